@@ -1,0 +1,1 @@
+"""From SymPy equations, through CasADi, to the C of one step."""

@@ -1,0 +1,32 @@
+/* What the generated step offers to a wrapper. Include "step.h", which defines all of it.
+ *
+ * step.h also gives N_INPUTS, N_PARAMETERS and N_OUTPUTS. Values are doubles whatever their type, in the
+ * order of System.inputs, .parameters and .outputs. Nothing here allocates or touches a global.
+ */
+
+typedef struct State State;           /* all that decides what comes next: no pointers, no padding */
+typedef struct Drivetrain Drivetrain; /* its member `state`, and caches that never change a result */
+
+typedef enum {
+    STEP_DONE,
+    STEP_MISSED,   /* the solver ran out of rounds; the step is taken, with all torques within bounds */
+    STEP_TOO_LONG, /* more than MAX_SUBSTEPS_PER_STEP substeps; nothing is changed */
+    STEP_DIVERGED  /* a speed or state is no longer finite */
+} StepStatus;
+
+/* Puts parameters in force. Returns NULL, or the text of a rule between parameters that they break.
+ * Each one's own range is the caller's to check. While running, call it only just before a step, so that
+ * outputs keep describing the last one. */
+static const char *drivetrain_configure(Drivetrain *d, const double *parameters);
+
+/* Starts from the parameters in force. The first outputs depend on no input. */
+static void drivetrain_initialize(Drivetrain *d, double time);
+
+/* Advances by `duration` > 0 from `time`, in equal substeps. All values must be finite. */
+static StepStatus drivetrain_step(Drivetrain *d, const double *inputs, double time, double duration);
+
+/* An output of the last step, worked out when first asked for. */
+static double drivetrain_output(Drivetrain *d, int index);
+
+/* Goes on from a copy of `state`, which may come from another instance of the same model. */
+static void drivetrain_restore(Drivetrain *d, const State *state);

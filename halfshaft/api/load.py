@@ -1,0 +1,56 @@
+"""From whatever names a drivetrain to its description."""
+
+import re
+import runpy
+import traceback
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from halfshaft.model.description import Description
+from halfshaft.model.errors import InputError, Place
+from halfshaft.model.readers.sources import read_source
+
+Source = str | Path | Description
+
+
+def load(
+    source: Source, *, overrides: Mapping[str, Any] | None = None, configuration: str | None = None
+) -> Description:
+    """Reads a preset, a description, a Skidpad file or a BeamNG vehicle.
+
+    `overrides` maps "component.parameter" to a value. `configuration` chooses among the .pc files of a
+    BeamNG folder or archive. A `Description` is copied, never changed.
+    """
+    description = source.copy() if isinstance(source, Description) else read_source(source, configuration)
+    for path, value in (overrides or {}).items():
+        description.set(path, value, origin="--set")
+    return description
+
+
+def load_plugin(path: Path) -> None:
+    """Runs a user's Python file, so that descriptions can name the components that it defines."""
+    if not path.is_file():
+        raise InputError(Place(str(path)), "is not a file; --plugin takes a Python file")
+    try:
+        runpy.run_path(str(path))
+    except Exception as error:
+        lines = [at.lineno for at in traceback.extract_tb(error.__traceback__) if at.filename == str(path)]
+        place = Place(str(path), lines[-1] if lines else getattr(error, "lineno", None))
+        raise InputError(place, f"{type(error).__name__}: {error}") from error
+
+
+def file_stem(description: Description) -> str:
+    """A name for output files that is safe on every platform."""
+    name = Path(description.file).stem if description.file else description.name
+    return re.sub(r"[^\w-]+", "_", name).strip("_-")[:80] or "drivetrain"
+
+
+def output_path(description: Description, output: str | Path | None, suffix: str) -> Path:
+    """The file to write: `output`, or one named after the source in the current folder."""
+    path = Path(output) if output is not None else Path(file_stem(description) + suffix)
+    if path.suffix.lower() != suffix:
+        raise InputError(Place(str(path)), f"cannot be the output; its name must end in {suffix}")
+    if path.exists() and description.file and path.resolve() == Path(description.file).resolve():
+        raise InputError(Place(str(path)), "is the source itself; choose another output with -o")
+    return path

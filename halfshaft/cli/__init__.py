@@ -1,0 +1,43 @@
+"""The command line. Each command is a thin call of a public function, and imports it only when run."""
+
+import importlib
+import logging
+import sys
+
+import typer
+
+from halfshaft.model.errors import HalfshaftError, InputError, notices
+
+#: Each is a module of this package with a function of the same name.
+COMMANDS = ("build", "convert", "presets")
+
+
+def application() -> typer.Typer:
+    app = typer.Typer(
+        help="Turn a description of a drivetrain into a fast, exact FMI 2.0 co-simulation unit.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for name in COMMANDS:
+        app.command()(getattr(importlib.import_module(f"{__name__}.{name}"), name))
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Runs one command and exits: 0 done, 1 a check or run failed, 2 bad input."""
+    for stream in (sys.stdout, sys.stderr):
+        # A Windows pipe cannot hold every character of a unit or a name.
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="backslashreplace")
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("notice: %(message)s"))
+    notices.addHandler(handler)
+    try:
+        application()(arguments, prog_name="halfshaft")
+    except HalfshaftError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    finally:
+        notices.removeHandler(handler)

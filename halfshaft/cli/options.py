@@ -1,0 +1,63 @@
+"""The arguments that several commands share."""
+
+import tomllib
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from halfshaft.model.errors import InputError, Place
+
+if TYPE_CHECKING:
+    from halfshaft.model.description import Description
+
+Source = Annotated[
+    str,
+    typer.Argument(
+        metavar="SOURCE",
+        help="A preset's name, a .toml description, a Skidpad .json, or a BeamNG .pc, .jbeam, folder or .zip.",
+    ),
+]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="COMPONENT.PARAMETER=VALUE", help="Change one value. Repeatable."),
+]
+Configuration = Annotated[
+    str | None, typer.Option("--config", metavar="NAME", help="Which .pc of a BeamNG folder or .zip to read.")
+]
+Plugins = Annotated[
+    list[Path] | None,
+    typer.Option("--plugin", metavar="FILE.py", help="Run a Python file that defines components. Repeatable."),
+]
+
+
+def described(
+    source: str, settings: list[str] | None, configuration: str | None, plugins: list[Path] | None
+) -> "Description":
+    """The description that the shared arguments name."""
+    from halfshaft.api.load import load, load_plugin
+
+    for plugin in plugins or ():
+        load_plugin(plugin)
+    return load(source, overrides=parsed_settings(settings), configuration=configuration)
+
+
+def parsed_settings(settings: list[str] | None) -> dict[str, Any]:
+    """Values are written as in TOML; a bare word is text."""
+    overrides: dict[str, Any] = {}
+    for setting in settings or ():
+        path, equals, text = (part.strip() for part in setting.partition("="))
+        if not (path and equals and text):
+            raise InputError(Place("--set", key=setting), "is incomplete; write component.parameter=value")
+        overrides[path] = _value(text)
+    return overrides
+
+
+def _value(text: str) -> Any:
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except (ValueError, RecursionError):
+        try:
+            return float(text)  # TOML refuses ".5" and "5."
+        except ValueError:
+            return text

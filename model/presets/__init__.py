@@ -1,0 +1,1 @@
+"""The bundled drivetrains, one commented TOML file each."""

@@ -1,0 +1,1 @@
+"""Readers turn a file into a description and stop there."""

@@ -1,0 +1,1 @@
+"""Runs FMUs through FMPy, and checks and plots what they do."""
