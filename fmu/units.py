@@ -1,0 +1,71 @@
+"""Units as FMI defines them: powers of the SI base units, and a factor."""
+
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+_BASES = ("kg", "m", "s", "A", "K", "mol", "cd", "rad")
+
+# Each is a factor times an expression in the base units, or in units of this table.
+_DERIVED = {
+    "N": (1.0, "kg.m/s2"),
+    "J": (1.0, "N.m"),
+    "W": (1.0, "J/s"),
+    "Pa": (1.0, "N/m2"),
+    "Hz": (1.0, "1/s"),
+    "C": (1.0, "A.s"),
+    "V": (1.0, "W/A"),
+    "Ohm": (1.0, "V/A"),
+    "rpm": (math.pi / 30, "rad/s"),
+    "deg": (math.pi / 180, "rad"),
+    "bar": (1e5, "Pa"),
+    "g": (1e-3, "kg"),
+    "mm": (1e-3, "m"),
+    "km": (1e3, "m"),
+    "ms": (1e-3, "s"),
+    "min": (60.0, "s"),
+    "h": (3600.0, "s"),
+    "kN": (1e3, "N"),
+    "kJ": (1e3, "J"),
+    "kW": (1e3, "W"),
+    "kWh": (3.6e6, "J"),
+}
+
+_POWER = re.compile(r"(?P<symbol>[A-Za-z]+)(?P<exponent>[+-]?\d)?")
+
+
+@dataclass(frozen=True)
+class BaseUnit:
+    exponents: dict[str, int]
+    factor: float
+
+
+def base_unit(unit: str) -> BaseUnit | None:
+    """The meaning of a unit such as "N.m.s/rad" or "J/(kg.K)"; None if it is unknown or ambiguous."""
+    numerator, *denominators = unit.split("/")
+    powers = [(power, 1) for power in numerator.split(".") if power != "1"]
+    for denominator in denominators:
+        grouped = denominator.startswith("(") and denominator.endswith(")")
+        powers += [(power, -1) for power in (denominator[1:-1].split(".") if grouped else [denominator])]
+
+    exponents: Counter[str] = Counter()
+    factor = 1.0
+    for power, sign in powers:
+        match = _POWER.fullmatch(power)
+        if not match or not (single := _single(match["symbol"])):
+            return None
+        exponent = sign * int(match["exponent"] or 1)
+        factor *= single.factor**exponent
+        exponents.update({base: exponent * count for base, count in single.exponents.items()})
+    return BaseUnit({base: exponents[base] for base in _BASES if exponents[base]}, factor)
+
+
+def _single(symbol: str) -> BaseUnit | None:
+    if symbol in _BASES:
+        return BaseUnit({symbol: 1}, 1.0)
+    if symbol not in _DERIVED:
+        return None
+    factor, expression = _DERIVED[symbol]
+    meaning = base_unit(expression)
+    return meaning and BaseUnit(meaning.exponents, factor * meaning.factor)
