@@ -1,0 +1,171 @@
+import math
+import shutil
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from halfshaft.api.load import Source, file_stem, load
+from halfshaft.model.description import Description
+from halfshaft.model.errors import HalfshaftError, InputError, Place, suggest
+from halfshaft.model.files import replacing
+from halfshaft.validation import metrics
+from halfshaft.validation.inputs import InputFile, read_inputs
+from halfshaft.validation.instance import Instance, opened
+from halfshaft.validation.parts import Parts, parts_of
+from halfshaft.validation.results import Results
+from halfshaft.validation.runner import run
+from halfshaft.validation.scenarios import FREE_SECONDS, SCENARIOS, Scenario, scenario_named
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MOST_DEFAULT_ROWS = 100_000
+
+
+@dataclass(frozen=True)
+class Simulation:
+    title: str
+    #: An array for "time" and for each of the FMU's inputs and outputs.
+    results: Results
+    #: Those of timeTo100, highestSpeed, brakingSpeed, stoppingDistance, shiftCount and slipEnergy that apply.
+    metrics: dict[str, float]
+    _parts: Parts = field(repr=False)
+    files: list[Path] = field(default_factory=list)
+
+    def figure(self) -> "Figure":
+        from halfshaft.validation.plots.overview import overview
+
+        return overview(self.title, self.results, self._parts)
+
+    def __str__(self) -> str:
+        time = self.results.time
+        figures = {metrics.METRICS[k].label: metrics.METRICS[k].text(v) for k, v in self.metrics.items()}
+        if not self._parts.vehicle:
+            ends = self.results.ending(".speed").items()
+            figures |= {f"{name} ends at": f"{speed[-1]:.6g} rad/s" for name, speed in ends}
+        width = max(map(len, figures), default=0)
+        lines = [f"  {label:<{width}}  {text}" for label, text in figures.items()]
+        return "\n".join([f"{self.title}, {time[-1]:g} s in {len(time) - 1} steps", *lines])
+
+
+def simulate(
+    source: Source,
+    output: str | Path | None = None,
+    *,
+    scenario: str | None = None,
+    input: str | Path | None = None,
+    duration: float | None = None,
+    step: float | None = None,
+    overrides: Mapping[str, Any] | None = None,
+) -> Simulation:
+    """Builds the FMU, unless `source` is one, and runs it through a named scenario or a CSV file of inputs.
+
+    The folder `output` gets the FMU, a CSV file and a plot; without it nothing is written. `duration`
+    (s) ends the run early, or holds a file's last row for longer. `step` (s) is the time between rows.
+    """
+    _check_options(scenario, input, duration, step)
+    chosen = None if scenario is None else scenario_named(scenario)
+    table = None if input is None else read_inputs(Path(input))
+    with tempfile.TemporaryDirectory(prefix="halfshaft-") as scratch:
+        ready = is_fmu(source)
+        if ready:
+            path = Path(str(source))
+        else:
+            description = load(source, overrides=overrides)
+            path = _built(description, Path(scratch), vehicle=not (table and table.gives_tire_torques))
+        with opened(path) as fmu:
+            parameters = _parameters(fmu, overrides or {}) if ready else {}
+            parts = parts_of(fmu)
+            if table:
+                name, results = Path(table.file).stem, _play(fmu, table, parameters, duration, step)
+            else:
+                chosen = chosen or SCENARIOS["drive" if parts.wheels else "free"]
+                name, results = chosen.name, _follow(fmu, chosen, parameters, duration, step)
+        simulation = Simulation(
+            f"{fmu.name}: {name}", results, metrics.measure(results, parts.couplings), parts
+        )
+        if output is not None:
+            _write(simulation, Path(output), f"{path.stem}-{name}", None if ready else path)
+    return simulation
+
+
+def is_fmu(source: Source) -> bool:
+    return not isinstance(source, Description) and Path(source).suffix.lower() == ".fmu"
+
+
+def _check_options(scenario: str | None, file: object, duration: float | None, step: float | None) -> None:
+    if scenario is not None and file is not None:
+        raise InputError(Place(), "--scenario and --input both say how to drive; give one of them")
+    for option, seconds in (("--duration", duration), ("--step", step)):
+        if seconds is not None and not 1e-9 <= seconds < math.inf:
+            raise InputError(Place(key=option), f"is {seconds:g}; it must be a time in seconds, above 0")
+
+
+def _built(description: Description, folder: Path, vehicle: bool) -> Path:
+    # A ready FMU runs without SymPy and CasADi, which are slow to import.
+    from halfshaft.validation.building import build_for_running
+
+    path = folder / f"{file_stem(description)}.fmu"
+    build_for_running(description, path, vehicle)
+    return path
+
+
+def _parameters(fmu: Instance, overrides: Mapping[str, Any]) -> dict[str, float]:
+    names = fmu.names("parameter")
+    for name, value in overrides.items():
+        place = Place("--set", key=name)
+        if name not in names:
+            raise InputError(place, f"is not a parameter of this FMU; {suggest(name, names)}")
+        if not isinstance(value, int | float) or (fmu.ports[name].type != "Real" and value % 1):
+            kind = "number" if fmu.ports[name].type == "Real" else "whole number"
+            raise InputError(place, f"is {value!r}; a ready FMU takes one {kind} here")
+    try:
+        for name, value in overrides.items():
+            fmu[name] = value
+        fmu.start()
+    except HalfshaftError as error:
+        raise InputError(Place("--set"), str(error)) from None
+    return dict(overrides)
+
+
+def _every_substep(fmu: Instance, duration: float) -> float:
+    substep = fmu["MaxSubstep"]
+    return substep * max(1, math.ceil(duration / substep / _MOST_DEFAULT_ROWS))
+
+
+def _follow(
+    fmu: Instance,
+    scenario: Scenario,
+    parameters: dict[str, float],
+    duration: float | None,
+    step: float | None,
+) -> Results:
+    if scenario.name == "free":
+        duration = duration or FREE_SECONDS
+        step = step or _every_substep(fmu, duration)
+    return run(fmu, scenario.script(fmu), step=step, duration=duration or math.inf, parameters=parameters)
+
+
+def _play(
+    fmu: Instance, table: InputFile, parameters: dict[str, float], duration: float | None, step: float | None
+) -> Results:
+    duration = duration or float(table.times()[-1])
+    if not duration:
+        raise InputError(Place(table.file), "ends at time 0; add a later row, or give --duration")
+    step = step or _every_substep(fmu, duration)
+    return run(fmu, table.script(fmu, step, duration), step=step, duration=duration, parameters=parameters)
+
+
+def _write(simulation: Simulation, folder: Path, stem: str, fmu: Path | None) -> None:
+    from halfshaft.validation.plots.style import save
+
+    if fmu:
+        simulation.files.append(folder / fmu.name)
+        with replacing(folder / fmu.name) as scratch:
+            shutil.copyfile(fmu, scratch)
+    table, plot = folder / f"{stem}.csv", folder / f"{stem}.png"
+    simulation.results.write_csv(table)
+    save(simulation.figure(), plot)
+    simulation.files.extend([table, plot])

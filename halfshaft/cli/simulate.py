@@ -1,0 +1,58 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from halfshaft.cli.options import Configuration, Plugins, Settings, described, parsed_settings
+from halfshaft.model.errors import InputError, Place
+
+
+def simulate(
+    source: Annotated[
+        str, typer.Argument(metavar="SOURCE_OR_FMU", help="Anything that build takes, or a ready .fmu.")
+    ],
+    scenario: Annotated[
+        str | None, typer.Option(metavar="NAME", help="One of those that presets lists. Default: drive.")
+    ] = None,
+    inputs: Annotated[
+        Path | None,
+        typer.Option("--input", metavar="X.csv", help="Inputs over time, in place of a scenario."),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="DIR", help="The folder to write to. Default: NAME-simulation."
+        ),
+    ] = None,
+    duration: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", help="When to end. Default: when the scenario or file does."),
+    ] = None,
+    step: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", help="The communication step, and the time between rows."),
+    ] = None,
+    settings: Settings = None,
+    configuration: Configuration = None,
+    plugins: Plugins = None,
+) -> None:
+    """Build the FMU, drive it, and write a CSV file and a plot."""
+    from halfshaft.api.load import Source, file_stem
+    from halfshaft.api.simulate import is_fmu
+    from halfshaft.api.simulate import simulate as run
+
+    subject: Source
+    if is_fmu(source):
+        if configuration or plugins:
+            raise InputError(Place(source), "is already built; --config and --plugin apply to a source")
+        subject, stem, overrides = source, Path(source).stem, parsed_settings(settings)
+    else:
+        subject = described(source, settings, configuration, plugins)
+        stem, overrides = file_stem(subject), {}
+    folder = output or Path(f"{stem}-simulation")
+    simulation = run(
+        subject, folder, scenario=scenario, input=inputs, duration=duration, step=step, overrides=overrides
+    )
+    typer.echo(simulation)
+    for path in simulation.files:
+        typer.echo(f"wrote {path}")

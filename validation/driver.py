@@ -1,0 +1,160 @@
+"""A driver: works the pedals towards a goal, and the lever and clutch of a manual."""
+
+import math
+from collections.abc import Callable
+
+from halfshaft.validation.instance import Instance
+from halfshaft.validation.metrics import STOPPED
+from halfshaft.validation.parts import Parts, ratios, redline_rpm
+from halfshaft.validation.runner import Steps
+
+RPM = math.pi / 30  # rad/s
+REACTION = 0.01  # s between the driver's decisions
+GRAVITY = 9.80665  # m/s², only to scale a controller's gain
+
+_SHIFT_UP_AT = 0.92  # of the redline, at full throttle
+_LIGHT_SHIFT_UP_AT = 0.55  # and at none
+_LANDING = 0.75  # a downshift lands below this share of the upshift point, so the driver does not hunt
+_SHIFT_PAUSE = 1.0  # s
+_LAUNCH_BAND = 0.2  # the clutch is let in over this share of the range from idle to redline
+_PATIENCE = 3.0  # s in which the speed must rise by
+_WORTHWHILE = 0.3  # m/s for a run-up to go on
+
+
+def _clamp(value: float, low: float = 0.0, high: float = 1.0) -> float:
+    return min(high, max(low, value))
+
+
+class Driver:
+    """The methods that return `Steps` are pieces of a script: use them with `yield from`."""
+
+    def __init__(self, fmu: Instance, parts: Parts) -> None:
+        self.fmu = fmu
+        self.parts = parts
+        self.gearbox = parts.gearboxes[0] if parts.gearboxes else ""
+        self.top_gear = len(ratios(fmu, self.gearbox))
+        unit = parts.power_units[0] if parts.power_units else ""
+        self.redline = redline_rpm(fmu, unit) * RPM
+        self.idle = fmu.get(f"{unit}.idleRpm") * RPM
+        self.throttle = 0.0
+        self.brake = 0.0
+        self.shifts = bool(self.gearbox) and not parts.automatic  # whether the driver chooses the gears
+        self._ratios = ratios(fmu, self.gearbox)
+        self._gear = 1
+        self._shifted_at = -math.inf
+        self._works_clutch = any(fmu.get(f"{name}.clutchBiteRpm", 1) == 0 for name in parts.clutches)
+        if self.shifts:
+            fmu["InitialGear"] = 1
+        self.select(1)
+
+    @property
+    def speed(self) -> float:
+        return self.fmu["Speed"]
+
+    @property
+    def input_speed(self) -> float:
+        return abs(self.fmu[f"{self.gearbox}.inputSpeed"])
+
+    @property
+    def in_gear(self) -> bool:
+        return self.fmu.get(f"{self.gearbox}.engagement", 1) >= 1
+
+    def select(self, gear: int) -> None:
+        self._gear = gear
+        if "GearRequest" in self.fmu:
+            self.fmu["GearRequest"] = gear
+
+    def grip(self, factor: float, wheels: list[str] | None = None) -> None:
+        for wheel in self.parts.wheels if wheels is None else wheels:
+            if f"Grip_{wheel}" in self.fmu:
+                self.fmu[f"Grip_{wheel}"] = factor
+
+    def drive(
+        self,
+        seconds: float,
+        throttle: float = 0.0,
+        brake: float = 0.0,
+        until: Callable[[], bool] | None = None,
+    ) -> Steps:
+        """Holds the pedals for that long, or until the condition is met."""
+        end = self.fmu.time + seconds - 1e-9
+        while self.fmu.time < end and not (until and until()):
+            yield self.press(throttle, brake)
+
+    def run_up(
+        self,
+        speed: float,
+        throttle: float = 1.0,
+        seconds: float = 90.0,
+        until: Callable[[], bool] | None = None,
+    ) -> Steps:
+        """Accelerates to a speed, or as near as the car will go."""
+        best, best_at = abs(self.speed), self.fmu.time
+
+        def done() -> bool:
+            nonlocal best, best_at
+            now = abs(self.speed)
+            if now > best + _WORTHWHILE:
+                best, best_at = now, self.fmu.time
+            return now >= speed or self.fmu.time > best_at + _PATIENCE or bool(until and until())
+
+        yield from self.drive(seconds, throttle, until=done)
+
+    def cruise(self, speed: float, seconds: float) -> Steps:
+        """Holds a speed with the throttle alone, by gentle proportional and integral control."""
+        end, held = self.fmu.time + seconds, 0.15
+        while self.fmu.time < end:
+            error, before = speed - self.speed, self.fmu.time
+            yield self.press(_clamp(held + 0.15 * error))
+            held = _clamp(held + 0.03 * error * (self.fmu.time - before))
+
+    def stop(self, seconds: float = 60.0, rest: float = 1.0) -> Steps:
+        """Brakes as hard as possible, and stays on the brake for a while at rest."""
+        yield from self.drive(seconds, brake=1, until=lambda: abs(self.speed) <= STOPPED)
+        yield from self.drive(rest, brake=1)
+
+    def on_dynamometer(self, acceleration: float, throttle: float, until: Callable[[], bool]) -> Steps:
+        """Holds the throttle while the road is tilted to give this acceleration, for up to 90 s."""
+        end = self.fmu.time + 90
+        while self.fmu.time < end and not until():
+            speed, time = self.speed, self.fmu.time
+            yield self.press(throttle)
+            excess = (self.speed - speed) / (self.fmu.time - time) - acceleration
+            self.fmu["Grade"] = _clamp(self.fmu["Grade"] + 0.1 * excess / GRAVITY, -1.2, 1.2)
+
+    def press(self, throttle: float, brake: float = 0.0) -> float:
+        """One decision. Returns the time until the next."""
+        if self.shifts and self._gear > 0 and self.top_gear > 1 and self.redline:
+            throttle = self._shift(throttle, brake)
+        if self._works_clutch and self.parts.engines:
+            self.fmu["ClutchPedal"] = self._clutch_pedal(throttle)
+        if throttle != self.throttle:
+            self.throttle = self.fmu["Throttle"] = throttle
+        if brake != self.brake and "Brake" in self.fmu:
+            self.brake = self.fmu["Brake"] = brake
+        return REACTION
+
+    def _shift(self, throttle: float, brake: float) -> float:
+        """Chooses the gear, and returns the throttle: during a shift, only enough to match speeds."""
+        if self.fmu.time < self._shifted_at + 2 * _SHIFT_PAUSE and not self.in_gear:
+            shortfall = self.input_speed - self.fmu[f"{self.parts.power_units[0]}.speed"]
+            engaged = self.fmu[f"{self.gearbox}.engagement"]
+            return min(throttle, max(_clamp(shortfall / (0.03 * self.redline)), engaged))
+        if self.fmu.time >= self._shifted_at + _SHIFT_PAUSE:
+            gear, speed = self._gear, self.input_speed
+            up_at = self.redline * (_LIGHT_SHIFT_UP_AT + (_SHIFT_UP_AT - _LIGHT_SHIFT_UP_AT) * throttle)
+            if gear < self.top_gear and speed > up_at and not brake:
+                gear += 1
+            elif gear > 1 and speed * self._ratios[gear - 2] / self._ratios[gear - 1] < _LANDING * up_at:
+                gear -= 1
+            if gear != self._gear:
+                self._shifted_at = self.fmu.time
+                self.select(gear)
+        return throttle
+
+    def _clutch_pedal(self, throttle: float) -> float:
+        """Lets the clutch in as the engine's speed rises, and presses it before the engine would stall."""
+        engine = self.fmu[f"{self.parts.engines[0]}.speed"]
+        if not throttle and (not self.gearbox or self.input_speed < self.idle):
+            return 1.0
+        return 1 - _clamp((engine - self.idle) / (_LAUNCH_BAND * (self.redline - self.idle)))

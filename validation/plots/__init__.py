@@ -1,0 +1,1 @@
+"""The figures. They use no pyplot state and need no display."""

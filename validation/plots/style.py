@@ -1,0 +1,174 @@
+"""One look for every figure: colours that colour-blind readers tell apart, and legends beside the data."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from halfshaft.model.files import replacing
+from halfshaft.validation.results import Column
+
+# Okabe and Ito's palette, without the yellow that is lost on white.
+BLUE, ORANGE, GREEN, RED, SKY, PURPLE = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7"
+INK, GREY = "#222222", "#8A8A8A"
+_COLOURS = (BLUE, ORANGE, GREEN, RED, SKY, PURPLE)
+_DASHES = ("-", "--", "-.", ":")
+
+WIDTH = 10.0  # in, as are the margins
+_LEFT, _RIGHT, _TOP, _BOTTOM, _GAP = 0.95, 2.0, 0.5, 0.55, 0.2
+_LONGEST_LABEL = 26
+_LEGEND_ROWS_PER_INCH = 5.5
+
+_SETTINGS: Any = {
+    "font.size": 9.5,
+    "text.parse_math": False,  # a name may hold dollar signs
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": GREY,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-4, 6),
+    "axes.xmargin": 0,
+    "axes.ymargin": 0.07,
+    "grid.color": "#E6E6E6",
+    "lines.linewidth": 1.5,
+    "legend.frameon": False,
+    "legend.fontsize": 8.5,
+    "legend.labelspacing": 0.3,
+    "xtick.color": GREY,
+    "ytick.color": GREY,
+    "xtick.labelcolor": INK,
+    "ytick.labelcolor": INK,
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    label: str
+    values: Column
+    #: A reference is thin, black and dashed. A limit is drawn as a band of ± its value.
+    kind: Literal["signal", "reference", "limit"] = "signal"
+
+
+@dataclass(frozen=True)
+class Panel:
+    label: str
+    lines: Sequence[Line]
+    height: float = 1.45  # in
+    whole: bool = False  # the values are whole numbers
+    least_span: float = 0.0  # keeps rounding noise from filling the panel
+
+
+@dataclass(frozen=True)
+class Phase:
+    label: str
+    colour: str
+    spans: Sequence[tuple[float, float]] = field(default_factory=list)
+
+
+def pen(index: int) -> dict[str, Any]:
+    """The colour and dashes of the line with this index."""
+    cycle, colour = divmod(index, len(_COLOURS))
+    return {"color": _COLOURS[colour], "linestyle": _DASHES[cycle % len(_DASHES)]}
+
+
+def shortened(text: str, length: int = _LONGEST_LABEL) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+@contextmanager
+def stacked(title: str, heights: Sequence[float], left: float = _LEFT) -> Iterator[tuple[Figure, list[Axes]]]:
+    """A figure of panels above each other. Fixed margins are several times as quick as a layout engine."""
+    total = _TOP + sum(heights) + _GAP * (len(heights) - 1) + _BOTTOM
+    with matplotlib.rc_context(_SETTINGS):
+        figure = Figure(figsize=(WIDTH, total), dpi=120, facecolor="white")
+        figure.text(left / WIDTH, 1 - 0.3 / total, shortened(title, 95), size=12, weight="bold", color=INK)
+        axes: list[Axes] = []
+        top = total - _TOP
+        for height in heights:
+            box = (left / WIDTH, (top - height) / total, (WIDTH - left - _RIGHT) / WIDTH, height / total)
+            axes.append(figure.add_axes(box, sharex=axes[0] if axes else None))
+            axes[-1].yaxis.set_label_coords(-0.72 / (WIDTH - left - _RIGHT), 0.5)
+            top -= height + _GAP
+        for upper in axes[:-1]:
+            upper.tick_params(labelbottom=False)
+        yield figure, axes
+
+
+def legend(axes: Axes, handles: Sequence[Any]) -> None:
+    """To the right of the panel, cut to its height."""
+    room = max(2, int(axes.get_position().height * axes.figure.bbox.height / 120 * _LEGEND_ROWS_PER_INCH))
+    labels = [shortened(handle.get_label()) for handle in handles]
+    if len(handles) > room:
+        blank = axes.plot([], [], linestyle="none")
+        handles, labels = (
+            [*handles[: room - 1], *blank],
+            [*labels[: room - 1], f"and {len(labels) - room + 1} more"],
+        )
+    axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(1.01, 1), borderaxespad=0)
+
+
+def over_time(title: str, time: Column, panels: Sequence[Panel], phases: Sequence[Phase] = ()) -> Figure:
+    """Panels that share a time axis. Those without lines are left out."""
+    panels = [panel for panel in panels if panel.lines] or [Panel("No signals", [])]
+    with stacked(title, [panel.height for panel in panels]) as (figure, stack):
+        for axes, panel in zip(stack, panels, strict=True):
+            handles = _draw(axes, time, panel)
+            for phase in phases:
+                shade: dict[str, Any] = {"color": phase.colour, "alpha": 0.16, "linewidth": 0, "zorder": 0}
+                spans = [axes.axvspan(*span, label=phase.label, **shade) for span in phase.spans]
+                handles += spans[:1] if axes is stack[0] else []
+            if len(handles) > 1 or (
+                handles and not panel.label.lower().startswith(handles[0].get_label().lower())
+            ):
+                legend(axes, handles)
+        stack[-1].set_xlabel("Time (s)")
+        if time[-1] > time[0]:
+            stack[-1].set_xlim(time[0], time[-1])
+    return figure
+
+
+def _draw(axes: Axes, time: Column, panel: Panel) -> list[Any]:
+    handles: list[Any] = []
+    signals = [line for line in panel.lines if line.kind == "signal"]
+    for index, line in enumerate(signals):
+        # Earlier lines are wider, so that a line which another covers exactly still shows.
+        width = 1.5 if len(signals) == 1 else float(np.interp(index, [0, len(signals) - 1], [2.3, 1.1]))
+        style = "steps-pre" if panel.whole else "default"
+        handles += axes.plot(
+            time, line.values, label=line.label, linewidth=width, drawstyle=style, **pen(index)
+        )
+    for line in panel.lines:
+        if line.kind == "reference":
+            handles += axes.plot(time, line.values, "--", label=line.label, color=INK, linewidth=1)
+    low, high = axes.get_ylim()
+    for line in panel.lines:
+        if line.kind == "limit":
+            # A capacity far above the torque must not flatten it.
+            reach = 3 * max(abs(low), abs(high), panel.least_span)
+            limit = np.minimum(line.values, 2 * reach)
+            band = axes.fill_between(
+                time, -limit, limit, label=line.label, facecolor="#00000012", edgecolor=GREY
+            )
+            handles.append(band)
+            high = max(high, min(1.08 * float(limit.max()), reach))
+    spare = max(0.0, panel.least_span - (high - low)) / 2
+    axes.set_ylim(low - spare, high + spare)
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=panel.whole, steps=[1, 2, 5, 10]))
+    axes.set_ylabel(panel.label)
+    return handles
+
+
+def save(figure: Figure, path: Path) -> None:
+    with replacing(path) as scratch, matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # a name in a script that the font lacks
+        figure.savefig(scratch, format="png", dpi="figure", metadata={"Software": None})

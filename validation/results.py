@@ -1,0 +1,82 @@
+"""What a run recorded."""
+
+import csv
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from halfshaft.model.errors import suggest
+from halfshaft.model.files import replacing
+
+Column = NDArray[Any]
+
+
+class Results(Mapping[str, Column]):
+    """An array for "time" and for each recorded variable, so `pandas.DataFrame(dict(results))` works.
+
+    The first row is the initial state. Each later row describes the step that ends at its time, and
+    holds the inputs which that step used.
+    """
+
+    def __init__(self, columns: dict[str, Column], units: Mapping[str, str]) -> None:
+        self._columns = columns
+        self.units = units
+
+    def __getitem__(self, name: str) -> Column:
+        if name not in self._columns:
+            raise KeyError(f"{name} was not recorded; {suggest(name, self._columns)}")
+        return self._columns[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._columns
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._columns)
+
+    def __len__(self) -> int:
+        return len(self._columns)
+
+    def __repr__(self) -> str:
+        return f"<Results: {len(self)} columns, {len(self.time)} rows, {self.time[-1]:g} s>"
+
+    @property
+    def time(self) -> Column:
+        return self._columns["time"]
+
+    def rows(self, which: slice | Column) -> "Results":
+        return Results({name: column[which] for name, column in self._columns.items()}, self.units)
+
+    def between(self, start: float, end: float) -> "Results":
+        return self.rows(slice(*np.searchsorted(self.time, [start, end])))
+
+    def ending(self, suffix: str) -> dict[str, Column]:
+        """The columns with this suffix, by the rest of their names."""
+        return {name.removesuffix(suffix): self[name] for name in self if name.endswith(suffix)}
+
+    def write_csv(self, path: Path) -> None:
+        # Adding zero turns -0 into 0.
+        table = np.column_stack(list(self._columns.values())) + 0.0
+        with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file, lineterminator="\n").writerow(map(_inert, self._columns))
+            line = ",".join(["%.10g"] * len(self)) + "\n"
+            file.writelines(line % tuple(row.tolist()) for row in table)
+
+
+def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[str | float | None]]) -> None:
+    """Writes a CSV file of text and numbers."""
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        for row in (header, *rows):
+            writer.writerow(_inert(cell) if isinstance(cell, str) else _number(cell) for cell in row)
+
+
+def _number(value: float | None) -> str:
+    return "" if value is None else f"{value:.10g}"
+
+
+def _inert(text: str) -> str:
+    """Text that a spreadsheet does not take for a formula."""
+    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text

@@ -1,0 +1,70 @@
+"""Steps an FMU under a script and records it."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+
+import numpy as np
+
+from halfshaft.model.errors import InputError, Place
+from halfshaft.validation.instance import Instance
+from halfshaft.validation.results import Results
+
+#: Sets inputs, then yields how long to hold them, s; 0 means one step. What it sets before its first
+#: yield, parameters included, is the initial condition.
+Steps = Iterator[float]
+Script = Callable[[Instance], Steps]
+
+USUAL_STEP = 0.01  # s
+MAX_RECORDED_VALUES = 250_000_000  # 2 GB
+
+
+def whole_substeps(length: float, substep: float) -> float:
+    """The step nearest to `length` that the FMU divides into substeps of just that size."""
+    return substep * max(1, round(length / substep))
+
+
+def run(
+    fmu: Instance,
+    script: Script,
+    *,
+    step: float | None = None,
+    duration: float = math.inf,
+    parameters: Mapping[str, float] | None = None,
+    record: Iterable[str] | None = None,
+) -> Results:
+    """Runs from the start until the script ends or `duration` has passed. An instance can be run again.
+
+    `step` is the communication step and the time between rows; the default is about 10 ms. `record`
+    names the variables to keep, by default every input and output; those that the FMU lacks are left out.
+    """
+    fmu.restart()
+    for name, value in (parameters or {}).items():
+        fmu[name] = value
+    step = step or whole_substeps(USUAL_STEP, fmu["MaxSubstep"])
+    wanted = fmu.names("input") + fmu.names("output") if record is None else dict.fromkeys(record)
+    names = [name for name in wanted if name in fmu]
+    recorder = fmu.recorder(names)
+    most = MAX_RECORDED_VALUES // (len(names) + 1)
+    last = math.ceil(duration / step - 1e-6) if math.isfinite(duration) else math.inf
+    too_long = InputError(
+        Place(fmu.name), f"the run takes over {most} steps; shorten it or use a longer step"
+    )
+    if most < last < math.inf:
+        raise too_long
+
+    steps = script(fmu)
+    hold = next(steps, None)
+    fmu.start()
+    recorder.sample()
+    taken = 0
+    while hold is not None and taken < last:
+        until = int(min(last, taken + max(1, round(hold / step))))
+        if until > most:
+            raise too_long
+        for taken in range(taken + 1, until + 1):  # noqa: B020
+            fmu.step(step)
+            fmu.time = taken * step
+            recorder.sample()
+        hold = next(steps, None)
+    units = {"time": "s"} | {name: fmu.ports[name].unit for name in names}
+    return Results({"time": np.arange(taken + 1) * step} | recorder.columns(), units)

@@ -1,0 +1,203 @@
+"""The named drives. Each starts from rest and finds its own speeds, so it suits any vehicle."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from halfshaft.model.errors import InputError, Place, suggest
+from halfshaft.validation.driver import REACTION, Driver
+from halfshaft.validation.instance import Instance
+from halfshaft.validation.metrics import KMH
+from halfshaft.validation.parts import Parts, parts_of, ratios
+from halfshaft.validation.runner import Script, Steps
+
+GRADE = 0.2  # rise over run
+ICE = 0.1  # of a tire's usual friction
+CRUISE_SECONDS = 30.0
+FREE_SECONDS = 10.0
+LOCKER_DELAY = 2.0  # s of wheelspin before the lockers engage
+BRAKE_RAMP = 2.0  # s
+
+
+@dataclass(frozen=True)
+class Need:
+    what: str
+    met: Callable[[Instance, Parts], bool]
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    summary: str
+    steps: Callable[[Driver], Steps]
+    needs: tuple[Need, ...]
+
+    def lacks(self, fmu: Instance) -> str | None:
+        """What the FMU would need for this scenario to apply."""
+        parts = parts_of(fmu)
+        return next((need.what for need in self.needs if not need.met(fmu, parts)), None)
+
+    def script(self, fmu: Instance) -> Script:
+        if lacking := self.lacks(fmu):
+            usable = ", ".join(name for name, other in SCENARIOS.items() if not other.lacks(fmu))
+            cause = f"the scenario {self.name} needs {lacking}; give --input, or choose from: {usable}"
+            raise InputError(Place(fmu.name), cause)
+        parts = parts_of(fmu)
+        return lambda fmu: self.steps(Driver(fmu, parts))
+
+
+def selectable_differentials(fmu: Instance, parts: Parts) -> dict[str, int]:
+    """How many types each differential with a choice of them has."""
+    modes = {name: fmu.ports.get(f"{name}.mode") for name in parts.differentials}
+    return {name: int(port.maximum) + 1 for name, port in modes.items() if port and port.maximum}
+
+
+def icy_side(parts: Parts) -> list[str]:
+    """The left wheels where the names tell, or else every other wheel."""
+    left = [name for name in parts.wheels if "L" in name or "left" in name.lower()]
+    return left if 0 < len(left) < len(parts.wheels) else parts.wheels[::2]
+
+
+_BODY = Need("a vehicle: wheels, and an FMU built with --vehicle", lambda _, parts: parts.vehicle)
+_THROTTLE = Need(
+    "a power unit on the throttle", lambda fmu, parts: "Throttle" in fmu and bool(parts.power_units)
+)
+_CAR = (_BODY, _THROTTLE)
+_GEARS = Need("more than one gear", lambda fmu, parts: any(len(ratios(fmu, g)) > 1 for g in parts.gearboxes))
+_AUTOMATIC = Need("an automatic gearbox", lambda _, parts: parts.automatic)
+_DIFFERENTIAL = Need("a differential", lambda _, parts: bool(parts.differentials))
+_LOCKER = Need("a selectable differential", lambda fmu, parts: bool(selectable_differentials(fmu, parts)))
+_CONVERTER = Need("a torque converter", lambda _, parts: bool(parts.converters))
+_MOTOR = Need("an electric motor", lambda fmu, parts: any(fmu.get(f"{m}.regenTorque") for m in parts.motors))
+_REVERSE = Need(
+    "a reverse gear",
+    lambda fmu, parts: (
+        "GearRequest" in fmu
+        and (not parts.engines or all(fmu.get(f"{gearbox}.reverse", 1) for gearbox in parts.gearboxes))
+    ),
+)
+
+SCENARIOS: dict[str, Scenario] = {}
+
+
+def _scenario(*needs: Need) -> Callable[[Callable[[Driver], Steps]], Callable[[Driver], Steps]]:
+    def register(steps: Callable[[Driver], Steps]) -> Callable[[Driver], Steps]:
+        name = steps.__name__.replace("_", "-")
+        SCENARIOS[name] = Scenario(name, steps.__doc__ or "", steps, needs)
+        return steps
+
+    return register
+
+
+def scenario_named(name: str) -> Scenario:
+    if name not in SCENARIOS:
+        raise InputError(Place("--scenario", key=name), f"is not a scenario; {suggest(name, SCENARIOS)}")
+    return SCENARIOS[name]
+
+
+@_scenario(*_CAR)
+def drive(driver: Driver) -> Steps:
+    """Full throttle from rest to 100 km/h, then a full stop"""
+    yield from driver.run_up(100 * KMH)
+    yield from driver.stop()
+
+
+@_scenario(*_CAR)
+def launch(driver: Driver) -> Steps:
+    """From idle on the brake, half throttle for 8 s"""
+    yield from driver.drive(0.5, brake=1)
+    yield from driver.drive(8, throttle=0.5)
+
+
+@_scenario(*_CAR, _GEARS)
+def upshifts(driver: Driver) -> Steps:
+    """Full throttle through the gears, for up to 60 s"""
+    yield from driver.run_up(math.inf, seconds=60, until=lambda: driver.fmu["Gear"] == driver.top_gear)
+    yield from driver.drive(3, throttle=1)
+
+
+@_scenario(*_CAR)
+def cruise(driver: Driver) -> Steps:
+    """Up to 50 km/h, then part throttle to hold that speed for 30 s"""
+    yield from driver.run_up(50 * KMH, throttle=0.6, seconds=40)
+    yield from driver.cruise(driver.speed, CRUISE_SECONDS)
+
+
+@_scenario(*_CAR, _GEARS, _AUTOMATIC)
+def kickdown(driver: Driver) -> Steps:
+    """Gently into third gear, coast until a lower gear is due, then full throttle"""
+    fmu = driver.fmu
+    due = 0.9 * fmu.get(f"{driver.gearbox}.shiftDownAt", 0.45) * driver.redline
+    yield from driver.run_up(math.inf, 0.4, 40, until=lambda: fmu["Gear"] >= min(3, driver.top_gear))
+    yield from driver.drive(2)
+    yield from driver.drive(40, until=lambda: driver.in_gear and driver.input_speed < due)
+    yield from driver.drive(1)
+    yield from driver.drive(3, throttle=1)
+
+
+@_scenario(*_CAR)
+def braking(driver: Driver) -> Steps:
+    """From 80 km/h, the brake rises over 2 s: wheel lock, then rest"""
+    yield from driver.run_up(80 * KMH)
+    yield from driver.drive(1.5)
+    start = driver.fmu.time
+    while (share := (driver.fmu.time - start + REACTION) / BRAKE_RAMP) < 1:
+        yield driver.press(0, share)
+    yield from driver.stop(rest=2)
+
+
+@_scenario(*_CAR)
+def hill_hold(driver: Driver) -> Steps:
+    """Held on the brakes on a 20 % grade for 5 s, then a start uphill"""
+    driver.fmu["Grade"] = math.atan(GRADE)
+    yield from driver.drive(5, brake=1)
+    yield from driver.drive(4, throttle=1)
+
+
+@_scenario(*_CAR, _DIFFERENTIAL)
+def split_grip(driver: Driver) -> Steps:
+    """A start with one side on ice"""
+    driver.grip(ICE, icy_side(driver.parts))
+    yield from driver.drive(4, throttle=0.7)
+
+
+@_scenario(*_CAR, _LOCKER)
+def locker(driver: Driver) -> Steps:
+    """Wheelspin with one side on ice, then each differential's last type is selected"""
+    driver.grip(ICE, icy_side(driver.parts))
+    yield from driver.drive(LOCKER_DELAY, throttle=0.4)
+    for name, count in selectable_differentials(driver.fmu, driver.parts).items():
+        driver.fmu[f"{name}.mode"] = count - 1
+    yield from driver.drive(3, throttle=0.4)
+
+
+@_scenario(*_CAR, _CONVERTER)
+def converter_lockup(driver: Driver) -> Steps:
+    """Part throttle until the torque converter locks up"""
+    slip = f"{driver.parts.converters[0]}.slip"
+    yield from driver.drive(2, throttle=0.4)
+    yield from driver.drive(60, throttle=0.4, until=lambda: abs(driver.fmu[slip]) < 1e-6)
+    yield from driver.drive(2, throttle=0.4)
+
+
+@_scenario(*_CAR, _MOTOR)
+def regeneration(driver: Driver) -> Steps:
+    """Up to 80 km/h, then off the throttle for 10 s"""
+    yield from driver.run_up(80 * KMH)
+    yield from driver.drive(10)
+
+
+@_scenario(*_CAR, _REVERSE)
+def reverse(driver: Driver) -> Steps:
+    """Half throttle in reverse for 4 s, then a stop"""
+    driver.select(-1)
+    yield from driver.drive(1, brake=1)
+    yield from driver.drive(4, throttle=0.5)
+    yield from driver.stop()
+
+
+@_scenario()
+def free(driver: Driver) -> Steps:
+    """No driver: inputs keep their start values, for models with their own source signals"""
+    while True:
+        yield 1.0
