@@ -13,6 +13,8 @@ class Report:
     read: list[str] = field(default_factory=list)
     #: What makes the results differ plainly from the game's. These lines come first.
     warnings: list[str] = field(default_factory=list)
+    #: The FMU inputs at the open ends of a fragment.
+    ports: list[str] = field(default_factory=list)
     estimated: list[str] = field(default_factory=list)
     defaulted: list[str] = field(default_factory=list)
     #: Names of the parts that a slot asks for and no file holds.
@@ -30,6 +32,7 @@ class Report:
         lines = self._warning_lines()
         for title, items in (
             ("Read", self.read),
+            ("Open ends, as inputs", self.ports),
             ("Estimated", self.estimated),
             ("Defaulted", self.defaulted),
             ("Not modelled", self.not_modelled),

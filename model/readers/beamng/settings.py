@@ -6,6 +6,9 @@ from typing import Any
 from halfshaft.model.errors import InputError, Place
 from halfshaft.model.readers.beamng.syntax import Object, is_number, printable, shown
 
+#: Stands for infinity, which authors write for a capacity and our parameters do not take.
+_UNBOUNDED = 1e12
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -24,8 +27,10 @@ class Settings:
         value = self.get(key, default)
         if value is None:
             raise self.error(key, "is missing; give a number")
-        if isinstance(value, bool) or not isinstance(value, int | float) or value != value:
-            raise self.error(key, f"is {shown(value)}; it must be a number, without quotes")
+        if value == "FLT_MAX" or (is_number(value) and value > _UNBOUNDED):
+            return _UNBOUNDED
+        if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) <= _UNBOUNDED:
+            raise self.error(key, f"is {shown(value)}; it must be a finite number, without quotes")
         return float(value)
 
     def numbers(self, key: str, default: list[float] | None = None) -> list[float]:
@@ -35,7 +40,7 @@ class Settings:
         if not entries:
             raise self.error(key, "is missing or empty; give a list of numbers")
         for entry in entries:
-            if not is_number(entry) or entry != entry:
+            if not is_number(entry) or not abs(entry) <= _UNBOUNDED:
                 raise self.error(key, f"holds {shown(entry)}; it must be a list of numbers, without quotes")
         return entries
 

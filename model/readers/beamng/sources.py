@@ -20,8 +20,8 @@ from halfshaft.model.readers.beamng.storage import (
 from halfshaft.model.readers.beamng.syntax import Object, printable, shown
 
 HOW_TO_SUPPLY = (
-    "Parts of the game do not come with a mod: unpack the .jbeam files of the game's content/vehicles/NAME.zip "
-    "into the vehicle's folder, and those of common.zip into a folder named common beside it. "
+    "The game's own parts do not come with a mod: copy the .jbeam files from its content/vehicles/NAME.zip "
+    "into the vehicle's folder, and put its common.zip beside that folder. "
     "Or give one .jbeam file alone, whose open ends become ports."
 )
 

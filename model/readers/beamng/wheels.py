@@ -17,10 +17,6 @@ class Wheel(Settings):
         return self.get("hasTire") is not False
 
     @property
-    def is_road_wheel(self) -> bool:
-        return not _PASSENGER.search(self.name)
-
-    @property
     def radius_key(self) -> str:
         return "radius" if self.has_tire else "hubRadius"
 
@@ -45,6 +41,10 @@ class Wheel(Settings):
         nodes = 2 * self.number("numRays", 10)
         rim = (nodes * self.number("hubNodeWeight", weight), self.number("hubRadius", 0.65 * self.radius))
         return [rim, (nodes * weight, self.radius)] if self.has_tire else [rim]
+
+
+def is_road_wheel(name: str) -> bool:
+    return not _PASSENGER.search(name)
 
 
 def read_wheels(assembly: Assembly) -> dict[str, Wheel]:

@@ -1,0 +1,171 @@
+"""From the device trees of a vehicle to a description."""
+
+from collections.abc import Callable
+
+from halfshaft.model.description import Description
+from halfshaft.model.errors import InputError, Place, suggest
+from halfshaft.model.readers.beamng import couplings, driveline, gearboxes, power_units
+from halfshaft.model.readers.beamng.chassis import add_chassis
+from halfshaft.model.readers.beamng.devices import POWER_UNITS, Device, device_trees
+from halfshaft.model.readers.beamng.draft import Draft, Drive, Ends, losses
+from halfshaft.model.readers.beamng.report import Report, listed
+from halfshaft.model.readers.beamng.settings import Settings
+from halfshaft.model.readers.beamng.sources import HOW_TO_SUPPLY, Source
+from halfshaft.model.readers.beamng.syntax import Document, Object, Origin, printable, shown
+from halfshaft.model.readers.beamng.wheels import is_road_wheel, read_wheels
+
+TRANSLATIONS: dict[str, Callable[[Draft, Device], Ends]] = {
+    "combustionEngine": power_units.combustion_engine,
+    "frictionClutch": couplings.friction_clutch,
+    "manualGearbox": gearboxes.manual_gearbox,
+    "sequentialGearbox": gearboxes.manual_gearbox,
+    "automaticGearbox": gearboxes.automatic_gearbox,
+    "shaft": driveline.shaft,
+    "torsionReactor": driveline.shaft,
+    "differential": driveline.differential,
+}
+#: kg·m². The game hangs a shaft of this inertia on a port that leads nowhere.
+_LOOSE_SHAFT_INERTIA = 2
+_CORNERS = ("FL", "FR", "RL", "RR")
+
+
+def describe(source: Source, file: str, report: Report) -> Description:
+    roots = device_trees(source.assembly, report)
+    driven = _driven_trees(source, roots, file, report)
+    driven_wheels = [wheel for root in driven for wheel in _wheels_of(root)]
+    free_wheels = filter(is_road_wheel, read_wheels(source.assembly))
+    wheels = list(dict.fromkeys([*driven_wheels, *free_wheels]))
+    wheels.sort(key=lambda name: _CORNERS.index(name) if name in _CORNERS else len(_CORNERS))
+
+    controller = source.assembly.section("vehicleController")
+    if not isinstance(controller, Object):
+        controller = Object(Origin(Document(file, ""), 0))
+    devices = {device.name: device for root in roots for device in root.tree()}
+    if clash := next((devices[name] for name in wheels if name in devices), None):
+        raise clash.error("", "is the name of a device and of a wheel; rename one of them")
+    description = Description(printable(source.name, 200), file=file)
+    draft = Draft(description, report, Settings("vehicleController", controller), {*devices, *wheels})
+
+    for root in driven:
+        _add_tree(draft, root, source.is_vehicle)
+        report.read.append(_outline(root))
+    _add_idle_trees(draft, [root for root in roots if root not in driven], set(wheels) - set(driven_wheels))
+    if wheels:
+        add_chassis(draft, source, wheels)
+    if source.is_vehicle:
+        report.not_modelled.append("heat, wear, fuel, and controllers such as ABS and traction control")
+    return description
+
+
+def _driven_trees(source: Source, roots: list[Device], file: str, report: Report) -> list[Device]:
+    if not source.is_vehicle:
+        if not roots:
+            cause = 'holds no "powertrain" table with a device; give the vehicle\'s .pc or folder'
+            raise InputError(Place(file), report.explained(cause))
+        return [root for root in roots if all(map(is_road_wheel, _wheels_of(root)))] or roots
+
+    # A root on port 0 is a power unit, even if its type is a mod's own.
+    units = [
+        root
+        for root in roots
+        if root.type in POWER_UNITS or (root.type not in TRANSLATIONS and root.get("inputIndex") == 0)
+    ]
+    if not units:
+        cause = "has no power unit (combustionEngine or electricMotor), so there is no drivetrain to build. "
+        cause += "Choose a configuration that has one, or add its part to this one."
+        raise InputError(Place(file), report.explained(cause))
+    driven = [root for root in units if _wheels_of(root)]
+    if not driven:
+        for device in units[0].tree():
+            _translation(device)
+        raise _stops_short(source, units[0], roots, report)
+    if idle := [root.name for root in units if root not in driven]:
+        report.warnings.append(f"{listed(idle)} reaches no wheel, and is left out")
+    return driven
+
+
+def _stops_short(source: Source, unit: Device, roots: list[Device], report: Report) -> InputError:
+    last = next(device for device in unit.tree() if not device.children)
+    cause = "is where the drivetrain stops: no device hangs on it, so no wheel is driven."
+    if absent := [str(root.get("inputName")) for root in roots if _wheels_of(root) and "inputName" in root]:
+        cause += f" The wheels wait for {listed(absent)}."
+    if slots := [slot.name for slot, _ in source.assembly.unfilled]:
+        cause += f" These slots are empty for want of a part: {listed(slots, 40)}. {HOW_TO_SUPPLY}"
+    else:
+        cause += " Choose the parts between it and the wheels in the .pc file, or give one .jbeam file alone."
+    return last.error("", report.explained(cause))
+
+
+def _translation(device: Device) -> Callable[[Draft, Device], Ends]:
+    if device.type not in TRANSLATIONS:
+        cause = (
+            f"is {shown(device.type)}, which is not a device of the game, and a mod's scripts are not run; "
+        )
+        raise device.error("type", cause + suggest(device.type, TRANSLATIONS))
+    return TRANSLATIONS[device.type]
+
+
+def _add_tree(draft: Draft, root: Device, is_vehicle: bool) -> None:
+    draft.drive, connect = Drive(), draft.description.connect
+    waiting: list[tuple[Device, str | None]] = [(root, None)]
+    while waiting:
+        device, feed = waiting.pop()
+        ends = _translation(device)(draft, device)
+        if ends.input is not None:
+            connect(feed or _open_end(draft, device, "input", is_vehicle), ends.input)
+        elif feed is not None:
+            connect(feed, ends.outputs[0])  # a motor in line turns with the shaft that it sits on
+        if device.wheel:
+            connect(ends.outputs[0], f"{device.wheel}.hub")
+        below = []
+        for port, flange in zip(device.ports, ends.outputs, strict=True):
+            child = device.children.get(port)
+            if child and (not is_vehicle or _wheels_of(child) or _is_known(child)):
+                below.append((child, flange))
+            elif not (device.wheel and flange == ends.outputs[0]):
+                end = f"output{port}" if len(device.ports) > 1 else "output"
+                connect(flange, _open_end(draft, device, end, is_vehicle))
+            if child and (child, flange) not in below:
+                draft.report.not_modelled.append(f"{printable(child.name)}, which leads to no wheel")
+        waiting += reversed(below)
+
+
+def _open_end(draft: Draft, device: Device, end: str, is_vehicle: bool) -> str:
+    name = draft.unused_name(f"{device.name}_{end}")
+    if not is_vehicle:
+        signal = "torque" if end == "input" else "speed"
+        draft.report.ports.append(f"{printable(name)}.{signal}")
+        return f"{draft.add(name, f'{signal}Source')}.shaft"
+    if end != "input":
+        draft.report.warnings.append(
+            f"nothing hangs on the {end} of {printable(device.name)}, so it spins freely"
+        )
+    return f"{draft.add(name, 'inertia', inertia=0 if end == 'input' else _LOOSE_SHAFT_INERTIA)}.a"
+
+
+def _add_idle_trees(draft: Draft, roots: list[Device], free_wheels: set[str]) -> None:
+    """An undriven axle matters only if it drags on its wheels or couples them."""
+    for root in roots:
+        wheels = set(_wheels_of(root))
+        if not wheels or not wheels <= free_wheels:
+            continue
+        free_wheels -= wheels
+        if not _is_known(root):
+            draft.report.not_modelled.append(f"{printable(root.name)}, which nothing drives")
+        elif any(losses(device) or len(device.children) > 1 for device in root.tree()):
+            _add_tree(draft, root, is_vehicle=True)
+
+
+def _is_known(root: Device) -> bool:
+    return all(device.type in TRANSLATIONS for device in root.tree())
+
+
+def _wheels_of(root: Device) -> list[str]:
+    return [device.wheel for device in root.tree() if device.wheel]
+
+
+def _outline(root: Device) -> str:
+    """The devices that are more than a plain shaft, and the wheels that they reach."""
+    devices = [device for device in root.tree() if device.type != "shaft" or device is root]
+    names = ", ".join(f"{printable(device.name)} ({device.type})" for device in devices)
+    return names + (f" to {listed(_wheels_of(root), 20)}" if _wheels_of(root) else "")

@@ -1,0 +1,94 @@
+"""Engines and motors."""
+
+import numpy as np
+
+from halfshaft.model.readers.beamng.curves import Curve, read_curve
+from halfshaft.model.readers.beamng.devices import Device
+from halfshaft.model.readers.beamng.draft import RPM, Draft, Drive, Ends
+from halfshaft.model.readers.beamng.syntax import printable
+
+_BOOSTERS = ("turbocharger", "supercharger")
+#: Without a limiter: (share of redlineTorqueDropOffRange past maxRPM, share of the torque that is left).
+_DROP_OFF = ((0, 1), (0.5, 0.7), (1, 0.2), (2, 0))
+#: Our governor is proportional. With this many times the drag, it idles within 2.5 % of idleRPM.
+_GOVERNOR_RESERVE = 4
+
+
+def combustion_engine(draft: Draft, engine: Device) -> Ends:
+    gross = _gross_curve(draft, engine)
+    idle, limiter = engine.number("idleRPM"), engine.get("hasRevLimiter") is not False
+    top_key = "revLimiterRPM" if limiter and "revLimiterRPM" in engine else "maxRPM"
+    top = min(engine.number(top_key), gross.last_rpm)
+    if not 0 < idle < top:
+        raise engine.error(
+            "idleRPM", f"is {idle:g}; it must be above 0 and below the top speed of {top:g} rpm"
+        )
+    inertia = engine.number("inertia", 0.1)
+    inertia += sum(child.number("additionalEngineInertia", 0) for child in engine.children.values())
+    peak = float(gross.samples[: int(top) + 1].max())
+    draft.drive = Drive(gross, idle, top, round(1.25 * peak + top * RPM * inertia, 1))
+    if not limiter:
+        gross = _with_drop_off(gross, int(top), engine.number("redlineTorqueDropOffRange", 500))
+        top = gross.last_rpm
+
+    braking = engine.number("engineBrakeTorque", 2 * engine.number("friction", 0))
+    idle_drag, top_drag = (round(braking + _friction(engine, rpm), 4) for rpm in (idle, top))
+    draft.add(
+        engine.name,
+        "combustionEngine",
+        engine,
+        torqueCurve=_net(gross, engine).table(),
+        torqueScale=1,
+        idleRpm=idle,
+        redlineRpm=top,
+        inertia=inertia,
+        engineBrakingIdle=idle_drag,
+        engineBrakingRedline=top_drag,
+        idleTorqueMax=round(max(gross.samples[int(idle)], _GOVERNOR_RESERVE * idle_drag)),
+    )
+    draft.point(engine.name, "torqueCurve", engine, "torque")
+    draft.point(engine.name, "engineBrakingIdle", engine, "engineBrakeTorque")
+    _report_boost(draft, engine)
+    draft.report.not_modelled.append("stalling, and the game's pedal map (torque is linear in the pedal)")
+    if "nitrousOxideInjection" in engine:
+        draft.report.not_modelled.append("nitrous oxide")
+    return Ends(None, [f"{engine.name}.shaft"])
+
+
+def _gross_curve(draft: Draft, engine: Device) -> Curve:
+    base = read_curve(engine, "torque", draft.report)
+    samples = base.samples
+    if "torqueModMult" in engine:
+        samples = samples * read_curve(engine, "torqueModMult", draft.report).up_to(base.last_rpm, beyond=1)
+    for key in ("torqueModIntake", "torqueModExhaust"):
+        if key in engine:
+            added = read_curve(engine, key, draft.report)
+            samples = samples + added.up_to(base.last_rpm, beyond=added.samples[-1])
+    return Curve(samples, base.knots)
+
+
+def _with_drop_off(curve: Curve, top: int, width: float) -> Curve:
+    width = min(max(width, 10), max(top, 10))
+    knots = [top + round(share * width) for share, _ in _DROP_OFF]
+    fading = np.interp(np.arange(top, knots[-1] + 1), knots, [left for _, left in _DROP_OFF])
+    samples = np.concatenate([curve.samples[:top], curve.samples[top] * fading])
+    return Curve(samples, [*(rpm for rpm in curve.knots if rpm < top), *knots])
+
+
+def _friction(unit: Device, rpm: float) -> float:
+    return unit.number("friction", 0) + unit.number("dynamicFriction", 0) * RPM * rpm
+
+
+def _net(gross: Curve, unit: Device) -> Curve:
+    drag = np.linspace(_friction(unit, 0), _friction(unit, gross.last_rpm), len(gross.samples))
+    return Curve(gross.samples - drag, gross.knots)
+
+
+def _report_boost(draft: Draft, engine: Device) -> None:
+    if boosters := [key for key in _BOOSTERS if engine.get(key)]:
+        name = printable(engine.name)
+        draft.report.warnings.append(
+            f"boost is not modelled. {name} has a {' and a '.join(boosters)}, but gives only its unboosted "
+            f"torque. Use --set {name}.torqueScale=FACTOR (1 plus about 0.06 per psi), and raise the capacity "
+            "of the clutch or converter with it"
+        )
