@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from halfshaft.validation.instance import Instance
 from halfshaft.validation.metrics import STOPPED
-from halfshaft.validation.parts import Parts, ratios, redline_rpm
+from halfshaft.validation.parts import Parts, ratios, redline_rpm, shift_point
 from halfshaft.validation.runner import Steps
 
 RPM = math.pi / 30  # rad/s
@@ -58,6 +58,17 @@ class Driver:
     @property
     def in_gear(self) -> bool:
         return self.fmu.get(f"{self.gearbox}.engagement", 1) >= 1
+
+    @property
+    def kickdown_speed(self) -> float:
+        """An input speed, rad/s, below which full throttle must leave the present gear; 0 in first."""
+        gear = int(self.fmu["Gear"])
+        if gear < 2:
+            return 0.0
+        down = shift_point(self.fmu, self.gearbox, "Down", gear, self.redline / RPM)
+        up = shift_point(self.fmu, self.gearbox, "Up", gear - 1, self.redline / RPM)
+        landing = up * self._ratios[gear - 1] / self._ratios[gear - 2]
+        return min(down, landing / self.fmu.get(f"{self.gearbox}.shiftMargin", 1)) * RPM
 
     def select(self, gear: int) -> None:
         self._gear = gear
@@ -113,13 +124,14 @@ class Driver:
         yield from self.drive(seconds, brake=1, until=lambda: abs(self.speed) <= STOPPED)
         yield from self.drive(rest, brake=1)
 
-    def on_dynamometer(self, acceleration: float, throttle: float, until: Callable[[], bool]) -> Steps:
-        """Holds the throttle while the road is tilted to give this acceleration, for up to 90 s."""
+    def on_dynamometer(self, direction: int, throttle: float, until: Callable[[], bool]) -> Steps:
+        """Holds the throttle while the road is tilted so that the speed slowly rises (1) or falls (-1)."""
         end = self.fmu.time + 90
         while self.fmu.time < end and not until():
             speed, time = self.speed, self.fmu.time
             yield self.press(throttle)
-            excess = (self.speed - speed) / (self.fmu.time - time) - acceleration
+            wanted = direction * _clamp(0.1 * speed, 0.3, 2.0)
+            excess = (self.speed - speed) / (self.fmu.time - time) - wanted
             self.fmu["Grade"] = _clamp(self.fmu["Grade"] + 0.1 * excess / GRAVITY, -1.2, 1.2)
 
     def press(self, throttle: float, brake: float = 0.0) -> float:

@@ -27,7 +27,7 @@ class Port:
     type: str
     causality: str
     unit: str
-    maximum: float | None
+    meaning: str
 
 
 class Instance:
@@ -167,11 +167,11 @@ def _unpack(path: Path, folder: str) -> Any:
 def _ports(variables: Iterable[Any]) -> Iterator[tuple[str, Port]]:
     for variable in variables:
         if variable.type in _C_TYPES:
-            maximum = None if variable.max is None else float(variable.max)
-            port = Port(
-                variable.valueReference, variable.type, variable.causality, variable.unit or "", maximum
+            unit, meaning = variable.unit or "", variable.description or ""
+            yield (
+                variable.name,
+                Port(variable.valueReference, variable.type, variable.causality, unit, meaning),
             )
-            yield variable.name, port
 
 
 def _callbacks(log: Callable[[str], None]) -> Any:

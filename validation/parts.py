@@ -1,5 +1,6 @@
 """Which components an FMU holds, told from its variables, so that a ready FMU needs no description."""
 
+import re
 from dataclasses import dataclass
 
 from halfshaft.validation.instance import Instance
@@ -13,9 +14,11 @@ class Parts:
     motors: list[str]
     gearboxes: list[str]
     automatic: bool
-    clutches: list[str]  # every friction element with a slip, a torque and a capacity
+    #: All that has a slip, a torque and a capacity. A gearbox with no clutch ahead is one; it comes last.
+    clutches: list[str]
     converters: list[str]
     differentials: list[str]
+    tires: list[str]
 
     @property
     def power_units(self) -> list[str]:
@@ -23,7 +26,7 @@ class Parts:
 
     @property
     def couplings(self) -> list[str]:
-        return list(dict.fromkeys(self.clutches + self.converters))
+        return [name for name in dict.fromkeys(self.clutches + self.converters) if name not in self.gearboxes]
 
 
 def parts_of(fmu: Instance) -> Parts:
@@ -32,22 +35,39 @@ def parts_of(fmu: Instance) -> Parts:
         return [name for name in names if all(f"{name}.{key}" in fmu for key in keys)]
 
     engines = having("idleRpm", "redlineRpm")
+    controlled = dict.fromkeys(
+        [*having("maxRpm", "speed"), *having("torqueLimit", "speed"), *having("running", "speed")]
+    )
+    gearboxes = having("gear", "inputSpeed", "engagement")
     return Parts(
         vehicle="Speed" in fmu,
         wheels=[name.removeprefix("WheelSpeed_") for name in fmu.ports if name.startswith("WheelSpeed_")],
         engines=engines,
-        motors=[name for name in having("running", "speed") if name not in engines],
-        gearboxes=having("gear", "inputSpeed", "engagement"),
+        motors=[name for name in controlled if name not in engines],
+        gearboxes=gearboxes,
         automatic="Selector" in fmu,
-        clutches=having("slip", "torque", "capacity"),
+        clutches=sorted(having("slip", "torque", "capacity"), key=lambda name: name in gearboxes),
         converters=having("speedRatio"),
         differentials=having("crossTorque", "slip"),
+        tires=having("slipRatio", "force"),
     )
 
 
 def ratios(fmu: Instance, gearbox: str) -> list[float]:
     """The forward gears' ratios, without the final drive."""
     return [fmu[name] for name in fmu.ports if name.startswith(f"{gearbox}.gears[")]
+
+
+def modes(fmu: Instance, differential: str) -> list[str]:
+    """The types that its `mode` input chooses from, which the input's description lists; or none."""
+    port = fmu.ports.get(f"{differential}.mode")
+    return re.findall(r"\d+ (\w+)", port.meaning) if port else []
+
+
+def shift_point(fmu: Instance, gearbox: str, direction: str, gear: int, redline: float) -> float:
+    """The input speed, rpm, at which full throttle is set to leave a gear in the direction "Up" or "Down"."""
+    listed = [fmu[name] for name in fmu.ports if name.startswith(f"{gearbox}.shift{direction}Rpm[")]
+    return listed[:gear][-1] if listed else fmu.get(f"{gearbox}.shift{direction}At") * redline
 
 
 def redline_rpm(fmu: Instance, power_unit: str) -> float:

@@ -1,14 +1,16 @@
 """The named drives. Each starts from rest and finds its own speeds, so it suits any vehicle."""
 
+import itertools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from halfshaft.model.errors import InputError, Place, suggest
+from halfshaft.model.interface import is_left
 from halfshaft.validation.driver import REACTION, Driver
 from halfshaft.validation.instance import Instance
 from halfshaft.validation.metrics import KMH
-from halfshaft.validation.parts import Parts, parts_of, ratios
+from halfshaft.validation.parts import Parts, modes, parts_of, ratios
 from halfshaft.validation.runner import Script, Steps
 
 GRADE = 0.2  # rise over run
@@ -16,6 +18,7 @@ ICE = 0.1  # of a tire's usual friction
 CRUISE_SECONDS = 30.0
 FREE_SECONDS = 10.0
 LOCKER_DELAY = 2.0  # s of wheelspin before the lockers engage
+LOCKING = ("locked", "spool")
 BRAKE_RAMP = 2.0  # s
 
 
@@ -29,7 +32,7 @@ class Need:
 class Scenario:
     name: str
     summary: str
-    steps: Callable[[Driver], Steps]
+    steps: Callable[[Instance, Parts], Steps]
     needs: tuple[Need, ...]
 
     def lacks(self, fmu: Instance) -> str | None:
@@ -43,18 +46,22 @@ class Scenario:
             cause = f"the scenario {self.name} needs {lacking}; give --input, or choose from: {usable}"
             raise InputError(Place(fmu.name), cause)
         parts = parts_of(fmu)
-        return lambda fmu: self.steps(Driver(fmu, parts))
+        return lambda fmu: self.steps(fmu, parts)
 
 
-def selectable_differentials(fmu: Instance, parts: Parts) -> dict[str, int]:
-    """How many types each differential with a choice of them has."""
-    modes = {name: fmu.ports.get(f"{name}.mode") for name in parts.differentials}
-    return {name: int(port.maximum) + 1 for name, port in modes.items() if port and port.maximum}
+def lockers(fmu: Instance, parts: Parts) -> dict[str, tuple[int, int]]:
+    """For each differential that can be locked while running: a free mode and a locking one."""
+    found = {}
+    for name in parts.differentials:
+        locks = [kind in LOCKING for kind in modes(fmu, name)]
+        if True in locks and False in locks:
+            found[name] = (locks.index(False), locks.index(True))
+    return found
 
 
 def icy_side(parts: Parts) -> list[str]:
     """The left wheels where the names tell, or else every other wheel."""
-    left = [name for name in parts.wheels if "L" in name or "left" in name.lower()]
+    left = [name for name in parts.wheels if is_left(name)]
     return left if 0 < len(left) < len(parts.wheels) else parts.wheels[::2]
 
 
@@ -66,7 +73,7 @@ _CAR = (_BODY, _THROTTLE)
 _GEARS = Need("more than one gear", lambda fmu, parts: any(len(ratios(fmu, g)) > 1 for g in parts.gearboxes))
 _AUTOMATIC = Need("an automatic gearbox", lambda _, parts: parts.automatic)
 _DIFFERENTIAL = Need("a differential", lambda _, parts: bool(parts.differentials))
-_LOCKER = Need("a selectable differential", lambda fmu, parts: bool(selectable_differentials(fmu, parts)))
+_LOCKER = Need("a differential with a locker", lambda fmu, parts: bool(lockers(fmu, parts)))
 _CONVERTER = Need("a torque converter", lambda _, parts: bool(parts.converters))
 _MOTOR = Need("an electric motor", lambda fmu, parts: any(fmu.get(f"{m}.regenTorque") for m in parts.motors))
 _REVERSE = Need(
@@ -83,7 +90,9 @@ SCENARIOS: dict[str, Scenario] = {}
 def _scenario(*needs: Need) -> Callable[[Callable[[Driver], Steps]], Callable[[Driver], Steps]]:
     def register(steps: Callable[[Driver], Steps]) -> Callable[[Driver], Steps]:
         name = steps.__name__.replace("_", "-")
-        SCENARIOS[name] = Scenario(name, steps.__doc__ or "", steps, needs)
+        SCENARIOS[name] = Scenario(
+            name, steps.__doc__ or "", lambda fmu, parts: steps(Driver(fmu, parts)), needs
+        )
         return steps
 
     return register
@@ -125,12 +134,15 @@ def cruise(driver: Driver) -> Steps:
 
 @_scenario(*_CAR, _GEARS, _AUTOMATIC)
 def kickdown(driver: Driver) -> Steps:
-    """Gently into third gear, coast until a lower gear is due, then full throttle"""
+    """Gently into third gear, coast uphill for a while, then full throttle"""
     fmu = driver.fmu
-    due = 0.9 * fmu.get(f"{driver.gearbox}.shiftDownAt", 0.45) * driver.redline
     yield from driver.run_up(math.inf, 0.4, 40, until=lambda: fmu["Gear"] >= min(3, driver.top_gear))
     yield from driver.drive(2)
-    yield from driver.drive(40, until=lambda: driver.in_gear and driver.input_speed < due)
+    fmu["Grade"] = 0.05
+    yield from driver.drive(
+        40, until=lambda: driver.input_speed < 0.9 * driver.kickdown_speed or fmu["Gear"] < 2
+    )
+    fmu["Grade"] = 0
     yield from driver.drive(1)
     yield from driver.drive(3, throttle=1)
 
@@ -163,12 +175,12 @@ def split_grip(driver: Driver) -> Steps:
 
 @_scenario(*_CAR, _LOCKER)
 def locker(driver: Driver) -> Steps:
-    """Wheelspin with one side on ice, then each differential's last type is selected"""
+    """Wheelspin with one side on ice, then the differentials are locked"""
     driver.grip(ICE, icy_side(driver.parts))
-    yield from driver.drive(LOCKER_DELAY, throttle=0.4)
-    for name, count in selectable_differentials(driver.fmu, driver.parts).items():
-        driver.fmu[f"{name}.mode"] = count - 1
-    yield from driver.drive(3, throttle=0.4)
+    for phase, seconds in enumerate((LOCKER_DELAY, 3)):
+        for name, choices in lockers(driver.fmu, driver.parts).items():
+            driver.fmu[f"{name}.mode"] = choices[phase]
+        yield from driver.drive(seconds, throttle=0.4)
 
 
 @_scenario(*_CAR, _CONVERTER)
@@ -196,8 +208,10 @@ def reverse(driver: Driver) -> Steps:
     yield from driver.stop()
 
 
-@_scenario()
-def free(driver: Driver) -> Steps:
-    """No driver: inputs keep their start values, for models with their own source signals"""
-    while True:
-        yield 1.0
+def _hands_off(_fmu: Instance, _parts: Parts) -> Steps:
+    return itertools.repeat(1.0)
+
+
+SCENARIOS["free"] = Scenario(
+    "free", "No driver: for models that have their own source signals", _hands_off, ()
+)

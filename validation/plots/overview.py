@@ -37,7 +37,20 @@ def engine_speeds(results: Results, parts: Parts) -> Panel:
 
 
 def wheel_speeds(results: Results, parts: Parts) -> Panel:
-    return Panel("Wheel speed (rad/s)", lines(results, "WheelSpeed_{}", parts.wheels), least_span=0.1)
+    return Panel("Wheel speed (rad/s)", merged(lines(results, "WheelSpeed_{}", parts.wheels)), least_span=0.1)
+
+
+def merged(candidates: list[Line]) -> list[Line]:
+    """Lines that would hide each other become one, under all their names."""
+    groups: list[list[Line]] = []
+    for line in candidates:
+        tolerance = 1e-3 * float(np.ptp(line.values)) + 1e-9
+        same = [group for group in groups if np.abs(group[0].values - line.values).max() <= tolerance]
+        if same:
+            same[0].append(line)
+        else:
+            groups.append([line])
+    return [Line(", ".join(line.label for line in group), group[0].values) for group in groups]
 
 
 def _car(results: Results, parts: Parts) -> list[Panel]:

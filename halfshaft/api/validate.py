@@ -1,0 +1,47 @@
+import shutil
+import tempfile
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from halfshaft.api.load import Source, file_stem, load
+from halfshaft.model.files import replacing
+from halfshaft.validation.building import build_for_running
+from halfshaft.validation.findings import Validation
+from halfshaft.validation.instance import opened
+from halfshaft.validation.report import write_report
+from halfshaft.validation.suite import Suite
+
+
+def validate(
+    source: Source,
+    output: str | Path | None = None,
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    progress: Callable[[str, int, int], None] | None = None,
+) -> Validation:
+    """Builds the FMU, runs every scenario that applies, and writes `index.html` with its figures and data.
+
+    `output` is the folder, by default NAME-validation. `progress` is called before each task with its
+    name, the number done and the number in all. A failed check raises nothing: see `passed`.
+    """
+    description = load(source, overrides=overrides)
+    stem = file_stem(description)
+    folder = Path(f"{stem}-validation" if output is None else output)
+    with tempfile.TemporaryDirectory(prefix="halfshaft-") as name:
+        scratch = Path(name)
+        model = build_for_running(description, scratch / f"{stem}.fmu")
+        with opened(scratch / f"{stem}.fmu") as fmu:
+            suite = Suite(model, fmu, scratch)
+            tasks, sections = list(suite.tasks()), []
+            for task in tasks:
+                if progress:
+                    progress(task.name, len(sections), len(tasks))
+                sections.append(task.run())
+        validation = Validation(description.name, sections, suite.skipped, folder / "index.html")
+        write_report(validation, scratch, "", suite.substep)
+        # The page comes last, so that it never points to files that are not there.
+        for file in sorted(scratch.iterdir(), key=lambda file: file.name == validation.report.name):
+            with replacing(folder / file.name) as copy:
+                shutil.copyfile(file, copy)
+    return validation

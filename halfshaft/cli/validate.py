@@ -1,0 +1,39 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from halfshaft.cli.options import Configuration, Plugins, Settings, Source, described
+
+
+def validate(
+    source: Source,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="DIR", help="The folder to write to. Default: NAME-validation."
+        ),
+    ] = None,
+    settings: Settings = None,
+    configuration: Configuration = None,
+    plugins: Plugins = None,
+) -> None:
+    """Run every scenario that applies, check the results, and write an HTML report."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from halfshaft.api.validate import validate as run
+
+    description = described(source, settings, configuration, plugins)
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("building", total=None)
+
+        def advance(name: str, done: int, total: int) -> None:
+            bar.update(task, description=f"{name:<20}", completed=done, total=total)
+
+        validation = run(description, output, progress=advance)
+    typer.echo(validation)
+    typer.echo(f"wrote {validation.report}")
+    if not validation.passed:
+        raise typer.Exit(1)

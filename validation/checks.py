@@ -1,0 +1,79 @@
+"""What must hold in every run of every model."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from halfshaft.validation.energy import EnergyAccount
+from halfshaft.validation.events import Transition, frictions
+from halfshaft.validation.findings import Check
+from halfshaft.validation.parts import Parts
+from halfshaft.validation.results import Results
+
+ENERGY_TOLERANCE = 0.005  # of the work put in
+ROUNDING = 1e-8  # a residual below this share of the work put in cannot fall any further
+_SOLVER_TOLERANCE = 1e-6  # rad/s
+_TORQUE_TOLERANCE = 1e-6  # N·m, and relative
+_CHATTER_CYCLES = 5  # sticks of one element within
+_CHATTER_STEPS = 20
+
+
+def general_checks(
+    results: Results, parts: Parts, account: EnergyAccount, transitions: list[Transition]
+) -> Iterator[Check]:
+    yield _solved(results)
+    if any(frictions(results, parts)):
+        yield _within_capacity(results, parts)
+        yield _no_chatter(results, transitions)
+    share = account.residual_share
+    yield Check(
+        f"Work in equals energy stored plus lost, within {ENERGY_TOLERANCE * 100:g} %",
+        share < ENERGY_TOLERANCE,
+        f"residual {share:.1e} of {energy_text(account.put_in)} put in",
+    )
+    yield _passive(account)
+
+
+def energy_text(joules: float) -> str:
+    return f"{joules / 1000:,.1f} kJ" if abs(joules) >= 1000 else f"{joules:.3g} J"
+
+
+def _solved(results: Results) -> Check:
+    claim = "Every substep is solved, and every value is finite"
+    if broken := [name for name, column in results.items() if not np.isfinite(column).all()]:
+        return Check(claim, False, f"{broken[0]} is not finite")
+    residual, rounds = results["SolverResidual"].max(), results["SolverRounds"].max()
+    return Check(claim, bool(residual < _SOLVER_TOLERANCE), f"residual {residual:.1e}, most rounds {rounds}")
+
+
+def _within_capacity(results: Results, parts: Parts) -> Check:
+    excess = {
+        element.name: float((np.abs(element.torque) - element.capacity * (1 + _TORQUE_TOLERANCE)).max())
+        for element in frictions(results, parts)
+    }
+    worst = max(excess, key=lambda name: excess[name])
+    passed = excess[worst] <= _TORQUE_TOLERANCE
+    measured = "none does" if passed else f"{worst} by {excess[worst]:.3g} N·m"
+    return Check("No clutch, lock or brake exceeds its capacity", passed, measured)
+
+
+def _no_chatter(results: Results, transitions: list[Transition]) -> Check:
+    claim = "Nothing chatters between stick and slip"
+    window = _CHATTER_STEPS * (results.time[1] - results.time[0])
+    times: dict[str, list[float]] = {}
+    for event in (event for event in transitions if event.sticks):
+        recent = times.setdefault(event.element, [])
+        recent.append(event.time)
+        if len(recent) >= _CHATTER_CYCLES and event.time - recent[-_CHATTER_CYCLES] <= window:
+            often = f"{_CHATTER_CYCLES} times in {window * 1000:g} ms"
+            return Check(claim, False, f"{event.element} sticks {often} at {event.time:.3f} s")
+    return Check(claim, True, f"sticks and releases: {len(transitions)}")
+
+
+def _passive(account: EnergyAccount) -> Check:
+    """Without this, a part that made energy would balance the account with a negative loss."""
+    made = {name: float((np.maximum.accumulate(loss) - loss).max()) for name, loss in account.lost.items()}
+    worst = max(made, key=lambda name: made[name], default="")
+    most = made.get(worst, 0.0)
+    measured = f"at most {energy_text(most)}, in {worst}" if most else "no loss ever falls"
+    return Check("No passive part makes energy", most <= ENERGY_TOLERANCE * account.put_in, measured)

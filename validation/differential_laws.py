@@ -1,0 +1,64 @@
+"""Holds a differential's cross torque against the law of its type, worked out from its parameters."""
+
+import numpy as np
+
+from halfshaft.model.component import Component
+from halfshaft.validation.events import STUCK
+from halfshaft.validation.findings import Check
+from halfshaft.validation.instance import Instance
+from halfshaft.validation.metrics import first
+from halfshaft.validation.results import Results
+
+_EXACT = 1e-5  # N·m
+_SENSED = 0.01  # an LSD senses its load a few substeps late
+
+
+def active_type(differential: Component, results: Results) -> str:
+    types = differential.values.get("diffType", differential.type)
+    mode = results.get(f"{differential.name}.mode")
+    return types if isinstance(types, str) else str(types[0 if mode is None else int(mode[-1])])
+
+
+def obeys_its_law(differential: Component, fmu: Instance, results: Results) -> Check:
+    name, kind = differential.name, active_type(differential, results)
+    slip, cross = results[f"{name}.slip"][1:], results[f"{name}.crossTorque"][1:]
+    slipping = np.abs(slip) > STUCK
+    resisting = -np.sign(slip) * cross - fmu.get(f"{name}.friction")  # meaningful while it slips
+
+    def value(key: str, follows: float = 0.0) -> float:
+        given = fmu.get(f"{name}.{key}", -1)
+        return follows if given < 0 else given
+
+    if kind == "spool":
+        claim, passed = "keeps its outputs together", not slipping.any()
+    elif kind == "locked":
+        cap = value("lockTorque")
+        held = slice(first(np.abs(cross) >= cap - _EXACT))
+        twist = np.abs(np.cumsum(slip * np.diff(results.time))[held]).max(initial=0)
+        claim = "twists by at most lockTorque / lockSpring before it slips"
+        passed = twist * value("lockSpring", cap) <= cap * (1 + _SENSED)
+    elif kind == "lsd" and "carrierTorque" not in differential.rewired:
+        bias, load = value("biasDrive"), results[f"{name}.inputTorque"][1:]
+        coefficient = (bias - 1) / (2 * (bias + 1)) if bias else value("lsdLockCoef")
+        limit = value("lsdPreload") + coefficient * load
+        excess = np.where(slipping, np.abs(resisting - limit), np.abs(cross) - value("friction") - limit)
+        claim = f"sticks, or slips at {value('lsdPreload'):g} N·m + {coefficient:.3g} × its input torque"
+        passed = not (load > 0).any() or np.quantile((excess - _SENSED * limit)[load > 0], 0.75) <= _EXACT
+    elif kind in ("open", "viscous"):
+        coefficient = value("viscousCoef") if kind == "viscous" else 0.0
+        expected = np.minimum(coefficient * np.abs(slip), value("viscousTorque", 10 * coefficient))
+        claim = (
+            f"passes {coefficient:g} N·m per rad/s, up to its cap"
+            if coefficient
+            else "passes no torque across"
+        )
+        claim += ", friction aside" if value("friction") else ""
+        passed = np.abs(resisting - expected)[slipping].max(initial=0) <= _EXACT
+    else:
+        shortfall = results[f"{name}.capacity"][1:] + np.sign(slip) * cross
+        claim, passed = (
+            "sticks, or slips at its capacity",
+            np.abs(shortfall[slipping]).max(initial=0) <= _EXACT,
+        )
+    measured = f"up to {np.abs(cross).max():.1f} N·m across and {np.abs(slip).max():.3g} rad/s of slip"
+    return Check(f"{name} ({kind}) {claim}", bool(passed), measured)

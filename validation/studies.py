@@ -1,0 +1,114 @@
+"""Measurements that take several runs: the shift map, tractive force by gear, and the substep sweep."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from halfshaft.validation import metrics
+from halfshaft.validation.driver import Driver
+from halfshaft.validation.energy import energy_account, energy_variables
+from halfshaft.validation.instance import Instance
+from halfshaft.validation.parts import Parts, ratios
+from halfshaft.validation.results import Column, Results
+from halfshaft.validation.runner import Script, Steps, run
+
+THROTTLES = (0.1, 0.25, 0.5, 0.75, 1.0)
+SUBSTEPS = (1 / 60, 0.004, 0.001, 0.00025)  # s
+_ROLLER_GRIP = 5.0  # enough that no wheel spins on the tilted road
+_FASTEST = 110.0  # m/s
+_SETTLING = 1.5  # s
+_FOLLOW_REQUEST = 3  # the Selector position in which an automatic holds a gear
+
+
+@dataclass(frozen=True)
+class ShiftPoint:
+    throttle: float
+    rising: bool  # whether the road speed was
+    from_gear: int
+    to_gear: int
+    speed: float  # m/s
+
+
+@dataclass(frozen=True)
+class ForceCurve:
+    gear: int  # 0 without a gearbox
+    speed: Column
+    force: Column
+
+
+@dataclass(frozen=True)
+class SubstepRun:
+    substep: float
+    results: Results
+    residual_share: float
+
+
+def shift_map(fmu: Instance, parts: Parts) -> list[ShiftPoint]:
+    """At each throttle, the speed is swept up to top gear and back down."""
+
+    def sweep(fmu: Instance, throttle: float, turned: list[float]) -> Steps:
+        driver = Driver(fmu, parts)
+        driver.grip(_ROLLER_GRIP)
+        yield from driver.on_dynamometer(
+            1, throttle, lambda: fmu["Gear"] >= driver.top_gear and driver.in_gear
+        )
+        turned.append(fmu.time)
+        yield from driver.on_dynamometer(-1, throttle, lambda: fmu["Gear"] <= 1 or driver.speed < 0.1)
+
+    points = []
+    for throttle in THROTTLES:
+        turned: list[float] = []
+        results = run(fmu, partial(sweep, throttle=throttle, turned=turned), record=["Gear", "Speed"])
+        gear, speed = results["Gear"], results["Speed"]
+        points += [
+            ShiftPoint(
+                throttle, results.time[row] <= turned[0], int(gear[row - 1]), int(gear[row]), speed[row - 1]
+            )
+            for row in metrics.shift_rows(gear)
+        ]
+    return points
+
+
+def tractive_force(fmu: Instance, parts: Parts) -> Iterator[ForceCurve]:
+    """The tires' summed force at full throttle, in each gear, over a slow sweep of the speed."""
+    forces = [f"{tire}.force" for tire in parts.tires]
+
+    def sweep(fmu: Instance, gear: int) -> Steps:
+        driver = Driver(fmu, parts)
+        driver.shifts = False
+        driver.grip(_ROLLER_GRIP)
+        if gear:
+            driver.select(gear)
+            fmu["InitialGear"] = gear
+            if parts.automatic:
+                fmu["Selector"] = _FOLLOW_REQUEST
+
+        def spent() -> bool:
+            return fmu.time > _SETTLING and (
+                driver.speed > _FASTEST or sum(fmu[name] for name in forces) <= 0
+            )
+
+        yield from driver.on_dynamometer(1, 1.0, spent)
+
+    gears = len(ratios(fmu, parts.gearboxes[0])) if parts.gearboxes else 0
+    for gear in range(1, gears + 1) or [0]:
+        results = run(fmu, partial(sweep, gear=gear), record=["Speed", *forces]).between(_SETTLING, np.inf)
+        yield ForceCurve(gear, results["Speed"], sum((results[name] for name in forces), 0 * results.time))
+
+
+def substep_sweep(fmu: Instance, script: Script, duration: float) -> Iterator[SubstepRun]:
+    """The same drive at each substep, the finest last."""
+    speeds = [name for name in fmu.names("output") if name.endswith(".speed")]
+    record = [*metrics.needed([]), *speeds, *energy_variables(fmu)]
+    for substep in SUBSTEPS:
+        parameters = {"MaxSubstep": substep}
+        results = run(fmu, script, step=substep, duration=duration, parameters=parameters, record=record)
+        yield SubstepRun(substep, results, energy_account(results).residual_share)
+
+
+def difference(results: Results, reference: Results, variable: str) -> float:
+    """The mean distance between two runs' values, over the reference's largest."""
+    values = np.interp(reference.time, results.time, results[variable])
+    return float(np.abs(values - reference[variable]).mean() / (np.abs(reference[variable]).max() or 1))
