@@ -36,7 +36,6 @@ class Stored:
 @dataclass(frozen=True)
 class FreeSpeed(Stored):
     inertia: Expr  # all that turns in proportion to this speed alone, implicit damping included
-    snap: Expr  # a result smaller than this becomes exactly 0
 
 
 @dataclass(frozen=True)

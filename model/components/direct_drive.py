@@ -1,0 +1,60 @@
+from halfshaft.model import interface
+from halfshaft.model.component import Component, Flange
+from halfshaft.model.equations import Equations
+from halfshaft.model.functions import clamp, greater, magnitude, maximum, minimum, select
+from halfshaft.model.laws import power_unit
+from halfshaft.model.laws.direction import chosen_direction
+from halfshaft.model.parameters import Choice, Flag, Number
+from halfshaft.model.variables import NON_NEGATIVE, POSITIVE
+
+
+class DirectDrive(Component):
+    """A torque that falls linearly with the carrier's speed, with no engine state: the cheap drive for traffic."""
+
+    type = "directDrive"
+    role = "powerUnit"
+    flanges = (Flange("shaft", "On the differential's carrier"),)
+    parameters = (
+        Number(
+            "maxWheelTorque",
+            2200,
+            "At rest, for all driven wheels together",
+            "N.m",
+            NON_NEGATIVE,
+            tunable=True,
+        ),
+        Number("maxWheelSpeed", 160, "Where the torque has fallen to 0", "rad/s", POSITIVE, tunable=True),
+        Number("inertia", 0.05, "Of the carrier", "kg.m2", NON_NEGATIVE),
+        Choice(
+            "mode", "automatic", "Whether a GearRequest of 0 is drive or neutral", ("automatic", "manual")
+        ),
+        Flag("reversible", True, "Whether a negative GearRequest is reverse, or neutral"),
+        power_unit.CONTROL,
+    )
+    signals = power_unit.SIGNALS
+
+    def equations(self, m: Equations) -> None:
+        speed, request = m.speed("shaft"), m.input(interface.GEAR_REQUEST, shared=True)
+        direction = chosen_direction(
+            m, request, speed, m.option("mode") == "manual", int(m.option("reversible"))
+        )
+        share = m.let("share", clamp(1 - magnitude(speed) / m["maxWheelSpeed"]))
+        most = minimum(
+            power_unit.ceiling(m) * m["maxWheelTorque"] * share, maximum(m.signal("torqueLimit"), 0)
+        )
+        if m.option("control") == "pedal":
+            asked = direction * power_unit.throttle(m) * m["maxWheelTorque"] * share
+        else:
+            asked = m.signal("torqueRequest")
+        torque = m.let("torque", select(m.signal("running"), clamp(asked, -most, most), 0))
+
+        m.inertia("shaft", m["inertia"])
+        m.torque(
+            "shaft",
+            torque,
+            select(greater(torque * speed, 0), m["maxWheelTorque"] / m["maxWheelSpeed"], 0),
+            supplies=True,
+        )
+        m.output("speed", m.speed_after("shaft"), "rad/s", "Of the carrier")
+        m.output("torque", torque, "N.m", "On the carrier, at the speed with which the substep started")
+        m.report("Gear", direction, fallback=True)

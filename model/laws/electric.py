@@ -1,0 +1,59 @@
+"""What all electric motors share, wherever their torque comes from."""
+
+from sympy import Expr
+
+from halfshaft.model import interface
+from halfshaft.model.component import Signal
+from halfshaft.model.equations import Equations
+from halfshaft.model.functions import RPM, between, clamp, greater, maximum, minimum, select
+from halfshaft.model.laws import power_unit
+from halfshaft.model.laws.direction import chosen_direction
+
+_FADE_BAND = 0.05  # of the top speed: drive fades out just below it, and regeneration just above rest
+
+SIGNALS = (
+    *power_unit.SIGNALS,
+    power_unit.START_SPEED,
+    Signal(
+        "direction", "1 forwards, -1 backwards; the gearbox's, or else from GearRequest", via="shaft", start=1
+    ),
+)
+
+
+def run_motor(m: Equations, full: Expr, regen: Expr, top_speed: Expr, full_slope: Expr | float = 0) -> None:
+    """`full` and `regen` are the sizes of the greatest drive and regeneration torques at the present speed.
+
+    `full_slope` is how steeply `full` falls with speed, where that is steep enough to matter.
+    """
+    speed, band = m.speed("shaft"), _FADE_BAND * top_speed
+    request = m.input(interface.GEAR_REQUEST, shared=True)
+    # Judged at the motor, which turns some ten times as fast as the wheels.
+    direction = m.signal("direction", chosen_direction(m, request, speed / 10, manual=False))
+    running, limit = m.signal("running"), maximum(m.signal("torqueLimit"), 0)
+    if m.option("control") == "pedal":
+        throttle = m.let("throttle", minimum(power_unit.throttle(m), power_unit.ceiling(m)))
+        drive, braking = direction * minimum(throttle * full, limit), (1 - throttle) * regen
+    else:
+        most = minimum(power_unit.ceiling(m) * full, limit)
+        throttle, drive, braking = 1, clamp(m.signal("torqueRequest"), -most, most), 0
+    drive, braking = m.let("drive", select(running, drive, 0)), m.let("braking", select(running, braking, 0))
+
+    pushing = m.let("pushing", select(greater(drive, 0), 1, -1))
+    headroom, rolling = (
+        m.let("headroom", (top_speed - pushing * speed) / band),
+        m.let("rolling", speed / band),
+    )
+    torque = m.let("torque", drive * clamp(headroom) - braking * clamp(rolling, -1, 1))
+    slope = select(between(headroom, 0, 1), pushing * drive / band, 0) + select(
+        between(rolling, -1, 1), braking / band, 0
+    )
+
+    m.inertia("shaft", m["inertia"])
+    m.torque("shaft", torque, m.let("slope", slope + throttle * full_slope), supplies=True)
+    asked = m.parameter(interface.INITIAL_ENGINE_RPM)
+    m.start_at("shaft", select(greater(asked, 0), asked * RPM, m.signal("startSpeed", 0)))
+
+    for name, value in {"redlineSpeed": top_speed, "fullTorque": full, "turnsBackwards": 1}.items():
+        m.publish(name, value, "shaft", fallback=True)
+    power_unit.report_rotor(m, torque, fallback=True)
+    m.report("Gear", direction, fallback=True)

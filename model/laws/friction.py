@@ -1,0 +1,59 @@
+"""What friction elements have in common."""
+
+from sympy import Expr
+
+from halfshaft.model.equations import Equations
+from halfshaft.model.functions import Value, less, magnitude, select
+from halfshaft.model.parameters import Number
+from halfshaft.model.primitives import Row
+from halfshaft.model.variables import NON_NEGATIVE, Range
+
+# rad/s. A slip under this is a stuck one; the solver leaves about 1e-10.
+_STUCK_SLIP = 1e-7
+# N·m. A fading estimate is cut off here, before it reaches the slow subnormal numbers.
+_NO_TORQUE = 1e-12
+
+LOSSES = (
+    Number("friction", 0, "Constant loss torque on the input", "N.m", NON_NEGATIVE, tunable=True),
+    Number("dynamicFriction", 0, "Loss torque per input speed", "N.m.s/rad", NON_NEGATIVE, tunable=True),
+    Number("torqueLossCoef", 0, "Share of the input torque that is lost", "", Range(0, 0.5), tunable=True),
+)
+
+
+def is_stuck(slip: Expr) -> Expr:
+    return less(magnitude(slip), _STUCK_SLIP)
+
+
+def friction_row(m: Equations, name: str, slip: Expr, capacity: Value) -> Row:
+    """Sticks while it can, and else slips at `capacity`."""
+    return m.row(name, slip, -capacity, capacity)
+
+
+def sensed(m: Equations, name: str, torque: Expr) -> Expr:
+    """An estimate of a solved torque from earlier substeps, for use in a bound.
+
+    A bound that feeds back on its own torque would alternate with a plain one-step lag. Moving halfway
+    each substep settles it for any loop gain from −3 to 1.
+    """
+    estimate = m.state(name)
+    moved = (estimate.before + torque) / 2
+    estimate.update = select(less(magnitude(moved), _NO_TORQUE), 0, moved)
+    return estimate.before
+
+
+def has_losses(m: Equations) -> bool:
+    return any(m.given(parameter.key) for parameter in LOSSES)
+
+
+def add_losses(m: Equations, flange: str) -> None:
+    """The `LOSSES`, if the description gives any. They oppose rotation and hold a shaft at rest."""
+    if not has_losses(m):
+        return
+    load = sensed(m, "sensedLoad", m.flange_torque(flange))
+    drag = (
+        m["friction"]
+        + m["dynamicFriction"] * magnitude(m.speed(flange))
+        + m["torqueLossCoef"] * magnitude(load)
+    )
+    row = friction_row(m, "loss", m.speed(flange), m.let("lossCapacity", drag))
+    m.output("lossTorque", row.torque, "N.m", "Loss torque on the input")

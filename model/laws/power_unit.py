@@ -1,0 +1,34 @@
+"""What an external controller may do to any power unit, and what every one reports."""
+
+from sympy import Expr
+
+from halfshaft.model import interface
+from halfshaft.model.component import Signal
+from halfshaft.model.equations import Equations
+from halfshaft.model.functions import RPM, clamp
+from halfshaft.model.parameters import Choice
+
+CONTROL = Choice("control", "pedal", "Follow the throttle, or the torqueRequest signal", ("pedal", "torque"))
+SIGNALS = (
+    Signal("throttle", "0 to 1; Throttle unless rewired"),
+    Signal("throttleCeiling", "An automatic's hold on the throttle in a shift", via="shaft", start=1),
+    Signal("torqueRequest", "The net torque asked for, when control is torque", "N.m"),
+    Signal("torqueLimit", "A ceiling on the drive torque", "N.m", start=1e6),
+    Signal("running", "On or off", type="Boolean", start=1),
+)
+START_SPEED = Signal("startSpeed", "What the initial gear asks of the shaft", "rad/s", via="shaft")
+
+
+def throttle(m: Equations) -> Expr:
+    return clamp(m.signal("throttle", m.input(interface.THROTTLE, shared=True)))
+
+
+def ceiling(m: Equations) -> Expr:
+    return m.signal("throttleCeiling", 1)
+
+
+def report_rotor(m: Equations, torque: Expr, *, fallback: bool) -> None:
+    m.output("speed", m.speed_after("shaft"), "rad/s", "Of the shaft")
+    m.output("torque", torque, "N.m", "Net torque, at the speed with which the substep started")
+    m.report("EngineRpm", m.speed_after("shaft") / RPM, fallback=fallback)
+    m.report("EngineTorque", torque, fallback=fallback)
