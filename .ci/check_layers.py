@@ -24,7 +24,17 @@ def main() -> int:
             shutil.copytree(ROOT / layer, package / layer, ignore=no_caches)
         cache = str(ROOT / ".mypy_cache")
         commands = (
-            [sys.executable, "-m", "mypy", "--strict", "--config-file", config, "--cache-dir", cache, "halfshaft"],
+            [
+                sys.executable,
+                "-m",
+                "mypy",
+                "--strict",
+                "--config-file",
+                config,
+                "--cache-dir",
+                cache,
+                "halfshaft",
+            ],
             [str(Path(sys.executable).with_name("lint-imports")), "--config", config, "--no-cache"],
         )
         environment = os.environ | {"PYTHONPATH": folder}

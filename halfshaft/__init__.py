@@ -1,1 +1,41 @@
-"""Halfshaft."""
+"""Turns a short description of a vehicle drivetrain into a fast, exact FMI 2.0 co-simulation unit.
+
+These names are the public API. Each is imported when first used, so that the command line starts at once.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from halfshaft.api.build import build as build
+    from halfshaft.api.convert import convert as convert
+    from halfshaft.api.load import load as load
+    from halfshaft.api.presets import presets as presets
+    from halfshaft.api.simulate import simulate as simulate
+    from halfshaft.api.validate import validate as validate
+    from halfshaft.model.description import Description as Description
+    from halfshaft.model.errors import HalfshaftError as HalfshaftError
+    from halfshaft.model.errors import InputError as InputError
+
+_MODULES = {
+    "Description": "model.description",
+    "HalfshaftError": "model.errors",
+    "InputError": "model.errors",
+    "build": "api.build",
+    "convert": "api.convert",
+    "load": "api.load",
+    "presets": "api.presets",
+    "simulate": "api.simulate",
+    "validate": "api.validate",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_MODULES)

@@ -8,8 +8,12 @@ from halfshaft.cli.options import Configuration, Plugins, Settings, Source, desc
 
 def build(
     source: Source,
-    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="X.fmu", help="The file to write.")] = None,
-    vehicle: Annotated[bool, typer.Option("--vehicle", help="Include the straight-line body and tires.")] = False,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="X.fmu", help="The file to write.")
+    ] = None,
+    vehicle: Annotated[
+        bool, typer.Option("--vehicle", help="Include the straight-line body and tires.")
+    ] = False,
     platform: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME", help="linux64, win64, darwin64 or all. Repeatable. Default: this one."),

@@ -8,7 +8,9 @@ from halfshaft.cli.options import Configuration, Plugins, Settings, Source, desc
 
 def convert(
     source: Source,
-    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="X.toml", help="The file to write.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="X.toml", help="The file to write.")
+    ] = None,
     settings: Settings = None,
     configuration: Configuration = None,
     plugins: Plugins = None,

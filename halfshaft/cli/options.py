@@ -27,7 +27,9 @@ Configuration = Annotated[
 ]
 Plugins = Annotated[
     list[Path] | None,
-    typer.Option("--plugin", metavar="FILE.py", help="Run a Python file that defines components. Repeatable."),
+    typer.Option(
+        "--plugin", metavar="FILE.py", help="Run a Python file that defines components. Repeatable."
+    ),
 ]
 
 

@@ -1,0 +1,75 @@
+/* The memory of one instance. */
+
+#define AT_LEAST_1(count) ((count) > 0 ? (count) : 1)
+
+/* A kernel is merged into its own function, where its arrays' places are known, and kept out of callers. */
+#ifdef __GNUC__
+#define KERNEL static __attribute__((noinline, flatten))
+#define RARE static __attribute__((noinline, cold))
+#else
+#define KERNEL static
+#define RARE static
+#endif
+
+typedef enum {
+    CLOCK_STEP,     /* the substep's length, s */
+    CLOCK_TIME,     /* its middle, s */
+    CLOCK_INDEX,    /* its number within the communication step, from 0 */
+    CLOCK_CAUTIOUS, /* 1 if it was repeated in its damped form */
+    CLOCK_ROUNDS,   /* the most rounds in any substep of the communication step */
+    CLOCK_RESIDUAL, /* and the largest residual, rad/s */
+    N_CLOCK
+} ClockField;
+
+/* Where a row's torque is. */
+#define AT_LOWER (-1.0)
+#define FREE 0.0
+#define AT_UPPER 1.0
+
+struct State {
+    double parameters[N_PARAMETERS];
+    double inputs[AT_LEAST_1(N_INPUTS)]; /* as the last step used them */
+    double clock[N_CLOCK];
+    double before[N_STORED]; /* at the start of the last substep; see sizes.h */
+    double after[N_STORED];  /* at its end */
+    double carried[AT_LEAST_1(N_CARRIED)]; /* from its start to its end */
+    double side[AT_LEAST_1(N_ROWS)];       /* the active set, which the next substep starts from */
+};
+
+struct Drivetrain {
+    State state;
+
+    /* kernel_hoist */
+    double constants[AT_LEAST_1(N_CONSTANTS)];
+
+    /* kernel_assemble */
+    double matrix[AT_LEAST_1(N_MATRIX)]; /* what the factors depend on and may change in any substep */
+    double vector[AT_LEAST_1(N_VECTOR)]; /* the unconstrained speeds, and the biases */
+    double lower[AT_LEAST_1(N_ROWS)], upper[AT_LEAST_1(N_ROWS)];
+
+    /* kernel_factor, and what it was last run on */
+    double factors[AT_LEAST_1(N_FACTORS)];
+    double is_free[AT_LEAST_1(N_ROWS)];
+    double factored_matrix[AT_LEAST_1(N_MATRIX)];
+    int factors_stand;
+
+    /* kernel_newton */
+    double trial[AT_LEAST_1(N_ROWS)]; /* the torques that it starts from */
+    double errors[AT_LEAST_1(N_ROWS)];
+    double residual[1];
+
+    /* kernel_advance and kernel_check */
+    double verdict[2];
+    double holds[AT_LEAST_1(N_REQUIREMENTS)];
+
+    /* A group of outputs is current while its stamp equals `changes`. */
+    double outputs[N_OUTPUTS];
+    unsigned long long changes, stamps[AT_LEAST_1(N_OUTPUT_GROUPS)];
+};
+
+#define NO_GROUP (-1)
+
+typedef struct {
+    unsigned offset; /* in a Drivetrain */
+    int group;
+} OutputSource;

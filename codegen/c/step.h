@@ -1,0 +1,105 @@
+/* A drivetrain's step, the same for every model. drivetrain.h says what each function promises. */
+
+#include <math.h>
+#include <stddef.h>
+#include <string.h>
+
+#include "drivetrain.h"
+#include "sizes.h"
+
+#include "state.h"
+
+#include "calls.h"
+#include "solver.h"
+
+#define MAX_SUBSTEP(state) ((state).parameters[0])
+/* A step this share of a substep over a whole number of them takes no extra one. */
+#define SUBSTEP_SLACK 1e-6
+/* Importers' steps jitter in their last bits. A substep within this share of the last one keeps that one's
+ * length, and with it the constants and the factors. */
+#define STEP_JITTER 1e-9
+
+RARE void refresh_constants(Drivetrain *d) {
+    kernel_hoist(d);
+    d->factors_stand = 0;
+    d->changes++;
+}
+
+static const char *drivetrain_configure(Drivetrain *d, const double *parameters) {
+    memcpy(d->state.parameters, parameters, sizeof d->state.parameters);
+    refresh_constants(d);
+    kernel_check(d);
+    for (int i = 0; i < N_REQUIREMENTS; i++)
+        if (!d->holds[i]) return REQUIREMENT_MESSAGES[i];
+    return NULL;
+}
+
+static void drivetrain_initialize(Drivetrain *d, double time) {
+    State *state = &d->state;
+    memcpy(state->inputs, INPUTS_AT_START, sizeof state->inputs);
+    memset(state->clock, 0, sizeof state->clock);
+    memset(state->side, 0, sizeof state->side);
+    state->clock[CLOCK_STEP] = MAX_SUBSTEP(*state);
+    state->clock[CLOCK_TIME] = time;
+    refresh_constants(d);
+    kernel_initialize(d);
+    memcpy(state->before, state->after, sizeof state->before);
+    kernel_assemble(d); /* outputs read what it carries */
+}
+
+static StepStatus substep(Drivetrain *d) {
+    double *clock = d->state.clock;
+    memcpy(d->state.before, d->state.after, sizeof d->state.before);
+    for (clock[CLOCK_CAUTIOUS] = 0;; clock[CLOCK_CAUTIOUS] = 1) {
+        kernel_assemble(d);
+        Solution solution = solve(d);
+        kernel_advance(d);
+
+        if (solution.rounds > clock[CLOCK_ROUNDS]) clock[CLOCK_ROUNDS] = solution.rounds;
+        if (d->residual[0] > clock[CLOCK_RESIDUAL]) clock[CLOCK_RESIDUAL] = d->residual[0];
+        if (!isfinite(d->verdict[0])) return STEP_DIVERGED;
+        if (!d->verdict[1] || clock[CLOCK_CAUTIOUS]) return solution.solved ? STEP_DONE : STEP_MISSED;
+    }
+}
+
+static StepStatus drivetrain_step(Drivetrain *d, const double *inputs, double time, double duration) {
+    double *clock = d->state.clock, length = duration;
+    int count = 1;
+    if (duration > MAX_SUBSTEP(d->state) * (1 + SUBSTEP_SLACK)) {
+        double needed = duration / MAX_SUBSTEP(d->state) - SUBSTEP_SLACK;
+        if (needed > MAX_SUBSTEPS_PER_STEP) return STEP_TOO_LONG;
+        count = (int)needed + ((int)needed < needed);
+        length = duration / count;
+    }
+    if (fabs(length - clock[CLOCK_STEP]) > STEP_JITTER * length) {
+        clock[CLOCK_STEP] = length;
+        refresh_constants(d);
+    }
+    memcpy(d->state.inputs, inputs, N_INPUTS * sizeof(double));
+    clock[CLOCK_ROUNDS] = clock[CLOCK_RESIDUAL] = 0;
+    d->changes++;
+
+    StepStatus worst = STEP_DONE;
+    for (int index = 0; index < count && worst != STEP_DIVERGED; index++) {
+        clock[CLOCK_INDEX] = index;
+        clock[CLOCK_TIME] = time + (index + 0.5) * length;
+        StepStatus status = substep(d);
+        if (status > worst) worst = status;
+    }
+    return worst;
+}
+
+static double drivetrain_output(Drivetrain *d, int index) {
+    OutputSource source = OUTPUT_SOURCES[index];
+    if (source.group != NO_GROUP && d->stamps[source.group] != d->changes) {
+        OUTPUT_KERNELS[source.group](d);
+        d->stamps[source.group] = d->changes;
+    }
+    /* Adding 0 turns -0.0, which a sign change of nothing leaves, into 0.0. */
+    return *(const double *)((const char *)d + source.offset) + 0.0;
+}
+
+static void drivetrain_restore(Drivetrain *d, const State *state) {
+    d->state = *state;
+    refresh_constants(d);
+}

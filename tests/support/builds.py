@@ -1,0 +1,49 @@
+import atexit
+import contextlib
+import hashlib
+import io
+import os
+import shutil
+import tempfile
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+import halfshaft
+from halfshaft.cli import main
+
+ROOT = Path(__file__).resolve().parents[2]
+_FOLDER = "HALFSHAFT_TEST_BUILDS"
+
+
+def build_folder():
+    """One for the whole run. Parallel workers find it through the environment that they inherit."""
+    if _FOLDER not in os.environ:
+        os.environ[_FOLDER] = tempfile.mkdtemp(prefix="halfshaft-tests-")
+        atexit.register(shutil.rmtree, os.environ[_FOLDER], ignore_errors=True)
+    return Path(os.environ[_FOLDER])
+
+
+def fmu_of(source, vehicle=False, overrides=None):
+    """The FMU of a preset, file or Description, built once in a run."""
+    description = halfshaft.load(source, overrides=overrides)
+    content = (description.name, description.parts, description.connections, description.max_substep, vehicle)
+    path = build_folder() / f"{hashlib.sha256(repr(content).encode()).hexdigest()[:16]}.fmu"
+    return path if path.exists() else halfshaft.build(description, path, vehicle=vehicle)
+
+
+def shared(*parts):
+    """A path in the reference folder beside the checkout. Without it, the test is skipped."""
+    path = ROOT.parent.joinpath("shared", *parts)
+    if not path.exists():
+        pytest.skip(f"needs the third-party reference file {'/'.join(parts)}, which is not distributed")
+    return path
+
+
+def run_cli(*arguments):
+    """Runs a command in this process, and returns its `code`, `out` and `err`."""
+    out, err = io.StringIO(), io.StringIO()
+    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err), pytest.raises(SystemExit) as stop:
+        main([str(argument) for argument in arguments])
+    return SimpleNamespace(code=stop.value.code or 0, out=out.getvalue(), err=err.getvalue())
