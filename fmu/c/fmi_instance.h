@@ -46,10 +46,8 @@ typedef struct {
     double stop_time; /* infinite if there is none */
     int32_t mode;
     int32_t initialized; /* initialization is over: a new parameter no longer means a new start */
-    int32_t has_state;   /* the drivetrain holds a state, made with `in_force` */
-    int32_t pending;     /* a parameter, or the start time, was set and is not yet in force */
+    int64_t pending;     /* a parameter, or the start time, was set and is not yet in force */
     double values[FIRST_OUTPUT]; /* inputs and parameters, as set */
-    double in_force[N_PARAMETERS];
 } Run;
 
 typedef struct {
@@ -99,16 +97,13 @@ static FMI_RARE fmi2Status refuse_null(Instance *instance, const char *function)
 /* Puts the parameters as set in force. Until initialization is over, that also makes a new start. */
 static FMI_RARE fmi2Status apply_parameters(Instance *instance) {
     Run *run = &instance->run;
-    const double *parameters = run->values + FIRST_PARAMETER;
-    const char *broken_rule = drivetrain_configure(&instance->drivetrain, parameters);
+    const State before = instance->drivetrain.state;
+    const char *broken_rule = drivetrain_configure(&instance->drivetrain, run->values + FIRST_PARAMETER);
     if (broken_rule) {
-        /* The outputs of the last step can still be read, and some depend on parameters. */
-        if (run->has_state) drivetrain_configure(&instance->drivetrain, run->in_force);
+        drivetrain_restore(&instance->drivetrain, &before); /* the last step's outputs can still be read */
         return report(instance, fmi2Error, "%s", broken_rule);
     }
-    memcpy(run->in_force, parameters, sizeof run->in_force);
     if (!run->initialized) drivetrain_initialize(&instance->drivetrain, run->time);
-    run->has_state = 1;
     run->pending = 0;
     return fmi2OK;
 }

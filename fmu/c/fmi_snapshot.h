@@ -42,17 +42,9 @@ fmi2Status fmi2GetFMUstate(fmi2Component c, fmi2FMUstate *saved) {
 fmi2Status fmi2SetFMUstate(fmi2Component c, fmi2FMUstate saved) {
     Instance *instance = c;
     const Snapshot *snapshot = saved;
-    const Run *run;
     if (check_snapshot(instance, "fmi2SetFMUstate", snapshot) != fmi2OK) return fmi2Error;
-    run = &snapshot->run;
-    if (!run->has_state) {
-        start_over(instance);
-    } else {
-        if (!instance->run.has_state || memcmp(instance->run.in_force, run->in_force, sizeof run->in_force) != 0)
-            drivetrain_configure(&instance->drivetrain, run->in_force);
-        drivetrain_restore(&instance->drivetrain, &snapshot->state);
-    }
-    instance->run = *run;
+    instance->run = snapshot->run;
+    drivetrain_restore(&instance->drivetrain, &snapshot->state);
     return fmi2OK;
 }
 

@@ -27,7 +27,7 @@ static FMI_RARE fmi2Status check_step(Instance *instance, double time, double du
 static FMI_RARE fmi2Status report_step(Instance *instance, StepStatus status, double time, double duration) {
     if (status == STEP_TOO_LONG)
         return report(instance, fmi2Error, "a step of %g s needs more than %.0f substeps of MaxSubstep = %g s; take shorter steps",
-                      duration, (double)MAX_SUBSTEPS_PER_STEP, instance->run.in_force[0]);
+                      duration, (double)MAX_SUBSTEPS_PER_STEP, instance->run.values[FIRST_PARAMETER]);
     if (status == STEP_DIVERGED)
         return report(instance, fmi2Error,
                       "a speed or state is no longer finite after the step from %.15g s; check the size of the inputs and parameters",

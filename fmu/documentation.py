@@ -1,0 +1,34 @@
+"""The documentation folder: a page that needs no network, the description, and the licences."""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from halfshaft.fmu.interface import list_entries, markup_safe
+from halfshaft.fmu.licenses import licenses
+from halfshaft.model.derivation import Model
+from halfshaft.model.variables import ANY
+from halfshaft.model.writer import to_toml
+
+
+def documentation(model: Model, guid: str, platforms: Sequence[str]) -> dict[str, str]:
+    """Each file's text, by its path within the folder."""
+    notices = {f"licenses/{name}": text for name, text in licenses(platforms).items()}
+    templates = Environment(
+        loader=PackageLoader("halfshaft.fmu"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = templates.get_template("index.html.j2").render(
+        model=model,
+        entries=list_entries(model.system),
+        any_value=ANY,
+        guid=guid,
+        platforms=platforms,
+        licenses=notices,
+        version=version("halfshaft"),
+    )
+    return {"index.html": markup_safe(page), "description.toml": to_toml(model.description), **notices}

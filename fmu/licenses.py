@@ -1,0 +1,23 @@
+"""The notices of all that an FMU is made from, read from the packages that supply it."""
+
+from collections.abc import Sequence
+from importlib import resources
+
+from halfshaft.fmu.compiler import fmi_headers
+
+
+def licenses(platforms: Sequence[str]) -> dict[str, str]:
+    """The text of each notice, by file name."""
+    header = (fmi_headers() / "fmi2Functions.h").read_text("utf-8")
+    start = header.rindex("\n", 0, header.index("Copyright")) + 1
+    zig = resources.files("ziglang")
+    notices = {
+        "halfshaft.txt": resources.files("halfshaft.fmu")
+        .joinpath("templates/license.txt")
+        .read_text("utf-8"),
+        "fmi.txt": header[start : header.index("*/", start)],
+        "zig.txt": zig.joinpath("LICENSE").read_text("utf-8"),  # its runtime routines may be linked in
+    }
+    if "win64" in platforms:
+        notices["mingw-w64.txt"] = zig.joinpath("lib/libc/mingw/COPYING").read_text("utf-8")
+    return notices
