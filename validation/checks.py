@@ -7,24 +7,25 @@ import numpy as np
 from halfshaft.validation.energy import EnergyAccount
 from halfshaft.validation.events import Transition, frictions
 from halfshaft.validation.findings import Check
+from halfshaft.validation.observed import Observed
 from halfshaft.validation.parts import Parts
 from halfshaft.validation.results import Results
 
 ENERGY_TOLERANCE = 0.005  # of the work put in
 ROUNDING = 1e-8  # a residual below this share of the work put in cannot fall any further
+_GAIN_TOLERANCE = 1e-4  # of the work put in; in a substep where its slip turns, friction can do a little work
 _SOLVER_TOLERANCE = 1e-6  # rad/s
 _TORQUE_TOLERANCE = 1e-6  # N·m, and relative
 _CHATTER_CYCLES = 5  # sticks of one element within
 _CHATTER_STEPS = 20
 
 
-def general_checks(
-    results: Results, parts: Parts, account: EnergyAccount, transitions: list[Transition]
-) -> Iterator[Check]:
+def general_checks(seen: Observed) -> Iterator[Check]:
+    results, parts, account = seen.results, seen.parts, seen.account
     yield _solved(results)
     if any(frictions(results, parts)):
         yield _within_capacity(results, parts)
-        yield _no_chatter(results, transitions)
+        yield _no_chatter(results, seen.transitions)
     share = account.residual_share
     yield Check(
         f"Work in equals energy stored plus lost, within {ENERGY_TOLERANCE * 100:g} %",
@@ -76,4 +77,4 @@ def _passive(account: EnergyAccount) -> Check:
     worst = max(made, key=lambda name: made[name], default="")
     most = made.get(worst, 0.0)
     measured = f"at most {energy_text(most)}, in {worst}" if most else "no loss ever falls"
-    return Check("No passive part makes energy", most <= ENERGY_TOLERANCE * account.put_in, measured)
+    return Check("No passive part makes energy", most <= _GAIN_TOLERANCE * account.put_in, measured)

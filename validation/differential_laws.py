@@ -43,7 +43,8 @@ def obeys_its_law(differential: Component, fmu: Instance, results: Results) -> C
         limit = value("lsdPreload") + coefficient * load
         excess = np.where(slipping, np.abs(resisting - limit), np.abs(cross) - value("friction") - limit)
         claim = f"sticks, or slips at {value('lsdPreload'):g} N·m + {coefficient:.3g} × its input torque"
-        passed = not (load > 0).any() or np.quantile((excess - _SENSED * limit)[load > 0], 0.75) <= _EXACT
+        driving = (excess - _SENSED * limit)[load > 0]
+        passed = not len(driving) or float(np.quantile(driving, 0.75)) <= _EXACT
     elif kind in ("open", "viscous"):
         coefficient = value("viscousCoef") if kind == "viscous" else 0.0
         expected = np.minimum(coefficient * np.abs(slip), value("viscousTorque", 10 * coefficient))

@@ -1,21 +1,18 @@
 """What must hold in each scenario, and which of its events get a close-up."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from halfshaft.model.component import Component
 from halfshaft.validation.checks import energy_text
 from halfshaft.validation.differential_laws import obeys_its_law
 from halfshaft.validation.driver import RPM
-from halfshaft.validation.energy import EnergyAccount
 from halfshaft.validation.events import STUCK, Shift, Transition
 from halfshaft.validation.findings import Check
-from halfshaft.validation.instance import Instance
 from halfshaft.validation.metrics import KMH, STOPPED, first
-from halfshaft.validation.parts import Parts, redline_rpm, shift_point
-from halfshaft.validation.results import Results
+from halfshaft.validation.observed import Observed
+from halfshaft.validation.parts import redline_rpm, shift_point
 from halfshaft.validation.scenarios import CRUISE_SECONDS, LOCKER_DELAY, lockers
 
 _HELD = 1e-6  # m that a braked car may move
@@ -26,24 +23,6 @@ _KICKDOWN_DELAY = 0.5  # s, beyond any hold after the shift before
 _CRUISE_TOLERANCE = 2 * KMH
 _LOCKED_SHARE = 0.05  # of the slip before a locker engaged
 _TWISTING = 0.1  # rad/s; an elastic lock still winds up and unwinds
-
-
-@dataclass(frozen=True)
-class Observed:
-    fmu: Instance  # for its parameters
-    parts: Parts
-    results: Results
-    account: EnergyAccount
-    shifts: list[Shift]
-    transitions: list[Transition]
-    components: Mapping[str, Component]
-
-    def sticks(self, kind: str, sticks: bool = True) -> list[Transition]:
-        return [event for event in self.transitions if (event.kind, event.sticks) == (kind, sticks)]
-
-    def row(self, time: float) -> int:
-        """The last row at or before that time."""
-        return max(0, int(np.searchsorted(self.results.time, time + 1e-9)) - 1)
 
 
 @dataclass(frozen=True)
@@ -118,7 +97,7 @@ def _upshifts(seen: Observed) -> Iterator[Check]:
     ]
     if offsets and seen.parts.automatic:
         passed = bool(min(offsets) >= -_SHIFT_POINT_TOLERANCE * redline)
-        measured = f"{min(offsets):+.0f} to {max(offsets):+.0f} rpm from it"
+        measured = f"they come {min(offsets):.0f} to {max(offsets):.0f} rpm above it"
         yield Check("No upshift comes before its shift point", passed, measured)
 
 
@@ -216,6 +195,15 @@ def _reverse(seen: Observed) -> Iterator[Check]:
     yield _at_rest(seen)
 
 
+def _wheel_lock_and_declutching(seen: Observed) -> list[Transition]:
+    return seen.sticks("brake")[:1] + [e for e in seen.releases("clutch") if _under_load(seen, e)][-1:]
+
+
+def _under_load(seen: Observed, release: Transition) -> bool:
+    """Whether a clutch was pulled loose, and not just opened for a shift."""
+    return bool(seen.results[f"{release.element}.slip"][seen.row(release.time)])
+
+
 def _first_of_each_kind(seen: Observed) -> list[Transition]:
     return list({(event.kind, event.sticks): event for event in reversed(seen.transitions)}.values())[::-1]
 
@@ -226,9 +214,9 @@ EXPECTATIONS = {
     "upshifts": Expectation(_upshifts, lambda seen: seen.shifts[:1]),
     "cruise": Expectation(_cruise),
     "kickdown": Expectation(_kickdown, lambda seen: _kickdowns(seen)[1][:1]),
-    "braking": Expectation(_braking, lambda seen: seen.sticks("brake")[:1]),
-    "hill-hold": Expectation(_hill_hold, lambda seen: seen.sticks("brake", False)[:1]),
-    "split-grip": Expectation(_split_grip, lambda seen: seen.sticks("differential", False)[:1]),
+    "braking": Expectation(_braking, _wheel_lock_and_declutching),
+    "hill-hold": Expectation(_hill_hold, lambda seen: seen.releases("brake")[:1]),
+    "split-grip": Expectation(_split_grip, lambda seen: seen.releases("differential")[:1]),
     "locker": Expectation(_locker, lambda seen: seen.sticks("differential")[:1]),
     "converter-lockup": Expectation(_converter_lockup, lambda seen: seen.sticks("clutch")[:1]),
     "regeneration": Expectation(_regeneration),

@@ -13,6 +13,7 @@ import numpy as np
 from halfshaft.model.errors import InputError, Place, closest, located, notices, suggest
 from halfshaft.model.files import read_text
 from halfshaft.validation.instance import Instance
+from halfshaft.validation.metrics import first
 from halfshaft.validation.results import Column
 from halfshaft.validation.runner import Script, Steps
 
@@ -22,6 +23,7 @@ _MAX_TITLE_LINES = 200
 _BATCH = 10_000  # steps whose inputs are worked out at once
 _TIME_NAMES = ("time", "t")
 _PEDALS = ("Throttle", "Brake", "Handbrake", "ClutchPedal")
+_TIRE_INPUT = re.compile("tire(torque(?!applied)|damping)")
 _WITH_UNIT = re.compile(r"(?P<name>.*?)\s*[\[(](?P<unit>[^\[\]()]*)[\])]")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 #: Reads either as a decimal or as a number with a thousands separator.
@@ -51,18 +53,15 @@ class InputFile:
 
     @property
     def gives_tire_torques(self) -> bool:
-        return any(re.match("tire(torque(?!applied)|damping)", _folded(h.name)) for h in self.headings)
+        return any(_TIRE_INPUT.match(_folded(h.name)) for h in self.headings)
 
     def times(self) -> Column:
         self._check_unit(self.clock, "s")
         times = self._numbers(self.clock)
-        for wrong, cause in (
-            (times < 0, "times start at 0 or later"),
-            (np.diff(times, prepend=0) < 0, "times must not fall; repeat one for a jump"),
-        ):
-            if wrong.any():
-                row = int(wrong.argmax())
-                raise InputError(self._place(self.clock, self.rows[row][0]), f"is {times[row]:g}; {cause}")
+        self._refuse(self.clock, times, times < 0, "times start at 0 or later")
+        self._refuse(
+            self.clock, times, np.diff(times, prepend=0) < 0, "times must not fall; repeat one for a jump"
+        )
         return times
 
     def script(self, fmu: Instance, step: float, duration: float) -> Script:
@@ -92,8 +91,10 @@ class InputFile:
         for heading in self.headings:
             place = self._place(heading, self.header_line)
             name = heading.name if heading.name in fmu else by_spelling.get(_folded(heading.name))
-            if name in columns:
-                raise InputError(place, f"is a second column for {name}; keep one")
+            if name in columns or _folded(heading.name) == _folded(self.clock.name):
+                raise InputError(place, f"is a second column for {name or 'the time'}; keep one")
+            if name is None and _TIRE_INPUT.match(_folded(heading.name)) and "Speed" in fmu:
+                raise InputError(place, f"is not an input of {fmu.name}; build the FMU without --vehicle")
             if name in inputs:
                 columns[name] = self._values(heading, name, fmu)
             elif name is None and closest(heading.name, inputs):
@@ -111,16 +112,26 @@ class InputFile:
     def _values(self, heading: Heading, name: str, fmu: Instance) -> Column:
         self._check_unit(heading, fmu.ports[name].unit)
         values = self._numbers(heading)
-        if fmu.ports[name].type != "Real":
-            if (wrong := (values != np.round(values)) | (np.abs(values) >= 2**31)).any():
-                row = int(wrong.argmax())
-                cause = f"is {values[row]:g}; it must be a small whole number"
-                raise InputError(self._place(heading, self.rows[row][0]), cause)
-        elif name in _PEDALS and (outside := (values < 0) | (values > 1)).any():
-            row = int(outside.argmax())
-            place = self._place(heading, self.rows[row][0])
-            notices.warning(located(place, f"is {values[row]:g}; pedals are clamped to between 0 and 1"))
+        port = fmu.ports[name]
+        if name in _PEDALS and (row := first((values < 0) | (values > 1))) is not None:
+            notices.warning(str(self._about(heading, row, values, "pedals are clamped to between 0 and 1")))
+        self._refuse(
+            heading,
+            values,
+            (values < port.range.low) | (values > port.range.high),
+            f"it must be {port.range}",
+        )
+        if port.type != "Real":
+            wrong = (values != np.round(values)) | (np.abs(values) >= 2**31)
+            self._refuse(heading, values, wrong, "it must be a small whole number")
         return values
+
+    def _refuse(self, heading: Heading, values: Column, wrong: Column, rule: str) -> None:
+        if (row := first(wrong)) is not None:
+            raise self._about(heading, row, values, rule)
+
+    def _about(self, heading: Heading, row: int, values: Column, rule: str) -> InputError:
+        return InputError(self._place(heading, self.rows[row][0]), f"is {values[row]:g}; {rule}")
 
     def _check_unit(self, heading: Heading, unit: str) -> None:
         accepted = {"": ("", "1", "01"), "s": ("s", "sec", "seconds")}.get(unit, (_folded(unit),))

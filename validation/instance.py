@@ -2,9 +2,9 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, chdir, contextmanager, suppress
-from ctypes import byref, c_double, c_int, c_uint
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, chdir, contextmanager
+from ctypes import c_double, c_int, c_uint
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,8 @@ from fmpy import fmi2
 from numpy.typing import NDArray
 
 from halfshaft.model.errors import HalfshaftError, InputError, Place
+from halfshaft.model.variables import Range
+from halfshaft.validation.messages import listening
 
 _C_TYPES: dict[str, Any] = {"Real": c_double, "Integer": c_int, "Boolean": c_int}
 
@@ -28,20 +30,20 @@ class Port:
     causality: str
     unit: str
     meaning: str
+    range: Range
 
 
 class Instance:
     """FMPy loads the library. Its functions are then called on arrays that are made once, because
     FMPy's own wrappers cost many times as much as a step."""
 
-    def __init__(self, slave: Any, name: str, ports: dict[str, Port]) -> None:
+    def __init__(self, slave: Any, name: str, ports: dict[str, Port], messages: list[str]) -> None:
         self.name = name
         self.ports = ports
         self.time = 0.0
         self._library = slave.dll
-        self._messages: list[str] = []
+        self._messages = messages
         self._cells: dict[str, tuple[Any, Any, Any, Any]] = {}
-        slave.instantiate(callbacks=_callbacks(self._messages.append))
         self._component = slave.component
 
     def names(self, causality: str) -> list[str]:
@@ -130,6 +132,7 @@ def opened(path: Path) -> Iterator[Instance]:
     with ExitStack() as cleanup:
         folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="halfshaft-"))
         description = _unpack(path, folder)
+        callbacks, messages = cleanup.enter_context(listening())
         try:
             # FMPy changes folder to load a library, and stays there if loading fails.
             with chdir(Path.cwd()):
@@ -139,10 +142,11 @@ def opened(path: Path) -> Iterator[Instance]:
                     unzipDirectory=folder,
                 )
             cleanup.callback(slave.freeLibrary)
-            instance = Instance(slave, description.modelName, dict(_ports(description.modelVariables)))
+            slave.instantiate(callbacks=callbacks)
         except Exception as error:  # FMPy raises nothing narrower
             raise InputError(place, f"cannot be loaded; build it again. {error}") from None
         cleanup.callback(slave.fmi2FreeInstance, slave.component)
+        instance = Instance(slave, description.modelName, dict(_ports(description.modelVariables)), messages)
         instance.restart()
         yield instance
 
@@ -167,24 +171,14 @@ def _unpack(path: Path, folder: str) -> Any:
 def _ports(variables: Iterable[Any]) -> Iterator[tuple[str, Port]]:
     for variable in variables:
         if variable.type in _C_TYPES:
-            unit, meaning = variable.unit or "", variable.description or ""
             yield (
                 variable.name,
-                Port(variable.valueReference, variable.type, variable.causality, unit, meaning),
+                Port(
+                    variable.valueReference,
+                    variable.type,
+                    variable.causality,
+                    variable.unit or "",
+                    variable.description or "",
+                    Range(float(variable.min or "-inf"), float(variable.max or "inf")),
+                ),
             )
-
-
-def _callbacks(log: Callable[[str], None]) -> Any:
-    def logger(_environment: Any, _instance: bytes, _status: int, _category: bytes, message: bytes) -> None:
-        log(message.decode(errors="replace").replace("##", "#"))
-
-    callbacks = fmi2.fmi2CallbackFunctions()
-    callbacks.logger = fmi2.fmi2CallbackLoggerTYPE(logger)
-    callbacks.allocateMemory = fmi2.defaultCallbacks.allocateMemory
-    callbacks.freeMemory = fmi2.defaultCallbacks.freeMemory
-    # ctypes cannot take the logger's variable arguments; FMPy's proxy formats them, where it has one.
-    with suppress(OSError):
-        from fmpy.logging import addLoggerProxy
-
-        addLoggerProxy(byref(callbacks))
-    return callbacks

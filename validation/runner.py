@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 import numpy as np
 
 from halfshaft.model.errors import InputError, Place
+from halfshaft.model.limits import MAX_SUBSTEPS_PER_STEP
 from halfshaft.validation.instance import Instance
 from halfshaft.validation.results import Results
 
@@ -51,6 +52,11 @@ def run(
     )
     if most < last < math.inf:
         raise too_long
+    if step > MAX_SUBSTEPS_PER_STEP * fmu["MaxSubstep"]:
+        cause = (
+            f"a step of {step:g} s takes over {MAX_SUBSTEPS_PER_STEP} substeps; shorten the step or the run"
+        )
+        raise InputError(Place(fmu.name), cause)
 
     steps = script(fmu)
     hold = next(steps, None)
@@ -61,8 +67,9 @@ def run(
         until = int(min(last, taken + max(1, round(hold / step))))
         if until > most:
             raise too_long
-        for taken in range(taken + 1, until + 1):  # noqa: B020
+        while taken < until:
             fmu.step(step)
+            taken += 1
             fmu.time = taken * step
             recorder.sample()
         hold = next(steps, None)

@@ -168,9 +168,9 @@ def hill_hold(driver: Driver) -> Steps:
 
 @_scenario(*_CAR, _DIFFERENTIAL)
 def split_grip(driver: Driver) -> Steps:
-    """A start with one side on ice"""
+    """A full-throttle start with one side on ice"""
     driver.grip(ICE, icy_side(driver.parts))
-    yield from driver.drive(4, throttle=0.7)
+    yield from driver.drive(4, throttle=1)
 
 
 @_scenario(*_CAR, _LOCKER)

@@ -1,5 +1,6 @@
 """Measurements that take several runs: the shift map, tractive force by gear, and the substep sweep."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -16,7 +17,8 @@ from halfshaft.validation.runner import Script, Steps, run
 
 THROTTLES = (0.1, 0.25, 0.5, 0.75, 1.0)
 SUBSTEPS = (1 / 60, 0.004, 0.001, 0.00025)  # s
-_ROLLER_GRIP = 5.0  # enough that no wheel spins on the tilted road
+_ROLLER_GRIP = 5.0
+_COMMON_PERIOD = 0.2  # s; the driver makes a decision at each multiple of this, at every substep
 _FASTEST = 110.0  # m/s
 _SETTLING = 1.5  # s
 _FOLLOW_REQUEST = 3  # the Selector position in which an automatic holds a gear
@@ -29,6 +31,7 @@ class ShiftPoint:
     from_gear: int
     to_gear: int
     speed: float  # m/s
+    input_speed: float  # rad/s
 
 
 @dataclass(frozen=True)
@@ -45,12 +48,21 @@ class SubstepRun:
     residual_share: float
 
 
+def _strapped_down(fmu: Instance, parts: Parts) -> Driver:
+    """With grip to spare and no load transfer, so that no wheel spins or lifts on the tilted road."""
+    driver = Driver(fmu, parts)
+    driver.grip(_ROLLER_GRIP)
+    for name in fmu.names("parameter"):
+        if name.endswith(".cgHeight"):
+            fmu[name] = 0
+    return driver
+
+
 def shift_map(fmu: Instance, parts: Parts) -> list[ShiftPoint]:
     """At each throttle, the speed is swept up to top gear and back down."""
 
     def sweep(fmu: Instance, throttle: float, turned: list[float]) -> Steps:
-        driver = Driver(fmu, parts)
-        driver.grip(_ROLLER_GRIP)
+        driver = _strapped_down(fmu, parts)
         yield from driver.on_dynamometer(
             1, throttle, lambda: fmu["Gear"] >= driver.top_gear and driver.in_gear
         )
@@ -60,14 +72,15 @@ def shift_map(fmu: Instance, parts: Parts) -> list[ShiftPoint]:
     points = []
     for throttle in THROTTLES:
         turned: list[float] = []
-        results = run(fmu, partial(sweep, throttle=throttle, turned=turned), record=["Gear", "Speed"])
-        gear, speed = results["Gear"], results["Speed"]
-        points += [
-            ShiftPoint(
-                throttle, results.time[row] <= turned[0], int(gear[row - 1]), int(gear[row]), speed[row - 1]
+        asked = f"{parts.gearboxes[0]}.inputSpeed"
+        results = run(fmu, partial(sweep, throttle=throttle, turned=turned), record=["Gear", "Speed", asked])
+        for row in metrics.shift_rows(results["Gear"]):
+            gears, rising = results["Gear"][row - 1 : row + 1].tolist(), results.time[row] <= turned[0]
+            points.append(
+                ShiftPoint(
+                    throttle, rising, gears[0], gears[1], results["Speed"][row - 1], results[asked][row - 1]
+                )
             )
-            for row in metrics.shift_rows(gear)
-        ]
     return points
 
 
@@ -76,9 +89,8 @@ def tractive_force(fmu: Instance, parts: Parts) -> Iterator[ForceCurve]:
     forces = [f"{tire}.force" for tire in parts.tires]
 
     def sweep(fmu: Instance, gear: int) -> Steps:
-        driver = Driver(fmu, parts)
+        driver = _strapped_down(fmu, parts)
         driver.shifts = False
-        driver.grip(_ROLLER_GRIP)
         if gear:
             driver.select(gear)
             fmu["InitialGear"] = gear
@@ -96,6 +108,19 @@ def tractive_force(fmu: Instance, parts: Parts) -> Iterator[ForceCurve]:
     for gear in range(1, gears + 1) or [0]:
         results = run(fmu, partial(sweep, gear=gear), record=["Speed", *forces]).between(_SETTLING, np.inf)
         yield ForceCurve(gear, results["Speed"], sum((results[name] for name in forces), 0 * results.time))
+
+
+def timed_drive(fmu: Instance, parts: Parts) -> Script:
+    """A launch and a stop by the clock. Braking at a speed would turn small differences into large ones."""
+    trial = run(fmu, lambda fmu: Driver(fmu, parts).run_up(100 * metrics.KMH, seconds=20), record=[])
+    seconds = _COMMON_PERIOD * math.ceil(trial.time[-1] / _COMMON_PERIOD + 0.5)
+
+    def script(fmu: Instance) -> Steps:
+        driver = Driver(fmu, parts)
+        yield from driver.drive(seconds, throttle=1)
+        yield from driver.stop()
+
+    return script
 
 
 def substep_sweep(fmu: Instance, script: Script, duration: float) -> Iterator[SubstepRun]:

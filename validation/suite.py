@@ -12,12 +12,12 @@ from matplotlib.figure import Figure
 
 from halfshaft.model.derivation import Model
 from halfshaft.model.errors import HalfshaftError, InputError
-from halfshaft.validation import events, metrics, studies
+from halfshaft.validation import metrics, studies
 from halfshaft.validation.checks import ENERGY_TOLERANCE, ROUNDING, general_checks
-from halfshaft.validation.energy import energy_account
-from halfshaft.validation.expectations import EXPECTATIONS, Observed
+from halfshaft.validation.expectations import EXPECTATIONS
 from halfshaft.validation.findings import Check, Picture, Section
 from halfshaft.validation.instance import Instance
+from halfshaft.validation.observed import observe
 from halfshaft.validation.parts import modes, parts_of
 from halfshaft.validation.plots import summaries
 from halfshaft.validation.plots.closeups import close_up
@@ -74,9 +74,7 @@ class Suite:
         if "drive" not in self.skipped and self._parts.tires:
             summary = "The tires' force at full throttle in each gear, with grip to spare, over a slow sweep"
             yield Task("tractive-force", summary, self._tractive_force)
-        yield Task(
-            "substeps", f"The scenario {self._main.name} at substeps from 1/60 s to 0.25 ms", self._substeps
-        )
+        yield Task("substeps", "The same run at substeps from 1/60 s to 0.25 ms", self._substeps)
 
     def _variants(self, scenario: str) -> list[tuple[str, dict[str, float]]]:
         """Split grip is run once for each mode of the selectable differentials."""
@@ -97,18 +95,9 @@ class Suite:
         results = run(
             fmu, scenario.script(fmu), step=self.substep, duration=self._duration, parameters=parameters
         )
-        account = energy_account(results)
-        section.shifts, section.transitions = (
-            events.shifts(results, parts),
-            events.transitions(results, parts),
-        )
-        seen = Observed(
-            fmu, parts, results, account, section.shifts, section.transitions, self._model.components
-        )
-        section.checks += [
-            *expectation.checks(seen),
-            *general_checks(results, parts, account, section.transitions),
-        ]
+        seen = observe(fmu, self._model.components, results)
+        account, section.shifts, section.transitions = seen.account, seen.shifts, seen.transitions
+        section.checks += [*expectation.checks(seen), *general_checks(seen)]
         section.energy = [*account.entries(), ("residual", "", float(account.residual[-1]))]
 
         title = f"{fmu.name}: {section.name}"
@@ -120,7 +109,9 @@ class Suite:
             self._add(section, f"-close-up-{number}", shown.title, shown.figure)
             kept |= (results.time >= shown.results.time[0]) & (results.time <= shown.results.time[-1])
         if scenario is self._main or scenario.name == "regeneration":
-            figure = summaries.energy_bars(f"{fmu.name}: energy account of {section.name}", account)
+            figure = summaries.energy_bars(
+                f"{fmu.name}: energy account of {section.name}", account, parts.wheels
+            )
             self._add(section, "-energy", "Work in, and energy stored and lost", figure)
         if scenario is self._main:
             for key, value in metrics.measure(results, parts.couplings).items():
@@ -139,8 +130,8 @@ class Suite:
         claim = "The gearbox does not hunt: it shifts only up while the speed rises, and down while it falls"
         section.checks.append(Check(claim, not wrong, measured))
         self._add(section, "", "Shift points", summaries.shift_map(f"{self._fmu.name}: shift map", points))
-        rows = [(point.throttle, point.from_gear, point.to_gear, point.speed) for point in points]
-        self._table(section, ("Throttle", "fromGear", "toGear", "Speed"), rows)
+        rows = [(p.throttle, p.from_gear, p.to_gear, p.speed, p.input_speed) for p in points]
+        self._table(section, ("Throttle", "fromGear", "toGear", "Speed", "inputSpeed"), rows)
 
     def _tractive_force(self, section: Section) -> None:
         curves = list(studies.tractive_force(self._fmu, self._parts))
@@ -155,7 +146,9 @@ class Suite:
         self._table(section, ("Gear", "Speed", "force"), rows)
 
     def _substeps(self, section: Section) -> None:
-        runs = list(studies.substep_sweep(self._fmu, self._main.script(self._fmu), self._duration))
+        driven = self._main.name == "drive"
+        script = studies.timed_drive(self._fmu, self._parts) if driven else self._main.script(self._fmu)
+        runs = list(studies.substep_sweep(self._fmu, script, self._duration))
         shares = [run.residual_share for run in runs]
         section.checks.append(
             Check(
@@ -177,7 +170,7 @@ class Suite:
         )
         claim = f"{speed} at 1 ms is on average within {_CONVERGED * 100:g} % of that at the finest substep"
         section.checks.append(Check(claim, errors[-2] < _CONVERGED, measured))
-        figure = summaries.substep_sweep(f"{self._fmu.name}: {self._main.name} by substep", runs, speed)
+        figure = summaries.substep_sweep(f"{self._fmu.name}: the same run at each substep", runs, speed)
         self._add(section, "", "The same run at each substep", figure)
         rows = [
             (

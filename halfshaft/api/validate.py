@@ -6,8 +6,9 @@ from typing import Any
 
 from halfshaft.api.load import Source, file_stem, load
 from halfshaft.model.files import replacing
+from halfshaft.model.inspection.layout import layout_svg
 from halfshaft.validation.building import build_for_running
-from halfshaft.validation.findings import Validation
+from halfshaft.validation.findings import Section, Validation
 from halfshaft.validation.instance import opened
 from halfshaft.validation.report import write_report
 from halfshaft.validation.suite import Suite
@@ -33,13 +34,14 @@ def validate(
         model = build_for_running(description, scratch / f"{stem}.fmu")
         with opened(scratch / f"{stem}.fmu") as fmu:
             suite = Suite(model, fmu, scratch)
-            tasks, sections = list(suite.tasks()), []
+            tasks = list(suite.tasks())
+            sections: list[Section] = []
             for task in tasks:
                 if progress:
                     progress(task.name, len(sections), len(tasks))
                 sections.append(task.run())
         validation = Validation(description.name, sections, suite.skipped, folder / "index.html")
-        write_report(validation, scratch, "", suite.substep)
+        write_report(validation, scratch, layout_svg(model), suite.substep)
         # The page comes last, so that it never points to files that are not there.
         for file in sorted(scratch.iterdir(), key=lambda file: file.name == validation.report.name):
             with replacing(folder / file.name) as copy:

@@ -9,7 +9,7 @@ from halfshaft.validation.events import Friction, Shift, Transition, frictions
 from halfshaft.validation.metrics import KMH
 from halfshaft.validation.parts import Parts
 from halfshaft.validation.plots.overview import engine_speeds, lines, wheel_speeds
-from halfshaft.validation.plots.style import GREEN, ORANGE, PURPLE, Line, Panel, Phase, over_time
+from halfshaft.validation.plots.style import PALE_BLUE, PALE_GREY, PALE_YELLOW, Line, Panel, Phase, over_time
 from halfshaft.validation.results import Column, Results
 
 _LONGEST_SLIP = 4.0  # s of slipping shown ahead of a stick
@@ -46,8 +46,8 @@ def _shift(shift: Shift, results: Results, parts: Parts) -> tuple[list[Panel], l
     torques = lines(results, "{}.torque", parts.power_units)
     torques += [line for clutch in clutches[:1] for line in _against_capacity(clutch)]
     phases = [
-        Phase("drive open", PURPLE, [(shift.time, shift.reengaged)] if shift.interruption else []),
-        Phase("re-engaging", ORANGE, [(shift.reengaged, shift.finished)]),
+        Phase("drive open", PALE_GREY, [(shift.time, shift.reengaged)] if shift.interruption else []),
+        Phase("re-engaging", PALE_YELLOW, [(shift.reengaged, shift.finished)]),
     ]
     speeds = engine_speeds(results, parts)
     return [
@@ -75,14 +75,14 @@ def _transition(event: Transition, results: Results, parts: Parts) -> tuple[list
         panels.append(Panel("Speed (km/h)", [Line("speed", results["Speed"] / KMH)], 1.0, least_span=0.1))
     slipping = ~element.stuck & (element.capacity > 0)
     return panels, [
-        Phase("slipping", ORANGE, _spans(results.time, slipping)),
-        Phase("stuck", GREEN, _spans(results.time, element.stuck)),
+        Phase("slipping", PALE_YELLOW, _spans(results.time, slipping)),
+        Phase("stuck", PALE_BLUE, _spans(results.time, element.stuck)),
     ]
 
 
 def _against_capacity(element: Friction) -> list[Line]:
     label = f"{element.name} brake" if element.kind == "brake" else element.name
-    return [Line(label, element.torque), Line("its capacity", element.capacity, "limit")]
+    return [Line(label, element.torque), Line(f"{label} capacity", element.capacity, is_limit=True)]
 
 
 def _acceleration(results: Results) -> Panel:

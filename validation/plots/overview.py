@@ -55,19 +55,22 @@ def merged(candidates: list[Line]) -> list[Line]:
 
 def _car(results: Results, parts: Parts) -> list[Panel]:
     def used(candidates: list[Line]) -> list[Line]:
-        return [line for line in candidates if np.abs(line.values).max() > 1e-6]
+        return [line for line in candidates if np.abs(line.values).max() > 1e-3]
 
     pedals = [
         Line(label, results[name].clip(0, 1) * 100) for name, label in _PEDALS.items() if name in results
     ]
     torques = lines(results, "{}.torque", parts.power_units + parts.couplings)
+    gears = [line for line in lines(results, "{}", ["Gear"]) if np.ptp(line.values)]
+    crossing = merged(used(lines(results, "{}.crossTorque", parts.differentials)))
     return [
         road_speed(results),
         engine_speeds(results, parts),
-        Panel("Gear", used(lines(results, "{}", ["Gear"])), 0.75, whole=True, least_span=1.2),
+        Panel("Gear", gears, 0.75, whole=True),
         Panel("Torque (N·m)", torques, least_span=1),
         wheel_speeds(results, parts),
-        Panel("Pedal (%)", used(pedals), 0.75, least_span=10),
+        Panel("Across diff. (N·m)", crossing, 1.15, least_span=1),
+        Panel("Pedal (%)", used(pedals), 0.75, extent=(-8, 108)),
     ]
 
 

@@ -3,9 +3,9 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -19,7 +19,9 @@ from halfshaft.validation.results import Column
 # Okabe and Ito's palette, without the yellow that is lost on white.
 BLUE, ORANGE, GREEN, RED, SKY, PURPLE = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7"
 INK, GREY = "#222222", "#8A8A8A"
-_COLOURS = (BLUE, ORANGE, GREEN, RED, SKY, PURPLE)
+_COLOURS = (BLUE, RED, GREEN, ORANGE, SKY, PURPLE)
+#: Tints for shading a phase: pale enough for any line to show on them.
+PALE_GREY, PALE_YELLOW, PALE_BLUE = "#ECECEC", "#FCF4C8", "#DFF0FA"
 _DASHES = ("-", "--", "-.", ":")
 
 WIDTH = 10.0  # in, as are the margins
@@ -39,7 +41,8 @@ _SETTINGS: Any = {
     "axes.formatter.limits": (-4, 6),
     "axes.xmargin": 0,
     "axes.ymargin": 0.07,
-    "grid.color": "#E6E6E6",
+    "grid.color": "#000000",
+    "grid.alpha": 0.09,
     "lines.linewidth": 1.5,
     "legend.frameon": False,
     "legend.fontsize": 8.5,
@@ -55,8 +58,7 @@ _SETTINGS: Any = {
 class Line:
     label: str
     values: Column
-    #: A reference is thin, black and dashed. A limit is drawn as a band of ± its value.
-    kind: Literal["signal", "reference", "limit"] = "signal"
+    is_limit: bool = False  # drawn dashed, at plus and minus its value
 
 
 @dataclass(frozen=True)
@@ -66,13 +68,14 @@ class Panel:
     height: float = 1.45  # in
     whole: bool = False  # the values are whole numbers
     least_span: float = 0.0  # keeps rounding noise from filling the panel
+    extent: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)
 class Phase:
     label: str
     colour: str
-    spans: Sequence[tuple[float, float]] = field(default_factory=list)
+    spans: Sequence[tuple[float, float]]
 
 
 def pen(index: int) -> dict[str, Any]:
@@ -124,7 +127,7 @@ def over_time(title: str, time: Column, panels: Sequence[Panel], phases: Sequenc
         for axes, panel in zip(stack, panels, strict=True):
             handles = _draw(axes, time, panel)
             for phase in phases:
-                shade: dict[str, Any] = {"color": phase.colour, "alpha": 0.16, "linewidth": 0, "zorder": 0}
+                shade: dict[str, Any] = {"color": phase.colour, "linewidth": 0, "zorder": 0}
                 spans = [axes.axvspan(*span, label=phase.label, **shade) for span in phase.spans]
                 handles += spans[:1] if axes is stack[0] else []
             if len(handles) > 1 or (
@@ -139,28 +142,29 @@ def over_time(title: str, time: Column, panels: Sequence[Panel], phases: Sequenc
 
 def _draw(axes: Axes, time: Column, panel: Panel) -> list[Any]:
     handles: list[Any] = []
-    signals = [line for line in panel.lines if line.kind == "signal"]
+    signals = [line for line in panel.lines if not line.is_limit]
     for index, line in enumerate(signals):
         # Earlier lines are wider, so that a line which another covers exactly still shows.
-        width = 1.5 if len(signals) == 1 else float(np.interp(index, [0, len(signals) - 1], [2.3, 1.1]))
+        width = 1.5 if len(signals) == 1 else float(np.interp(index, [0, len(signals) - 1], [2.4, 1.2]))
         style = "steps-pre" if panel.whole else "default"
         handles += axes.plot(
             time, line.values, label=line.label, linewidth=width, drawstyle=style, **pen(index)
         )
-    for line in panel.lines:
-        if line.kind == "reference":
-            handles += axes.plot(time, line.values, "--", label=line.label, color=INK, linewidth=1)
-    low, high = axes.get_ylim()
-    for line in panel.lines:
-        if line.kind == "limit":
-            # A capacity far above the torque must not flatten it.
-            reach = 3 * max(abs(low), abs(high), panel.least_span)
-            limit = np.minimum(line.values, 2 * reach)
-            band = axes.fill_between(
-                time, -limit, limit, label=line.label, facecolor="#00000012", edgecolor=GREY
-            )
-            handles.append(band)
-            high = max(high, min(1.08 * float(limit.max()), reach))
+    low, high = panel.extent or axes.get_ylim()
+    for line in (line for line in panel.lines if line.is_limit):
+        # A capacity far above the torque must not flatten it: the line may leave the panel.
+        reach = 5 * max(abs(low), abs(high), panel.least_span)
+        limit = np.minimum(line.values, 2 * reach)
+        extreme = 1.08 * float(np.where(limit < reach, limit, 0).max())
+        dashed: dict[str, Any] = {
+            "label": line.label,
+            "color": INK,
+            "linewidth": 0.9,
+            "linestyle": (0, (4, 3)),
+        }
+        handles += axes.plot(time, limit, **dashed)
+        axes.plot(time, -limit, **dashed)
+        low, high = (low, max(high, extreme)) if high >= -low else (min(low, -extreme), high)
     spare = max(0.0, panel.least_span - (high - low)) / 2
     axes.set_ylim(low - spare, high + spare)
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=panel.whole, steps=[1, 2, 5, 10]))

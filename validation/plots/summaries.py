@@ -71,8 +71,11 @@ def tractive_force(title: str, curves: Sequence[ForceCurve]) -> Figure:
     return figure
 
 
-def energy_bars(title: str, account: EnergyAccount) -> Figure:
-    entries = account.entries()
+def energy_bars(title: str, account: EnergyAccount, wheels: Sequence[str]) -> Figure:
+    entries = [
+        (kind, f"{name} brake" if kind == "lost" and name in wheels else name, amount)
+        for kind, name, amount in account.entries()
+    ]
     sizes = sorted((abs(amount) for *_, amount in entries), reverse=True)
     least = max([1e-4 * account.put_in, *sizes[_MOST_BARS : _MOST_BARS + 1]])
     bars = []
@@ -94,7 +97,8 @@ def energy_bars(title: str, account: EnergyAccount) -> Figure:
         axes.set(xlabel=f"Energy ({unit})", xmargin=0.1, ymargin=0.02)
         axes.invert_yaxis()
         axes.grid(axis="y", visible=False)
-        legend(axes, [Patch(color=colour, label=kind) for kind, colour in _KIND_COLOURS.items()])
+        kinds = dict.fromkeys(kind for kind, *_ in bars)
+        legend(axes, [Patch(color=_KIND_COLOURS[kind], label=kind) for kind in kinds])
     return figure
 
 

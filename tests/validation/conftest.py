@@ -1,0 +1,14 @@
+from contextlib import ExitStack
+from functools import cache
+
+import pytest
+
+from halfshaft.validation.instance import opened
+from tests.support import fmu_of
+
+
+@pytest.fixture(scope="package")
+def car():
+    """Gives the loaded FMU of a preset, with its vehicle."""
+    with ExitStack() as stack:
+        yield cache(lambda preset: stack.enter_context(opened(fmu_of(preset, vehicle=True))))

@@ -1,0 +1,105 @@
+"""CSV files of inputs, as people save them."""
+
+import fmpy
+import numpy as np
+import pytest
+
+import halfshaft
+from tests.support import fmu_of
+
+CLEAN = "time,Throttle,GearRequest,BrakeRequest_FL\n0,0,1,0\n0.2,0.75,1,0\n0.5,0.75,1,12.5\n0.5,0,-1,1200\n0.6,0,-1,0\n"
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+HEADER, BODY = CLEAN.split("\n", 1)
+SAVED = {
+    "byte order mark": CLEAN.encode("utf-8-sig"),
+    "UTF-16 with tabs": CLEAN.replace(",", "\t").encode("utf-16"),
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "semicolons and decimal commas": EUROPEAN,
+    "Excel's separator line": "sep=;\n" + EUROPEAN,
+    "quoted decimal commas": "\n".join('"' + line.replace(";", '","') + '"' for line in EUROPEAN.split()),
+    "title rows": "Hill start, second time,,,\nLogged on Tuesday\n\n" + CLEAN,
+    "empty rows and comments": CLEAN.replace("\n", "\n\n,,,\n# a remark\n"),
+    "upper case": CLEAN.upper(),
+    "spaces": CLEAN.replace(",", " , ").replace("GearRequest", "gear request"),
+    "trailing delimiters": CLEAN.replace("\n", ",\n"),
+    "units in the header": "Time (s),Throttle [-],GearRequest,BrakeRequest_FL [N·m]\n" + BODY,
+    "a row of units": f"{HEADER}\ns,-,,Nm\n{BODY}",
+    "NumPy's header": "# " + CLEAN,
+    "time last": "\n".join(",".join(line.split(",")[::-1]) for line in CLEAN.split()),
+}
+
+
+@pytest.fixture
+def play(tmp_path):
+    def play(content, name="inputs.csv", **options):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return halfshaft.simulate(fmu_of("hatchback", vehicle=True), input=path, **options).results
+
+    return play
+
+
+@pytest.mark.parametrize("content", SAVED.values(), ids=SAVED)
+def test_every_way_of_saving_gives_the_same_run(play, caplog, content):
+    expected, results = play(CLEAN, step=0.01), play(content, "INPUTS.CSV", step=0.01)
+    assert all(np.array_equal(results[name], expected[name]) for name in expected)
+    assert not caplog.messages
+
+
+def test_reals_are_interpolated_and_integers_held_from_each_step_s_start(play):
+    results = play(CLEAN, step=0.1, duration=0.8)
+    assert results["Throttle"] == pytest.approx([0, 0, 0.375, 0.75, 0.75, 0.75, 0, 0, 0])
+    assert results["GearRequest"].tolist() == [1, 1, 1, 1, 1, 1, -1, -1, -1]
+    assert results["BrakeRequest_FL"][6] == 1200
+
+
+def test_the_run_equals_fmpy_s_own(play):
+    table = np.array([(0, 0), (1, 1), (4, 0.8)], dtype=[("time", float), ("Throttle", float)])
+    fmu = str(fmu_of("hatchback", vehicle=True))
+    theirs = fmpy.simulate_fmu(
+        fmu, input=table, stop_time=4, output_interval=0.01, output=["Speed"], validate=False
+    )
+    ours = play("time,Throttle\n0,0\n1,1\n4,0.8\n", step=0.01)
+    assert theirs["Speed"][-1] > 5
+    assert ours["Speed"] == pytest.approx(theirs["Speed"], abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "has no header naming a time column"),
+        ("0,1\n1,1\n", "has no header naming a time column"),
+        ("time,Throttle\n", ":1: there are no rows"),
+        ("time,Throttle\n0,1\n", "ends at time 0"),
+        ("time,Throtle\n0,1\n1,1\n", ":1: Throtle is not an input of hatchback; did you mean Throttle?"),
+        ("time,Gas\n0,1\n1,1\n", ":1: no column is an input"),
+        ("time,Brake,brake\n0,1,1\n1,1,1\n", ":1: brake is a second column"),
+        ("time,Brake,Time\n0,1,5\n1,1,6\n", ":1: Time is a second column"),
+        ("time,Throttle\n0,1\n1,full\n", ":3: Throttle is 'full'"),
+        ("time,Throttle\n0,1\n1,nan\n", ":3: Throttle is 'nan'"),
+        ("time,Throttle\n0,1\n1,1e999\n", ":3: Throttle is '1e999'"),
+        ("time,Throttle\n0,1\n1\n", ":3: Throttle is empty"),
+        ("time,Throttle\n0,1\n2,1\n1,1\n", ":4: time is 1; times must not fall"),
+        ("time,Throttle\n-1,1\n2,1\n", ":2: time is -1; times start at 0"),
+        ("time,Throttle\n0,0,5\n1,1\n", ":2: has 3 values under 2 column names"),
+        ("time,GearRequest\n0,1.5\n1,1\n", ":2: GearRequest is 1.5"),
+        ("time,Selector\n0,0\n1,7\n", ":3: Selector is 7; it must be at least 0 and at most 3"),
+        ("time [ms],Throttle\n0,1\n900,1\n", ":1: time is in ms; give it in s"),
+        ("time,Throttle (%)\n0,1\n9,1\n", ":1: Throttle is in %"),
+        ("time;BrakeRequest_FL\n0;1,200\n1;0\n", ":2: BrakeRequest_FL is 1,200, which could have decimals"),
+        ("time;BrakeRequest_FL\n0;1.200\n0,5;0\n", ":2: BrakeRequest_FL is '1.200'"),
+        ("time,Throttle,TireTorque_FL\n0,1,0\n1,1,0\n", ":1: TireTorque_FL is not an input"),
+        ("time,Throttle\n0,1\n1e12,1\n", "substeps"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_place_and_cause(play, content, message):
+    with pytest.raises(halfshaft.InputError) as refusal:
+        play(content)
+    assert message in str(refusal.value)
+
+
+def test_ignored_columns_and_clamped_pedals_get_a_notice(play, caplog):
+    play("time,Throttle,Speed,Remarks\n0,80,0,start\n0.1,80,3,\n")
+    clamped, ignored = caplog.messages
+    assert ":2: Throttle is 80; pedals are clamped" in clamped
+    assert ignored.endswith("Speed, Remarks")

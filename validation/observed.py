@@ -1,0 +1,42 @@
+"""A run that was read after every substep, with all that is found from it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from halfshaft.model.component import Component
+from halfshaft.validation.energy import EnergyAccount, energy_account
+from halfshaft.validation.events import Shift, Transition, shifts, transitions
+from halfshaft.validation.instance import Instance
+from halfshaft.validation.parts import Parts, parts_of
+from halfshaft.validation.results import Results
+
+
+@dataclass(frozen=True)
+class Observed:
+    fmu: Instance  # for its parameters
+    components: Mapping[str, Component]
+    parts: Parts
+    results: Results
+    account: EnergyAccount
+    shifts: list[Shift]
+    transitions: list[Transition]
+
+    def sticks(self, kind: str) -> list[Transition]:
+        return [event for event in self.transitions if event.kind == kind and event.sticks]
+
+    def releases(self, kind: str) -> list[Transition]:
+        return [event for event in self.transitions if event.kind == kind and not event.sticks]
+
+    def row(self, time: float) -> int:
+        """The last row at or before that time."""
+        return max(0, int(np.searchsorted(self.results.time, time + 1e-9)) - 1)
+
+
+def observe(fmu: Instance, components: Mapping[str, Component], results: Results) -> Observed:
+    parts = parts_of(fmu)
+    account = energy_account(results)
+    return Observed(
+        fmu, components, parts, results, account, shifts(results, parts), transitions(results, parts)
+    )
