@@ -49,10 +49,10 @@ def located(place: Place, text: str) -> str:
     return f"{place}{' ' if place.key else ': '}{text}"
 
 
-def closest(word: str, choices: Iterable[str]) -> str | None:
+def closest(word: str, choices: Iterable[str], likeness: float = 0.6) -> str | None:
     """The choice that `word` is probably a misspelling of."""
     by_lower_case = {choice.lower(): choice for choice in choices}
-    matches = difflib.get_close_matches(word.lower(), by_lower_case, n=1)
+    matches = difflib.get_close_matches(word.lower(), by_lower_case, n=1, cutoff=likeness)
     return by_lower_case[matches[0]] if matches else None
 
 

@@ -18,12 +18,14 @@ _POWER_UNITS: dict[str, tuple[str, type[schema.Section]]] = {
 }
 _AXLES = (("front", "FL", "FR"), ("rear", "RL", "RR"))
 _TRANSMISSION = "drivetrain.transmission"
+# A likeness that one wrong letter keeps, and that Skidpad's other keys, such as falloffLat, stay under.
+_NEAR_MISS = 0.82
 
 
 def read_skidpad(path: Path) -> Description:
     file = str(path)
     vehicle = validated(schema.Vehicle, _parse(read_text(path), file), lambda key: Place(file, key=key))
-    if not vehicle.model_fields_set - {"name"} and vehicle.model_extra:
+    if vehicle.model_extra and not vehicle.model_fields_set - {"name", *vehicle.model_extra}:
         known = ", ".join(schema.Vehicle.model_fields)
         raise InputError(Place(file), f"is not a Skidpad vehicle; it has none of the keys {known}")
     if not any(axle.driven for axle in vehicle.axles):
@@ -35,8 +37,9 @@ def _parse(text: str, file: str) -> Any:
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         members: dict[str, Any] = {}
         for key, value in pairs:
-            if members.setdefault(key, value) != value:
+            if key in members and members[key] != value:
                 raise InputError(Place(file, key=key), "is given twice with different values; keep one")
+            members[key] = value
         return members
 
     refuse_deep_nesting(text, file)
@@ -174,9 +177,20 @@ class _Translation:
         self._warn_of_unknown_keys("drivetrain", drivetrain)
         for name in ("transmission", "front", "rear", "center"):
             self._warn_of_unknown_keys(f"drivetrain.{name}", getattr(drivetrain, name))
-        near_misses = [key for key in self._vehicle.model_extra or {} if closest(key, ["drivetrain"])]
-        for key in near_misses:
-            self._warn(key, "is not known, and is ignored; did you mean drivetrain?")
+        vehicle = self._vehicle
+        self._warn_of_near_misses("", vehicle)
+        for name in ("chassis", "aero", "brakes", "simulation"):
+            self._warn_of_near_misses(f"{name}.", getattr(vehicle, name))
+        for number, axle in enumerate(vehicle.axles, 1):
+            self._warn_of_near_misses(f"axles[{number}].", axle)
+            self._warn_of_near_misses(f"axles[{number}].tire.", axle.tire)
+
+    def _warn_of_near_misses(self, where: str, section: schema.Section) -> None:
+        """Outside the drivetrain most keys are not ours to know, so only a likely slip is remarked on."""
+        absent = [key for key in type(section).model_fields if key not in section.model_fields_set]
+        for key in section.model_extra or {}:
+            if meant := closest(key, absent, _NEAR_MISS):
+                self._warn(f"{where}{key}", f"is not known, and is ignored; did you mean {meant}?")
 
     def _warn_of_unknown_keys(self, where: str, section: schema.Section, known: Iterable[str] = ()) -> None:
         for key in section.model_extra or {}:
