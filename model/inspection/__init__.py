@@ -1,0 +1,1 @@
+"""Shows a model's equations, and proves them."""

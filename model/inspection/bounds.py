@@ -1,0 +1,72 @@
+"""A constraint's bounds as a line of text, in the names that its component uses."""
+
+from sympy import Expr, Float, Symbol, oo
+from sympy.printing.str import StrPrinter
+
+from halfshaft.model.functions import Maximum
+from halfshaft.model.inspection.mechanics import Constraint
+from halfshaft.model.inspection.point import Points
+
+_LONGEST = 90  # letters; a longer law goes by its name
+_PATTERNS = {
+    "Select": "({1} if {0} else {2})",
+    "Less": "{0} < {1}",
+    "Equal": "{0} = {1}",
+    "Not": "not ({0})",
+    "Both": "({0} and {1})",
+    "Either": "({0} or {1})",
+    "Minimum": "min({0}, {1})",
+    "Maximum": "max({0}, {1})",
+    "Magnitude": "|{0}|",
+}
+
+
+class _Printer(StrPrinter):  # type: ignore[misc]
+    def __init__(self, component: str) -> None:
+        super().__init__({"full_prec": False, "order": "none"})
+        self._prefix = f"{component}."
+
+    def _print_Symbol(self, symbol: Symbol) -> str:
+        name, _, kind = symbol.name.removeprefix(self._prefix).rpartition(":")
+        return f"speed({name})" if kind == "speed" else str(name or kind)
+
+    def _print_Float(self, number: Float) -> str:
+        return f"{float(number):.6g}"
+
+    def _print_Infinity(self, _: Expr) -> str:
+        return "unbounded"
+
+    def _print_Function(self, call: Expr) -> str:
+        name, arguments = type(call).__name__, call.args
+        if (
+            name == "Minimum"
+            and arguments[1] == 1
+            and isinstance(arguments[0], Maximum)
+            and arguments[0].args[1] == 0
+        ):
+            return f"clamp({self._print(arguments[0].args[0])})"
+        return _PATTERNS.get(name, name + "({0})").format(*map(self._print, arguments))
+
+
+def bounds_text(points: Points, constraint: Constraint, numeric: bool) -> str:
+    """With `numeric`, the parameters are put in; what changes while running keeps its name."""
+    printer = _Printer(constraint.component)
+
+    def written(bound: Expr) -> str:
+        for law in (points.definitions.get(bound, bound), bound):
+            if numeric:
+                values = {symbol: points.model.nominal(symbol) for symbol in law.free_symbols}
+                law = law.xreplace(
+                    {s: v if v.is_Integer else v.evalf() for s, v in values.items() if v.is_number}
+                )
+            text = "-unbounded" if law == -oo else str(printer.doprint(law))
+            if len(text) <= _LONGEST:
+                break
+        return f"({text})" if law.is_Add else text
+
+    lower, upper = constraint.row.lower, constraint.row.upper
+    if lower == -upper:
+        return "unbounded" if written(upper) == "unbounded" else f"+-{written(upper)}"
+    if upper == oo:
+        return f"{written(lower)} or more"
+    return f"{written(upper)} or less" if lower == -oo else f"{written(lower)} to {written(upper)}"
