@@ -1,7 +1,8 @@
 from halfshaft.model import interface
 from halfshaft.model.component import Component, Flange, Signal
 from halfshaft.model.equations import Equations
-from halfshaft.model.functions import RPM, TINY, UNBOUNDED, all_of, clamp, greater, less, maximum, select
+from halfshaft.model.functions import UNBOUNDED, clamp, greater, select
+from halfshaft.model.laws import launch
 from halfshaft.model.laws.friction import friction_row
 from halfshaft.model.parameters import Flag, Number
 from halfshaft.model.variables import NON_NEGATIVE
@@ -19,7 +20,7 @@ class Clutch(Component):
     flanges = (Flange("a", "Engine side"), Flange("b", "Gearbox side"))
     parameters = (
         Number("maxTorque", 400, "Capacity when fully closed", "N.m", NON_NEGATIVE, tunable=True),
-        Number("clutchBiteRpm", 1200, "How far above idle it is fully closed; 0 for pedal only", "rpm", NON_NEGATIVE, tunable=True),
+        launch.BITE,
         Flag("rigid", False, "A motor's coupling: no limit and no pedal; it opens only for shifts"),
     )  # fmt: skip
     signals = (
@@ -34,10 +35,7 @@ class Clutch(Component):
         if m.option("rigid"):
             capacity = select(is_closed, UNBOUNDED, 0)
         else:
-            idle, band = m.signal("idleSpeed", 0), m["clutchBiteRpm"] * RPM
-            stopping = select(less(m.speed("b"), idle), 1 - interface.pedal(m, interface.BRAKE), 1)
-            law = clamp((m.speed("a") - idle) / maximum(band, TINY)) * stopping
-            bite = m.let("bite", select(all_of(greater(band, 0), greater(idle, 0)), law, 1))
+            bite = launch.bite(m, m.speed("a"), m.speed("b"))
             pedal = clamp(m.signal("pedal", m.input(interface.CLUTCH_PEDAL, shared=True)))
             capacity = m["maxTorque"] * engagement * (1 - pedal) * bite
         capacity = m.let("capacity", capacity)
@@ -48,5 +46,4 @@ class Clutch(Component):
         m.output("slip", slip, "rad/s", "Speed of b minus a; 0 while the gearbox holds it open")
         m.output("torque", row.torque, "N.m", "Positive when a drives b")
         m.output("capacity", capacity, "N.m", "The most that it can carry")
-        m.report("ClutchSlip", slip)
-        m.report("ClutchTorque", row.torque)
+        launch.report_launch(m, slip, row.torque)

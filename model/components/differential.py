@@ -3,7 +3,15 @@ from sympy import Add, Expr, S
 from halfshaft.model.component import Component, Flange, Signal
 from halfshaft.model.equations import Equations
 from halfshaft.model.functions import TINY, UNBOUNDED, any_of, equal, less, magnitude, maximum, select
-from halfshaft.model.laws.friction import LOSSES, add_losses, friction_row, has_losses, sensed
+from halfshaft.model.laws.friction import (
+    LOSSES,
+    VISCOUS_TORQUE,
+    add_losses,
+    friction_row,
+    has_losses,
+    sensed,
+    viscous_row,
+)
 from halfshaft.model.parameters import ABSENT, Choice, Number
 from halfshaft.model.primitives import Row
 from halfshaft.model.variables import FOLLOW, NON_NEGATIVE, NON_ZERO, PROPER_FRACTION, Range, Variable
@@ -37,7 +45,7 @@ class Differential(Component):
         Number("biasDrive", ABSENT, "lsd: torque bias ratio under power, in place of the coefficients", "", Range(1), tunable=True),
         Number("biasCoast", FOLLOW, "lsd: the same when coasting; follows biasDrive", "", Range(1, may_follow=True), tunable=True),
         Number("viscousCoef", 5, "viscous: cross torque per speed difference", "N.m.s/rad", NON_NEGATIVE, tunable=True),
-        Number("viscousTorque", FOLLOW, "viscous: the cap; follows 10 × viscousCoef", "N.m", _FOLLOWS, tunable=True),
+        VISCOUS_TORQUE,
         Number("lockTorque", 500, "locked: it slips at this", "N.m", NON_NEGATIVE, tunable=True),
         Number("lockSpring", FOLLOW, "locked: stiffness; follows lockTorque", "N.m/rad", _FOLLOWS, tunable=True),
         Number("lockDamp", FOLLOW, "locked: damping; follows lockSpring / 1000", "N.m.s/rad", _FOLLOWS, tunable=True),
@@ -76,11 +84,7 @@ class Differential(Component):
                 )
             )
         if "viscous" in active:
-            cap = m.let(
-                "viscousCap",
-                select(active["viscous"], m.following("viscousTorque", 10 * m["viscousCoef"]), 0),
-            )
-            rows.append(m.row("viscous", slip, -cap, cap, compliance=1 / maximum(m["viscousCoef"], TINY)))
+            rows.append(viscous_row(m, slip, active["viscous"]))
         if "locked" in active:
             rows.append(_elastic_lock(m, slip, active["locked"]))
 

@@ -7,7 +7,6 @@ from halfshaft.model.functions import (
     UNBOUNDED,
     all_of,
     any_of,
-    between,
     clamp,
     equal,
     less,
@@ -18,11 +17,9 @@ from halfshaft.model.functions import (
     select,
 )
 from halfshaft.model.laws import shifting
-from halfshaft.model.laws.friction import LOSSES, add_losses, friction_row, is_stuck
-from halfshaft.model.parameters import Number
+from halfshaft.model.laws.friction import LOSSES, add_losses, is_stuck
+from halfshaft.model.parameters import Flag, Number
 from halfshaft.model.variables import NON_NEGATIVE, POSITIVE
-
-_PAWL_SPEED = 1  # rad/s at the output; faster than this, a parking pawl ratchets
 
 
 class Gearbox(Component):
@@ -39,12 +36,13 @@ class Gearbox(Component):
         *shifting.RATIOS,
         Number("shiftTime", 0.25, "How long the drive is open in a shift", "s", NON_NEGATIVE, tunable=True),
         Number("clutchEngageTime", 0.3, "How long it then takes to close", "s", NON_NEGATIVE, tunable=True),
+        Flag("sequential", False, "It passes through every gear in turn, and cuts the throttle in a shift even when manual"),
         *shifting.SCHEDULE,
         Number("inputInertia", 0.05, "Input shaft and clutch disc", "kg.m2", NON_NEGATIVE),
         Number("outputInertia", 0.05, "At the speed after the final drive", "kg.m2", NON_NEGATIVE),
         Number("syncTorque", 60, "Behind a clutch: what brings the input inertia up to speed", "N.m", POSITIVE, tunable=True),
         Number("engageTorque", 400, "Otherwise: the input torque reached at clutchEngageTime", "N.m", POSITIVE, tunable=True),
-        Number("parkTorque", 20_000, "What an automatic's parking pawl holds", "N.m", NON_NEGATIVE, tunable=True),
+        shifting.PARK_TORQUE,
         *LOSSES,
     )  # fmt: skip
     signals = (
@@ -53,7 +51,7 @@ class Gearbox(Component):
     )
 
     def equations(self, m: Equations) -> None:
-        selection = shifting.select_gear(m, m["shiftTime"])
+        selection = shifting.select_gear(m, m["shiftTime"], m.option("sequential"))
         is_open = m.let("open", any_of(less(selection.elapsed, m["shiftTime"]), equal(selection.gear, 0)))
         progress = m.let(
             "progress", (selection.elapsed - m["shiftTime"]) / maximum(m["clutchEngageTime"], TINY)
@@ -72,12 +70,8 @@ class Gearbox(Component):
         m.inertia("output", m["outputInertia"])
         add_losses(m, "input")
         if m.option("mode") == "automatic":
-            holds = all_of(selection.parked, between(m.speed("output"), -_PAWL_SPEED, _PAWL_SPEED))
-            friction_row(
-                m, "park", m.speed("output"), m.let("parkCapacity", select(holds, m["parkTorque"], 0))
-            )
-        m.output("engagement", engagement, "", "0 while the drive is open, rising to 1")
-        m.output("outputTorque", -m.flange_torque("output"), "N.m", "Delivered after the final drive")
+            shifting.hold_in_park(m, selection.parked)
+        shifting.report_engagement(m, selection.gear, engagement)
 
 
 def _clutch_ahead(m: Equations) -> Equations | None:

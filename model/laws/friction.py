@@ -3,10 +3,10 @@
 from sympy import Expr
 
 from halfshaft.model.equations import Equations
-from halfshaft.model.functions import Value, less, magnitude, select
+from halfshaft.model.functions import TINY, Value, less, magnitude, maximum, select
 from halfshaft.model.parameters import Number
 from halfshaft.model.primitives import Row
-from halfshaft.model.variables import NON_NEGATIVE, Range
+from halfshaft.model.variables import FOLLOW, NON_NEGATIVE, Range
 
 # rad/s. A slip under this is a stuck one; the solver leaves about 1e-10.
 _STUCK_SLIP = 1e-7
@@ -18,6 +18,7 @@ LOSSES = (
     Number("dynamicFriction", 0, "Loss torque per input speed", "N.m.s/rad", NON_NEGATIVE, tunable=True),
     Number("torqueLossCoef", 0, "Share of the input torque that is lost", "", Range(0, 0.5), tunable=True),
 )
+VISCOUS_TORQUE = Number("viscousTorque", FOLLOW, "The viscous torque's cap; follows 10 × viscousCoef", "N.m", Range(0, may_follow=True), tunable=True)  # fmt: skip
 
 
 def is_stuck(slip: Expr) -> Expr:
@@ -27,6 +28,22 @@ def is_stuck(slip: Expr) -> Expr:
 def friction_row(m: Equations, name: str, slip: Expr, capacity: Value) -> Row:
     """Sticks while it can, and else slips at `capacity`."""
     return m.row(name, slip, -capacity, capacity)
+
+
+def viscous_row(m: Equations, slip: Expr, share: Value = 1, *, starts_closed: bool = False) -> Row:
+    """Needs `viscousCoef` and `VISCOUS_TORQUE`. `share` scales both."""
+    cap = m.let("viscousCap", share * m.following("viscousTorque", 10 * m["viscousCoef"]))
+    give = 1 / maximum(share * m["viscousCoef"], TINY)
+    return m.row("viscous", slip, -cap, cap, compliance=give, starts_closed=starts_closed)
+
+
+def report_friction(
+    m: Equations, row: Row, slip: str = "Speed of b minus a", torque: str = "Positive when a drives b"
+) -> None:
+    """The outputs of every friction element, with what its slip and torque mean."""
+    m.output("slip", row.slip_after, "rad/s", slip)
+    m.output("torque", row.torque, "N.m", torque)
+    m.output("capacity", row.upper, "N.m", "The most that it can carry")
 
 
 def sensed(m: Equations, name: str, torque: Expr) -> Expr:

@@ -12,8 +12,10 @@ from halfshaft.model.equations import Equations
 from halfshaft.model.functions import (
     RPM,
     TINY,
+    Value,
     all_of,
     any_of,
+    between,
     clamp,
     equal,
     greater,
@@ -25,6 +27,7 @@ from halfshaft.model.functions import (
     select,
 )
 from halfshaft.model.laws.direction import may_turn
+from halfshaft.model.laws.friction import friction_row
 from halfshaft.model.parameters import ABSENT, REQUIRED, Choice, Number, Numbers
 from halfshaft.model.variables import NON_NEGATIVE, POSITIVE, Range
 
@@ -32,6 +35,7 @@ _BRAKING = 0.05  # brake pedal above which the full-throttle points apply
 _SYNC_BAND = 0.03  # of redline: the speed error over which the throttle ceiling closes
 _SLIPPING_SHARE = 0.7  # of the capacity: what the engine may give while the clutch still slips
 _LONG_AGO = 1e6  # s
+_PAWL_SPEED = 1  # rad/s at the output; faster than this, a parking pawl ratchets
 _DEFAULT_REDLINE = 6500 * RPM  # when no power unit is connected
 
 RATIOS = (
@@ -53,6 +57,7 @@ SCHEDULE = (
     Numbers("lightShiftUpRpm", ABSENT, "By gear: the upshift point at closed throttle", "rpm", POSITIVE, tunable=True),
     Numbers("lightShiftDownRpm", ABSENT, "By gear: the downshift point at closed throttle", "rpm", NON_NEGATIVE, tunable=True),
 )  # fmt: skip
+PARK_TORQUE = Number("parkTorque", 20_000, "What an automatic's parking pawl holds", "N.m", NON_NEGATIVE, tunable=True)  # fmt: skip
 SIGNALS = (
     Signal("gearRequest", "The gear asked for; GearRequest unless rewired", type="Integer"),
     Signal("throttle", "Moves the shift points; Throttle unless rewired"),
@@ -74,7 +79,7 @@ class Selection:
     initial_ratio: Expr
 
 
-def select_gear(m: Equations, shift_time: Expr) -> Selection:
+def select_gear(m: Equations, shift_time: Expr, sequential: bool = False) -> Selection:
     """Needs `RATIOS`, `SCHEDULE`, `SIGNALS` and the flanges `input` and `output`."""
     ratios = [ratio * m["finalDrive"] for ratio in m.numbers("gears")]
     by_motor = m.signal("turnsBackwards", 0)
@@ -108,6 +113,10 @@ def select_gear(m: Equations, shift_time: Expr) -> Selection:
             equal(selector, 2),
         )
 
+    if sequential:
+        reach = greater(timer.before + m.step / 2, shift_time)
+        wanted = clamp(wanted, held.before - reach, held.before + reach)
+
     gear = held.update = m.let("gear", wanted)
     starts = m.let("shiftStarts", negation(equal(gear, held.before)))
     since = m.let("sinceShift", select(starts, 0, timer.before))
@@ -135,13 +144,13 @@ def select_gear(m: Equations, shift_time: Expr) -> Selection:
 
 
 def limit_throttle(
-    m: Equations, selection: Selection, speed: Expr, is_open: Expr, engaging: Expr, capacity: Expr
+    m: Equations, selection: Selection, speed: Expr, is_open: Value, engaging: Expr, capacity: Expr
 ) -> None:
     """An automatic's hold on the throttle, which brings `speed` to the new gear's.
 
     While the drive is open that is a full lift for an upshift, and a flare for a downshift.
     """
-    if m.option("mode") != "automatic":
+    if m.option("mode") != "automatic" and not m.component.values.get("sequential"):
         return
     target = selection.ratio * m.speed("output")
     shortfall = m.let("shortfall", (target - speed) / (_SYNC_BAND * _redline(m)))
@@ -149,6 +158,22 @@ def limit_throttle(
     under_way = negation(less(target, m.signal("idleSpeed", 0)))
     ceiling = select(is_open, shortfall, select(all_of(engaging, under_way), pulling, 1))
     m.publish("throttleCeiling", select(equal(selection.gear, 0), 1, clamp(ceiling)), "input")
+
+
+def throttle(m: Equations) -> Expr:
+    return clamp(m.signal("throttle", m.input(interface.THROTTLE, shared=True)))
+
+
+def hold_in_park(m: Equations, parked: Expr) -> None:
+    """Needs `PARK_TORQUE`."""
+    holds = all_of(parked, between(m.speed("output"), -_PAWL_SPEED, _PAWL_SPEED))
+    friction_row(m, "park", m.speed("output"), m.let("parkCapacity", select(holds, m["parkTorque"], 0)))
+
+
+def report_engagement(m: Equations, gear: Expr, engagement: Expr) -> None:
+    m.publish("engagedGear", select(less(engagement, 1), 0, gear), "input")
+    m.output("engagement", engagement, "", "0 while the drive is open, and 1 once a shift is over")
+    m.output("outputTorque", -m.flange_torque("output"), "N.m", "Delivered after the final drive")
 
 
 def _redline(m: Equations) -> Expr:
@@ -195,9 +220,8 @@ class _Schedule:
     def change(self, gear: Expr) -> Expr:
         """1 for an upshift, −1 for a downshift, else 0."""
         m = self._m
-        throttle = clamp(m.signal("throttle", m.input(interface.THROTTLE, shared=True)))
         demand = m.let(
-            "shiftDemand", select(greater(m.input(interface.BRAKE, shared=True), _BRAKING), 1, throttle)
+            "shiftDemand", select(greater(m.input(interface.BRAKE, shared=True), _BRAKING), 1, throttle(m))
         )
 
         def point(points: list[tuple[Expr, Expr]], first: int) -> Expr:

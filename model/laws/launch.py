@@ -1,0 +1,24 @@
+"""What launch devices share: the automatic clutch law, and their part in a car's standard outputs."""
+
+from sympy import Expr
+
+from halfshaft.model import interface
+from halfshaft.model.equations import Equations
+from halfshaft.model.functions import RPM, TINY, all_of, clamp, greater, less, maximum, select
+from halfshaft.model.parameters import Number
+from halfshaft.model.variables import NON_NEGATIVE
+
+BITE = Number("clutchBiteRpm", 1200, "How far above idle it is fully closed; 0 for pedal only", "rpm", NON_NEGATIVE, tunable=True)  # fmt: skip
+
+
+def bite(m: Equations, engine_speed: Expr, driven_speed: Expr) -> Expr:
+    """The share of its capacity that an automatic clutch uses. Needs `BITE` and the signal `idleSpeed`."""
+    idle, band = m.signal("idleSpeed", 0), m["clutchBiteRpm"] * RPM
+    stopping = select(less(driven_speed, idle), 1 - interface.pedal(m, interface.BRAKE), 1)
+    law = clamp((engine_speed - idle) / maximum(band, TINY)) * stopping
+    return m.let("bite", select(all_of(greater(band, 0), greater(idle, 0)), law, 1))
+
+
+def report_launch(m: Equations, slip: Expr, torque: Expr, *, fallback: bool = False) -> None:
+    m.report("ClutchSlip", slip, fallback=fallback)
+    m.report("ClutchTorque", torque, fallback=fallback)
