@@ -1,21 +1,14 @@
 import json
 
-import numpy as np
 import pytest
 from fmpy.validation import validate_fmu
 from pytest import approx
 
 import halfshaft
 from halfshaft.model.derivation import derive
-from tests.support import Rig, fmu_of, shared
+from tests.benchmarks.skidpad import PUBLISHED, launch_and_stop
+from tests.support import fmu_of, shared
 
-# Skidpad's own results: seconds to 100 km/h, and metres to a stop from there on locked wheels.
-PUBLISHED = {
-    "hatchback-fwd": (9.82, 46.54),
-    "sports-rwd": (4.94, 38.67),
-    "kart": (10.87, 58.01),
-    "crossover-ev": (5.03, 44.49),
-}
 COMBUSTION = {"powerUnit": {"kind": "combustion"}}
 
 
@@ -33,12 +26,7 @@ def read(tmp_path):
 def test_its_vehicles_give_its_published_results(name):
     fmu = fmu_of(shared("skidpad", f"{name}.json"), vehicle=True)
     assert validate_fmu(str(fmu)) == []
-    launch = Rig(fmu).record(12, ["Speed"], {"Throttle": 1}, every=0.01)
-    stop = Rig(fmu, {"InitialSpeed": 100 / 3.6}).run(8, {"Brake": 1})
-    assert stop["Speed"] == 0
-    assert (launch["time"][np.argmax(launch["Speed"] >= 100 / 3.6)], stop["Distance"]) == approx(
-        PUBLISHED[name], rel=0.05
-    )
+    assert launch_and_stop(fmu) == approx(PUBLISHED[name], rel=0.05)
 
 
 def test_what_is_not_modelled_gets_one_notice(caplog):
