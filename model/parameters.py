@@ -27,6 +27,8 @@ class BadValueError(Exception):
 
 def shown(value: Any) -> str:
     """A value as a message quotes it."""
+    if value is None:
+        return "null"
     text = str(value).lower() if isinstance(value, bool) else repr(value)
     return text if len(text) <= 60 else f"{text[:57]}..."
 

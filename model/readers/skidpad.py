@@ -9,7 +9,7 @@ from halfshaft.model.description import Description
 from halfshaft.model.errors import InputError, Place, closest, located, notices, suggest
 from halfshaft.model.files import read_text
 from halfshaft.model.readers import skidpad_schema as schema
-from halfshaft.model.readers.structure import refuse_deep_nesting, validated
+from halfshaft.model.readers.structure import refuse_deep_nesting, syntax_error, validated
 
 _POWER_UNITS: dict[str, tuple[str, type[schema.Section]]] = {
     "direct": ("directDrive", schema.DirectUnit),
@@ -46,7 +46,7 @@ def _parse(text: str, file: str) -> Any:
     try:
         return json.loads(text, object_pairs_hook=without_repeats)
     except json.JSONDecodeError as error:
-        raise InputError(Place(file, error.lineno, error.colno), f"is not valid JSON: {error.msg}") from None
+        raise syntax_error("JSON", error.msg, text, Place(file, error.lineno, error.colno)) from None
     except ValueError:
         raise InputError(Place(file), "holds a number with thousands of digits; write it in a few") from None
 

@@ -138,7 +138,7 @@ class Drivetrain(Section):
 
 
 class Vehicle(Section):
-    formatVersion: Annotated[int, Field(ge=0, le=1)] = 1
+    formatVersion: Annotated[float, Field(ge=0, le=1)] = 1
     name: str = ""
     chassis: Chassis = Chassis()
     aero: Aero = Aero()

@@ -1,6 +1,7 @@
-"""What the readers of nested files share: the nesting limit, and pydantic's findings as our errors."""
+"""What the readers of nested files share: the nesting limit, and the parsers' findings as our errors."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -31,6 +32,26 @@ def refuse_deep_nesting(text: str, file: str) -> None:
         if depth > MAX_NESTING:
             place = Place(file, text.count("\n", 0, token.start()) + 1)
             raise InputError(place, f"brackets are nested too deeply; the limit is {MAX_NESTING} levels")
+
+
+def syntax_error(language: str, finding: str, text: str, place: Place) -> InputError:
+    """Adds to the parser's finding what stands at its place, since that is often invisible or a habit."""
+    lines = text.split("\n")
+    offset = sum(len(line) + 1 for line in lines[: (place.line or 1) - 1]) + (place.column or 1) - 1
+    before, rest = text[:offset].rstrip(), text[offset:].partition("\n")[0]
+    if not text.strip():
+        hint = "; the file is empty"
+    elif place.column is None or not rest:
+        hint = ""
+    elif not (rest[0].isascii() and rest[0].isprintable()):
+        hint = f"; found U+{ord(rest[0]):04X} {unicodedata.name(rest[0], 'control character').lower()}; retype it"
+    elif language == "JSON" and rest[0] in "/#":
+        hint = "; JSON has no comments"
+    elif language == "JSON" and rest[0] in "}]" and before.endswith(","):
+        hint = f"; remove the comma before this {rest[0]}"
+    else:
+        hint = f", at {shown(rest)}"
+    return InputError(place, f"is not valid {language}: {finding}{hint}")
 
 
 def validated(schema: type[Schema], data: Any, place_of: Callable[[str], Place]) -> Schema:

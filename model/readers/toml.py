@@ -11,7 +11,7 @@ from halfshaft.model.description import Description
 from halfshaft.model.errors import InputError, Place, suggest
 from halfshaft.model.files import read_text
 from halfshaft.model.parameters import shown
-from halfshaft.model.readers.structure import refuse_deep_nesting, validated
+from halfshaft.model.readers.structure import refuse_deep_nesting, syntax_error, validated
 
 FORMAT = 1
 
@@ -65,6 +65,10 @@ def _check_top_level(description: Description, data: dict[str, Any]) -> None:
             raise description.error(key, f"is not a key of a description; {suggest(key, _File.model_fields)}")
     if "format" not in data:
         raise description.error("format", f"is missing; a description starts with format = {FORMAT}")
+    if type(data["format"]) is not int:
+        raise description.error(
+            "format", f"is {shown(data['format'])}; write format = {FORMAT}, a bare whole number"
+        )
     if data["format"] != FORMAT:
         cause = f"is {shown(data['format'])}; this version of Halfshaft reads format {FORMAT}"
         raise description.error("format", cause)
@@ -93,7 +97,7 @@ def _add_component(description: Description, name: str, component: _Component) -
 def _syntax_error(message: str, text: str, file: str) -> InputError:
     cause, _, position = message.partition(" (at ")
     numbers = [int(number) for number in re.findall(r"\d+", position)] or [text.rstrip().count("\n") + 1]
-    return InputError(Place(file, numbers[0], (*numbers, None)[1]), f"is not valid TOML: {cause}")
+    return syntax_error("TOML", cause, text, Place(file, numbers[0], (*numbers, None)[1]))
 
 
 def _places(text: str, file: str) -> dict[str, Place]:

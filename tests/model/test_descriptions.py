@@ -52,6 +52,7 @@ def changed(old, new):
 
 BAD_FILES = {
     "syntax": (changed("[3, 2]", "[3, 2"), "truck.toml:18:1: is not valid TOML"),
+    "invisible": (changed("format = 1", "format =\u00a01"), "truck.toml:1:9: is not valid TOML: Invalid value; found U+00A0 no-break space"),
     "empty": ("", "format is missing; a description starts with format = 1"),
     "newer format": (changed("format = 1", "format = 2"), "truck.toml:1: format is 2; this version of Halfshaft reads format 1"),
     "top-level key": (changed("connect =", "conect ="), "truck.toml:2: conect is not a key of a description; did you mean connect?"),
@@ -86,7 +87,7 @@ BAD_FILES = {
 def test_a_bad_file_exits_2_with_its_place_and_cause_and_leaves_the_output_alone(case, tmp_path):
     text, message = BAD_FILES[case]
     source, output = tmp_path / "truck.toml", tmp_path / "truck.fmu"
-    source.write_text(text)
+    source.write_text(text, encoding="utf-8")
     output.write_text("the last good build")
     result = run_cli("build", source, "-o", output)
     assert (result.code, result.out) == (2, "")

@@ -119,6 +119,8 @@ def drivetrain(**sections):
     ("content", "message"),
     [
         ('{"chassis": {\n"mass": 1,}}', "car.json:2:11: is not valid JSON"),
+        ('{"name": "a",\n}', "remove the comma before this }"),
+        ('// mine\n{}', "JSON has no comments"),
         ("[]", "the file holds []; it must be a table"),
         ({"dependencies": {}}, "is not a Skidpad vehicle"),
         ('{"name": "a", "name": "b"}', "name is given twice"),
