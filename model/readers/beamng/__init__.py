@@ -1,14 +1,21 @@
 """Reads BeamNG vehicles: a .pc, a folder, a mod's .zip, a single .jbeam or a powertrain fragment."""
 
+from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 from halfshaft.model.description import Description
 from halfshaft.model.errors import notices
 
 
-def read_beamng(path: Path, configuration: str | None = None) -> Description:
-    """`configuration` names a .pc of a folder or archive, or a part of a single .jbeam."""
+def read_beamng(
+    path: Path, configuration: str | None = None, overrides: Mapping[str, Any] | None = None
+) -> Description:
+    """`configuration` names a .pc of a folder or archive, or a part of a single .jbeam.
+
+    `overrides` are what the caller goes on to set. They are not applied here, but count as given.
+    """
     # NumPy and Lark are loaded only when a vehicle is read.
     from halfshaft.model.readers.beamng.mapping import describe
     from halfshaft.model.readers.beamng.report import Report
@@ -16,7 +23,7 @@ def read_beamng(path: Path, configuration: str | None = None) -> Description:
 
     report = Report()
     with ExitStack() as open_files:
-        description = describe(open_source(path, configuration, report, open_files), str(path), report)
+        description = describe(open_source(path, configuration, report, open_files), report, overrides or {})
     description.notes = report.lines()
     for line in description.notes:
         notices.warning("%s", line)

@@ -64,6 +64,15 @@ def slots_of(part: Object, report: Report) -> Iterator[Slot]:
             yield Slot(name, [name], [], row)
 
 
+@dataclass(frozen=True)
+class Gap:
+    """A slot that stays empty because its part is in no file."""
+
+    holder: Object
+    slot: Slot
+    wanted: str
+
+
 @dataclass(eq=False)
 class _Fitted:
     """A part in its slot."""
@@ -82,8 +91,7 @@ class Assembly:
         self._choices = configuration.parts
         self._report = report
         self.part_names: list[str] = []
-        #: The slots that stay empty because their part is in no file, with the name of that part.
-        self.unfilled: list[tuple[Slot, str]] = []
+        self.unfilled: list[Gap] = []
         self._roots = [self._fit(name, part, Object(part.origin), ()) for name, part in roots.items()]
         self._scopes: dict[_Fitted, Scope] = {}
         self._shifts: dict[_Fitted, Object] = {}
@@ -113,11 +121,11 @@ class Assembly:
             raise slot_row.origin.error(f"the slots hold too many parts; the limit is {MAX_FITTED_PARTS}")
         fitted = _Fitted(name, part, slot_row)
         for slot in slots_of(part, self._report):
-            if chosen := self._choose(slot):
+            if chosen := self._choose(part, slot):
                 fitted.children.append(self._fit(*chosen, slot.row, (*above, name)))
         return fitted
 
-    def _choose(self, slot: Slot) -> tuple[str, Object] | None:
+    def _choose(self, holder: Object, slot: Slot) -> tuple[str, Object] | None:
         absent = []
         for name in dict.fromkeys(names_in([self._choices.get(slot.name), slot.row.get("default")])):
             if name in ("", "none"):
@@ -131,7 +139,7 @@ class Assembly:
             else:
                 self._report.skip(slot.row.origin, f"does not take the part {shown(name)}", slot.name)
         if absent:
-            self.unfilled.append((slot, absent[0]))
+            self.unfilled.append(Gap(holder, slot, absent[0]))
         return None
 
     def _variables(self, chosen: dict[str, Any]) -> dict[str, Any]:

@@ -25,7 +25,8 @@ def add_chassis(draft: Draft, source: Source, names: list[str]) -> None:
     has_axles = len(hubs) == len(names) and rear - front > _LEAST_WHEELBASE
 
     body: dict[str, float] = {}
-    if centre := nodes.centre() if _is_whole(source, nodes) else None:
+    centre = nodes.centre() if source.is_vehicle else None
+    if centre and _is_whole(source, [rows.get(name) for name in names]):
         body = {"mass": round(centre.mass, 1)} | (_geometry(centre, wheels, hubs) if has_axles else {})
         what = "mass, wheelbase and centre of mass" if has_axles else "mass"
         draft.report.estimated.append(f"{what} from {nodes.count} nodes ({centre.mass:.0f} kg, without fuel)")
@@ -46,18 +47,21 @@ def add_chassis(draft: Draft, source: Source, names: list[str]) -> None:
     draft.description.connect(f"{body_name}.road", *(f"{tire}.road" for tire in tires.values()))
 
     _report_gaps(draft, tires)
-    if not body:
+    if not body and f"{body_name}.mass" not in draft.overrides:
+        found = f" (the nodes that it has weigh {centre.mass:.0f} kg)" if centre else ""
         draft.report.warnings.append(
-            f"the vehicle is not whole, so its mass is a default. Use --set {body_name}.mass=KG"
+            f"the vehicle is not whole{found}, so its mass is a default. Use --set {body_name}.mass=KG"
         )
+    if len({draft.description.parts[tire].values["position"] for tire in tires.values()}) == 1:
+        draft.report.warnings.append(f"there is only one axle, so {listed(names)} carry the whole weight")
     draft.report.defaulted.append("tire grip and air drag, which the files do not state")
     if left_out := [name for name in rows if name not in names]:
         draft.report.not_modelled.append(f"the wheels {listed(left_out)}")
 
 
-def _is_whole(source: Source, nodes: Nodes) -> bool:
+def _is_whole(source: Source, wheels: list[Wheel | None]) -> bool:
     most_missing = max(_MOST_MISSING_SHARE * len(source.assembly.part_names), 1)
-    return source.is_vehicle and nodes.count > 0 and len(source.assembly.unfilled) <= most_missing
+    return all(wheel and wheel.radius for wheel in wheels) and len(source.assembly.unfilled) <= most_missing
 
 
 def _geometry(centre: Point, wheels: list[Wheel], hubs: dict[str, Point]) -> dict[str, float]:
@@ -86,7 +90,7 @@ def _add_wheel(draft: Draft, name: str, wheel: Wheel | None) -> None:
         values["handbrakeTorque"] = wheel.number("parkingTorque", 0)
     draft.add(name, "wheel", wheel, **values, handbrake="shares")
     if wheel is not None:
-        draft.point(name, "handbrakeTorque", wheel, "parkingTorque")
+        draft.point(name, wheel, handbrakeTorque="parkingTorque")
 
 
 def _report_gaps(draft: Draft, tires: dict[str, str]) -> None:
@@ -94,11 +98,21 @@ def _report_gaps(draft: Draft, tires: dict[str, str]) -> None:
     parts = draft.description.parts
     for key, unit in (("radius", "M"), ("inertia", "KG_M2"), ("brakeTorque", "N_M")):
         holders = {wheel: tire if key == "radius" else wheel for wheel, tire in tires.items()}
-        if lacking := [wheel for wheel, holder in holders.items() if key not in parts[holder].values]:
-            setting = f"--set {printable(holders[lacking[0]])}.{key}={unit}"
+        lacking = [
+            wheel
+            for wheel, holder in holders.items()
+            if key not in parts[holder].values and f"{holder}.{key}" not in draft.overrides
+        ]
+        if lacking:
+            setting = (
+                f"--set {printable(holders[lacking[0]])}.{key}={unit}{' and so on' if lacking[1:] else ''}"
+            )
             draft.report.warnings.append(
                 f"no part gives the {key} of {listed(lacking)}, so it is a default. Use {setting}"
             )
-    if not any(parts[wheel].values.get("brakeTorque", True) for wheel in tires):
+    brakes = (
+        draft.overrides.get(f"{name}.brakeTorque", parts[name].values.get("brakeTorque")) for name in tires
+    )
+    if all(torque == 0 for torque in brakes):
         setting = f"--set {printable(next(iter(tires)))}.brakeTorque=N_M"
         draft.report.warnings.append(f"no wheel has a brake. Use {setting}")

@@ -5,12 +5,21 @@ from halfshaft.model.readers.beamng.draft import Draft, Ends
 from halfshaft.model.readers.beamng.syntax import printable
 
 _USUAL_BITE_RPM = 1200
+#: The game's defaults.
+_CONVERTER = {
+    "converterDiameter": 0.3,
+    "converterStiffness": 10,
+    "stallTorqueRatio": 2,
+    "couplingAVRatio": 0.85,
+    "lockupClutchTorque": 100,
+}
 
 
 def capacity(draft: Draft, device: Device, key: str = "lockTorque") -> float:
     if key not in device:
+        rule = ", from the power unit's torque and inertia" if draft.drive.curve else ""
         torque = f"{draft.drive.clutch_torque:g} N.m"
-        draft.report.defaulted.append(f"{printable(device.name)} holds {torque}, by the game's rule")
+        draft.report.defaulted.append(f"{printable(device.name)} holds {torque}{rule}")
     return device.number(key, draft.drive.clutch_torque)
 
 
@@ -23,5 +32,59 @@ def bite_rpm(draft: Draft) -> float:
 
 def friction_clutch(draft: Draft, clutch: Device) -> Ends:
     draft.add(clutch.name, "clutch", clutch, maxTorque=capacity(draft, clutch), clutchBiteRpm=bite_rpm(draft))
-    draft.point(clutch.name, "maxTorque", clutch, "lockTorque")
-    return Ends(f"{clutch.name}.a", [f"{clutch.name}.b"])
+    draft.point(clutch.name, clutch, maxTorque="lockTorque")
+    return _ends(clutch)
+
+
+def centrifugal_clutch(draft: Draft, clutch: Device) -> Ends:
+    draft.add(
+        clutch.name,
+        "centrifugalClutch",
+        clutch,
+        maxTorque=capacity(draft, clutch),
+        engageStartRpm=draft.number(clutch, "engageRPMStart", 800),
+        engageEndRpm=draft.number(clutch, "engageRPMEnd", 1100),
+    )
+    draft.point(
+        clutch.name,
+        clutch,
+        maxTorque="lockTorque",
+        engageStartRpm="engageRPMStart",
+        engageEndRpm="engageRPMEnd",
+    )
+    return _ends(clutch)
+
+
+def viscous_clutch(draft: Draft, clutch: Device) -> Ends:
+    draft.add(
+        clutch.name,
+        "viscousClutch",
+        clutch,
+        viscousCoef=draft.number(clutch, "viscousCoef", 10),
+        viscousTorque=capacity(draft, clutch, "viscousTorque"),
+        cutInRpm=draft.number(clutch, "cutInRPM", 0),
+        rampRpm=draft.number(clutch, "stallRPM", 0),
+    )
+    draft.point(clutch.name, clutch, cutInRpm="cutInRPM", rampRpm="stallRPM")
+    return _ends(clutch)
+
+
+def torque_converter(draft: Draft, converter: Device) -> Ends:
+    values = {key: draft.number(converter, key, default) for key, default in _CONVERTER.items()}
+    values["converterTorque"] = capacity(draft, converter, "converterTorque")
+    values["lockupRpm"] = draft.controller.number("torqueConverterLockupRPM", 0)
+    # A CVT has one forward gear, which a higher least gear would keep from ever locking.
+    if not any(device.type == "cvtGearbox" for device in converter.tree()):
+        values["lockupMinGear"] = draft.controller.number("torqueConverterLockupMinGear", 0)
+    draft.add(converter.name, "torqueConverter", converter, **values)
+    draft.point(
+        converter.name,
+        draft.controller,
+        lockupRpm="torqueConverterLockupRPM",
+        lockupMinGear="torqueConverterLockupMinGear",
+    )
+    return _ends(converter)
+
+
+def _ends(coupling: Device) -> Ends:
+    return Ends(f"{coupling.name}.a", [f"{coupling.name}.b"])

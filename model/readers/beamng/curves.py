@@ -15,6 +15,8 @@ from halfshaft.model.readers.beamng.tables import rows
 
 #: The most that the table may stray from the spline, as a share of the peak.
 TOLERANCE = 0.002
+#: Outside the working range, ten times as much will do.
+_WEIGHT_OUT_OF_RANGE = 0.1
 _MOST_RPM = 200_000
 _MOST_TORQUE = 1e12
 _FORM = 'a table such as [["rpm", "torque"], [0, 0], [6000, 200]]'
@@ -36,14 +38,16 @@ class Curve:
     def up_to(self, last_rpm: int, beyond: float) -> Samples:
         return np.interp(np.arange(last_rpm + 1), np.arange(len(self.samples)), self.samples, right=beyond)
 
-    def table(self) -> list[list[float]]:
+    def table(self, working_range: tuple[float, float] = (0, math.inf)) -> list[list[float]]:
         kept = {0, self.last_rpm, *(rpm for rpm in self.knots if rpm < self.last_rpm)}
+        rpms = np.arange(len(self.samples))
+        weight = np.where((working_range[0] <= rpms) & (rpms <= working_range[1]), 1, _WEIGHT_OUT_OF_RANGE)
         allowed = TOLERANCE * np.abs(self.samples).max()
         pieces = list(pairwise(sorted(kept)))
         while pieces:
             low, high = pieces.pop()
             piece = self.samples[low : high + 1]
-            error = np.abs(piece - np.linspace(piece[0], piece[-1], len(piece)))
+            error = weight[low : high + 1] * np.abs(piece - np.linspace(piece[0], piece[-1], len(piece)))
             if error.max() > allowed:
                 split = _round_rpm(low + int(error.argmax()), low, high)
                 kept.add(split)

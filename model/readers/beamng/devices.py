@@ -48,6 +48,9 @@ class Device(Settings):
             yield (device := waiting.pop())
             waiting.extend(child for _, child in sorted(device.children.items(), reverse=True))
 
+    def wheels(self) -> list[str]:
+        return [device.wheel for device in self.tree() if device.wheel]
+
     def _port(self, key: str, number: float) -> int:
         if not (1 <= number <= _MOST_PORTS and number.is_integer()):
             raise self.error(key, f"is {number:g}; it must be a whole number from 1 to {_MOST_PORTS}")

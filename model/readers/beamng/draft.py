@@ -1,16 +1,21 @@
 """The description while it is being made, and what every device's translation needs to know."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from halfshaft.model.description import Description
 from halfshaft.model.readers.beamng.curves import Curve
+from halfshaft.model.readers.beamng.devices import Device
 from halfshaft.model.readers.beamng.report import Report
 from halfshaft.model.readers.beamng.settings import Settings
+from halfshaft.model.readers.beamng.syntax import printable
 
 RPM = math.pi / 30  # rad/s
 LOSSES = ("friction", "dynamicFriction", "torqueLossCoef")
+#: kg·m². The game's transmissions have no inertia, but a shaft that can turn by itself needs some.
+TOKEN_INERTIA = 0.001
 
 
 class Ends(NamedTuple):
@@ -37,27 +42,48 @@ class Draft:
     report: Report
     #: The vehicleController section.
     controller: Settings
-    #: The names of devices and wheels, which added components must not take.
-    reserved: set[str]
+    devices: dict[str, Device]
+    wheels: list[str]
+    #: What the user sets afterwards, by "component.parameter". The report does not ask for it again.
+    overrides: Mapping[str, Any]
     drive: Drive = field(default_factory=Drive)
 
     def add(self, name: str, kind: str, source: Settings | None = None, /, **values: Any) -> str:
         """Adds a component. A later error in one of its values points at the same key of `source`."""
         if source is not None:
             self.description.places[name] = replace(source.place(), key=name)
-            for key in values.keys() & source.values.keys():
-                self.point(name, key, source, key)
+            self.point(name, source, **{key: key for key in values})
         self.description.add(name, kind, **{key: _tidy(value) for key, value in values.items()})
         return name
 
-    def point(self, name: str, key: str, source: Settings, source_key: str) -> None:
-        """Says where a value that we name differently came from."""
-        self.description.places[f"{name}.{key}"] = replace(source.place(source_key), key=f"{name}.{key}")
+    def point(self, name: str, source: Settings, /, **source_keys: str) -> None:
+        """Says which key of `source` each of a component's values came from."""
+        for key, theirs in source_keys.items():
+            if theirs in source:
+                self.description.places[f"{name}.{key}"] = replace(source.place(theirs), key=f"{name}.{key}")
+
+    def number(self, source: Settings, key: str, default: float) -> float:
+        """A number whose default, if it is needed, belongs in the report."""
+        self.note_default(source, key, default)
+        return source.number(key, default)
+
+    def note_default(self, source: Settings, key: str, default: float) -> None:
+        if key not in source and f"{source.name}.{key}" not in self.overrides:
+            owner = "" if source is self.controller else f"{printable(source.name)}."
+            self.report.defaulted.append(f"{owner}{key} {default:g}")
+
+    def parent_type(self, device: Device) -> str | None:
+        parent = self.devices.get(str(device.get("inputName")))
+        return parent.type if parent and device in parent.children.values() else None
 
     def unused_name(self, name: str) -> str:
-        while name in self.reserved or name in self.description.parts:
+        while name in self.devices or name in self.wheels or name in self.description.parts:
             name += "_"
         return name
+
+
+def through(device: Device) -> Ends:
+    return Ends(f"{device.name}.input", [f"{device.name}.output"])
 
 
 def given(source: Settings, *keys: str) -> dict[str, float]:

@@ -1,97 +1,113 @@
-"""Gearboxes of every kind, and their shift points."""
+"""Gearboxes of every kind."""
 
-from itertools import pairwise
 from typing import Any
 
-import numpy as np
-
-from halfshaft.model.readers.beamng.devices import Device
-from halfshaft.model.readers.beamng.draft import Draft, Drive, Ends, losses
+from halfshaft.model.readers.beamng.couplings import bite_rpm, capacity
+from halfshaft.model.readers.beamng.devices import POWER_UNITS, Device
+from halfshaft.model.readers.beamng.draft import TOKEN_INERTIA, Draft, Ends, losses, through
+from halfshaft.model.readers.beamng.shift_points import SHIFT_POINTS, schedule
 from halfshaft.model.readers.beamng.syntax import printable
 
-#: Our key, with the game's key and default.
-_SHIFT_POINTS = {
-    "shiftUpRpm": ("highShiftUpRPM", 5000.0),
-    "shiftDownRpm": ("highShiftDownRPM", 3500.0),
-    "lightShiftUpRpm": ("lowShiftUpRPM", 2500.0),
-    "lightShiftDownRpm": ("lowShiftDownRPM", 2000.0),
-}
-#: Of the top speed. A gearbox that waited for more would sit on the limiter.
-_LATEST_UPSHIFT = 0.97
+#: The game's belt never slips. This many times a clutch's capacity outlasts any converter and boost.
+_BELT_RESERVE = 10
 
 
 def manual_gearbox(draft: Draft, box: Device) -> Ends:
-    timing = {"shiftTime": draft.controller.number("transmissionShiftDelay", 0.2)}
-    return _add(draft, box, "gearbox", mode="manual", **timing, inputInertia=0, outputInertia=0)
+    values: dict[str, Any] = {"shiftTime": draft.controller.number("transmissionShiftDelay", 0.2)}
+    if box.type == "sequentialGearbox":
+        values["sequential"] = True
+    return _stepped(draft, box, "gearbox", "manual", values)
 
 
 def automatic_gearbox(draft: Draft, box: Device) -> Ends:
     # The game passes a share of the torque throughout a shift. Ours opens for the rest of that time.
-    time, share = box.number("gearChangeTime", 0.5), min(max(box.number("shiftEfficiency", 0.5), 0), 1)
-    return _add(
-        draft,
+    time = draft.number(box, "gearChangeTime", 0.5)
+    share = min(max(draft.number(box, "shiftEfficiency", 0.5), 0), 1)
+    values = {"shiftTime": time * (1 - share), "clutchEngageTime": time * share}
+    if draft.parent_type(box) != "frictionClutch":
+        values["engageTorque"] = 2 * draft.drive.clutch_torque
+    return _stepped(draft, box, "gearbox", "automatic", values)
+
+
+def dual_clutch_gearbox(draft: Draft, box: Device) -> Ends:
+    values = {
+        "maxTorque": capacity(draft, box),
+        "clutchBiteRpm": bite_rpm(draft),
+        "shiftTime": draft.controller.number("dctClutchTime", 0.05),
+    }
+    draft.point(box.name, box, maxTorque="lockTorque")
+    return _stepped(draft, box, "dualClutchGearbox", "automatic", values)
+
+
+def cvt(draft: Draft, box: Device) -> Ends:
+    idle, top = draft.drive.idle_rpm, draft.drive.top_rpm or 6500
+    draft.add(
+        box.name,
+        "cvt",
         box,
-        "gearbox",
-        mode="automatic",
-        shiftTime=time * (1 - share),
-        clutchEngageTime=time * share,
-        engageTorque=2 * draft.drive.clutch_torque,
+        minGearRatio=draft.number(box, "minGearRatio", 0.5),
+        maxGearRatio=draft.number(box, "maxGearRatio", 2.5),
+        lowTargetRpm=draft.number(draft.controller, "cvtLowRPM", round(idle + 0.1 * (top - idle))),
+        highTargetRpm=draft.number(draft.controller, "cvtHighRPM", round(idle + 0.85 * (top - idle))),
+        maxTorque=_BELT_RESERVE * draft.drive.clutch_torque,
         parkTorque=box.number("parkLockTorque", 1000),
-        inputInertia=0,
-        outputInertia=0,
+        **_inertias(draft, box, POWER_UNITS),
+        **losses(box),
     )
+    draft.point(box.name, box, parkTorque="parkLockTorque")
+    draft.point(box.name, draft.controller, lowTargetRpm="cvtLowRPM", highTargetRpm="cvtHighRPM")
+    return through(box)
 
 
-def _add(draft: Draft, box: Device, kind: str, **values: Any) -> Ends:
+def range_box(draft: Draft, box: Device) -> Ends:
+    ratios = {"gearRatios": box.numbers("gearRatios")} if _has_ratios(draft, box, "gearRatios") else {}
+    draft.add(box.name, "rangeBox", box, **ratios, inputInertia=TOKEN_INERTIA, **losses(box))
+    return through(box)
+
+
+def _stepped(draft: Draft, box: Device, kind: str, mode: str, values: dict[str, Any]) -> Ends:
+    # The game drives any gearbox either way, so the files hold shift points for a manual too.
+    is_automatic = draft.overrides.get(f"{box.name}.mode", mode) == "automatic"
+    ratios: dict[str, Any] = {}
+    if _has_ratios(draft, box, "gears"):
+        gears, positions, reverse = _split_by_sign(draft, box)
+        ratios = {"gears": gears, "reverse": reverse}
+        if is_automatic and len(gears) > 1:
+            values |= schedule(draft, gears, positions)
+    if is_automatic:
+        values["parkTorque"] = box.number("parkLockTorque", 1000)
+    carriers = (*POWER_UNITS, "frictionClutch") if kind == "gearbox" else POWER_UNITS
+    draft.add(
+        box.name, kind, box, **ratios, mode=mode, **values, **_inertias(draft, box, carriers), **losses(box)
+    )
+    draft.point(box.name, box, gears="gearRatios", parkTorque="parkLockTorque")
+    draft.point(box.name, draft.controller, **SHIFT_POINTS)
+    return through(box)
+
+
+def _has_ratios(draft: Draft, box: Device, our_key: str) -> bool:
+    """They may sit in a part that is missing."""
+    if "gearRatios" not in box and f"{box.name}.{our_key}" not in draft.overrides:
+        setting = f"--set '{printable(box.name)}.{our_key}=[3, 2, 1]'"
+        cause = f"is missing; add the part that gives it, or list the forward ratios, as in {setting}"
+        raise box.error("gearRatios", draft.report.explained(cause))
+    return "gearRatios" in box
+
+
+def _split_by_sign(draft: Draft, box: Device) -> tuple[list[float], list[int], float]:
+    """The forward ratios, their positions in gearRatios, and the size of the first reverse."""
     ratios = box.numbers("gearRatios")
     backwards = [-ratio for ratio in ratios if ratio < 0]
     # The first entry that is not negative is neutral, whatever its value.
     positions = [position for position, ratio in enumerate(ratios) if ratio >= 0][1:]
     if not positions:
-        raise box.error(
-            "gearRatios", "has no forward gear; list reverse, 0 and the gears, as in [-3, 0, 3, 2]"
-        )
+        cause = "has no forward gear; list reverse, 0 and the gears, as in [-3, 0, 3, 2]"
+        raise box.error("gearRatios", cause)
     if len(backwards) > 1:
         draft.report.not_modelled.append(f"all reverse gears of {printable(box.name)} but the first")
-    gears = [ratios[position] for position in positions]
-    schedule = _schedule(draft, gears, positions) if len(gears) > 1 else {}
-    reverse = backwards[-1] if backwards else 0
-    draft.add(box.name, kind, box, gears=gears, reverse=reverse, **values, **schedule, **losses(box))
-    draft.point(box.name, "gears", box, "gearRatios")
-    for key, (theirs, _) in _SHIFT_POINTS.items():
-        if theirs in draft.controller:
-            draft.point(box.name, key, draft.controller, theirs)
-    return Ends(f"{box.name}.input", [f"{box.name}.output"])
+    return [ratios[position] for position in positions], positions, backwards[-1] if backwards else 0
 
 
-def _schedule(draft: Draft, gears: list[float], positions: list[int]) -> dict[str, Any]:
-    controller, drive = draft.controller, draft.drive
-    points = {}
-    for key, (theirs, default) in _SHIFT_POINTS.items():
-        listed = controller.numbers(theirs, [default])
-        points[key] = [listed[min(position, len(listed) - 1)] for position in positions]
-    if drive.curve:
-        latest = round(_LATEST_UPSHIFT * drive.top_rpm)
-        if controller.get("calculateOptimalLoadShiftPoints") is True and min(gears) > 0:
-            points |= _optimal_points(drive, gears, latest, controller.number("shiftDownRPMOffsetCoef", 1.3))
-            draft.report.estimated.append("full-throttle shift points, from the torque curve")
-        for key in ("shiftUpRpm", "lightShiftUpRpm"):
-            if max(points[key][:-1]) >= drive.top_rpm:
-                draft.report.estimated.append(f"upshifts that lay past the limiter are moved to {latest} rpm")
-            points[key] = [latest if rpm >= drive.top_rpm else rpm for rpm in points[key]]
-    # Authors fill the entries that the game never reads with anything: up from top gear, down from first.
-    trimmed = {key: rpms[:-1] if "Up" in key else [rpms[1], *rpms[1:]] for key, rpms in points.items()}
-    schedule = {key: rpms[:1] if len(set(rpms)) == 1 else rpms for key, rpms in trimmed.items()}
-    return {"shiftHold": controller.number("transmissionGearChangeDelay", 0.5), **schedule}
-
-
-def _optimal_points(drive: Drive, gears: list[float], latest: int, offset: float) -> dict[str, list[float]]:
-    """Up where the next gear pulls harder; down where the lower gear would land `offset` short of that."""
-    assert drive.curve is not None
-    torque, up, down = drive.curve.samples[: latest + 1], [], [0.0]
-    rpm = np.arange(len(torque))
-    for low, high in pairwise(gears):
-        still_better = rpm[low * torque > high * np.interp(rpm * high / low, rpm, torque)]
-        up.append(float(still_better.max()) if high < low and still_better.size else float(latest))
-        down.append(float(round(up[-1] * high / low / max(offset, 1))))
-    return {"shiftUpRpm": [*up, up[-1]], "shiftDownRpm": down}
+def _inertias(draft: Draft, box: Device, carriers: tuple[str, ...]) -> dict[str, float]:
+    """Behind one of the `carriers`, the input is no shaft of its own, and needs no inertia."""
+    return {"inputInertia": 0 if draft.parent_type(box) in carriers else TOKEN_INERTIA, "outputInertia": 0}

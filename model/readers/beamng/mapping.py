@@ -1,6 +1,8 @@
 """From the device trees of a vehicle to a description."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from halfshaft.model.description import Description
 from halfshaft.model.errors import InputError, Place, suggest
@@ -8,6 +10,7 @@ from halfshaft.model.readers.beamng import couplings, driveline, gearboxes, powe
 from halfshaft.model.readers.beamng.chassis import add_chassis
 from halfshaft.model.readers.beamng.devices import POWER_UNITS, Device, device_trees
 from halfshaft.model.readers.beamng.draft import Draft, Drive, Ends, losses
+from halfshaft.model.readers.beamng.remarks import remark_on_tree, remark_on_vehicle
 from halfshaft.model.readers.beamng.report import Report, listed
 from halfshaft.model.readers.beamng.settings import Settings
 from halfshaft.model.readers.beamng.sources import HOW_TO_SUPPLY, Source
@@ -16,11 +19,20 @@ from halfshaft.model.readers.beamng.wheels import is_road_wheel, read_wheels
 
 TRANSLATIONS: dict[str, Callable[[Draft, Device], Ends]] = {
     "combustionEngine": power_units.combustion_engine,
+    "electricMotor": power_units.electric_motor,
     "frictionClutch": couplings.friction_clutch,
+    "centrifugalClutch": couplings.centrifugal_clutch,
+    "viscousClutch": couplings.viscous_clutch,
+    "torqueConverter": couplings.torque_converter,
     "manualGearbox": gearboxes.manual_gearbox,
     "sequentialGearbox": gearboxes.manual_gearbox,
     "automaticGearbox": gearboxes.automatic_gearbox,
+    "dctGearbox": gearboxes.dual_clutch_gearbox,
+    "cvtGearbox": gearboxes.cvt,
+    "rangeBox": gearboxes.range_box,
     "shaft": driveline.shaft,
+    "splitShaft": driveline.split_shaft,
+    "multiShaft": driveline.multi_shaft,
     "torsionReactor": driveline.shaft,
     "differential": driveline.differential,
 }
@@ -29,11 +41,13 @@ _LOOSE_SHAFT_INERTIA = 2
 _CORNERS = ("FL", "FR", "RL", "RR")
 
 
-def describe(source: Source, file: str, report: Report) -> Description:
-    roots = device_trees(source.assembly, report)
-    driven = _driven_trees(source, roots, file, report)
-    driven_wheels = [wheel for root in driven for wheel in _wheels_of(root)]
-    free_wheels = filter(is_road_wheel, read_wheels(source.assembly))
+def describe(source: Source, report: Report, overrides: Mapping[str, Any]) -> Description:
+    file, roots = source.file, device_trees(source.assembly, report)
+    driven = _driven_trees(source, roots, report)
+    driven_wheels = [wheel for root in driven for wheel in root.wheels()]
+    # A spindle names its wheel even where the part that builds the wheel is missing.
+    named_wheels = [*read_wheels(source.assembly), *(wheel for root in roots for wheel in root.wheels())]
+    free_wheels = filter(is_road_wheel, named_wheels)
     wheels = list(dict.fromkeys([*driven_wheels, *free_wheels]))
     wheels.sort(key=lambda name: _CORNERS.index(name) if name in _CORNERS else len(_CORNERS))
 
@@ -44,25 +58,26 @@ def describe(source: Source, file: str, report: Report) -> Description:
     if clash := next((devices[name] for name in wheels if name in devices), None):
         raise clash.error("", "is the name of a device and of a wheel; rename one of them")
     description = Description(printable(source.name, 200), file=file)
-    draft = Draft(description, report, Settings("vehicleController", controller), {*devices, *wheels})
+    draft = Draft(description, report, Settings("vehicleController", controller), devices, wheels, overrides)
 
     for root in driven:
         _add_tree(draft, root, source.is_vehicle)
-        report.read.append(_outline(root))
+        remark_on_tree(draft, root, source.is_vehicle)
     _add_idle_trees(draft, [root for root in roots if root not in driven], set(wheels) - set(driven_wheels))
     if wheels:
         add_chassis(draft, source, wheels)
     if source.is_vehicle:
-        report.not_modelled.append("heat, wear, fuel, and controllers such as ABS and traction control")
+        remark_on_vehicle(draft, source.assembly)
     return description
 
 
-def _driven_trees(source: Source, roots: list[Device], file: str, report: Report) -> list[Device]:
+def _driven_trees(source: Source, roots: list[Device], report: Report) -> list[Device]:
+    file = source.file
     if not source.is_vehicle:
         if not roots:
             cause = 'holds no "powertrain" table with a device; give the vehicle\'s .pc or folder'
             raise InputError(Place(file), report.explained(cause))
-        return [root for root in roots if all(map(is_road_wheel, _wheels_of(root)))] or roots
+        return [root for root in roots if all(map(is_road_wheel, root.wheels()))] or roots
 
     # A root on port 0 is a power unit, even if its type is a mod's own.
     units = [
@@ -73,8 +88,10 @@ def _driven_trees(source: Source, roots: list[Device], file: str, report: Report
     if not units:
         cause = "has no power unit (combustionEngine or electricMotor), so there is no drivetrain to build. "
         cause += "Choose a configuration that has one, or add its part to this one."
+        if any(re.search("engine|motor", gap.slot.name, re.IGNORECASE) for gap in source.assembly.unfilled):
+            cause += f" {HOW_TO_SUPPLY}"
         raise InputError(Place(file), report.explained(cause))
-    driven = [root for root in units if _wheels_of(root)]
+    driven = [root for root in units if root.wheels()]
     if not driven:
         for device in units[0].tree():
             _translation(device)
@@ -87,9 +104,9 @@ def _driven_trees(source: Source, roots: list[Device], file: str, report: Report
 def _stops_short(source: Source, unit: Device, roots: list[Device], report: Report) -> InputError:
     last = next(device for device in unit.tree() if not device.children)
     cause = "is where the drivetrain stops: no device hangs on it, so no wheel is driven."
-    if absent := [str(root.get("inputName")) for root in roots if _wheels_of(root) and "inputName" in root]:
+    if absent := [str(root.get("inputName")) for root in roots if root.wheels() and "inputName" in root]:
         cause += f" The wheels wait for {listed(absent)}."
-    if slots := [slot.name for slot, _ in source.assembly.unfilled]:
+    if slots := [gap.slot.name for gap in source.assembly.unfilled]:
         cause += f" These slots are empty for want of a part: {listed(slots, 40)}. {HOW_TO_SUPPLY}"
     else:
         cause += " Choose the parts between it and the wheels in the .pc file, or give one .jbeam file alone."
@@ -120,7 +137,7 @@ def _add_tree(draft: Draft, root: Device, is_vehicle: bool) -> None:
         below = []
         for port, flange in zip(device.ports, ends.outputs, strict=True):
             child = device.children.get(port)
-            if child and (not is_vehicle or _wheels_of(child) or _is_known(child)):
+            if child and (not is_vehicle or child.wheels() or _is_known(child)):
                 below.append((child, flange))
             elif not (device.wheel and flange == ends.outputs[0]):
                 end = f"output{port}" if len(device.ports) > 1 else "output"
@@ -146,7 +163,7 @@ def _open_end(draft: Draft, device: Device, end: str, is_vehicle: bool) -> str:
 def _add_idle_trees(draft: Draft, roots: list[Device], free_wheels: set[str]) -> None:
     """An undriven axle matters only if it drags on its wheels or couples them."""
     for root in roots:
-        wheels = set(_wheels_of(root))
+        wheels = set(root.wheels())
         if not wheels or not wheels <= free_wheels:
             continue
         free_wheels -= wheels
@@ -158,14 +175,3 @@ def _add_idle_trees(draft: Draft, roots: list[Device], free_wheels: set[str]) ->
 
 def _is_known(root: Device) -> bool:
     return all(device.type in TRANSLATIONS for device in root.tree())
-
-
-def _wheels_of(root: Device) -> list[str]:
-    return [device.wheel for device in root.tree() if device.wheel]
-
-
-def _outline(root: Device) -> str:
-    """The devices that are more than a plain shaft, and the wheels that they reach."""
-    devices = [device for device in root.tree() if device.type != "shaft" or device is root]
-    names = ", ".join(f"{printable(device.name)} ({device.type})" for device in devices)
-    return names + (f" to {listed(_wheels_of(root), 20)}" if _wheels_of(root) else "")

@@ -1,13 +1,23 @@
 """Engines and motors."""
 
+import math
+
 import numpy as np
 
-from halfshaft.model.readers.beamng.curves import Curve, read_curve
+from halfshaft.model.readers.beamng.curves import Curve, Samples, read_curve
 from halfshaft.model.readers.beamng.devices import Device
 from halfshaft.model.readers.beamng.draft import RPM, Draft, Drive, Ends
 from halfshaft.model.readers.beamng.syntax import printable
 
 _BOOSTERS = ("turbocharger", "supercharger")
+#: By the game's type of launch device, our key for the most that it carries.
+_CAPACITY_KEYS = {
+    "frictionClutch": "maxTorque",
+    "centrifugalClutch": "maxTorque",
+    "dctGearbox": "maxTorque",
+    "viscousClutch": "viscousTorque",
+    "torqueConverter": "converterTorque",
+}
 #: Without a limiter: (share of redlineTorqueDropOffRange past maxRPM, share of the torque that is left).
 _DROP_OFF = ((0, 1), (0.5, 0.7), (1, 0.2), (2, 0))
 #: Our governor is proportional. With this many times the drag, it idles within 2.5 % of idleRPM.
@@ -23,10 +33,8 @@ def combustion_engine(draft: Draft, engine: Device) -> Ends:
         raise engine.error(
             "idleRPM", f"is {idle:g}; it must be above 0 and below the top speed of {top:g} rpm"
         )
-    inertia = engine.number("inertia", 0.1)
-    inertia += sum(child.number("additionalEngineInertia", 0) for child in engine.children.values())
-    peak = float(gross.samples[: int(top) + 1].max())
-    draft.drive = Drive(gross, idle, top, round(1.25 * peak + top * RPM * inertia, 1))
+    inertia = _inertia(draft, engine)
+    draft.drive = _drive(gross, idle, top, inertia)
     if not limiter:
         gross = _with_drop_off(gross, int(top), engine.number("redlineTorqueDropOffRange", 500))
         top = gross.last_rpm
@@ -37,7 +45,7 @@ def combustion_engine(draft: Draft, engine: Device) -> Ends:
         engine.name,
         "combustionEngine",
         engine,
-        torqueCurve=_net(gross, engine).table(),
+        torqueCurve=_net(gross, engine).table(working_range=(idle, top)),
         torqueScale=1,
         idleRpm=idle,
         redlineRpm=top,
@@ -46,13 +54,53 @@ def combustion_engine(draft: Draft, engine: Device) -> Ends:
         engineBrakingRedline=top_drag,
         idleTorqueMax=round(max(gross.samples[int(idle)], _GOVERNOR_RESERVE * idle_drag)),
     )
-    draft.point(engine.name, "torqueCurve", engine, "torque")
-    draft.point(engine.name, "engineBrakingIdle", engine, "engineBrakeTorque")
+    draft.point(engine.name, engine, torqueCurve="torque", engineBrakingIdle="engineBrakeTorque")
     _report_boost(draft, engine)
     draft.report.not_modelled.append("stalling, and the game's pedal map (torque is linear in the pedal)")
-    if "nitrousOxideInjection" in engine:
-        draft.report.not_modelled.append("nitrous oxide")
     return Ends(None, [f"{engine.name}.shaft"])
+
+
+def electric_motor(draft: Draft, motor: Device) -> Ends:
+    gross, inertia = read_curve(motor, "torque", draft.report), _inertia(draft, motor)
+    if draft.drive.curve is None:  # in a hybrid, what follows goes by the engine
+        draft.drive = _drive(gross, 0, gross.last_rpm, inertia)
+    share = draft.number(draft.controller, "onePedalRegenCoef", 0.5)
+    regeneration = _regeneration_ceiling(draft, motor, gross)
+    braking = share * regeneration.samples + _drag(motor, gross)
+    draft.add(
+        motor.name,
+        "tableMotor",
+        motor,
+        torqueCurve=Curve(np.maximum(_net(gross, motor).samples, 0), gross.knots).table(),
+        torqueScale=1,
+        inertia=inertia,
+        regenCurve=Curve(np.maximum(braking, 0), regeneration.knots).table(),
+    )
+    draft.point(motor.name, motor, torqueCurve="torque")
+    draft.report.not_modelled.append("the battery, and regeneration by the brake pedal")
+    return Ends(None, [f"{motor.name}.shaft"])
+
+
+def _regeneration_ceiling(draft: Draft, motor: Device, gross: Curve) -> Curve:
+    if "regenTorqueCurve" in motor:
+        stated = read_curve(motor, "regenTorqueCurve", draft.report)
+        samples, knots = stated.up_to(gross.last_rpm, beyond=0), stated.knots
+    else:
+        rpm, faded_in = np.arange(len(gross.samples)), max(motor.number("regenFadeRPM", 1000), 1)
+        by_power = 1000 * motor.number("maxRegenPower", math.inf) / (RPM * np.maximum(rpm, 1))
+        samples = np.minimum(np.minimum(gross.samples, motor.number("maxRegenTorque", math.inf)), by_power)
+        samples, knots = samples * np.minimum(rpm / faded_in, 1), [int(faded_in)]
+    return Curve(np.minimum(samples, motor.number("maximumWantedRegenTorque", math.inf)), knots)
+
+
+def _inertia(draft: Draft, unit: Device) -> float:
+    added = sum(child.number("additionalEngineInertia", 0) for child in unit.children.values())
+    return draft.number(unit, "inertia", 0.1) + added
+
+
+def _drive(gross: Curve, idle: float, top: float, inertia: float) -> Drive:
+    peak = float(gross.samples[: int(top) + 1].max())
+    return Drive(gross, idle, top, round(1.25 * peak + top * RPM * inertia, 1))
 
 
 def _gross_curve(draft: Draft, engine: Device) -> Curve:
@@ -79,16 +127,23 @@ def _friction(unit: Device, rpm: float) -> float:
     return unit.number("friction", 0) + unit.number("dynamicFriction", 0) * RPM * rpm
 
 
+def _drag(unit: Device, curve: Curve) -> Samples:
+    return np.linspace(_friction(unit, 0), _friction(unit, curve.last_rpm), len(curve.samples))
+
+
 def _net(gross: Curve, unit: Device) -> Curve:
-    drag = np.linspace(_friction(unit, 0), _friction(unit, gross.last_rpm), len(gross.samples))
-    return Curve(gross.samples - drag, gross.knots)
+    return Curve(gross.samples - _drag(unit, gross), gross.knots)
 
 
 def _report_boost(draft: Draft, engine: Device) -> None:
     if boosters := [key for key in _BOOSTERS if engine.get(key)]:
         name = printable(engine.name)
+        capacities = "".join(
+            f", and raise {printable(child.name)}.{_CAPACITY_KEYS[child.type]} with it"
+            for child in engine.children.values()
+            if child.type in _CAPACITY_KEYS
+        )
         draft.report.warnings.append(
             f"boost is not modelled. {name} has a {' and a '.join(boosters)}, but gives only its unboosted "
-            f"torque. Use --set {name}.torqueScale=FACTOR (1 plus about 0.06 per psi), and raise the capacity "
-            "of the clutch or converter with it"
+            f"torque. Use --set {name}.torqueScale=FACTOR (1 plus about 0.06 per psi){capacities}"
         )

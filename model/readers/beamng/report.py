@@ -11,6 +11,8 @@ _MOST_LISTED = 8
 @dataclass
 class Report:
     read: list[str] = field(default_factory=list)
+    #: An outline of each tree of devices.
+    drivetrain: list[str] = field(default_factory=list)
     #: What makes the results differ plainly from the game's. These lines come first.
     warnings: list[str] = field(default_factory=list)
     #: The FMU inputs at the open ends of a fragment.
@@ -32,6 +34,7 @@ class Report:
         lines = self._warning_lines()
         for title, items in (
             ("Read", self.read),
+            ("Drivetrain", self.drivetrain),
             ("Open ends, as inputs", self.ports),
             ("Estimated", self.estimated),
             ("Defaulted", self.defaulted),

@@ -10,7 +10,7 @@ from halfshaft.model.readers.beamng.syntax import Object, is_number, printable, 
 _UNBOUNDED = 1e12
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Settings:
     name: str
     values: Object

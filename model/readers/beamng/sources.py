@@ -20,8 +20,8 @@ from halfshaft.model.readers.beamng.storage import (
 from halfshaft.model.readers.beamng.syntax import Object, printable, shown
 
 HOW_TO_SUPPLY = (
-    "The game's own parts do not come with a mod: copy the .jbeam files from its content/vehicles/NAME.zip "
-    "into the vehicle's folder, and put its common.zip beside that folder. "
+    "The game's own parts do not come with a mod: copy the vehicle's .zip and common.zip from the game's "
+    "content/vehicles folder, and put them beside the mod's .zip or the vehicle's folder. "
     "Or give one .jbeam file alone, whose open ends become ports."
 )
 
@@ -29,6 +29,8 @@ HOW_TO_SUPPLY = (
 @dataclass(frozen=True)
 class Source:
     name: str
+    #: The .pc or .jbeam file that was chosen, as messages show it.
+    file: str
     assembly: Assembly
     #: Whether it is meant as a whole vehicle. Otherwise its open ends become ports.
     is_vehicle: bool
@@ -43,21 +45,21 @@ def open_source(path: Path, choice: str | None, report: Report, open_files: Exit
     if choice is not None:
         cause = "is a configuration itself; --config chooses one in a folder or a .zip"
         raise InputError(Place(str(path)), cause)
-    library = Library(_folders_around(path, open_files), report)
-    return _vehicle(path, path.stem, library, Configuration.of(root), report)
+    library = Library(_folders_around(path, report, open_files), report)
+    return _vehicle(str(path), path.stem, library, Configuration.of(root), report)
 
 
-def _vehicle(path: Path, name: str, library: Library, configuration: Configuration, report: Report) -> Source:
+def _vehicle(file: str, name: str, library: Library, configuration: Configuration, report: Report) -> Source:
     main = configuration.main_part
     if not main or library.part(main) is None:
         report.missing += [main] if main else []
         main = next(library.main_parts(), None)
     if main is None or (part := library.part(main)) is None:
         cause = f'no .jbeam file of this vehicle holds its main part (slotType "main"). {HOW_TO_SUPPLY}'
-        raise InputError(Place(str(path)), report.explained(cause))
+        raise InputError(Place(file), report.explained(cause))
     assembly = Assembly({main: part}, library, configuration, report)
-    report.read.append(f"{printable(name)}, {len(assembly.part_names)} parts from {printable(main)} down")
-    return Source(name, assembly, is_vehicle=True)
+    report.read.insert(0, f"{printable(name)}, with {len(assembly.part_names)} parts of {printable(main)}")
+    return Source(name, file, assembly, is_vehicle=True)
 
 
 def _single_file(
@@ -68,8 +70,8 @@ def _single_file(
         raise InputError(Place(str(path)), f"holds no part {shown(choice)}; {suggest(choice, parts)}")
     mains = [name for name, part in parts.items() if "main" in slot_types(part) and choice in (None, name)]
     if mains:
-        library = Library(_folders_around(path, open_files), report, parts)
-        return _vehicle(path, path.stem, library, Configuration(mains[0]), report)
+        library = Library(_folders_around(path, report, open_files), report, parts)
+        return _vehicle(str(path), path.stem, library, Configuration(mains[0]), report)
     roots = {choice: parts[choice]} if choice is not None else _outermost(parts, report)
     tables = folder_files(path.parent) if "include(" in root.origin.document.text else {}
     library = Library([with_suffix(tables, ".csv")], report, parts)
@@ -80,7 +82,7 @@ def _single_file(
     report.read.append(
         listed(list(roots)) + (f" (--config chooses another part: {listed(others)})" if others else "")
     )
-    return Source(choice or path.stem, assembly, is_vehicle=False)
+    return Source(choice or path.stem, str(path), assembly, is_vehicle=False)
 
 
 def _outermost(parts: dict[str, Object], report: Report) -> dict[str, Object]:
@@ -94,24 +96,36 @@ def _outermost(parts: dict[str, Object], report: Report) -> dict[str, Object]:
     return {name: parts[name] for name in list(roots.values()) or list(parts)[:1]}
 
 
-def _folders_around(path: Path, open_files: ExitStack) -> list[Files]:
-    """The folder of the vehicle that a file belongs to, and the common folder beside that."""
+def _folders_around(path: Path, report: Report, open_files: ExitStack) -> list[Files]:
+    """The folder of the vehicle that a file belongs to, and the stock parts beside that."""
     near = (path.parent, *path.resolve().parents[1:3])
     in_vehicles = (folder for folder in near if folder.resolve().parent.name.lower() == "vehicles")
     folder = next(in_vehicles, path.parent)
-    return [folder_files(folder), *_common_beside(folder, open_files)]
+    return [folder_files(folder), *_stock_beside(folder, folder.resolve().name, report, open_files)]
 
 
-def _common_beside(path: Path, open_files: ExitStack) -> list[Files]:
-    """The game keeps shared parts in vehicles/common, which it ships as common.zip."""
+def _stock_beside(path: Path, vehicle: str, report: Report, open_files: ExitStack) -> list[Files]:
+    """The game keeps shared parts in vehicles/common, and ships each such folder as a .zip of its name."""
     path = path.resolve()
     try:
-        beside = sorted(other for other in path.parent.iterdir() if other != path)
+        beside = {other.name.lower(): other for other in sorted(path.parent.iterdir()) if other != path}
     except OSError:
         return []
-    folders = [folder_files(other) for other in beside if other.name.lower() == "common" and other.is_dir()]
-    archives = [archive_files(other, open_files) for other in beside if other.name.lower() == "common.zip"]
-    return folders + [under(files, PurePosixPath("vehicles/common")) for files in archives]
+    found = []
+    for name in (f"{vehicle.lower()}.zip", "common", "common.zip"):
+        if (other := beside.get(name)) is None:
+            continue
+        if other.is_dir():
+            found.append(folder_files(other))
+            continue
+        try:
+            files = under(archive_files(other, open_files), PurePosixPath("vehicles", other.stem))
+        except InputError as error:
+            report.skipped.append(str(error))
+            continue
+        found.append(files)
+        report.read += [f"further parts from {printable(other.name)}"] if files else []
+    return found
 
 
 def _collection(path: Path, choice: str | None, report: Report, open_files: ExitStack) -> Source:
@@ -120,9 +134,14 @@ def _collection(path: Path, choice: str | None, report: Report, open_files: Exit
         raise InputError(Place(str(path)), "holds no .jbeam or .pc file; give a BeamNG vehicle or mod")
     vehicles = _vehicle_folders(path, files)
     name, folder, file = _chosen(path, {folder: under(files, folder) for folder in vehicles}, choice)
-    shared = [under(files, folder.parent / "common")] if folder.parts else []
-    library = Library([under(files, folder), *shared, *_common_beside(path, open_files)], report)
-    return _vehicle(path, name, library, Configuration.of(file.parsed()) if file else Configuration(), report)
+    is_packed = not path.is_dir()
+    shared = [under(files, folder.parent / "common")] if is_packed and folder.parts else []
+    vehicle = folder.name or path.resolve().stem
+    places = [path / folder] if not is_packed and folder.parts else []
+    stock = [each for place in (*places, path) for each in _stock_beside(place, vehicle, report, open_files)]
+    library = Library([under(files, folder), *shared, *stock], report)
+    configuration = Configuration.of(file.parsed()) if file else Configuration()
+    return _vehicle(file.name if file else str(path), name, library, configuration, report)
 
 
 def _vehicle_folders(path: Path, files: Files) -> list[PurePosixPath]:

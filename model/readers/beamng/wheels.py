@@ -10,7 +10,7 @@ from halfshaft.model.readers.beamng.settings import Settings
 _PASSENGER = re.compile("spare|trailer|wheelie", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Wheel(Settings):
     @property
     def has_tire(self) -> bool:
