@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 from halfshaft.validation.instance import Instance
 from halfshaft.validation.metrics import STOPPED
-from halfshaft.validation.parts import Parts, ratios, redline_rpm, shift_point
+from halfshaft.validation.parts import Parts, rated_torque, ratios, redline_rpm, shift_point
 from halfshaft.validation.runner import Steps
 
 RPM = math.pi / 30  # rad/s
-REACTION = 0.01  # s between the driver's decisions
+REACTION = 0.01  # s between the driver's decisions, when one may be due
 GRAVITY = 9.80665  # m/s², only to scale a controller's gain
 
 _SHIFT_UP_AT = 0.92  # of the redline, at full throttle
@@ -19,6 +19,10 @@ _SHIFT_PAUSE = 1.0  # s
 _LAUNCH_BAND = 0.2  # the clutch is let in over this share of the range from idle to redline
 _PATIENCE = 3.0  # s in which the speed must rise by
 _WORTHWHILE = 0.3  # m/s for a run-up to go on
+_LONGEST_HOLD = 0.1  # s between decisions otherwise
+_HARDEST_ACCELERATION = 25.0  # m/s², of a car
+_HARDEST_REVVING = 3000.0  # rad/s², of an engine
+_FOLLOW_REQUEST = 3  # the Selector position in which an automatic holds a gear
 
 
 def _clamp(value: float, low: float = 0.0, high: float = 1.0) -> float:
@@ -42,7 +46,16 @@ class Driver:
         self._ratios = ratios(fmu, self.gearbox)
         self._gear = 1
         self._shifted_at = -math.inf
-        self._works_clutch = any(fmu.get(f"{name}.clutchBiteRpm", 1) == 0 for name in parts.clutches)
+        self._works_clutch = bool(parts.engines) and any(
+            fmu.get(f"{name}.clutchBiteRpm", 1) == 0 for name in parts.clutches
+        )
+        self._clutch_travel = 0.0
+        self._shift_gap = math.inf  # rad/s from the input's speed to the nearer shift point
+        self._requests = {
+            unit: rated_torque(fmu, unit)
+            for unit in parts.power_units
+            if f"{unit}.torqueRequest" in fmu.names("input")
+        }
         if self.shifts:
             fmu["InitialGear"] = 1
         self.select(1)
@@ -75,6 +88,14 @@ class Driver:
         if "GearRequest" in self.fmu:
             self.fmu["GearRequest"] = gear
 
+    def keep_gear(self, gear: int) -> None:
+        """Starts in this gear and stays in it. Call it before the first step."""
+        self.shifts = False
+        self.select(gear)
+        self.fmu["InitialGear"] = gear
+        if self.parts.automatic:
+            self.fmu["Selector"] = _FOLLOW_REQUEST
+
     def grip(self, factor: float, wheels: list[str] | None = None) -> None:
         for wheel in self.parts.wheels if wheels is None else wheels:
             if f"Grip_{wheel}" in self.fmu:
@@ -86,11 +107,22 @@ class Driver:
         throttle: float = 0.0,
         brake: float = 0.0,
         until: Callable[[], bool] | None = None,
+        goal: float | None = None,
     ) -> Steps:
-        """Holds the pedals for that long, or until the condition is met."""
-        end = self.fmu.time + seconds - 1e-9
-        while self.fmu.time < end and not (until and until()):
-            yield self.press(throttle, brake)
+        """Holds the pedals for that long, or until the condition is met.
+
+        `goal` says that the condition cannot be met before the car is at that speed.
+        """
+        end = self.fmu.time + seconds
+        while self.fmu.time < end - 1e-9 and not (until and until()):
+            self.press(throttle, brake)
+            hold = min(_LONGEST_HOLD, end - self.fmu.time, self._shift_gap / _HARDEST_REVVING)
+            if self._works_clutch and (self._clutch_travel or not throttle):
+                hold = 0
+            elif until:
+                gap = 0 if goal is None else abs(goal - abs(self.speed))
+                hold = min(hold, gap / _HARDEST_ACCELERATION)
+            yield REACTION * max(1, math.floor(hold / REACTION + 1e-6))
 
     def run_up(
         self,
@@ -109,7 +141,7 @@ class Driver:
                 best, best_at = now, self.fmu.time
             return now >= speed or self.fmu.time > best_at + _PATIENCE or bool(until and until())
 
-        yield from self.drive(seconds, throttle, until=done)
+        yield from self.drive(seconds, throttle, until=done, goal=None if until else speed)
 
     def cruise(self, speed: float, seconds: float) -> Steps:
         """Holds a speed with the throttle alone, by gentle proportional and integral control."""
@@ -121,47 +153,58 @@ class Driver:
 
     def stop(self, seconds: float = 60.0, rest: float = 1.0) -> Steps:
         """Brakes as hard as possible, and stays on the brake for a while at rest."""
-        yield from self.drive(seconds, brake=1, until=lambda: abs(self.speed) <= STOPPED)
+        yield from self.drive(seconds, brake=1, until=lambda: abs(self.speed) <= STOPPED, goal=STOPPED)
         yield from self.drive(rest, brake=1)
 
-    def on_dynamometer(self, direction: int, throttle: float, until: Callable[[], bool]) -> Steps:
-        """Holds the throttle while the road is tilted so that the speed slowly rises (1) or falls (-1)."""
-        end = self.fmu.time + 90
+    def on_dynamometer(self, sweep: float, throttle: float, until: Callable[[], bool]) -> Steps:
+        """Holds the throttle while the road is tilted so that the speed changes slowly.
+
+        `sweep` is the share of the redline that the drive gains in a second; below 0, the car slows.
+        """
+        end = self.fmu.time + 8 / abs(sweep)
         while self.fmu.time < end and not until():
             speed, time = self.speed, self.fmu.time
-            yield self.press(throttle)
-            wanted = direction * _clamp(0.1 * speed, 0.3, 2.0)
+            yield 2 * self.press(throttle)
+            wanted = math.copysign(_clamp(abs(sweep) * self._speed_at_redline(), 0.02, 3.0), sweep)
             excess = (self.speed - speed) / (self.fmu.time - time) - wanted
-            self.fmu["Grade"] = _clamp(self.fmu["Grade"] + 0.1 * excess / GRAVITY, -1.2, 1.2)
+            self.fmu["Grade"] = _clamp(self.fmu["Grade"] + 0.2 * excess / GRAVITY, -1.2, 1.2)
+
+    def _speed_at_redline(self) -> float:
+        """In the present gear, m/s; a guess where there is nothing to tell it from."""
+        turning = self.input_speed if self.gearbox else 0.0
+        return self.redline * self.speed / turning if self.redline and turning > 1 else 20.0
 
     def press(self, throttle: float, brake: float = 0.0) -> float:
         """One decision. Returns the time until the next."""
         if self.shifts and self._gear > 0 and self.top_gear > 1 and self.redline:
             throttle = self._shift(throttle, brake)
-        if self._works_clutch and self.parts.engines:
-            self.fmu["ClutchPedal"] = self._clutch_pedal(throttle)
+        if self._works_clutch:
+            self._clutch_travel = self.fmu["ClutchPedal"] = self._clutch_pedal(throttle)
         if throttle != self.throttle:
             self.throttle = self.fmu["Throttle"] = throttle
+            for unit, rated in self._requests.items():
+                backwards = self._gear < 0 and unit in self.parts.motors
+                self.fmu[f"{unit}.torqueRequest"] = throttle * (-rated if backwards else rated)
         if brake != self.brake and "Brake" in self.fmu:
             self.brake = self.fmu["Brake"] = brake
         return REACTION
 
     def _shift(self, throttle: float, brake: float) -> float:
         """Chooses the gear, and returns the throttle: during a shift, only enough to match speeds."""
+        self._shift_gap = 0.0
         if self.fmu.time < self._shifted_at + 2 * _SHIFT_PAUSE and not self.in_gear:
             shortfall = self.input_speed - self.fmu[f"{self.parts.power_units[0]}.speed"]
             engaged = self.fmu[f"{self.gearbox}.engagement"]
             return min(throttle, max(_clamp(shortfall / (0.03 * self.redline)), engaged))
-        if self.fmu.time >= self._shifted_at + _SHIFT_PAUSE:
-            gear, speed = self._gear, self.input_speed
-            up_at = self.redline * (_LIGHT_SHIFT_UP_AT + (_SHIFT_UP_AT - _LIGHT_SHIFT_UP_AT) * throttle)
-            if gear < self.top_gear and speed > up_at and not brake:
-                gear += 1
-            elif gear > 1 and speed * self._ratios[gear - 2] / self._ratios[gear - 1] < _LANDING * up_at:
-                gear -= 1
-            if gear != self._gear:
-                self._shifted_at = self.fmu.time
-                self.select(gear)
+        gear, speed = self._gear, self.input_speed
+        up_at = self.redline * (_LIGHT_SHIFT_UP_AT + (_SHIFT_UP_AT - _LIGHT_SHIFT_UP_AT) * throttle)
+        below_up = up_at - speed if gear < self.top_gear and not brake else math.inf
+        down_at = _LANDING * up_at * self._ratios[gear - 1] / self._ratios[gear - 2]
+        above_down = speed - down_at if gear > 1 else math.inf
+        self._shift_gap = min(below_up, above_down)
+        if self._shift_gap < 0 and self.fmu.time >= self._shifted_at + _SHIFT_PAUSE:
+            self._shifted_at = self.fmu.time
+            self.select(gear + (1 if below_up < 0 else -1))
         return throttle
 
     def _clutch_pedal(self, throttle: float) -> float:

@@ -210,6 +210,7 @@ def _first_of_each_kind(seen: Observed) -> list[Transition]:
 
 EXPECTATIONS = {
     "drive": Expectation(_drive),
+    "full-throttle": Expectation(lambda _: iter(()), _first_of_each_kind),
     "launch": Expectation(_launch, lambda seen: seen.sticks("clutch")[:1]),
     "upshifts": Expectation(_upshifts, lambda seen: seen.shifts[:1]),
     "cruise": Expectation(_cruise),

@@ -17,6 +17,8 @@ class Parts:
     #: All that has a slip, a torque and a capacity. A gearbox with no clutch ahead is one; it comes last.
     clutches: list[str]
     converters: list[str]
+    #: What slips when the car moves off: its clutch, converter or dual-clutch gearbox.
+    launchers: list[str]
     differentials: list[str]
     tires: list[str]
 
@@ -26,7 +28,8 @@ class Parts:
 
     @property
     def couplings(self) -> list[str]:
-        return [name for name in dict.fromkeys(self.clutches + self.converters) if name not in self.gearboxes]
+        """Whose losses count as slip energy: the launch devices, or every clutch where there is no engine."""
+        return self.launchers if self.power_units else self.clutches
 
 
 def parts_of(fmu: Instance) -> Parts:
@@ -39,6 +42,8 @@ def parts_of(fmu: Instance) -> Parts:
         [*having("maxRpm", "speed"), *having("torqueLimit", "speed"), *having("running", "speed")]
     )
     gearboxes = having("gear", "inputSpeed", "engagement")
+    clutches = sorted(having("slip", "torque", "capacity"), key=lambda name: name in gearboxes)
+    launching = ("clutchBiteRpm", "engageStartRpm", "cutInRpm", "speedRatio")
     return Parts(
         vehicle="Speed" in fmu,
         wheels=[name.removeprefix("WheelSpeed_") for name in fmu.ports if name.startswith("WheelSpeed_")],
@@ -46,8 +51,9 @@ def parts_of(fmu: Instance) -> Parts:
         motors=[name for name in controlled if name not in engines],
         gearboxes=gearboxes,
         automatic="Selector" in fmu,
-        clutches=sorted(having("slip", "torque", "capacity"), key=lambda name: name in gearboxes),
+        clutches=clutches,
         converters=having("speedRatio"),
+        launchers=[name for name in clutches if any(f"{name}.{key}" in fmu for key in launching)],
         differentials=having("crossTorque", "slip"),
         tires=having("slipRatio", "force"),
     )
@@ -70,6 +76,16 @@ def shift_point(fmu: Instance, gearbox: str, direction: str, gear: int, redline:
     return listed[:gear][-1] if listed else fmu.get(f"{gearbox}.shift{direction}At") * redline
 
 
+def rated_torque(fmu: Instance, power_unit: str) -> float:
+    """The largest torque among its parameters, N·m."""
+    own = [name for name in fmu.names("parameter") if name.rpartition(".")[0] == power_unit]
+    torques = [fmu[name] for name in own if fmu.ports[name].unit == "N.m"]
+    return max(torques, default=0.0) * fmu.get(f"{power_unit}.torqueScale", 1)
+
+
 def redline_rpm(fmu: Instance, power_unit: str) -> float:
     """0 for a power unit that has none."""
-    return fmu.get(f"{power_unit}.redlineRpm") or fmu.get(f"{power_unit}.maxRpm")
+    table = [fmu[name] for name in fmu.ports if name.startswith(f"{power_unit}.torqueCurve[")]
+    return (
+        fmu.get(f"{power_unit}.redlineRpm") or fmu.get(f"{power_unit}.maxRpm") or (table[-2] if table else 0)
+    )

@@ -104,11 +104,25 @@ def scenario_named(name: str) -> Scenario:
     return SCENARIOS[name]
 
 
+def usual_scenario(fmu: Instance) -> Scenario:
+    """The first of drive, full-throttle and free that the model's parts allow."""
+    parts = parts_of(fmu)
+    if not _THROTTLE.met(fmu, parts):
+        return SCENARIOS["free"]
+    return SCENARIOS["drive" if parts.wheels else "full-throttle"]
+
+
 @_scenario(*_CAR)
 def drive(driver: Driver) -> Steps:
     """Full throttle from rest to 100 km/h, then a full stop"""
     yield from driver.run_up(100 * KMH)
     yield from driver.stop()
+
+
+@_scenario(_THROTTLE)
+def full_throttle(driver: Driver) -> Steps:
+    """Full throttle from rest for 10 s"""
+    yield from driver.drive(10, throttle=1)
 
 
 @_scenario(*_CAR)
@@ -168,7 +182,8 @@ def hill_hold(driver: Driver) -> Steps:
 
 @_scenario(*_CAR, _DIFFERENTIAL)
 def split_grip(driver: Driver) -> Steps:
-    """A full-throttle start with one side on ice"""
+    """A full-throttle start in first gear with one side on ice"""
+    driver.keep_gear(1)
     driver.grip(ICE, icy_side(driver.parts))
     yield from driver.drive(4, throttle=1)
 
@@ -176,6 +191,7 @@ def split_grip(driver: Driver) -> Steps:
 @_scenario(*_CAR, _LOCKER)
 def locker(driver: Driver) -> Steps:
     """Wheelspin with one side on ice, then the differentials are locked"""
+    driver.keep_gear(1)
     driver.grip(ICE, icy_side(driver.parts))
     for phase, seconds in enumerate((LOCKER_DELAY, 3)):
         for name, choices in lockers(driver.fmu, driver.parts).items():

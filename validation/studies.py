@@ -21,7 +21,8 @@ _ROLLER_GRIP = 5.0
 _COMMON_PERIOD = 0.2  # s; the driver makes a decision at each multiple of this, at every substep
 _FASTEST = 110.0  # m/s
 _SETTLING = 1.5  # s
-_FOLLOW_REQUEST = 3  # the Selector position in which an automatic holds a gear
+# Shares of the redline gained in a second. Force needs the slower sweep: the rotating parts take their share.
+_SHIFT_SWEEP, _FORCE_SWEEP = 0.06, 0.02
 
 
 @dataclass(frozen=True)
@@ -64,10 +65,12 @@ def shift_map(fmu: Instance, parts: Parts) -> list[ShiftPoint]:
     def sweep(fmu: Instance, throttle: float, turned: list[float]) -> Steps:
         driver = _strapped_down(fmu, parts)
         yield from driver.on_dynamometer(
-            1, throttle, lambda: fmu["Gear"] >= driver.top_gear and driver.in_gear
+            _SHIFT_SWEEP, throttle, lambda: fmu["Gear"] >= driver.top_gear and driver.in_gear
         )
         turned.append(fmu.time)
-        yield from driver.on_dynamometer(-1, throttle, lambda: fmu["Gear"] <= 1 or driver.speed < 0.1)
+        yield from driver.on_dynamometer(
+            -_SHIFT_SWEEP, throttle, lambda: fmu["Gear"] <= 1 or driver.speed < 0.1
+        )
 
     points = []
     for throttle in THROTTLES:
@@ -90,19 +93,14 @@ def tractive_force(fmu: Instance, parts: Parts) -> Iterator[ForceCurve]:
 
     def sweep(fmu: Instance, gear: int) -> Steps:
         driver = _strapped_down(fmu, parts)
-        driver.shifts = False
-        if gear:
-            driver.select(gear)
-            fmu["InitialGear"] = gear
-            if parts.automatic:
-                fmu["Selector"] = _FOLLOW_REQUEST
+        driver.keep_gear(max(1, gear))
 
         def spent() -> bool:
             return fmu.time > _SETTLING and (
                 driver.speed > _FASTEST or sum(fmu[name] for name in forces) <= 0
             )
 
-        yield from driver.on_dynamometer(1, 1.0, spent)
+        yield from driver.on_dynamometer(_FORCE_SWEEP, 1.0, spent)
 
     gears = len(ratios(fmu, parts.gearboxes[0])) if parts.gearboxes else 0
     for gear in range(1, gears + 1) or [0]:

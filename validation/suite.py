@@ -25,7 +25,7 @@ from halfshaft.validation.plots.overview import overview
 from halfshaft.validation.plots.style import save
 from halfshaft.validation.results import write_table
 from halfshaft.validation.runner import USUAL_STEP, run
-from halfshaft.validation.scenarios import FREE_SECONDS, SCENARIOS, Scenario
+from halfshaft.validation.scenarios import FREE_SECONDS, SCENARIOS, Scenario, usual_scenario
 
 _SUBSTEP_RANGE = (0.00025, 0.001)  # s; finer records too much, and the tolerances are set for 1 ms
 _CONVERGED = 0.01  # of the largest speed: the mean difference between 1 ms and the finest substep
@@ -59,13 +59,13 @@ class Suite:
         self._parts = parts_of(fmu)
         self.substep = float(np.clip(fmu["MaxSubstep"], *_SUBSTEP_RANGE))
         lacking = {name: scenario.lacks(fmu) for name, scenario in SCENARIOS.items()}
-        self._main = SCENARIOS["free" if lacking["drive"] else "drive"]
-        self._duration = FREE_SECONDS if lacking["drive"] else math.inf
+        self._main = usual_scenario(fmu)
+        self._duration = FREE_SECONDS if self._main.name == "free" else math.inf
         self.skipped = {name: need for name, need in lacking.items() if need}
 
     def tasks(self) -> Iterator[Task]:
         for name, scenario in SCENARIOS.items():
-            if name not in self.skipped and (name != "free" or scenario is self._main):
+            if name not in self.skipped and (name not in ("free", "full-throttle") or scenario is self._main):
                 for suffix, selected in self._variants(name):
                     yield Task(name + suffix, scenario.summary, partial(self._scenario, scenario, selected))
         if "kickdown" not in self.skipped:

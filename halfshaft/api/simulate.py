@@ -16,7 +16,7 @@ from halfshaft.validation.instance import Instance, opened
 from halfshaft.validation.parts import Parts, parts_of
 from halfshaft.validation.results import Results
 from halfshaft.validation.runner import run
-from halfshaft.validation.scenarios import FREE_SECONDS, SCENARIOS, Scenario, scenario_named
+from halfshaft.validation.scenarios import FREE_SECONDS, Scenario, scenario_named, usual_scenario
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -81,7 +81,7 @@ def simulate(
             if table:
                 name, results = Path(table.file).stem, _play(fmu, table, parameters, duration, step)
             else:
-                chosen = chosen or SCENARIOS["drive" if parts.wheels else "free"]
+                chosen = chosen or usual_scenario(fmu)
                 name, results = chosen.name, _follow(fmu, chosen, parameters, duration, step)
         simulation = Simulation(
             f"{fmu.name}: {name}", results, metrics.measure(results, parts.couplings), parts

@@ -12,7 +12,8 @@ def simulate(
         str, typer.Argument(metavar="SOURCE_OR_FMU", help="Anything that build takes, or a ready .fmu.")
     ],
     scenario: Annotated[
-        str | None, typer.Option(metavar="NAME", help="One of those that presets lists. Default: drive.")
+        str | None,
+        typer.Option(metavar="NAME", help="One of those that presets lists. Default for a car: drive."),
     ] = None,
     inputs: Annotated[
         Path | None,

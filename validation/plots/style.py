@@ -29,7 +29,7 @@ _LEFT, _RIGHT, _TOP, _BOTTOM, _GAP = 0.95, 2.0, 0.5, 0.55, 0.2
 _LONGEST_LABEL = 26
 _LEGEND_ROWS_PER_INCH = 5.5
 
-_SETTINGS: Any = {
+SETTINGS: Any = {
     "font.size": 9.5,
     "text.parse_math": False,  # a name may hold dollar signs
     "axes.spines.top": False,
@@ -92,7 +92,7 @@ def shortened(text: str, length: int = _LONGEST_LABEL) -> str:
 def stacked(title: str, heights: Sequence[float], left: float = _LEFT) -> Iterator[tuple[Figure, list[Axes]]]:
     """A figure of panels above each other. Fixed margins are several times as quick as a layout engine."""
     total = _TOP + sum(heights) + _GAP * (len(heights) - 1) + _BOTTOM
-    with matplotlib.rc_context(_SETTINGS):
+    with matplotlib.rc_context(SETTINGS):
         figure = Figure(figsize=(WIDTH, total), dpi=120, facecolor="white")
         figure.text(left / WIDTH, 1 - 0.3 / total, shortened(title, 95), size=12, weight="bold", color=INK)
         axes: list[Axes] = []
@@ -173,6 +173,6 @@ def _draw(axes: Axes, time: Column, panel: Panel) -> list[Any]:
 
 
 def save(figure: Figure, path: Path) -> None:
-    with replacing(path) as scratch, matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
+    with replacing(path) as scratch, matplotlib.rc_context(SETTINGS), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # a name in a script that the font lacks
         figure.savefig(scratch, format="png", dpi="figure", metadata={"Software": None})
