@@ -8,11 +8,12 @@ import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from importlib import resources
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from halfshaft.model.errors import HalfshaftError, InputError, Place, suggest
+from halfshaft.model.errors import HalfshaftError, InputError, Place, notices, suggest
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,8 @@ _UNIVERSAL_ALIGNMENT_BITS = 14  # the page size of Apple's processors
 
 def this_platform() -> Platform:
     if sys.platform.startswith("linux") and platform.machine() == "aarch64":
-        return Platform(
-            "linux64", ".so", ("aarch64-linux-gnu.2.17",)
-        )  # FMI 2.0 has no folder of its own for it
+        # FMI 2.0 has no folder of its own for it.
+        return Platform("linux64", ".so", ("aarch64-linux-gnu.2.17",))
     return PLATFORMS[{"win32": "win64", "darwin": "darwin64"}.get(sys.platform, "linux64")]
 
 
@@ -65,6 +65,16 @@ def compile_library(files: Mapping[str, str], main: str, name: str, destination:
     output = name + destination.suffix
     if os.environ.get("CC", "").strip() and destination == this_platform():
         return compile_c(files, [*_SHARED_LIBRARY, main, "-lm"], output)
+    if destination.name == "win64":
+        try:
+            return compile_for_windows(
+                files, [*_SHARED_LIBRARY, main], ["-shared", "-Wl,--entry=enter_library"], output
+            )
+        except HalfshaftError:
+            # Another release of zig may link otherwise. Any other failure repeats below.
+            notices.warning(
+                "linking win64 with MinGW's runtime; the first time, this takes up to two minutes"
+            )
     slices = []
     for target in destination.targets:
         naming = [f"-Wl,-install_name,@rpath/{output}"] if "macos" in target else []
@@ -72,22 +82,35 @@ def compile_library(files: Mapping[str, str], main: str, name: str, destination:
     return slices[0] if len(slices) == 1 else _universal(slices)
 
 
+def compile_for_windows(
+    files: Mapping[str, str], compiling: Sequence[str], linking: Sequence[str], output: str
+) -> bytes:
+    """One C file, linked to Windows' own C library alone. It takes two calls: -nostdlib also hides the headers."""
+    compiler = zig(PLATFORMS["win64"].targets[0])
+    runtime = resources.files("halfshaft.fmu").joinpath("templates/windows_runtime.h").read_bytes()
+    arguments = ["-c", "-include", "windows_runtime.h", *compiling]
+    compiled = compile_c({**files, "windows_runtime.h": runtime}, arguments, "main.obj", compiler)
+    arguments = ["-s", "-nostdlib", "-rtlib=compiler-rt", "main.obj", *linking, "-lucrtbase"]
+    return compile_c({"main.obj": compiled}, arguments, output, compiler)
+
+
 def zig(target: str) -> list[str]:
     return [sys.executable, "-m", "ziglang", "cc", "-target", target]
 
 
 def compile_c(
-    files: Mapping[str, str], arguments: Sequence[str], output: str, compiler: Sequence[str] = ()
+    files: Mapping[str, str | bytes], arguments: Sequence[str], output: str, compiler: Sequence[str] = ()
 ) -> bytes:
     """Compiles in a scratch folder that holds `files`, with the FMI headers in reach. Returns `output`.
 
     `arguments` name the files to compile. The default compiler is CC, or else zig for this machine.
     """
     command = [*(compiler or _default_compiler()), *EXACT_ARITHMETIC, "-I", str(fmi_headers())]
-    with TemporaryDirectory(prefix="halfshaft-") as scratch:
+    # On Windows, a virus scanner may still hold the new file when the folder goes.
+    with TemporaryDirectory(prefix="halfshaft-", ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch)
-        for name, text in files.items():
-            (folder / name).write_bytes(text.encode())
+        for name, content in files.items():
+            (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
         # zig would keep a copy of every object in the user's cache for ever.
         environment = os.environ | {"ZIG_LOCAL_CACHE_DIR": str(folder / "cache")}
         try:

@@ -8,6 +8,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from halfshaft.fmu.interface import list_entries, markup_safe
 from halfshaft.fmu.licenses import licenses
 from halfshaft.model.derivation import Model
+from halfshaft.model.inspection.equations import equations_html
+from halfshaft.model.inspection.layout import layout_svg
 from halfshaft.model.variables import ANY
 from halfshaft.model.writer import to_toml
 
@@ -25,6 +27,8 @@ def documentation(model: Model, guid: str, platforms: Sequence[str]) -> dict[str
     page = templates.get_template("index.html.j2").render(
         model=model,
         entries=list_entries(model.system),
+        layout=layout_svg(model),
+        equations=equations_html(model),
         any_value=ANY,
         guid=guid,
         platforms=platforms,

@@ -1,6 +1,8 @@
 """Builds and runs the C drivers, and finds the outside tools that some tests need."""
 
+import ctypes.util
 import importlib.util
+import json
 import math
 import os
 import shutil
@@ -11,7 +13,8 @@ from pathlib import Path
 import fmpy
 import pytest
 
-from halfshaft.fmu.compiler import compile_c
+from halfshaft.fmu.compiler import compile_c, compile_for_windows
+from halfshaft.model.errors import HalfshaftError
 
 DRIVERS = Path(__file__).parent / "drivers"
 
@@ -42,6 +45,17 @@ def need_linux_gcc():
     need_program("gcc")
 
 
+def need_sanitizers(flags):
+    need_linux_gcc()
+    try:
+        program = compile_c(
+            {"empty.c": "int main(void) { return 0; }"}, ["empty.c", *flags], "empty", ["gcc"]
+        )
+    except HalfshaftError:
+        program = None
+    need(program, "gcc's sanitizer libraries (libasan, libubsan)")
+
+
 def run(*command, **options):
     result = subprocess.run(
         [str(word) for word in command], capture_output=True, text=True, timeout=600, check=False, **options
@@ -59,12 +73,25 @@ def binary(folder, platform=fmpy.platform):
     return path
 
 
-def build_driver(name, folder, program, arguments, compiler=("gcc",)):
-    """Compiles drivers/<name>.c for the FMU unpacked in `folder`. `arguments` add its binary or its sources."""
+def _driver_files(folder):
     files = source_files(folder) | {path.name: path.read_text("utf-8") for path in DRIVERS.iterdir()}
-    files["model_description.h"] = _as_c(fmpy.read_model_description(folder, validate=False))
-    program.write_bytes(compile_c(files, [f"{name}.c", *map(str, arguments), "-lm"], program.name, compiler))
+    return files | {"model_description.h": _as_c(fmpy.read_model_description(folder, validate=False))}
+
+
+def build_driver(name, folder, program, arguments):
+    """Compiles drivers/<name>.c for the FMU unpacked in `folder`. `arguments` add its binary or its sources."""
+    arguments = [f"{name}.c", *map(str, arguments), "-lm"]
+    program.write_bytes(compile_c(_driver_files(folder), arguments, program.name, ["gcc"]))
     program.chmod(0o755)
+    return program
+
+
+def windows_driver(name, folder, program):
+    """A driver that calls a copy of the packed DLL beside it."""
+    library = shutil.copy(binary(folder, "win64"), program.parent)
+    compiling = ["-include", "windows_program.h", f"{name}.c"]
+    linking = [library, "-Wl,--entry=enter_program", "-Wl,--subsystem,console"]
+    program.write_bytes(compile_for_windows(_driver_files(folder), compiling, linking, program.name))
     return program
 
 
@@ -85,3 +112,19 @@ def _as_c(description):
         for v in description.modelVariables
     )
     return f'#define MODEL_GUID "{description.guid}"\nstatic const Variable VARIABLES[] = {{\n{"".join(rows)}}};\n'
+
+
+def run_in_importer(tool, path, job, scratch):
+    """See other_importers.py. Both tools leave files about, so they work in `scratch`."""
+    need_module(tool)
+    if tool == "ecospy":
+        need(
+            sys.platform == "win32" or ctypes.util.find_library("tbb"),
+            "Intel TBB, which ecospy links (libtbb12)",
+        )
+    (scratch / "job.json").write_text(json.dumps(job))
+    script = Path(__file__).with_name("other_importers.py")
+    run(
+        sys.executable, script, tool, path, "job.json", cwd=scratch, env=os.environ | {"TMPDIR": str(scratch)}
+    )
+    return json.loads((scratch / "result.json").read_text())

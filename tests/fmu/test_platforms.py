@@ -1,7 +1,6 @@
 """One machine builds for every platform, always to the same bytes, and the sources build elsewhere."""
 
 import os
-import shutil
 import sys
 import zipfile
 
@@ -10,17 +9,17 @@ import lief
 import pytest
 
 import halfshaft
-from halfshaft.fmu.compiler import compile_c, zig
+from halfshaft.fmu.compiler import PLATFORMS, compile_c, compile_library
 from halfshaft.model.errors import HalfshaftError, InputError
 from tests.fmu.importer import Library, Unit
 from tests.fmu.programs import (
     binary,
-    build_driver,
     linked_driver,
     need_linux_gcc,
     need_program,
     run,
     source_files,
+    windows_driver,
 )
 
 
@@ -48,9 +47,18 @@ def test_the_linux_binary_needs_no_more_than_glibc_2_17(everywhere):
 
 def test_the_windows_binary_needs_only_what_windows_has(everywhere):
     library = lief.PE.parse(binary(everywhere.folder, "win64"))
-    assert {each.name for each in library.imports if not each.name.startswith("api-ms-win-crt-")} == {
-        "KERNEL32.dll"
-    }
+    assert [each.name for each in library.imports] == ["ucrtbase.dll"]
+
+
+def test_if_the_short_windows_link_fails_the_usual_one_is_announced(monkeypatch, caplog):
+    def compiler_that_needs_its_runtime(_files, arguments, *_):
+        if "-nostdlib" in arguments:
+            raise HalfshaftError("undefined symbol")
+        return " ".join(arguments).encode()
+
+    monkeypatch.setattr("halfshaft.fmu.compiler.compile_c", compiler_that_needs_its_runtime)
+    assert b"-shared" in compile_library({}, "fmi.c", "car", PLATFORMS["win64"])
+    assert "up to two minutes" in caplog.text
 
 
 def test_the_macos_binary_is_universal_and_signed_for_apple_processors(everywhere):
@@ -64,15 +72,13 @@ def test_windows_gives_the_bits_of_linux(everywhere, tmp_path):
     need_linux_gcc()
     need_program("wine")
     on_linux = run(linked_driver("launch", everywhere.folder, tmp_path / "launch")).splitlines()
-    speeds, gears = ([float(line.split()[column]) for line in on_linux] for column in (0, 1))
+    speeds, gears = ([float(line.split()[column]) for line in on_linux[:-1]] for column in (0, 1))
     assert max(speeds) > 20
     assert {1, 2, 3} <= set(gears)
     assert speeds[-1] == 0
+    assert "starts at 1e-07 s" in on_linux[-1]
 
-    library = shutil.copy(binary(everywhere.folder, "win64"), tmp_path)
-    program = build_driver(
-        "launch", everywhere.folder, tmp_path / "launch.exe", [library, "-s"], zig("x86_64-windows-gnu")
-    )
+    program = windows_driver("launch", everywhere.folder, tmp_path / "launch.exe")
     wine = {"WINEPREFIX": str(tmp_path / "wine"), "WINEDEBUG": "-all", "WINEDLLOVERRIDES": "mscoree=;mshtml="}
     assert run("wine", program, env=os.environ | wine).splitlines() == on_linux
 

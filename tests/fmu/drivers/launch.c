@@ -1,4 +1,5 @@
-/* A launch, shifts and a stop. Each second, prints speed, gear and a digest of every output at every step. */
+/* A launch, shifts and a stop. Each second, prints speed, gear and a digest of every output at every step.
+ * Then a refusal's message, which the platform's C library formats. */
 
 #include "importer.h"
 
@@ -18,6 +19,8 @@ int main(void) {
         printf("%.3f %.0f %llu\n", get(&importer, find("Speed")), get(&importer, find("Gear")),
                (unsigned long long)digest);
     }
+    fmi2DoStep(importer.component, 1e-7, 0.25, 1);
+    printf("%s\n", importer.message);
     fmi2FreeInstance(importer.component);
     return 0;
 }
