@@ -68,7 +68,7 @@ class Body(Component):
 
 def _spread_load(m: Equations, total: Expr, moment: Expr) -> None:
     """Loads linear in position that add up to `total`, and to `moment` when weighted by position."""
-    positions = [other["position"] for other, _ in m.neighbours("road") if other.component.type == "tire"]
+    positions = [other["position"] for other, _ in m.neighbours("road") if other.component.role == "tire"]
     if not positions:
         return
     centre = m.let("tireCentre", Add(*positions) / len(positions))

@@ -4,7 +4,7 @@ from halfshaft.model import interface
 from halfshaft.model.component import Component, Flange, Signal
 from halfshaft.model.equations import Equations
 from halfshaft.model.functions import RPM, TINY, clamp, equal, less, magnitude, maximum, minimum, select
-from halfshaft.model.laws import shifting
+from halfshaft.model.laws import power_unit, shifting
 from halfshaft.model.laws.direction import chosen_direction
 from halfshaft.model.laws.friction import LOSSES, add_losses, friction_row
 from halfshaft.model.laws.launch import report_launch
@@ -97,7 +97,7 @@ def _variator(m: Equations, direction: Expr) -> tuple[Expr, Expr]:
     low, high = m["minGearRatio"], m["maxGearRatio"]
     m.require(less(low, high), "minGearRatio", "must be below maxGearRatio")
     pulley = m.let("pulleySpeed", maximum(magnitude(m.speed("output")) * m["finalDrive"], TINY))
-    target = (m["lowTargetRpm"] + shifting.throttle(m) * (m["highTargetRpm"] - m["lowTargetRpm"])) * RPM
+    target = (m["lowTargetRpm"] + power_unit.throttle(m) * (m["highTargetRpm"] - m["lowTargetRpm"])) * RPM
     wanted = clamp(m.signal("ratioRequest", select(less(direction, 0), high, target / pulley)), low, high)
     held = m.state("variator", clamp(m["lowTargetRpm"] * RPM / pulley, low, high))
     reach = m.step * (high - low) / m["sweepTime"]

@@ -2,8 +2,9 @@ from sympy import Add, Expr, S
 
 from halfshaft.model.component import Component, Flange, Signal
 from halfshaft.model.equations import Equations
-from halfshaft.model.functions import TINY, UNBOUNDED, any_of, equal, less, magnitude, maximum, select
+from halfshaft.model.functions import UNBOUNDED, any_of, equal, less, magnitude, select
 from halfshaft.model.laws.friction import (
+    FOLLOWS,
     LOSSES,
     VISCOUS_TORQUE,
     add_losses,
@@ -12,11 +13,10 @@ from halfshaft.model.laws.friction import (
     sensed,
     viscous_row,
 )
+from halfshaft.model.laws.spring import settled, spring_row
 from halfshaft.model.parameters import ABSENT, Choice, Number
 from halfshaft.model.primitives import Row
 from halfshaft.model.variables import FOLLOW, NON_NEGATIVE, NON_ZERO, PROPER_FRACTION, Range, Variable
-
-_FOLLOWS = Range(0, may_follow=True)
 
 
 class Differential(Component):
@@ -47,8 +47,8 @@ class Differential(Component):
         Number("viscousCoef", 5, "viscous: cross torque per speed difference", "N.m.s/rad", NON_NEGATIVE, tunable=True),
         VISCOUS_TORQUE,
         Number("lockTorque", 500, "locked: it slips at this", "N.m", NON_NEGATIVE, tunable=True),
-        Number("lockSpring", FOLLOW, "locked: stiffness; follows lockTorque", "N.m/rad", _FOLLOWS, tunable=True),
-        Number("lockDamp", FOLLOW, "locked: damping; follows lockSpring / 1000", "N.m.s/rad", _FOLLOWS, tunable=True),
+        Number("lockSpring", FOLLOW, "locked: stiffness; follows lockTorque", "N.m/rad", FOLLOWS, tunable=True),
+        Number("lockDamp", FOLLOW, "locked: damping; follows lockSpring / 1000", "N.m.s/rad", FOLLOWS, tunable=True),
     )  # fmt: skip
     signals = (Signal("carrierTorque", "What an lsd senses; its own input torque unless rewired", "N.m"),)
 
@@ -120,9 +120,7 @@ def _elastic_lock(m: Equations, slip: Expr, active: Expr) -> Row:
     stiffness = m.following("lockSpring", m["lockTorque"])
     damping = m.following("lockDamp", stiffness / 1000)
     twist, cap = m.state("twist"), m.let("lockCap", select(active, m["lockTorque"], 0))
-    give = m.let("lockCompliance", 1 / maximum(damping + m.step * stiffness, TINY))
-    row = m.row("spring", slip, -cap, cap, compliance=give, bias=give * stiffness * twist.before)
-    twisted = give * (damping * twist.before - m.step * row.torque)
-    twist.update = select(any_of(equal(active, 0), less(magnitude(twisted), 1e-20)), 0, twisted)
+    row = spring_row(m, "spring", slip, (-cap, cap), stiffness=stiffness, damping=damping, twist=twist.before)
+    twist.update = select(active, settled(row.compliance * (damping * twist.before - m.step * row.torque)), 0)
     m.stores(stiffness * twist.before**2 / 2, stiffness * twist.after**2 / 2)
     return row

@@ -1,7 +1,7 @@
 from halfshaft.model import interface
 from halfshaft.model.component import Component, Flange
 from halfshaft.model.equations import Equations
-from halfshaft.model.functions import clamp, greater, magnitude, maximum, minimum, select
+from halfshaft.model.functions import TINY, clamp, less, magnitude, maximum, minimum, select
 from halfshaft.model.laws import power_unit
 from halfshaft.model.laws.direction import chosen_direction
 from halfshaft.model.parameters import Choice, Flag, Number
@@ -15,22 +15,13 @@ class DirectDrive(Component):
     role = "powerUnit"
     flanges = (Flange("shaft", "On the differential's carrier"),)
     parameters = (
-        Number(
-            "maxWheelTorque",
-            2200,
-            "At rest, for all driven wheels together",
-            "N.m",
-            NON_NEGATIVE,
-            tunable=True,
-        ),
+        Number("maxWheelTorque", 2200, "At rest, for all driven wheels together", "N.m", NON_NEGATIVE, tunable=True),
         Number("maxWheelSpeed", 160, "Where the torque has fallen to 0", "rad/s", POSITIVE, tunable=True),
         Number("inertia", 0.05, "Of the carrier", "kg.m2", NON_NEGATIVE),
-        Choice(
-            "mode", "automatic", "Whether a GearRequest of 0 is drive or neutral", ("automatic", "manual")
-        ),
+        Choice("mode", "automatic", "Whether a GearRequest of 0 is drive or neutral", ("automatic", "manual")),
         Flag("reversible", True, "Whether a negative GearRequest is reverse, or neutral"),
         power_unit.CONTROL,
-    )
+    )  # fmt: skip
     signals = power_unit.SIGNALS
 
     def equations(self, m: Equations) -> None:
@@ -49,12 +40,9 @@ class DirectDrive(Component):
         torque = m.let("torque", select(m.signal("running"), clamp(asked, -most, most), 0))
 
         m.inertia("shaft", m["inertia"])
-        m.torque(
-            "shaft",
-            torque,
-            select(greater(torque * speed, 0), m["maxWheelTorque"] / m["maxWheelSpeed"], 0),
-            supplies=True,
-        )
+        # The law's own slope: the torque is gone at maxWheelSpeed, so no substep can overshoot that.
+        fall = magnitude(torque) / maximum(share * m["maxWheelSpeed"], TINY)
+        m.torque("shaft", torque, m.let("slope", select(less(torque * speed, 0), 0, fall)), supplies=True)
         m.output("speed", m.speed_after("shaft"), "rad/s", "Of the carrier")
         m.output("torque", torque, "N.m", "On the carrier, at the speed with which the substep started")
         m.report("Gear", direction, fallback=True)

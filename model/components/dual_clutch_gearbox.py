@@ -13,7 +13,7 @@ from halfshaft.model.functions import (
     negation,
     select,
 )
-from halfshaft.model.laws import launch, shifting
+from halfshaft.model.laws import launch, power_unit, shifting
 from halfshaft.model.laws.friction import LOSSES, add_losses, is_stuck
 from halfshaft.model.parameters import Number
 from halfshaft.model.variables import NON_NEGATIVE
@@ -58,7 +58,7 @@ class DualClutchGearbox(Component):
         in_shift = m.let("inShift", any_of(starts, unfinished.before))
         progress = m.let("progress", clamp(selection.elapsed / maximum(m["shiftTime"], TINY)))
 
-        throttle = shifting.throttle(m)
+        throttle = power_unit.throttle(m)
         demand = m.let("demand", throttle * maximum(m.signal("fullTorque", 0), 0))
         in_gear = negation(equal(selection.gear, 0))
         overlaps = m.let("overlaps", all_of(in_shift, greater(selection.gear, 0), greater(old_ratio, 0)))

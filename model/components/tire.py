@@ -1,11 +1,9 @@
 from halfshaft.model.component import Component, Flange, Signal
 from halfshaft.model.equations import Equations
 from halfshaft.model.functions import TINY, between, clamp, magnitude, maximum, select
+from halfshaft.model.laws.tire import contact
 from halfshaft.model.parameters import Number
-from halfshaft.model.variables import ANY, FRACTION, NON_NEGATIVE, POSITIVE, PROPER_FRACTION, Variable
-
-_LEAST_FRICTION = 0.05  # of the peak, however heavy the load
-_ROLLING_REFERENCE_SPEED = 16.7  # m/s
+from halfshaft.model.variables import ANY, FRACTION, NON_NEGATIVE, POSITIVE, PROPER_FRACTION
 
 
 class Tire(Component):
@@ -40,25 +38,12 @@ class Tire(Component):
         wheel = next(
             (other.name for other, _ in m.neighbours("hub") if other.component.role == "wheel"), m.name
         )
-        road = m.input(
-            Variable(f"Grip_{wheel}", "", "Factor on the tire's friction; below 0 counts as 0", start=1),
-            shared=True,
-        )
-        load = m.let("load", maximum(m.signal("frontLoad") + m["position"] * m.signal("loadGradient", 0), 0))
-        sensitivity = maximum(1 - m["loadSensitivity"] * (load / m["nominalLoad"] - 1), _LEAST_FRICTION)
         slip = radius * m.speed("hub") - travel
-        ratio = m.let("slipRatio", slip / maximum(magnitude(travel), floor))
-        sliding = clamp((magnitude(ratio) - m["peakSlipRatio"]) / (1 - m["peakSlipRatio"]))
-        friction = maximum(road, 0) * m["peakFriction"] * sensitivity * (1 - (1 - m["falloffLong"]) * sliding)
-        grip = m.let("grip", friction * load)
+        load, grip, moment = contact(m, wheel, slip, travel)
         give = magnitude(travel) / maximum(m["longitudinalStiffness"] * load, TINY)
         row = m.row("contact", slip, -grip, grip, compliance=m.let("give", give), starts_closed=True)
 
-        coefficient = (
-            m["rollingResistance"]
-            + m["rollingResistanceSpeed"] * magnitude(travel) / _ROLLING_REFERENCE_SPEED
-        )
-        moment, rolling = m.let("rollingMoment", coefficient * load * radius), radius / floor * m.speed("hub")
+        rolling = radius / floor * m.speed("hub")
         m.torque(
             "hub",
             -moment * clamp(rolling, -1, 1),

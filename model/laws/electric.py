@@ -15,7 +15,10 @@ SIGNALS = (
     *power_unit.SIGNALS,
     power_unit.START_SPEED,
     Signal(
-        "direction", "1 forwards, -1 backwards; the gearbox's, or else from GearRequest", via="shaft", start=1
+        "direction",
+        "1 forwards, 0 none, -1 backwards; the gearbox's, or else from GearRequest",
+        via="shaft",
+        start=1,
     ),
 )
 
@@ -28,7 +31,7 @@ def run_motor(m: Equations, full: Expr, regen: Expr, top_speed: Expr, full_slope
     speed, band = m.speed("shaft"), _FADE_BAND * top_speed
     request = m.input(interface.GEAR_REQUEST, shared=True)
     # Judged at the motor, which turns some ten times as fast as the wheels.
-    direction = m.signal("direction", chosen_direction(m, request, speed / 10, manual=False))
+    direction = clamp(m.signal("direction", chosen_direction(m, request, speed / 10, manual=False)), -1, 1)
     running, limit = m.signal("running"), maximum(m.signal("torqueLimit"), 0)
     if m.option("control") == "pedal":
         throttle = m.let("throttle", minimum(power_unit.throttle(m), power_unit.ceiling(m)))

@@ -2,9 +2,10 @@
 
 from sympy import Expr
 
+from halfshaft.model.component import Signal
 from halfshaft.model.equations import Equations
-from halfshaft.model.functions import TINY, Value, less, magnitude, maximum, select
-from halfshaft.model.parameters import Number
+from halfshaft.model.functions import TINY, Value, clamp, less, magnitude, maximum, select
+from halfshaft.model.parameters import REQUIRED, Number
 from halfshaft.model.primitives import Row
 from halfshaft.model.variables import FOLLOW, NON_NEGATIVE, Range
 
@@ -18,7 +19,13 @@ LOSSES = (
     Number("dynamicFriction", 0, "Loss torque per input speed", "N.m.s/rad", NON_NEGATIVE, tunable=True),
     Number("torqueLossCoef", 0, "Share of the input torque that is lost", "", Range(0, 0.5), tunable=True),
 )
-VISCOUS_TORQUE = Number("viscousTorque", FOLLOW, "The viscous torque's cap; follows 10 × viscousCoef", "N.m", Range(0, may_follow=True), tunable=True)  # fmt: skip
+FOLLOWS = Range(0, may_follow=True)
+VISCOUS_TORQUE = Number("viscousTorque", FOLLOW, "The viscous torque's cap; follows 10 × viscousCoef", "N.m", FOLLOWS, tunable=True)  # fmt: skip
+COMMANDED = (
+    Number("maxTorque", REQUIRED, "What it carries while slipping, at a command of 1", "N.m", NON_NEGATIVE, tunable=True),
+    Number("peakFactor", 1, "Breakaway torque over slipping torque", "", Range(1), tunable=True),
+)  # fmt: skip
+COMMAND = Signal("command", "0 is open and 1 is closed; clamped")
 
 
 def is_stuck(slip: Expr) -> Expr:
@@ -28,6 +35,14 @@ def is_stuck(slip: Expr) -> Expr:
 def friction_row(m: Equations, name: str, slip: Expr, capacity: Value) -> Row:
     """Sticks while it can, and else slips at `capacity`."""
     return m.row(name, slip, -capacity, capacity)
+
+
+def commanded_row(m: Equations, slip: Expr) -> Row:
+    """Needs `COMMANDED` and `COMMAND`. The peak applies to a substep that starts stuck."""
+    peak = select(is_stuck(slip), m["peakFactor"], 1)
+    return friction_row(
+        m, "friction", slip, m.let("capacity", peak * m["maxTorque"] * clamp(m.signal("command")))
+    )
 
 
 def viscous_row(m: Equations, slip: Expr, share: Value = 1, *, starts_closed: bool = False) -> Row:

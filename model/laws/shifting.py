@@ -28,6 +28,7 @@ from halfshaft.model.functions import (
 )
 from halfshaft.model.laws.direction import may_turn
 from halfshaft.model.laws.friction import friction_row
+from halfshaft.model.laws.power_unit import throttle
 from halfshaft.model.parameters import ABSENT, REQUIRED, Choice, Number, Numbers
 from halfshaft.model.variables import NON_NEGATIVE, POSITIVE, Range
 
@@ -35,7 +36,7 @@ _BRAKING = 0.05  # brake pedal above which the full-throttle points apply
 _SYNC_BAND = 0.03  # of redline: the speed error over which the throttle ceiling closes
 _SLIPPING_SHARE = 0.7  # of the capacity: what the engine may give while the clutch still slips
 _LONG_AGO = 1e6  # s
-_PAWL_SPEED = 1  # rad/s at the output; faster than this, a parking pawl ratchets
+_STANDING = 1  # rad/s at the output; faster than this, a parking pawl ratchets
 _DEFAULT_REDLINE = 6500 * RPM  # when no power unit is connected
 
 RATIOS = (
@@ -160,13 +161,9 @@ def limit_throttle(
     m.publish("throttleCeiling", select(equal(selection.gear, 0), 1, clamp(ceiling)), "input")
 
 
-def throttle(m: Equations) -> Expr:
-    return clamp(m.signal("throttle", m.input(interface.THROTTLE, shared=True)))
-
-
 def hold_in_park(m: Equations, parked: Expr) -> None:
     """Needs `PARK_TORQUE`."""
-    holds = all_of(parked, between(m.speed("output"), -_PAWL_SPEED, _PAWL_SPEED))
+    holds = all_of(parked, between(m.speed("output"), -_STANDING, _STANDING))
     friction_row(m, "park", m.speed("output"), m.let("parkCapacity", select(holds, m["parkTorque"], 0)))
 
 
@@ -218,11 +215,10 @@ class _Schedule:
         )
 
     def change(self, gear: Expr) -> Expr:
-        """1 for an upshift, −1 for a downshift, else 0."""
+        """How many gears to go up: one either way, or all the way down to move off after a quick stop."""
         m = self._m
-        demand = m.let(
-            "shiftDemand", select(greater(m.input(interface.BRAKE, shared=True), _BRAKING), 1, throttle(m))
-        )
+        braking = greater(m.input(interface.BRAKE, shared=True), _BRAKING)
+        demand = m.let("shiftDemand", select(braking, 1, throttle(m)))
 
         def point(points: list[tuple[Expr, Expr]], first: int) -> Expr:
             base = pick(gear, [early for early, _ in points], first)
@@ -231,7 +227,8 @@ class _Schedule:
         speed = m.speed("output")
         up = all_of(less(gear, len(self._up) + 1), greater(speed, point(self._up, 1)))
         down = all_of(greater(gear, 1), less(speed, point(self._down, 2)))
-        return select(up, 1, -down)
+        moves_off = all_of(negation(braking), greater(demand, 0), less(speed, _STANDING))
+        return select(up, 1, -down * select(moves_off, gear - 1, 1))
 
     def _by_gear(self, key: str, default: list[Expr]) -> list[Expr]:
         if not self._m.given(key):

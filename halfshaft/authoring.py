@@ -1,0 +1,55 @@
+"""All that a component of your own imports. docs/custom-components.md shows how to write one."""
+
+from halfshaft.model.component import Component, Flange, Signal
+from halfshaft.model.equations import Equations
+from halfshaft.model.functions import (
+    RPM,
+    UNBOUNDED,
+    all_of,
+    any_of,
+    clamp,
+    equal,
+    greater,
+    less,
+    lookup,
+    magnitude,
+    maximum,
+    minimum,
+    negation,
+    select,
+)
+from halfshaft.model.parameters import ABSENT, REQUIRED, Choice, Flag, Number, Numbers, Table
+from halfshaft.model.variables import ANY, FRACTION, NON_NEGATIVE, POSITIVE, Range
+
+__all__ = [
+    "ABSENT",
+    "ANY",
+    "FRACTION",
+    "NON_NEGATIVE",
+    "POSITIVE",
+    "REQUIRED",
+    "RPM",
+    "UNBOUNDED",
+    "Choice",
+    "Component",
+    "Equations",
+    "Flag",
+    "Flange",
+    "Number",
+    "Numbers",
+    "Range",
+    "Signal",
+    "Table",
+    "all_of",
+    "any_of",
+    "clamp",
+    "equal",
+    "greater",
+    "less",
+    "lookup",
+    "magnitude",
+    "maximum",
+    "minimum",
+    "negation",
+    "select",
+]
