@@ -11,6 +11,7 @@ from halfshaft.codegen import qp
 from halfshaft.codegen.staging import Slots, Stage, Stages, Translation, pairwise_sum
 from halfshaft.model import system as symbols
 from halfshaft.model.definitions import in_dependency_order
+from halfshaft.model.linear import weighted_sum
 from halfshaft.model.system import Stored, System
 
 # rad/s. A slower free speed becomes exactly 0: a held wheel reads 0.0, and nothing decays into subnormals.
@@ -47,9 +48,8 @@ class Kernels:
     def __init__(self, system: System) -> None:
         self._system = system
         self.stored: list[Stored] = [*system.speeds, *system.constraints, *system.states]
-        self._constants, self._carried, self._matrix, self._vector = map(
-            Slots, ("constants", "carried", "matrix", "vector")
-        )
+        slots = [Slots(name) for name in ("constants", "carried", "matrix", "vector", "factors")]
+        self._constants, self._carried, self._matrix, self._vector, self._factors = slots
         named = {
             "parameters": list(system.parameters.values()),
             "inputs": list(system.inputs.values()),
@@ -61,10 +61,9 @@ class Kernels:
         self.arrays: dict[str, list[SX]] = {
             name: [self._leaves[s] for s in array] for name, array in named.items()
         }
-        self.arrays |= {
-            slots.name: slots.symbols
-            for slots in (self._constants, self._carried, self._matrix, self._vector)
-        }
+        self.arrays |= {each.name: each.symbols for each in slots}
+        self.arrays |= {name: _symbols(name, len(system.constraints)) for name in ("side", "trial")}
+        self.arrays["gains"] = _symbols("gains", len(system.speeds))
 
         known = dict.fromkeys(self._leaves, Stage.START)
         known |= dict.fromkeys([*named["parameters"], symbols.STEP], Stage.CONSTANT)
@@ -73,12 +72,11 @@ class Kernels:
         self._constant = Translation(self._stages, self._leaves_by(Stage.CONSTANT), Stage.CONSTANT)
         self._start = Translation(self._stages, self._leaves_by(Stage.START), Stage.START, self._hand_over)
 
-        problem, bounds = self._problem()
-        solving, advance = self._solving(problem), self._advance()
+        solving, advance = self._solving(self._problem()), self._advance()
         self.outputs: list[OutputSource] = []
         self.output_kernels = self._outputs()
         requirements = [self._constant(requirement.holds) for requirement in system.requirements]
-        handed_on = {slots.name: slots.values for slots in (self._matrix, self._vector, self._carried)}
+        handed_on = {each.name: each.values for each in (self._matrix, self._vector, self._carried)}
         self.step_kernels = [
             Kernel("check", "Whether each rule between parameters holds", {"holds": requirements}),
             Kernel(
@@ -87,7 +85,7 @@ class Kernels:
                 {"constants": self._constants.values},
             ),
             self._initialize(),
-            Kernel("assemble", "The substep's problem, from the state at its start", handed_on | bounds),
+            Kernel("assemble", "The substep's problem, from the state at its start", handed_on),
             *solving,
             advance,
         ]
@@ -100,74 +98,71 @@ class Kernels:
             return self._constants.holding(self._constant(expression))
         return self._carried.holding(self._start(expression))
 
-    def _passed(self, slots: Slots, expression: Expr) -> SX:
-        """What the solver reads an expression as: through `slots` only if it changes from substep to substep."""
+    def _watched(self, expression: Expr) -> SX:
+        """What the factors read an expression as: through `matrix`, if it can change between substeps."""
         value = self._start(expression)
-        return value if self._stages.of(expression) <= Stage.CONSTANT else slots.holding(value)
+        return value if self._stages.of(expression) <= Stage.CONSTANT else self._matrix.copying(value)
 
-    def _problem(self) -> tuple[qp.Problem, dict[str, list[SX]]]:
+    def _problem(self) -> qp.Problem:
         """`matrix` holds all that the factors depend on, so they stand for as long as it does."""
-        system, start = self._system, self._start
+        system, start, passed = self._system, self._start, self._vector.holding
+
+        def translated(terms: Mapping[int, Expr]) -> dict[int, SX]:
+            return {shaft: start(weight) for shaft, weight in terms.items()}
 
         def weights(terms: Mapping[int, Expr]) -> dict[int, SX]:
-            return {index: self._passed(self._matrix, weight) for index, weight in terms.items()}
+            return {shaft: self._watched(weight) for shaft, weight in terms.items()}
 
+        count = len(system.speeds)
+        chain = {i: translated(shaft.terms) for i, shaft in enumerate(system.shafts) if i >= count}
+        speeds = qp.shaft_speeds(chain, [start(speed.before) for speed in system.speeds])
+        felt = qp.reflect(chain, {i: start(shaft.torque) for i, shaft in enumerate(system.shafts)})
         mobilities = [symbols.STEP / speed.inertia for speed in system.speeds]
-        chain = [{shaft: start(weight) for shaft, weight in each.terms.items()} for each in system.shafts]
-        felt = qp.reflect(chain, [start(shaft.torque) for shaft in system.shafts], len(system.speeds))
-        unconstrained = [
-            start(speed.before) + start(mobility) * torque
-            for speed, mobility, torque in zip(system.speeds, mobilities, felt, strict=True)
-        ]
-        bounds = {
-            side: [start(getattr(row, side)) for row in system.constraints] for side in ("lower", "upper")
-        }
-        for side in bounds:
-            self.arrays[side] = _symbols(side, len(system.constraints))
-
-        def bound(side: str, index: int) -> SX:
-            return bounds[side][index] if bounds[side][index].is_constant() else self.arrays[side][index]
-
+        sums, terms = _without_multiples(system)
         rows = [
             qp.Row(
-                terms=weights(row.terms),
-                jacobian={index: self._jacobian_entry(entry) for index, entry in row.jacobian.items()},
-                compliance=self._passed(self._matrix, row.compliance),
-                bias=self._passed(self._vector, row.bias),
-                lower=bound("lower", index),
-                upper=bound("upper", index),
+                terms=weights(terms[index]),
+                compliance=self._watched(row.compliance),
+                error=passed(qp.dot(translated(row.terms), speeds) + start(row.bias)),
+                lower=-passed(start(row.upper)) if row.lower == -row.upper else passed(start(row.lower)),
+                upper=passed(start(row.upper)),
+                side=self.arrays["side"][index],
             )
             for index, row in enumerate(system.constraints)
         ]
-        problem = qp.Problem(
-            speeds=[self._vector.holding(speed) for speed in unconstrained],
-            mobilities=[self._passed(self._matrix, mobility) for mobility in mobilities],
-            shafts=[weights(shaft.terms) for shaft in system.shafts],
+        return qp.Problem(
+            gains=[passed(start(mobility) * felt[i]) for i, mobility in enumerate(mobilities)],
+            mobilities=[self._watched(mobility) for mobility in mobilities],
+            sums={shaft: weights(each) for shaft, each in sums.items()},
             rows=rows,
         )
-        return problem, bounds
-
-    def _jacobian_entry(self, entry: Expr) -> SX:
-        """Only the symbols that change go through `matrix`; their products are left to the factoring."""
-        changing = [s for s in sorted(entry.free_symbols, key=str) if self._stages.of(s) > Stage.CONSTANT]
-        if not changing:
-            return self._start(entry)
-        leaves = self._leaves_by(Stage.CONSTANT) | {s: self._passed(self._matrix, s) for s in changing}
-        return Translation(self._stages, leaves, Stage.START, self._hand_over)(entry)
 
     def _solving(self, problem: qp.Problem) -> list[Kernel]:
-        factorization = qp.Factorization([row.jacobian for row in problem.rows])
-        sizes = {"is_free": len(problem.rows), "trial": len(problem.rows), "factors": factorization.size}
-        self.arrays |= {name: _symbols(name, size) for name, size in sizes.items()}
-        factors = factorization.factor(problem, self.arrays["is_free"])
-        result = qp.newton_round(problem, factorization, self.arrays["factors"], self.arrays["trial"])
-        speeds = [casadi.if_else(casadi.fabs(speed) < _REST, 0, speed) for speed in result.speeds]
-        solved = {"after": [*speeds, *result.torques], "errors": result.errors, "residual": [result.residual]}
+        factors, count, rows = qp.Factors(problem, self._factors.holding), len(problem.gains), problem.rows
+        before, after, gains = (self.arrays[name] for name in ("before", "after", "gains"))
+
+        def results(result: qp.Round) -> dict[str, list[SX]]:
+            return {"torques": result.torques, "gains": result.gains}
+
+        first, later = (
+            factors.first_round(before[count:][: len(rows)]),
+            factors.next_round(self.arrays["trial"]),
+        )
+        torques = after[count:][: len(rows)]
+        errors = qp.row_errors(problem, gains, torques)
+        speeds = [speed + gain for speed, gain in zip(before[:count], gains, strict=True)]
+        judged = {
+            "after": [casadi.if_else(casadi.fabs(speed) < _REST, 0, speed) for speed in speeds],
+            "errors": errors,
+            "residual": [qp.residual(problem, torques, errors)],
+        }
+        bounds = {"lower": [row.lower for row in rows], "upper": [row.upper for row in rows]}
         return [
-            Kernel("factor", "LDL' of the rows that are free", {"factors": factors}),
-            Kernel(
-                "newton", "One round: the torques and speeds with the other rows held at their bounds", solved
-            ),
+            Kernel("factor", "LDL' of the rows that are free", {"factors": self._factors.values}),
+            Kernel("first_round", "The torques on the last substep's active set", results(first)),
+            Kernel("next_round", "The torques on another, from trial torques", results(later)),
+            Kernel("judge", "The speeds that a round leaves, and how far it is from the answer", judged),
+            Kernel("bounds", "Every row's bounds, for the search for the active set", bounds),
         ]
 
     def _advance(self) -> Kernel:
@@ -233,6 +228,25 @@ class Kernels:
             )
             filled += len(members)
         return kernels
+
+
+def _without_multiples(system: System) -> tuple[dict[int, dict[int, Expr]], list[dict[int, Expr]]]:
+    """The shafts that the rows rest on, and the rows' terms. A plain multiple of a shaft gives way to it."""
+    stands_for = {shaft: {shaft: S.One} for shaft in range(len(system.shafts))}
+
+    def resolved(terms: Mapping[int, Expr]) -> dict[int, Expr]:
+        return weighted_sum((weight, stands_for[shaft]) for shaft, weight in terms.items())
+
+    sums: dict[int, dict[int, Expr]] = {}
+    for shaft in range(len(system.speeds), len(system.shafts)):
+        terms = resolved(system.shafts[shaft].terms)
+        (sums if len(terms) > 1 else stands_for)[shaft] = terms
+    rows = [resolved(row.terms) for row in system.constraints]
+    needed = {shaft for terms in rows for shaft in terms}
+    for shaft in reversed(sums):
+        if shaft in needed:
+            needed |= sums[shaft].keys()
+    return {shaft: terms for shaft, terms in sums.items() if shaft in needed}, rows
 
 
 def _symbols(name: str, count: int) -> list[SX]:

@@ -48,7 +48,12 @@ class Slots:
         self._by_value: dict[int, SX] = {}
 
     def holding(self, value: SX) -> SX:
-        """What later kernels read `value` as."""
+        """What later kernels read `value` as. One that is in an array already stays where it is."""
+        if value.is_op(casadi.OP_NEG):
+            return -self.holding(value.dep(0))
+        return value if value.is_symbolic() else self.copying(value)
+
+    def copying(self, value: SX) -> SX:
         if value.is_constant():
             return value
         if value.element_hash() not in self._by_value:

@@ -13,11 +13,6 @@
 #define PROGRESS 0.9
 #define MAX_BLOCK_ROUNDS 8
 #define MAX_ROUNDS (50 + 10 * N_ROWS)
-/* A free row starts a little below its last torque. Among dependent rows that lets a torque that is only
- * locked in, or is only summed rounding, fade, while the correction that a round must find stays small. */
-#define WARM_SHARE (63.0 / 64.0)
-/* N.m. A smaller torque starts from 0, which keeps subnormal numbers out. */
-#define NO_TORQUE 1e-12
 /* N.m. A bound this large is none, and no row can rest on it. */
 #define NO_BOUND 1e25
 
@@ -32,8 +27,7 @@ static double clamped(double value, double lower, double upper) {
     return value < lower ? lower : value > upper ? upper : value;
 }
 
-RARE void refactor(Drivetrain *d) {
-    for (int i = 0; i < N_ROWS; i++) d->is_free[i] = d->state.side[i] == FREE;
+static void refactor(Drivetrain *d) {
     memcpy(d->factored_matrix, d->matrix, sizeof d->matrix);
     kernel_factor(d);
     d->factors_stand = 1;
@@ -41,7 +35,8 @@ RARE void refactor(Drivetrain *d) {
 
 static void run_round(Drivetrain *d) {
     if (!d->factors_stand) refactor(d);
-    kernel_newton(d);
+    kernel_next_round(d);
+    kernel_judge(d);
 }
 
 /* Moves a row to a bound or frees it, and puts its trial torque where that belongs. */
@@ -120,7 +115,8 @@ static int release_worst_row(Drivetrain *d, double noise) {
 static void accept_trial(Drivetrain *d) {
     memset(d->factors, 0, sizeof d->factors);
     d->factors_stand = 0;
-    kernel_newton(d);
+    kernel_next_round(d);
+    kernel_judge(d);
 }
 
 /* Every iterate is within the bounds and lowers the objective, so it may be stopped at any time. */
@@ -146,8 +142,21 @@ static Solution finish_feasibly(Drivetrain *d, int rounds) {
     return (Solution){rounds, d->residual[0] <= LOOSEST_TOLERANCE};
 }
 
+/* A row may have rested on a bound that is now gone, which made nonsense of the first round. */
+static int free_unbounded_rows(Drivetrain *d) {
+    const double *last = d->state.before + N_SPEEDS;
+    int found = 0;
+    for (int i = 0; i < N_ROWS; i++) {
+        place_row(d, i, d->state.side[i], last[i]);
+        if (fabs(d->trial[i]) >= NO_BOUND) place_row(d, i, FREE, 0), found = 1;
+    }
+    return found;
+}
+
 RARE Solution keep_solving(Drivetrain *d) {
     int rounds = 1;
+    kernel_bounds(d);
+    if (free_unbounded_rows(d)) run_round(d), rounds++;
     for (int fewest = N_ROWS + 1, patience = 2; rounds <= MAX_BLOCK_ROUNDS;) {
         int offenders = count_offenders(d);
         if (offenders < fewest) fewest = offenders;
@@ -160,27 +169,10 @@ RARE Solution keep_solving(Drivetrain *d) {
     return finish_feasibly(d, rounds);
 }
 
-RARE void free_unbounded_rows(Drivetrain *d) {
-    for (int i = 0; i < N_ROWS; i++)
-        if (fabs(d->trial[i]) >= NO_BOUND) place_row(d, i, FREE, 0);
-}
-
-/* The trial torques of the first round: the bounds for held rows, and about the last torque for free ones. */
-static void warm_start(Drivetrain *d) {
-    const double *last = d->state.before + N_SPEEDS;
-    int unbounded = 0;
-    for (int i = 0; i < N_ROWS; i++) {
-        double side = d->state.side[i], kept = fabs(last[i]) > NO_TORQUE ? WARM_SHARE * last[i] : 0;
-        d->trial[i] = side == FREE ? kept : side == AT_LOWER ? d->lower[i] : d->upper[i];
-        unbounded |= fabs(d->trial[i]) >= NO_BOUND;
-    }
-    if (unbounded) free_unbounded_rows(d);
-}
-
 /* Leaves the free speeds and the rows' torques in `state.after`. */
 static Solution solve(Drivetrain *d) {
-    if (memcmp(d->matrix, d->factored_matrix, sizeof d->matrix) != 0) d->factors_stand = 0;
-    warm_start(d);
-    run_round(d);
+    if (!d->factors_stand || memcmp(d->matrix, d->factored_matrix, sizeof d->matrix) != 0) refactor(d);
+    kernel_first_round(d);
+    kernel_judge(d);
     return d->residual[0] <= TOLERANCE ? (Solution){1, 1} : keep_solving(d);
 }

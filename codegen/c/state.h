@@ -5,9 +5,11 @@
 /* A kernel is merged into its own function, where its arrays' places are known, and kept out of callers. */
 #ifdef __GNUC__
 #define KERNEL static __attribute__((noinline, flatten))
+#define MERGED static inline __attribute__((always_inline, flatten))
 #define RARE static __attribute__((noinline, cold))
 #else
 #define KERNEL static
+#define MERGED static
 #define RARE static
 #endif
 
@@ -44,19 +46,23 @@ struct Drivetrain {
 
     /* kernel_assemble */
     double matrix[AT_LEAST_1(N_MATRIX)]; /* what the factors depend on and may change in any substep */
-    double vector[AT_LEAST_1(N_VECTOR)]; /* the unconstrained speeds, and the biases */
-    double lower[AT_LEAST_1(N_ROWS)], upper[AT_LEAST_1(N_ROWS)];
+    double vector[AT_LEAST_1(N_VECTOR)]; /* the rest: the unconstrained gains, the rows' errors and bounds */
 
     /* kernel_factor, and what it was last run on */
     double factors[AT_LEAST_1(N_FACTORS)];
-    double is_free[AT_LEAST_1(N_ROWS)];
     double factored_matrix[AT_LEAST_1(N_MATRIX)];
     int factors_stand;
 
-    /* kernel_newton */
-    double trial[AT_LEAST_1(N_ROWS)]; /* the torques that it starts from */
-    double errors[AT_LEAST_1(N_ROWS)];
+    /* kernel_first_round and kernel_next_round */
+    double gains[N_SPEEDS]; /* what the substep adds to the free speeds */
+
+    /* kernel_judge */
+    double errors[AT_LEAST_1(N_ROWS)]; /* slip + bias + compliance * torque, rad/s */
     double residual[1];
+
+    /* the search for the active set */
+    double lower[AT_LEAST_1(N_ROWS)], upper[AT_LEAST_1(N_ROWS)];
+    double trial[AT_LEAST_1(N_ROWS)]; /* the torques that the next round starts from */
 
     /* kernel_advance and kernel_check */
     double verdict[2];
