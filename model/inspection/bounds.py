@@ -7,7 +7,7 @@ from halfshaft.model.functions import Maximum
 from halfshaft.model.inspection.mechanics import Constraint
 from halfshaft.model.inspection.point import Points
 
-_LONGEST = 90  # letters; a longer law goes by its name
+_LONGEST = 240  # letters; a longer law goes by its name
 _PATTERNS = {
     "Select": "({1} if {0} else {2})",
     "Less": "{0} < {1}",
@@ -30,6 +30,9 @@ class _Printer(StrPrinter):  # type: ignore[misc]
         name, _, kind = symbol.name.removeprefix(self._prefix).rpartition(":")
         return f"speed({name})" if kind == "speed" else str(name or kind)
 
+    def _as_ordered_terms(self, total: Expr, order: str | None = None) -> list[Expr]:
+        return sorted(total.args, key=lambda term: term.could_extract_minus_sign())
+
     def _print_Float(self, number: Float) -> str:
         return f"{float(number):.6g}"
 
@@ -48,25 +51,30 @@ class _Printer(StrPrinter):  # type: ignore[misc]
         return _PATTERNS.get(name, name + "({0})").format(*map(self._print, arguments))
 
 
-def bounds_text(points: Points, constraint: Constraint, numeric: bool) -> str:
+def bounds_of(points: Points, constraint: Constraint, numeric: bool) -> tuple[Expr, Expr]:
     """With `numeric`, the parameters are put in; what changes while running keeps its name."""
-    printer = _Printer(constraint.component)
 
-    def written(bound: Expr) -> str:
-        for law in (points.definitions.get(bound, bound), bound):
-            if numeric:
-                values = {symbol: points.model.nominal(symbol) for symbol in law.free_symbols}
-                law = law.xreplace(
-                    {s: v if v.is_Integer else v.evalf() for s, v in values.items() if v.is_number}
-                )
-            text = "-unbounded" if law == -oo else str(printer.doprint(law))
-            if len(text) <= _LONGEST:
-                break
-        return f"({text})" if law.is_Add else text
+    def law(bound: Expr) -> Expr:
+        sign, named = (-1, -bound) if bound.could_extract_minus_sign() else (1, bound)
+        expression = points.definitions.get(named, named)
+        if numeric:
+            values = {symbol: points.model.nominal(symbol) for symbol in expression.free_symbols}
+            known = {s: v if v.is_Integer else v.evalf() for s, v in values.items() if v.is_number}
+            expression = expression.xreplace(known)
+        return expression if sign > 0 else -expression
 
-    lower, upper = constraint.row.lower, constraint.row.upper
-    if lower == -upper:
-        return "unbounded" if written(upper) == "unbounded" else f"+-{written(upper)}"
+    return law(constraint.row.lower), law(constraint.row.upper)
+
+
+def bounds_text(points: Points, constraint: Constraint, numeric: bool) -> str:
+    printer, row = _Printer(constraint.component), constraint.row
+    lower, upper = (
+        law if len(printer.doprint(law)) <= _LONGEST else named
+        for law, named in zip(bounds_of(points, constraint, numeric), (row.lower, row.upper), strict=True)
+    )
+    low, high = printer.doprint(lower), printer.doprint(upper)
+    if row.lower == -row.upper:
+        return "unbounded" if upper == oo else f"+-({high})" if upper.is_Add else f"+-{high}"
     if upper == oo:
-        return f"{written(lower)} or more"
-    return f"{written(upper)} or less" if lower == -oo else f"{written(lower)} to {written(upper)}"
+        return f"{low} or more"
+    return f"{high} or less" if lower == -oo else f"{low} to {high}"

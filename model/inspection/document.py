@@ -6,15 +6,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from html import escape
+from itertools import zip_longest
 from typing import TypeAlias
 
-from sympy import Expr, Symbol, latex, sstr
+from sympy import Expr
+
+from halfshaft.model.inspection.formulas import HTML, LATEX, TEXT, Style, number_text, written
 
 WIDTH = 110  # letters in a line of text
+_LEAST_ROOM = 40  # for a table's last column
 _LATEX_ESCAPES = {
     **{letter: f"\\{letter}" for letter in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "`": r"\`{}"},
     **{"<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "]": "{]}", "*": "{*}", "−": "$-$"},
+    **{"·": r"$\cdot$", "²": "$^2$", "±": r"$\pm$", "ω": r"$\omega$", "ᵀ": "$^T$"},
 }
 _LATEX_HEAD = r"""\documentclass[10pt]{article}
 \usepackage[a4paper,landscape,margin=18mm]{geometry}
@@ -23,6 +28,8 @@ _LATEX_HEAD = r"""\documentclass[10pt]{article}
 \setlength{\LTleft}{0pt}
 \renewcommand{\arraystretch}{1.4}
 \begin{document}"""
+# Text is ASCII, so that it survives any terminal and pipe.
+_SIGNS = {"kg.m2": "kg·m²", "N.m": "N·m", "+-": "±", "dw/dt": "dω/dt", "J^T": "Jᵀ", "J w": "J ω"}
 _CELL_STYLE = "padding:2px 18px 2px 0;border-bottom:1px solid #8884;vertical-align:top;text-align:"
 
 #: Text, a number, a formula, or the terms of a sum in the order in which to show them.
@@ -47,31 +54,26 @@ class Table:
 
     def is_numeric(self, column: int) -> bool:
         cells = [row[column] for row in self.rows if row[column] != ""]
-        return all(isinstance(c, float | int) or (isinstance(c, Expr) and c.is_number) for c in cells)
+        return any(map(_is_number, cells)) and all(_is_number(c) or c in ("R", "N") for c in cells)
+
+
+def _is_number(cell: Cell) -> bool:
+    if isinstance(cell, str):
+        return re.fullmatch(r"[\d.]+%", cell) is not None
+    return isinstance(cell, float | int) or (isinstance(cell, Expr) and bool(cell.is_number))
 
 
 #: A string is a paragraph.
 Block: TypeAlias = str | Heading | Picture | Table
 
 
-def number_text(number: float) -> str:
-    return f"{number + 0.0:.0f}" if 1e4 <= abs(number) < 1e9 else f"{number + 0.0:.4g}"
-
-
 @lru_cache(maxsize=4096, typed=True)
-def cell_text(cell: Cell) -> str:
+def cell_text(cell: Cell, style: Style = TEXT) -> str:
     if isinstance(cell, str):
         return cell
     if isinstance(cell, float | int):
-        return number_text(cell)
-    if isinstance(cell, tuple):
-        return _sum([cell_text(term) for term in cell])
-    return re.sub(r"\b1\.0\*", "", str(sstr(cell, full_prec=False))).replace("**", "^")
-
-
-def _sum(terms: list[str]) -> str:
-    signed = (f" - {term[1:].lstrip()}" if term.startswith("-") else f" + {term}" for term in terms[1:])
-    return terms[0] + "".join(signed) if terms else "0"
+        return style.number(number_text(cell))
+    return written(cell if isinstance(cell, tuple) else [cell], style)
 
 
 def as_text(blocks: Sequence[Block]) -> str:
@@ -89,31 +91,37 @@ def as_text(blocks: Sequence[Block]) -> str:
 
 
 def text_width(table: Table) -> int:
+    return sum(2 + width for width in _widths(table))
+
+
+def _widths(table: Table) -> list[int]:
     columns = zip(table.header, *table.rows, strict=True)
-    return sum(2 + max(len(cell_text(cell)) for cell in column) for column in columns)
+    return [max(len(line) for cell in column for line in cell_text(cell).split("\n")) for column in columns]
 
 
 def _table_lines(table: Table) -> list[str]:
     """The last column wraps; the others are as wide as they need."""
-    rows = [[cell_text(cell) for cell in row] for row in (table.header, *table.rows)]
-    columns = list(zip(*rows, strict=True))
-    widths = [max(map(len, column)) for column in columns]
-    numeric = [table.is_numeric(column) for column in range(len(columns))]
+    widths = _widths(table)
+    numeric = [table.is_numeric(column) for column in range(len(widths))]
+    room = max(WIDTH - sum(widths[:-1]) - 2 * len(widths), _LEAST_ROOM)
     lines = []
-    for row in rows:
-        cells = [
-            c.rjust(w) if right else c.ljust(w) for c, w, right in zip(row, widths, numeric, strict=True)
-        ]
-        start = "  ".join(["", *cells[:-1], ""])
-        if numeric[-1]:
-            lines.append((start + cells[-1]).rstrip())
-            continue
-        # A sum breaks before a sign, never after it.
-        room, glued = max(WIDTH - len(start), 40), re.sub(r" ([-+]) ", " \\1\0", row[-1])
-        first, *rest = textwrap.wrap(glued, room, break_long_words=False, break_on_hyphens=False) or [""]
-        wrapped = [start + first, *(" " * (len(start) + 2) + line for line in rest)]
-        lines += [line.replace("\0", " ").rstrip() for line in wrapped]
+    for row in (table.header, *table.rows):
+        cells = [cell_text(cell).split("\n") for cell in row]
+        cells[-1] = [line for text in cells[-1] for line in _wrapped(text, room)]
+        for texts in zip_longest(*cells, fillvalue=""):
+            padded = (
+                t.rjust(w) if right else t.ljust(w)
+                for t, w, right in zip(texts, widths, numeric, strict=True)
+            )
+            lines.append("  ".join(["", *padded]).rstrip())
     return lines
+
+
+def _wrapped(text: str, room: int) -> list[str]:
+    """A sum breaks before a sign, never after it."""
+    glued = re.sub(r" ([-+]) ", " \\1\0", text)
+    lines = textwrap.wrap(glued, room, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
+    return [line.replace("\0", " ") for line in lines]
 
 
 def as_html(blocks: Sequence[Block], level: int = 3) -> str:
@@ -135,20 +143,18 @@ def as_html(blocks: Sequence[Block], level: int = 3) -> str:
                 parts.append(f"<tr>{line}</tr>")
             parts.append("</table></div>")
         else:
-            parts.append(f"<p>{escape(block)}</p>")
+            parts.append(f"<p>{_cell_html(block)}</p>")
     return "\n".join(parts)
 
 
 def _cell_html(cell: Cell) -> str:
-    text = escape(cell_text(cell))
-    if isinstance(cell, str):
-        return text
+    return escape(_typeset(cell)).replace("\n", "<br>") if isinstance(cell, str) else cell_text(cell, HTML)
 
-    def symbol(match: re.Match[str]) -> str:
-        return f"<i>{'ω' if match[1] == 'w' else match[1]}</i><sub>{match[2].replace('_', ',')}</sub>"
 
-    text = re.sub(r"\b([^\W_]+)_(\w+)", symbol, text)
-    return re.sub(r"\^(\d+)", r"<sup>\1</sup>", text).replace("*", "·").replace("-", "−")
+def _typeset(text: str) -> str:
+    for plain, sign in _SIGNS.items():
+        text = text.replace(plain, sign)
+    return text
 
 
 def as_latex(blocks: Sequence[Block]) -> str:
@@ -178,16 +184,9 @@ def _table_latex(table: Table) -> str:
 
 
 def _cell_latex(cell: Cell) -> str:
+    if isinstance(cell, str) and "\n" in cell:
+        lines = r" \\ ".join(map(_cell_latex, cell.split("\n")))
+        return f"\\begin{{tabular}}[t]{{@{{}}l@{{}}}}{lines}\\end{{tabular}}"
     if isinstance(cell, str):
-        return "".join(_LATEX_ESCAPES.get(letter, letter) for letter in cell)
-    if isinstance(cell, float | int):
-        return "$" + re.sub(r"e\+?(-?)0*(\d+)", r" \\cdot 10^{\1\2}", number_text(cell)) + "$"
-    terms = cell if isinstance(cell, tuple) else (cell,)
-    names = {symbol: _symbol_latex(symbol) for term in terms for symbol in term.free_symbols}
-    return f"${_sum([latex(term, symbol_names=names) for term in terms])}$"
-
-
-def _symbol_latex(symbol: Symbol) -> str:
-    letter, _, subscript = symbol.name.partition("_")
-    letter = r"\omega" if letter == "w" else f"\\mathit{{{letter}}}" if letter[1:] else letter
-    return f"{letter}_{{\\text{{{subscript.replace('_', ',')}}}}}" if subscript else letter
+        return "".join(_LATEX_ESCAPES.get(letter, letter) for letter in _typeset(cell))
+    return f"${cell_text(cell, LATEX)}$"

@@ -23,6 +23,7 @@ class Share:
     """One inertia, which turns at `factor` times its lump's speed."""
 
     component: str
+    name: str  # the component's, with more if it has several
     inertia: Expr
     factor: Expr
 
@@ -48,8 +49,12 @@ class Constraint:
     row: Row
 
     @property
-    def key(self) -> str:
-        return self.name.removeprefix(f"{self.component}.")
+    def is_minor(self) -> bool:
+        return self.name.removeprefix(f"{self.component}.") in _MINOR_ROWS
+
+    @property
+    def yields(self) -> bool:
+        return bool(self.row.compliance != 0)
 
 
 class Mechanics:
@@ -68,7 +73,7 @@ class Mechanics:
         """M is the sum, over these, of inertia · speedᵀ speed."""
         kinematics, lumps = self.model.kinematics, dict[int | str, Lump]()
         for component, statement in self.model.statements.items():
-            riders = [(component, each.value, {each.port: S.One}) for each in statement.inertias]
+            riders = [(str(each.port), each.value, {each.port: S.One}) for each in statement.inertias]
             riders += [
                 (row.name, row.inertia, dict(row.terms)) for row in statement.rows if row.inertia is not None
             ]
@@ -76,17 +81,18 @@ class Mechanics:
                 shafts = self._written(kinematics.by_shaft(terms))
                 if self.form(inertia) == 0 or not shafts:
                     continue
+                label = name if riders[1:] else component
                 if len(shafts) == 1:
                     ((shaft, weight),) = shafts.items()
                     root, factor = kinematics.root(shaft)
                     if root not in lumps:
                         lumps[root] = Lump(str(kinematics.namesake(root)), self.speed(root), [])
                     lumps[root].shares.append(
-                        Share(component, self.form(inertia), weight * self.form(factor))
+                        Share(component, label, self.form(inertia), weight * self.form(factor))
                     )
                 else:
                     speed = weighted_sum((weight, self.speed(shaft)) for shaft, weight in shafts.items())
-                    lumps[name] = Lump(name, speed, [Share(component, self.form(inertia), S.One)])
+                    lumps[name] = Lump(name, speed, [Share(component, label, self.form(inertia), S.One)])
         return sorted(lumps.values(), key=lambda lump: (len(lump.speed), min(lump.speed, default=0)))
 
     @cached_property
@@ -112,7 +118,7 @@ class Mechanics:
             for row in statement.rows
             if row.inertia is None
         ]
-        return sorted(constraints, key=lambda constraint: constraint.key in _MINOR_ROWS)
+        return sorted(constraints, key=lambda constraint: constraint.is_minor)
 
     @cached_property
     def jacobian(self) -> ImmutableMatrix:

@@ -1,12 +1,14 @@
 """Short symbols with a legend, and the three ways to write an expression with them."""
 
 import re
-from collections.abc import Callable
+import unicodedata
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
-from sympy import Expr, Function, S, Symbol
+from sympy import Expr, Function, S, Symbol, Tuple
 
+from halfshaft.model.definitions import symbols_in
 from halfshaft.model.inspection.point import CONDITIONS, Points, exact
 
 Form = Callable[[Expr], Expr]
@@ -42,25 +44,51 @@ class Notation:
         """As exact fractions."""
 
         def number(expression: Expr) -> Expr:
-            value = self.points.model.nominal(self.points(gear).formula(expression))
+            formula = self.points(gear).formula(expression)
+            value = formula.xreplace(
+                {s: exact(self.points.parameters[s].start) for s in formula.free_symbols}
+            )
             return value if value.is_Rational else exact(value)
 
         return cache(number)
 
     def new_symbol(self, letter: str, *subscripts: str) -> Symbol:
         name = "_".join([letter, *(re.sub(r"\W+", "_", each).strip("_") for each in subscripts if each)])
-        name = "".join(c if f"x{c}".isidentifier() else "x" for c in name)
+        # Python reads a name in this normal form, and so does --expect.
+        name = "".join(c if f"x{c}".isidentifier() else "x" for c in unicodedata.normalize("NFKC", name))
         while name in self._taken:
             name += "x"
         self._taken.add(name)
         return Symbol(name)
 
+    def meanings(self, symbols: Collection[Symbol]) -> dict[Symbol, Meaning]:
+        """In the order of the description."""
+        order = {name: position for position, name in enumerate(self.points.model.description.parts)}
+        entries = [(symbol, meaning) for symbol, meaning in self.legend.items() if symbol in symbols]
+        return dict(sorted(entries, key=lambda e: (order.get(e[1].name.rpartition(".")[0], -1), e[1].name)))
+
+    @cached_property
     def sources(self) -> dict[str, Expr]:
-        """What each name stands for that a formula may use, short or in full."""
-        for parameter in self.points.parameters:
-            self._symbol(parameter)
+        """What each name stands for, short or in full, of all that inertias and ratios are made of."""
+        points, stated = self.points, list[Expr]()
+        for statement in points.model.statements.values():
+            stated += [inertia.value for inertia in statement.inertias]
+            stated += [row.inertia for row in statement.rows if row.inertia is not None]
+            stated += [weight for each in statement.relations for weight in each.terms.values()]
+            stated += [weight for each in statement.rows for weight in each.terms.values()]
+        stated = list(dict.fromkeys(stated))
+        formulas = [points(gear).formula(each) for gear in points.gears for each in stated]
+        for expression in stated:
+            self.general(expression)
+        for parameter in (*symbols_in(Tuple(*formulas)), *points.road.parameters):
+            self.symbol(parameter)
         by_name = {str(source): source for source in self._short if source.is_Symbol}
-        return by_name | {symbol.name: source for source, symbol in self._short.items()}
+        return {symbol.name: source for source, symbol in self._short.items()} | by_name
+
+    def value(self, expression: Expr, gear: int) -> Expr:
+        """Of an expression in the short symbols, as an exact fraction."""
+        number, used = self.numeric(gear), expression.free_symbols
+        return expression.xreplace({s: number(source) for source, s in self._short.items() if s in used})
 
     def _general(self, expression: Expr) -> Expr:
         points = self.points
@@ -70,19 +98,19 @@ class Notation:
             return exact(points.settings[expression])
         if expression in points.parameters:
             is_plain = self._is_plain(expression)
-            return exact(points.parameters[expression].start) if is_plain else self._symbol(expression)
+            return exact(points.parameters[expression].start) if is_plain else self.symbol(expression)
         if not (expression.is_Symbol or isinstance(expression, Function)):
             return expression.func(*map(self.general, expression.args))
         if points.model.nominal(expression).is_number and not expression.has(Function):
             return self.general(points.definitions[expression])
         if points.model.nominal(expression).is_number:
             chosen = points(1).formula(expression)
-            return self._symbol(expression) if chosen.has(Function) else self.general(chosen)
+            return self.symbol(expression) if chosen.has(Function) else self.general(chosen)
         if isinstance(points.definitions.get(expression, expression), CONDITIONS):
             values = {points(gear, any_speed=True).number(expression) for gear in points.gears if gear > 0}
             if values in ({0}, {1}):
                 return S(int(values.pop()))
-        return self._symbol(expression)
+        return self.symbol(expression)
 
     def _is_plain(self, parameter: Symbol) -> bool:
         """A ratio left at 1 or a split left at 1/2 would only clutter a formula."""
@@ -92,7 +120,9 @@ class Notation:
         defaults = [p.default for p in component.parameters if p.key == key] if component else []
         return not variable.unit and variable.start in _PLAIN_VALUES and defaults == [variable.start]
 
-    def _symbol(self, source: Expr) -> Symbol:
+    def symbol(self, source: Expr) -> Symbol:
+        if (first := self.points.road.same_radius.get(source, source)) != source:
+            self._short[source] = self.symbol(first)
         if source not in self._short:
             name = source.name if source.is_Symbol else ""
             owner, _, key = name.rpartition(".")

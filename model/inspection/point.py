@@ -11,6 +11,7 @@ from sympy import Add, Expr, Mul, Pow, Rational, Symbol
 from halfshaft.model import functions, interface, system
 from halfshaft.model.derivation import Model
 from halfshaft.model.errors import InputError, Place, suggest
+from halfshaft.model.inspection.road import Road
 from halfshaft.model.parameters import BadValueError, checked_number
 from halfshaft.model.primitives import speed_of
 from halfshaft.model.variables import ANY
@@ -44,6 +45,8 @@ class Points:
         self.model = model
         statements = model.statements.values()
         self.parameters = {s: variable for each in statements for variable, s in each.parameters.items()}
+        self.road = Road(model)
+        self.parameters |= self.road.parameters
         self.inputs = {s: variable for each in statements for variable, s in each.inputs.items()}
         self.definitions = {s: value for each in statements for s, value in each.definitions.items()}
         self.states = {state.before: state for each in statements for state in each.states}
@@ -64,6 +67,14 @@ class Points:
         held = [s for s, state in self.states.items() if state.name in {f"{box.name}.gear" for box in boxes}]
         return [*gears, -1] if any(self(-1).number(state) < 0 for state in held) else gears
 
+    @property
+    def has_neutral(self) -> bool:
+        return any(component.role == "gearbox" for component in self.model.components.values())
+
+    @property
+    def all_gears(self) -> list[int]:
+        return [*self.gears, 0] if self.has_neutral else self.gears
+
     def check_gear(self, gear: int) -> None:
         if isinstance(gear, bool) or gear not in (0, *self.gears):
             accepted = f"1 to {max(self.gears)}" if max(self.gears) > 1 else "1"
@@ -77,7 +88,7 @@ class Points:
             sums = (*statement.relations, *statement.rows)
             weights = {s for each in sums for weight in each.terms.values() for s in weight.free_symbols}  # type: ignore[attr-defined]
             accepted |= {s.name: s for s in sorted(weights & self.definitions.keys(), key=str)}
-        place = Place("--at", key=name)
+        place = Place("--input", key=name)
         if name not in accepted:
             raise InputError(place, f"is neither an input nor a ratio that varies; {suggest(name, accepted)}")
         variable = self.inputs.get(accepted[name])
@@ -91,7 +102,9 @@ class Points:
 class Point:
     """With `any_speed`, whatever depends on a speed is unknown, and reads NaN."""
 
-    def __init__(self, points: Points, gear: int, any_speed: bool) -> None:
+    def __init__(
+        self, points: Points, gear: int, any_speed: bool = False, given: Mapping[Symbol, float] | None = None
+    ) -> None:
         self._points, self._any_speed = points, any_speed
         self._numbers: dict[Expr, float] = {
             system.STEP: points.model.description.max_substep,
@@ -101,7 +114,7 @@ class Point:
         }
         for box in (c for c in points.model.components.values() if "gearRequest" in c.rewired):
             self._numbers[Symbol(f"{box.name}.gearRequest:signal")] = gear
-        self._numbers |= points.settings
+        self._numbers |= {**points.settings, **(given or {})}
         self._held = set(self._numbers)
 
     def number(self, expression: Expr) -> float:
