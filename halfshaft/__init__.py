@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from halfshaft.api.build import build as build
     from halfshaft.api.convert import convert as convert
+    from halfshaft.api.inspect import inspect as inspect
     from halfshaft.api.load import load as load
     from halfshaft.api.presets import presets as presets
     from halfshaft.api.simulate import simulate as simulate
@@ -23,6 +24,7 @@ _MODULES = {
     "InputError": "model.errors",
     "build": "api.build",
     "convert": "api.convert",
+    "inspect": "api.inspect",
     "load": "api.load",
     "presets": "api.presets",
     "simulate": "api.simulate",

@@ -39,8 +39,13 @@ class Kinematics:
         self.chain = solve(self.equations, (s for s in range(len(graph.shafts)) if s not in self.free))
         #: T: every shaft as a sum over the free speeds.
         self.transform: dict[int, dict[int, Expr]] = {shaft: {i: S.One} for i, shaft in enumerate(self.free)}
+        self._roots: dict[int, tuple[int, Expr]] = {}
         for shaft, terms in self.chain.items():
             self.transform[shaft] = weighted_sum((weight, self.transform[s]) for s, weight in terms.items())
+            if len(terms) == 1:
+                ((driver, ratio),) = terms.items()
+                root, factor = self.root(driver)
+                self._roots[shaft] = root, ratio * factor
         self._refuse_locked_loops(description)
 
     def by_shaft(self, terms: Terms) -> dict[int, Expr]:
@@ -52,11 +57,7 @@ class Kinematics:
 
     def root(self, shaft: int) -> tuple[int, Expr]:
         """The first shaft that this one is a plain multiple of, and the multiple."""
-        factor = S.One
-        while len(self.chain.get(shaft, ())) == 1:
-            ((shaft, weight),) = self.chain[shaft].items()
-            factor *= weight
-        return shaft, factor
+        return self._roots.get(shaft, (shaft, S.One))
 
     def namesake(self, shaft: int) -> Port:
         """The port that a shaft is known by: a wheel's, a power unit's, or else the heaviest one's."""

@@ -22,7 +22,10 @@ def load(
     `overrides` maps "component.parameter" to a value. `configuration` chooses among the .pc files of a
     BeamNG folder or archive. A `Description` is copied, never changed.
     """
-    description = source.copy() if isinstance(source, Description) else read_source(source, configuration)
+    if isinstance(source, Description):
+        description = source.copy()
+    else:
+        description = read_source(source, configuration, overrides)
     for path, value in (overrides or {}).items():
         description.set(path, value, origin="--set")
     return description

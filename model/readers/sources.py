@@ -1,7 +1,9 @@
 """Chooses the reader for a source."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from halfshaft.model.description import Description
 from halfshaft.model.errors import InputError, Place, suggest
@@ -12,8 +14,13 @@ from halfshaft.model.readers.toml import parse_toml, read_toml
 _BEAMNG_SUFFIXES = (".pc", ".jbeam", ".zip", ".txt")
 
 
-def read_source(source: str | Path, configuration: str | None = None) -> Description:
-    """A preset's name wins over a folder of that name; write "./name" for the folder."""
+def read_source(
+    source: str | Path, configuration: str | None = None, overrides: Mapping[str, Any] | None = None
+) -> Description:
+    """A preset's name wins over a folder of that name; write "./name" for the folder.
+
+    `overrides` are the caller's to apply. An import sees them so that it does not ask for them again.
+    """
     path, place = Path(source), Place(str(source))
     is_preset = isinstance(source, str) and source in preset_names()
     # Unlike Path's methods, these do not raise on a name that is too long.
@@ -27,7 +34,7 @@ def read_source(source: str | Path, configuration: str | None = None) -> Descrip
     if not is_preset and (path.is_dir() or path.suffix.lower() in _BEAMNG_SUFFIXES):
         from halfshaft.model.readers.beamng import read_beamng  # its grammar takes time to load
 
-        return read_beamng(path, configuration)
+        return read_beamng(path, configuration, overrides)
     if configuration is not None:
         raise InputError(place, "has no configurations; --config is for a BeamNG folder or .zip")
     if is_preset:
