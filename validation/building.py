@@ -1,18 +1,32 @@
 """Builds an FMU that is about to be run here."""
 
+import logging
 from pathlib import Path
 
 from halfshaft.fmu.package import build_fmu
 from halfshaft.model.catalogue import component_types
 from halfshaft.model.derivation import Model, derive
 from halfshaft.model.description import Description
+from halfshaft.model.errors import notices
 
 
-def build_for_running(description: Description, path: Path, vehicle: bool = True) -> Model:
-    """A model with neither wheels nor a body has no vehicle, whatever is asked."""
+def build_for_running(
+    description: Description, path: Path, vehicle: bool = True, *, quietly: bool = False
+) -> Model:
+    """A model with neither wheels nor a body has no vehicle, whatever is asked.
+
+    `quietly` is for a variant of a model whose notices were already given.
+    """
     road_going = {name for name, kind in component_types().items() if kind.role in ("wheel", "body")}
-    model = derive(
-        description, vehicle and any(part.type in road_going for part in description.parts.values())
-    )
+    vehicle = vehicle and any(part.type in road_going for part in description.parts.values())
+
+    def audible(_: logging.LogRecord) -> bool:
+        return not quietly
+
+    notices.addFilter(audible)
+    try:
+        model = derive(description, vehicle)
+    finally:
+        notices.removeFilter(audible)
     build_fmu(model, path)
     return model

@@ -9,6 +9,7 @@ from halfshaft.validation.instance import Instance
 from halfshaft.validation.metrics import first
 from halfshaft.validation.results import Results
 
+TYPES = ("open", "lsd", "viscous", "locked", "spool")
 _EXACT = 1e-5  # N·m
 _SENSED = 0.01  # an LSD senses its load a few substeps late
 

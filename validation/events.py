@@ -21,7 +21,7 @@ class Shift:
     time: float
     reengaged: float  # when the drive begins to close again
     finished: float  # when it is closed and the clutch has stopped slipping, or the next shift begins
-    speed_error: float | None  # power unit minus gearbox input on re-engaging, rad/s
+    speed_error: float | None  # the driving side minus what the new gear asks, on re-engaging, rad/s
     slip_energy: float  # lost in the clutches and the gearbox from `time` to `finished`, J
 
     @property
@@ -104,16 +104,23 @@ def _shifts(results: Results, parts: Parts, gearbox: str) -> Iterator[Shift]:
         span = results.rows(slice(row - 1, limit))  # its first row is the last in the old gear
         engagement, last = span[f"{gearbox}.engagement"], len(span.time) - 1
         reengaged = (first(engagement > 0, 1) or last + 1) - 1
+        # A clutch that is no launch device, such as a motor's, takes part if the shift opens it.
+        opened = [
+            name for name in parts.clutches if span[f"{name}.capacity"][0] > 0 >= span[f"{name}.capacity"][1]
+        ]
+        involved = list(dict.fromkeys([gearbox, *opened, *parts.launchers]))
+        slips_itself = gearbox in parts.clutches
         closed = engagement >= 1
-        for clutch in parts.clutches:
-            if clutch not in parts.converters:
-                closed &= (np.abs(span[f"{clutch}.slip"]) < STUCK) | (span[f"{clutch}.capacity"] <= 0)
+        for clutch in [gearbox] if slips_itself else involved[1:]:
+            closed &= (np.abs(span[f"{clutch}.slip"]) < STUCK) | (span[f"{clutch}.capacity"] <= 0)
         finished = first(closed, 1) or last
         error = None
-        if parts.power_units and reengaged < last:
+        if reengaged < last and slips_itself:
+            error = -float(span[f"{gearbox}.slip"][reengaged + 1])
+        elif reengaged < last and parts.power_units:
             at = max(1, reengaged)
             error = float(span[f"{parts.power_units[0]}.speed"][at] - span[f"{gearbox}.inputSpeed"][at])
-        heat = slip_energy(span.rows(slice(finished + 1)), [*parts.couplings, gearbox]) or 0.0
+        heat = slip_energy(span.rows(slice(finished + 1)), involved) or 0.0
         yield Shift(
             gearbox,
             from_gear=int(gear[row - 1]),

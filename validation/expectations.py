@@ -50,13 +50,13 @@ def _moves_off(seen: Observed, claim: str, direction: int = 1) -> Check:
 
 def _at_rest(seen: Observed) -> Check:
     speed = abs(float(seen.results["Speed"][-1]))
-    return Check("The brakes bring it to rest", speed < STOPPED / 50, f"ends at {speed:.1e} m/s")
+    return Check("The brakes bring it to rest", speed < STOPPED / 50, f"ends at {speed:.2g} m/s")
 
 
 def _held(seen: Observed, claim: str) -> Check:
     braked = seen.results["Brake"] > 0
     moved = float(np.abs(seen.results["Distance"][braked]).max())
-    return Check(claim, moved < _HELD, f"moves {moved:.1e} m")
+    return Check(claim, moved < _HELD, f"moves {moved:.2g} m")
 
 
 def _drive(seen: Observed) -> Iterator[Check]:
@@ -64,11 +64,22 @@ def _drive(seen: Observed) -> Iterator[Check]:
     yield _at_rest(seen)
 
 
+def _launch_clutches(seen: Observed) -> list[str]:
+    """The launch devices that are meant to stick, which fluid ones are not."""
+    fluid = [*seen.parts.converters, *(n for n in seen.parts.launchers if f"{n}.viscousCoef" in seen.fmu)]
+    return [name for name in seen.parts.launchers if seen.parts.engines and name not in fluid]
+
+
+def _lock_ups(seen: Observed, names: list[str]) -> list[Transition]:
+    """The first stick of any of these."""
+    return [event for event in seen.transitions if event.sticks and event.element in names][:1]
+
+
 def _launch(seen: Observed) -> Iterator[Check]:
     yield _held(seen, "It stands still on the brake")
     yield _moves_off(seen, "It drives off")
-    if seen.parts.engines and seen.parts.clutches and not seen.parts.converters:
-        lock = next(iter(seen.sticks("clutch")), None)
+    if _launch_clutches(seen):
+        lock = next(iter(_lock_ups(seen, _launch_clutches(seen))), None)
         measured = "it is still slipping"
         if lock:
             heat = energy_text(lock.slip_energy or 0)
@@ -97,7 +108,7 @@ def _upshifts(seen: Observed) -> Iterator[Check]:
     ]
     if offsets and seen.parts.automatic:
         passed = bool(min(offsets) >= -_SHIFT_POINT_TOLERANCE * redline)
-        measured = f"they come {min(offsets):.0f} to {max(offsets):.0f} rpm above it"
+        measured = f"the earliest is {min(offsets):+.0f} rpm from it, the latest {max(offsets):+.0f}"
         yield Check("No upshift comes before its shift point", passed, measured)
 
 
@@ -147,7 +158,7 @@ def _braking(seen: Observed) -> Iterator[Check]:
 
 
 def _hill_hold(seen: Observed) -> Iterator[Check]:
-    yield _held(seen, f"The brakes hold it on the grade, within {_HELD:g} m")
+    yield _held(seen, f"The brakes hold it on the grade, within {_HELD * 1e6:g} µm")
 
 
 def _split_grip(seen: Observed) -> Iterator[Check]:
@@ -196,7 +207,8 @@ def _reverse(seen: Observed) -> Iterator[Check]:
 
 
 def _wheel_lock_and_declutching(seen: Observed) -> list[Transition]:
-    return seen.sticks("brake")[:1] + [e for e in seen.releases("clutch") if _under_load(seen, e)][-1:]
+    releases = [e for e in seen.releases("clutch") if e.element in _launch_clutches(seen)]
+    return seen.sticks("brake")[:1] + [event for event in releases if _under_load(seen, event)][-1:]
 
 
 def _under_load(seen: Observed, release: Transition) -> bool:
@@ -211,7 +223,7 @@ def _first_of_each_kind(seen: Observed) -> list[Transition]:
 EXPECTATIONS = {
     "drive": Expectation(_drive),
     "full-throttle": Expectation(lambda _: iter(()), _first_of_each_kind),
-    "launch": Expectation(_launch, lambda seen: seen.sticks("clutch")[:1]),
+    "launch": Expectation(_launch, lambda seen: _lock_ups(seen, _launch_clutches(seen))),
     "upshifts": Expectation(_upshifts, lambda seen: seen.shifts[:1]),
     "cruise": Expectation(_cruise),
     "kickdown": Expectation(_kickdown, lambda seen: _kickdowns(seen)[1][:1]),
@@ -219,7 +231,7 @@ EXPECTATIONS = {
     "hill-hold": Expectation(_hill_hold, lambda seen: seen.releases("brake")[:1]),
     "split-grip": Expectation(_split_grip, lambda seen: seen.releases("differential")[:1]),
     "locker": Expectation(_locker, lambda seen: seen.sticks("differential")[:1]),
-    "converter-lockup": Expectation(_converter_lockup, lambda seen: seen.sticks("clutch")[:1]),
+    "converter-lockup": Expectation(_converter_lockup, lambda seen: _lock_ups(seen, seen.parts.converters)),
     "regeneration": Expectation(_regeneration),
     "reverse": Expectation(_reverse),
     "free": Expectation(lambda _: iter(()), _first_of_each_kind),

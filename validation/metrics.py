@@ -1,6 +1,6 @@
 """The headline figures of a run. Each is None where the run does not show it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -90,8 +90,13 @@ METRICS = {
     "brakingSpeed": Metric("braking from", "km/h", 1, lambda results, _: braking_speed(results)),
     "stoppingDistance": Metric("stopping distance", "m", 2, lambda results, _: stopping_distance(results)),
     "shiftCount": Metric("shifts", "", 0, lambda results, _: shift_count(results)),
-    "slipEnergy": Metric("clutch slip energy", "J", 0, slip_energy),
+    "slipEnergy": Metric("slip energy", "J", 0, slip_energy),
 }
+
+
+def as_text(values: Mapping[str, float]) -> dict[str, str]:
+    """By label, without those that are 0."""
+    return {METRICS[name].label: METRICS[name].text(value) for name, value in values.items() if value}
 
 
 def needed(couplings: Iterable[str]) -> list[str]:

@@ -28,8 +28,8 @@ class Parts:
 
     @property
     def couplings(self) -> list[str]:
-        """Whose losses count as slip energy: the launch devices, or every clutch where there is no engine."""
-        return self.launchers if self.power_units else self.clutches
+        """Whose losses count as slip energy: the launch devices, or every clutch of what is not a car."""
+        return self.launchers if self.wheels else self.clutches
 
 
 def parts_of(fmu: Instance) -> Parts:

@@ -7,14 +7,17 @@ from pathlib import Path
 
 import jinja2
 
+from halfshaft.model.derivation import Model
+from halfshaft.model.inspection.equations import equations_html
+from halfshaft.model.inspection.layout import layout_svg
 from halfshaft.validation.checks import energy_text
 from halfshaft.validation.driver import RPM
 from halfshaft.validation.findings import Section, Validation
 from halfshaft.validation.results import write_table
 
 
-def write_report(validation: Validation, folder: Path, diagram: str, substep: float) -> None:
-    """`folder` already holds the pictures. `diagram` is the layout as SVG."""
+def write_report(validation: Validation, folder: Path, model: Model, substep: float) -> None:
+    """`folder` already holds the pictures."""
 
     def embedded(data: bytes, kind: str) -> str:
         return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
@@ -27,7 +30,8 @@ def write_report(validation: Validation, folder: Path, diagram: str, substep: fl
     template = resources.files("halfshaft.validation").joinpath("templates/report.html.j2")
     page = environment.from_string(template.read_text(encoding="utf-8")).render(
         validation=validation,
-        diagram=embedded(diagram.encode(), "svg+xml"),
+        diagram=embedded(layout_svg(model).encode(), "svg+xml"),
+        equations=equations_html(model),
         substep=substep,
         version=metadata.version("halfshaft"),
         RPM=RPM,

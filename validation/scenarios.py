@@ -16,7 +16,6 @@ from halfshaft.validation.runner import Script, Steps
 GRADE = 0.2  # rise over run
 ICE = 0.1  # of a tire's usual friction
 CRUISE_SECONDS = 30.0
-FREE_SECONDS = 10.0
 LOCKER_DELAY = 2.0  # s of wheelspin before the lockers engage
 LOCKING = ("locked", "spool")
 BRAKE_RAMP = 2.0  # s
@@ -34,6 +33,7 @@ class Scenario:
     summary: str
     steps: Callable[[Instance, Parts], Steps]
     needs: tuple[Need, ...]
+    seconds: float = math.inf  # when to stop one that never ends by itself
 
     def lacks(self, fmu: Instance) -> str | None:
         """What the FMU would need for this scenario to apply."""
@@ -229,5 +229,5 @@ def _hands_off(_fmu: Instance, _parts: Parts) -> Steps:
 
 
 SCENARIOS["free"] = Scenario(
-    "free", "No driver: for models that have their own source signals", _hands_off, ()
+    "free", "No driver: for models that have their own source signals", _hands_off, (), 10.0
 )

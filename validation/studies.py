@@ -34,12 +34,17 @@ class ShiftPoint:
     speed: float  # m/s
     input_speed: float  # rad/s
 
+    @property
+    def against_the_sweep(self) -> bool:
+        return self.rising != (self.to_gear > self.from_gear)
+
 
 @dataclass(frozen=True)
 class ForceCurve:
     gear: int  # 0 without a gearbox
     speed: Column
     force: Column
+    drag: Column
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,10 @@ class SubstepRun:
     substep: float
     results: Results
     residual_share: float
+
+    @property
+    def label(self) -> str:
+        return f"{self.substep * 1000:.3g} ms"
 
 
 def _strapped_down(fmu: Instance, parts: Parts) -> Driver:
@@ -90,6 +99,7 @@ def shift_map(fmu: Instance, parts: Parts) -> list[ShiftPoint]:
 def tractive_force(fmu: Instance, parts: Parts) -> Iterator[ForceCurve]:
     """The tires' summed force at full throttle, in each gear, over a slow sweep of the speed."""
     forces = [f"{tire}.force" for tire in parts.tires]
+    drags = [name for name in fmu.names("output") if name.endswith(".dragForce")]
 
     def sweep(fmu: Instance, gear: int) -> Steps:
         driver = _strapped_down(fmu, parts)
@@ -104,8 +114,10 @@ def tractive_force(fmu: Instance, parts: Parts) -> Iterator[ForceCurve]:
 
     gears = len(ratios(fmu, parts.gearboxes[0])) if parts.gearboxes else 0
     for gear in range(1, gears + 1) or [0]:
-        results = run(fmu, partial(sweep, gear=gear), record=["Speed", *forces]).between(_SETTLING, np.inf)
-        yield ForceCurve(gear, results["Speed"], sum((results[name] for name in forces), 0 * results.time))
+        results = run(fmu, partial(sweep, gear=gear), record=["Speed", *forces, *drags])
+        results = results.between(_SETTLING, np.inf).rows(slice(None, None, 2))
+        force, drag = (sum((results[name] for name in names), 0 * results.time) for names in (forces, drags))
+        yield ForceCurve(gear, results["Speed"], force, drag)
 
 
 def timed_drive(fmu: Instance, parts: Parts) -> Script:

@@ -16,7 +16,7 @@ from halfshaft.validation.instance import Instance, opened
 from halfshaft.validation.parts import Parts, parts_of
 from halfshaft.validation.results import Results
 from halfshaft.validation.runner import run
-from halfshaft.validation.scenarios import FREE_SECONDS, Scenario, scenario_named, usual_scenario
+from halfshaft.validation.scenarios import Scenario, scenario_named, usual_scenario
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -31,17 +31,18 @@ class Simulation:
     results: Results
     #: Those of timeTo100, highestSpeed, brakingSpeed, stoppingDistance, shiftCount and slipEnergy that apply.
     metrics: dict[str, float]
+    _note: str = field(repr=False)
     _parts: Parts = field(repr=False)
     files: list[Path] = field(default_factory=list)
 
     def figure(self) -> "Figure":
         from halfshaft.validation.plots.overview import overview
 
-        return overview(self.title, self.results, self._parts)
+        return overview(self.title, self._note, self.results, self._parts)
 
     def __str__(self) -> str:
         time = self.results.time
-        figures = {metrics.METRICS[k].label: metrics.METRICS[k].text(v) for k, v in self.metrics.items()}
+        figures = metrics.as_text(self.metrics)
         if not self._parts.vehicle:
             ends = self.results.ending(".speed").items()
             figures |= {f"{name} ends at": f"{speed[-1]:.6g} rad/s" for name, speed in ends}
@@ -79,12 +80,14 @@ def simulate(
             parameters = _parameters(fmu, overrides or {}) if ready else {}
             parts = parts_of(fmu)
             if table:
-                name, results = Path(table.file).stem, _play(fmu, table, parameters, duration, step)
+                name, note = Path(table.file).stem, f"Inputs from {Path(table.file).name}"
+                results = _play(fmu, table, parameters, duration, step)
             else:
                 chosen = chosen or usual_scenario(fmu)
-                name, results = chosen.name, _follow(fmu, chosen, parameters, duration, step)
+                name, note = chosen.name, chosen.summary
+                results = _follow(fmu, chosen, parameters, duration, step)
         simulation = Simulation(
-            f"{fmu.name}: {name}", results, metrics.measure(results, parts.couplings), parts
+            f"{fmu.name}: {name}", results, metrics.measure(results, parts.couplings), note, parts
         )
         if output is not None:
             _write(simulation, Path(output), f"{path.stem}-{name}", None if ready else path)
@@ -142,10 +145,10 @@ def _follow(
     duration: float | None,
     step: float | None,
 ) -> Results:
-    if scenario.name == "free":
-        duration = duration or FREE_SECONDS
+    duration = duration or scenario.seconds
+    if math.isfinite(scenario.seconds):
         step = step or _every_substep(fmu, duration)
-    return run(fmu, scenario.script(fmu), step=step, duration=duration or math.inf, parameters=parameters)
+    return run(fmu, scenario.script(fmu), step=step, duration=duration, parameters=parameters)
 
 
 def _play(

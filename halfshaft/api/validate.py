@@ -6,7 +6,6 @@ from typing import Any
 
 from halfshaft.api.load import Source, file_stem, load
 from halfshaft.model.files import replacing
-from halfshaft.model.inspection.layout import layout_svg
 from halfshaft.validation.building import build_for_running
 from halfshaft.validation.findings import Section, Validation
 from halfshaft.validation.instance import opened
@@ -41,7 +40,7 @@ def validate(
                     progress(task.name, len(sections), len(tasks))
                 sections.append(task.run())
         validation = Validation(description.name, sections, suite.skipped, folder / "index.html")
-        write_report(validation, scratch, layout_svg(model), suite.substep)
+        write_report(validation, scratch, model, suite.substep)
         # The page comes last, so that it never points to files that are not there.
         for file in sorted(scratch.iterdir(), key=lambda file: file.name == validation.report.name):
             with replacing(folder / file.name) as copy:

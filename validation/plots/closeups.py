@@ -5,14 +5,29 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.figure import Figure
 
+from halfshaft.validation.checks import energy_text
+from halfshaft.validation.driver import RPM
 from halfshaft.validation.events import Friction, Shift, Transition, frictions
 from halfshaft.validation.metrics import KMH
 from halfshaft.validation.parts import Parts
-from halfshaft.validation.plots.overview import engine_speeds, lines, wheel_speeds
-from halfshaft.validation.plots.style import PALE_BLUE, PALE_GREY, PALE_YELLOW, Line, Panel, Phase, over_time
+from halfshaft.validation.plots.overview import (
+    drive_torques,
+    engine_speeds,
+    lines,
+    shift_phases,
+    torque_label,
+    wheel_speeds,
+)
+from halfshaft.validation.plots.style import PALE_BLUE, PALE_YELLOW, Line, Panel, Phase, over_time, usual_sign
 from halfshaft.validation.results import Column, Results
 
 _LONGEST_SLIP = 4.0  # s of slipping shown ahead of a stick
+#: The title for a release and for a stick, by kind of element.
+_TITLES = {
+    "clutch": ("{} starts to slip", "{} locks up"),
+    "differential": ("{} breaks loose", "{} locks"),
+    "brake": ("the brake of {} lets go", "wheel {} locks"),
+}
 
 
 @dataclass(frozen=True)
@@ -28,11 +43,25 @@ def close_up(event: Shift | Transition, results: Results, parts: Parts, subject:
         results = _around(results, event.time, event.finished)
         panels, phases = _shift(event, results, parts)
     else:
-        name = f"{event.element} brake" if event.kind == "brake" else event.element
-        title = f"{name} {'sticks' if event.sticks else 'releases'}"
+        title = _TITLES[event.kind][event.sticks].format(event.element)
         results = _around(results, max(event.slip_began, event.time - _LONGEST_SLIP), event.time)
         panels, phases = _transition(event, results, parts)
-    return CloseUp(title, results, over_time(f"{subject}: {title}", results.time, panels, phases))
+    figure = over_time(f"{subject}: {title}", _figures(event), results.time, panels, phases)
+    return CloseUp(title, results, figure)
+
+
+def _figures(event: Shift | Transition) -> str:
+    if isinstance(event, Shift):
+        error = (
+            ""
+            if event.speed_error is None
+            else f"speed error on engaging {event.speed_error / RPM:.0f} rpm, "
+        )
+        return f"Drive open for {event.interruption * 1000:.0f} ms, {error}slip energy {energy_text(event.slip_energy)}"
+    text = f"At {event.time:.3f} s"
+    if event.sticks:
+        text += f", after slipping for {event.time - event.slip_began:.3f} s"
+    return text if event.slip_energy is None else f"{text}; slip energy {energy_text(event.slip_energy)}"
 
 
 def _around(results: Results, start: float, end: float) -> Results:
@@ -42,19 +71,16 @@ def _around(results: Results, start: float, end: float) -> Results:
 
 def _shift(shift: Shift, results: Results, parts: Parts) -> tuple[list[Panel], list[Phase]]:
     clutches = [element for element in frictions(results, parts) if element.kind == "clutch"]
-    clutches.sort(key=lambda clutch: clutch.name != shift.gearbox)
-    torques = lines(results, "{}.torque", parts.power_units)
-    torques += [line for clutch in clutches[:1] for line in _against_capacity(clutch)]
-    phases = [
-        Phase("drive open", PALE_GREY, [(shift.time, shift.reengaged)] if shift.interruption else []),
-        Phase("re-engaging", PALE_YELLOW, [(shift.reengaged, shift.finished)]),
-    ]
+    clutches.sort(key=lambda clutch: (clutch.name != shift.gearbox, clutch.name not in parts.launchers))
+    torques = drive_torques(results, parts)
+    torques += [line for clutch in clutches[:1] for line in _against_capacity(clutch, parts)]
+    torques += lines(results, "{}.oldClutchTorque", [shift.gearbox], "old gear's clutch")
     speeds = engine_speeds(results, parts)
     return [
         Panel(speeds.label, speeds.lines, 1.9),
         Panel("Torque (N·m)", torques, 1.7, least_span=1),
         _acceleration(results),
-    ], phases
+    ], shift_phases([shift])
 
 
 def _transition(event: Transition, results: Results, parts: Parts) -> tuple[list[Panel], list[Phase]]:
@@ -65,12 +91,17 @@ def _transition(event: Transition, results: Results, parts: Parts) -> tuple[list
         speeds = wheel_speeds(results, parts)
     else:
         speeds = Panel("Speed (rad/s)", lines(results, "{}.speed", list(results.ending(".speed"))))
+    driving = drive_torques(results, parts) if element.name in parts.launchers else []
     panels = [
         Panel(speeds.label, speeds.lines, 1.9, least_span=speeds.least_span),
-        Panel("Torque (N·m)", _against_capacity(element), 1.7, least_span=1),
+        Panel("Torque (N·m)", driving + _against_capacity(element, parts), 1.7, least_span=1),
     ]
     if event.kind != "brake":
-        panels.append(Panel("Slip (rad/s)", [Line("slip", element.slip)], 1.0, least_span=0.01))
+        panels.append(
+            Panel(
+                "Slip (rad/s)", [Line("slip", element.slip * usual_sign(element.slip))], 1.0, least_span=0.01
+            )
+        )
     elif "Speed" in results:
         panels.append(Panel("Speed (km/h)", [Line("speed", results["Speed"] / KMH)], 1.0, least_span=0.1))
     slipping = ~element.stuck & (element.capacity > 0)
@@ -80,9 +111,11 @@ def _transition(event: Transition, results: Results, parts: Parts) -> tuple[list
     ]
 
 
-def _against_capacity(element: Friction) -> list[Line]:
-    label = f"{element.name} brake" if element.kind == "brake" else element.name
-    return [Line(label, element.torque), Line(f"{label} capacity", element.capacity, is_limit=True)]
+def _against_capacity(element: Friction, parts: Parts) -> list[Line]:
+    """A clutch's torque keeps its sign, which tells drive from overrun. The others' is only a direction."""
+    label = f"{element.name} brake" if element.kind == "brake" else torque_label(element.name, parts)
+    torque = element.torque * (1 if element.kind == "clutch" else usual_sign(element.torque))
+    return [Line(label, torque), Line(f"{label} capacity", element.capacity, is_limit=True)]
 
 
 def _acceleration(results: Results) -> Panel:

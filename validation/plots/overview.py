@@ -1,21 +1,34 @@
 """A whole run on one page."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from matplotlib.figure import Figure
 
 from halfshaft.validation.driver import RPM
+from halfshaft.validation.events import Shift, shifts
 from halfshaft.validation.metrics import KMH
 from halfshaft.validation.parts import Parts
-from halfshaft.validation.plots.style import Line, Panel, over_time
+from halfshaft.validation.plots.style import PALE_GREY, PALE_YELLOW, Line, Panel, Phase, over_time
 from halfshaft.validation.results import Results
 
 _MOST_ROWS = 20_000
+_MOST_SHADED = 60  # shifts
 _PEDALS = {"Throttle": "throttle", "Brake": "brake", "Handbrake": "handbrake", "ClutchPedal": "clutch pedal"}
 
 
-def overview(title: str, results: Results, parts: Parts) -> Figure:
+def overview(title: str, note: str, results: Results, parts: Parts) -> Figure:
+    found = shifts(results, parts)
+    phases = shift_phases(found if len(found) <= _MOST_SHADED else [])
     results = results.rows(slice(None, None, 1 + len(results.time) // _MOST_ROWS))
-    return over_time(title, results.time, _car(results, parts) if parts.wheels else _shafts(results))
+    panels = _car(results, parts) if parts.wheels else _shafts(results)
+    return over_time(title, note, results.time, panels, phases)
+
+
+def shift_phases(found: Sequence[Shift]) -> list[Phase]:
+    opened = [(shift.time, shift.reengaged) for shift in found if shift.interruption]
+    closing = [(shift.reengaged, shift.finished) for shift in found]
+    return [Phase("drive open", PALE_GREY, opened), Phase("engaging", PALE_YELLOW, closing)]
 
 
 def lines(
@@ -33,7 +46,28 @@ def road_speed(results: Results) -> Panel:
 def engine_speeds(results: Results, parts: Parts) -> Panel:
     units = lines(results, "{}.speed", parts.power_units, scale=1 / RPM)
     inputs = lines(results, "{}.inputSpeed", parts.gearboxes, "{} input", 1 / RPM)
-    return Panel("Shaft speed (rpm)", units + inputs, least_span=10)
+    return Panel("Shaft speed (rpm)", units + _turbines(results, parts) + inputs, least_span=10)
+
+
+def _turbines(results: Results, parts: Parts) -> list[Line]:
+    """A converter reports its slip and speed ratio. Together they show which power unit its pump is on."""
+    found = []
+    for name in parts.converters:
+        for pump in (results[f"{unit}.speed"] for unit in parts.power_units):
+            turbine = pump + results[f"{name}.slip"]
+            if np.allclose(turbine, pump * results[f"{name}.speedRatio"], atol=0.1):
+                found.append(Line("turbine", turbine / RPM))
+    return found
+
+
+def drive_torques(results: Results, parts: Parts) -> list[Line]:
+    """Of the power units, and of the converters' turbines."""
+    units = lines(results, "{}.torque", parts.power_units)
+    return units + lines(results, "{}.turbineTorque", parts.converters, "turbine")
+
+
+def torque_label(name: str, parts: Parts) -> str:
+    return "lock-up clutch" if name in parts.converters else name
 
 
 def wheel_speeds(results: Results, parts: Parts) -> Panel:
@@ -60,17 +94,22 @@ def _car(results: Results, parts: Parts) -> list[Panel]:
     pedals = [
         Line(label, results[name].clip(0, 1) * 100) for name, label in _PEDALS.items() if name in results
     ]
-    torques = lines(results, "{}.torque", parts.power_units + parts.couplings)
+    carried = [Line(torque_label(name, parts), results[f"{name}.torque"]) for name in parts.couplings]
+    ungeared = [name for name in parts.gearboxes if np.ptp(results[f"{name}.gear"]) == 0]
+    ratios = [line for line in lines(results, "{}.ratio", ungeared) if np.ptp(line.values)]
+    grade = [Line("grade", np.tan(line.values) * 100) for line in used(lines(results, "{}", ["Grade"]))]
     gears = [line for line in lines(results, "{}", ["Gear"]) if np.ptp(line.values)]
     crossing = merged(used(lines(results, "{}.crossTorque", parts.differentials)))
     return [
         road_speed(results),
         engine_speeds(results, parts),
         Panel("Gear", gears, 0.75, whole=True),
-        Panel("Torque (N·m)", torques, least_span=1),
+        Panel("Ratio", ratios, 0.9),
+        Panel("Torque (N·m)", drive_torques(results, parts) + used(carried), least_span=1),
         wheel_speeds(results, parts),
-        Panel("Across diff. (N·m)", crossing, 1.15, least_span=1),
+        Panel("Cross torque (N·m)", crossing, 1.3, least_span=1),
         Panel("Pedal (%)", used(pedals), 0.75, extent=(-8, 108)),
+        Panel("Grade (%)", grade, 0.7, least_span=2),
     ]
 
 

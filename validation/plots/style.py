@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -19,13 +20,13 @@ from halfshaft.validation.results import Column
 # Okabe and Ito's palette, without the yellow that is lost on white.
 BLUE, ORANGE, GREEN, RED, SKY, PURPLE = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7"
 INK, GREY = "#222222", "#8A8A8A"
-_COLOURS = (BLUE, RED, GREEN, ORANGE, SKY, PURPLE)
+COLOURS = (BLUE, RED, GREEN, ORANGE, SKY, PURPLE)
 #: Tints for shading a phase: pale enough for any line to show on them.
 PALE_GREY, PALE_YELLOW, PALE_BLUE = "#ECECEC", "#FCF4C8", "#DFF0FA"
 _DASHES = ("-", "--", "-.", ":")
 
 WIDTH = 10.0  # in, as are the margins
-_LEFT, _RIGHT, _TOP, _BOTTOM, _GAP = 0.95, 2.0, 0.5, 0.55, 0.2
+_LEFT, _RIGHT, _TOP, _BOTTOM, _GAP = 0.95, 2.0, 0.72, 0.55, 0.2
 _LONGEST_LABEL = 26
 _LEGEND_ROWS_PER_INCH = 5.5
 
@@ -58,7 +59,7 @@ SETTINGS: Any = {
 class Line:
     label: str
     values: Column
-    is_limit: bool = False  # drawn dashed, at plus and minus its value
+    is_limit: bool = False  # the bound on the size of the line before it; drawn dashed
 
 
 @dataclass(frozen=True)
@@ -80,8 +81,8 @@ class Phase:
 
 def pen(index: int) -> dict[str, Any]:
     """The colour and dashes of the line with this index."""
-    cycle, colour = divmod(index, len(_COLOURS))
-    return {"color": _COLOURS[colour], "linestyle": _DASHES[cycle % len(_DASHES)]}
+    cycle, colour = divmod(index, len(COLOURS))
+    return {"color": COLOURS[colour], "linestyle": _DASHES[cycle % len(_DASHES)]}
 
 
 def shortened(text: str, length: int = _LONGEST_LABEL) -> str:
@@ -89,12 +90,15 @@ def shortened(text: str, length: int = _LONGEST_LABEL) -> str:
 
 
 @contextmanager
-def stacked(title: str, heights: Sequence[float], left: float = _LEFT) -> Iterator[tuple[Figure, list[Axes]]]:
+def stacked(
+    title: str, note: str, heights: Sequence[float], left: float = _LEFT
+) -> Iterator[tuple[Figure, list[Axes]]]:
     """A figure of panels above each other. Fixed margins are several times as quick as a layout engine."""
     total = _TOP + sum(heights) + _GAP * (len(heights) - 1) + _BOTTOM
     with matplotlib.rc_context(SETTINGS):
         figure = Figure(figsize=(WIDTH, total), dpi=120, facecolor="white")
         figure.text(left / WIDTH, 1 - 0.3 / total, shortened(title, 95), size=12, weight="bold", color=INK)
+        figure.text(left / WIDTH, 1 - 0.53 / total, shortened(note, 125), size=9, color="#555555")
         axes: list[Axes] = []
         top = total - _TOP
         for height in heights:
@@ -120,10 +124,12 @@ def legend(axes: Axes, handles: Sequence[Any]) -> None:
     axes.legend(handles, labels, loc="upper left", bbox_to_anchor=(1.01, 1), borderaxespad=0)
 
 
-def over_time(title: str, time: Column, panels: Sequence[Panel], phases: Sequence[Phase] = ()) -> Figure:
+def over_time(
+    title: str, note: str, time: Column, panels: Sequence[Panel], phases: Sequence[Phase] = ()
+) -> Figure:
     """Panels that share a time axis. Those without lines are left out."""
     panels = [panel for panel in panels if panel.lines] or [Panel("No signals", [])]
-    with stacked(title, [panel.height for panel in panels]) as (figure, stack):
+    with stacked(title, note, [panel.height for panel in panels]) as (figure, stack):
         for axes, panel in zip(stack, panels, strict=True):
             handles = _draw(axes, time, panel)
             for phase in phases:
@@ -151,25 +157,34 @@ def _draw(axes: Axes, time: Column, panel: Panel) -> list[Any]:
             time, line.values, label=line.label, linewidth=width, drawstyle=style, **pen(index)
         )
     low, high = panel.extent or axes.get_ylim()
-    for line in (line for line in panel.lines if line.is_limit):
-        # A capacity far above the torque must not flatten it: the line may leave the panel.
-        reach = 5 * max(abs(low), abs(high), panel.least_span)
-        limit = np.minimum(line.values, 2 * reach)
-        extreme = 1.08 * float(np.where(limit < reach, limit, 0).max())
-        dashed: dict[str, Any] = {
-            "label": line.label,
-            "color": INK,
-            "linewidth": 0.9,
-            "linestyle": (0, (4, 3)),
-        }
-        handles += axes.plot(time, limit, **dashed)
-        axes.plot(time, -limit, **dashed)
-        low, high = (low, max(high, extreme)) if high >= -low else (min(low, -extreme), high)
+    for carried, line in pairwise(panel.lines):
+        if line.is_limit:
+            # A capacity far above the torque must not flatten it: the line may leave the panel.
+            reach = 5 * max(abs(low), abs(high), panel.least_span)
+            extreme = 1.08 * float(np.where(line.values < reach, line.values, 0).max())
+            side = usual_sign(carried.values)
+            drawn = _draw_limit(
+                axes, time, line.label, side * np.minimum(line.values, 2 * reach), carried.values
+            )
+            handles += drawn if line.values.min() < reach else []
+            low, high = min(low, side * extreme), max(high, side * extreme)
     spare = max(0.0, panel.least_span - (high - low)) / 2
     axes.set_ylim(low - spare, high + spare)
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=panel.whole, steps=[1, 2, 5, 10]))
     axes.set_ylabel(panel.label)
     return handles
+
+
+def _draw_limit(axes: Axes, time: Column, label: str, limit: Column, carried: Column) -> list[Any]:
+    """Its mirror image is drawn too, but only if the torque reaches that."""
+    dashed: dict[str, Any] = {"label": label, "color": INK, "linewidth": 0.9, "linestyle": (0, (4, 3))}
+    if (np.isclose(carried, -limit, rtol=0.01) & (np.abs(carried) > 0.1 * np.abs(carried).max())).any():
+        axes.plot(time, -limit, **dashed)
+    return list(axes.plot(time, limit, **dashed))
+
+
+def usual_sign(values: Column) -> int:
+    return 1 if values.max() >= -values.min() else -1
 
 
 def save(figure: Figure, path: Path) -> None:

@@ -1,0 +1,33 @@
+"""What every part of a validation works with."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+from halfshaft.model.derivation import Model
+from halfshaft.validation.findings import Picture, Section
+from halfshaft.validation.instance import Instance
+from halfshaft.validation.parts import Parts
+from halfshaft.validation.plots.style import save
+from halfshaft.validation.results import write_table
+
+
+@dataclass(frozen=True)
+class Bench:
+    model: Model
+    fmu: Instance
+    parts: Parts
+    substep: float  # s
+    folder: Path  # takes the pictures and the data
+
+    def add_picture(self, section: Section, caption: str, figure: Figure, suffix: str = "") -> None:
+        section.pictures.append(Picture(f"{section.name}{suffix}.png", caption))
+        save(figure, self.folder / section.pictures[-1].file)
+
+    def add_table(
+        self, section: Section, header: Sequence[str], rows: Iterable[Sequence[str | float | None]]
+    ) -> None:
+        section.data = f"{section.name}.csv"
+        write_table(self.folder / section.data, header, rows)

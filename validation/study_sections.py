@@ -1,0 +1,118 @@
+"""Judges and draws the studies. Each function fills one section of the report."""
+
+import tempfile
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from halfshaft.validation import metrics, studies
+from halfshaft.validation.bench import Bench
+from halfshaft.validation.building import build_for_running
+from halfshaft.validation.checks import ENERGY_TOLERANCE, ROUNDING, general_checks
+from halfshaft.validation.differential_laws import TYPES, obeys_its_law
+from halfshaft.validation.findings import Check, Section
+from halfshaft.validation.instance import opened
+from halfshaft.validation.metrics import KMH
+from halfshaft.validation.observed import observe
+from halfshaft.validation.plots import maps, summaries
+from halfshaft.validation.runner import run
+from halfshaft.validation.scenarios import SCENARIOS, usual_scenario
+
+_CONVERGED = 0.01  # of the largest speed: the mean difference between 1 ms and the finest substep
+
+
+def differential_types(bench: Bench, section: Section) -> None:
+    """Builds the car again, with every differential switchable between all the types."""
+    names, description = bench.parts.differentials, bench.model.description.copy()
+    for name in names:
+        description.set(f"{name}.diffType", list(TYPES))
+    runs, failures = {}, []
+    with tempfile.TemporaryDirectory(prefix="halfshaft-") as scratch:
+        model = build_for_running(description, path := Path(scratch, "types.fmu"), quietly=True)
+        with opened(path) as fmu:
+            for mode, kind in enumerate(TYPES):
+                parameters = {"MaxSubstep": bench.substep} | {f"{name}.mode": mode for name in names}
+                script = SCENARIOS["split-grip"].script(fmu)
+                results = runs[kind] = run(fmu, script, step=bench.substep, parameters=parameters)
+                laws = [obeys_its_law(model.components[name], fmu, results) for name in names]
+                shown = max(range(len(names)), key=lambda i: np.ptp(runs["open"][f"{names[i]}.slip"]))
+                section.checks += [law for i, law in enumerate(laws) if i == shown or not law.passed]
+                general = general_checks(observe(fmu, model.components, results))
+                failures += [f"{kind}: {c.claim}: {c.measured}" for c in general if not c.passed]
+                section.figures[kind] = f"{results['Speed'][-1] / KMH:.1f} km/h"
+    claim = "With each type, every differential obeys its law and the checks of every run hold"
+    lawful = all(check.passed for check in section.checks)
+    measured = "; ".join(failures) or ("they do" if lawful else "see above")
+    section.checks.append(Check(claim, lawful and not failures, measured))
+    figure = summaries.differential_types(bench.fmu.name, runs, names[shown])
+    bench.add_picture(section, "The same start with each type of differential", figure)
+    columns = ["time", "Speed", *(f"{name}.{key}" for name in names for key in ("slip", "crossTorque"))]
+    rows = (
+        (kind, *row)
+        for kind, results in runs.items()
+        for row in np.column_stack([results[name][::10] for name in columns]).tolist()
+    )
+    bench.add_table(section, ["diffType", *columns], rows)
+
+
+def shift_map(bench: Bench, section: Section) -> None:
+    points = studies.shift_map(bench.fmu, bench.parts)
+    wrong = [point for point in points if point.against_the_sweep]
+    measured = f"shifts: {len(points)}, against the sweep: {len(wrong)}"
+    if wrong:
+        measured += f", the first at {wrong[0].throttle * 100:.0f} % and {wrong[0].speed / KMH:.0f} km/h"
+    claim = "The gearbox does not hunt: it shifts only up while the speed rises, and down while it falls"
+    section.checks.append(Check(claim, bool(points) and not wrong, measured))
+    bench.add_picture(section, "Shift points", maps.shift_map(bench.fmu.name, points))
+    rows = [(p.throttle, p.from_gear, p.to_gear, p.speed, p.input_speed) for p in points]
+    bench.add_table(section, ("Throttle", "fromGear", "toGear", "Speed", "inputSpeed"), rows)
+
+
+def tractive_force(bench: Bench, section: Section) -> None:
+    curves = list(studies.tractive_force(bench.fmu, bench.parts))
+    peaks = [float(curve.force.max(initial=0)) for curve in curves]
+    measured = "up to " + ", ".join(f"{peak / 1000:.3g}" for peak in peaks) + " kN"
+    section.checks.append(Check("It pulls in every gear", min(peaks) > 0, measured))
+    bench.add_picture(section, "Tractive force over speed", maps.tractive_force(bench.fmu.name, curves))
+    rows = ((c.gear, *point) for c in curves for point in zip(c.speed, c.force, c.drag, strict=True))
+    bench.add_table(section, ("Gear", "Speed", "force", "dragForce"), rows)
+
+
+def substeps(bench: Bench, section: Section) -> None:
+    fmu, usual = bench.fmu, usual_scenario(bench.fmu)
+    script = studies.timed_drive(fmu, bench.parts) if usual.name == "drive" else usual.script(fmu)
+    runs = list(studies.substep_sweep(fmu, script, usual.seconds))
+    shares = [each.residual_share for each in runs]
+    falls = all(fine < max(coarse, ROUNDING) for coarse, fine in pairwise(shares))
+    section.checks.append(
+        Check(
+            "The energy residual falls with the substep, or is at rounding level",
+            falls and shares[-1] < ENERGY_TOLERANCE,
+            ", ".join(f"{each.residual_share:.1e} at {each.label}" for each in runs),
+        )
+    )
+    finest = runs[-1].results
+    speeds = ["Speed"] if "Speed" in finest else [f"{name}.speed" for name in finest.ending(".speed")]
+    if not speeds:
+        return
+    speed = max(speeds, key=lambda name: float(np.ptp(finest[name])))
+    errors = [studies.difference(each.results, finest, speed) for each in runs]
+    measured = ", ".join(
+        f"{error * 100:.2g} % at {each.label}" for each, error in zip(runs[:-1], errors, strict=False)
+    )
+    claim = f"{speed} at 1 ms is on average within {_CONVERGED * 100:g} % of that at the finest substep"
+    section.checks.append(Check(claim, errors[-2] < _CONVERGED, measured))
+    bench.add_picture(section, "The same run at each substep", summaries.substep_sweep(fmu.name, runs, speed))
+    header = ("MaxSubstep", "energyResidual", "speedError", "timeTo100", "stoppingDistance")
+    rows = [
+        (
+            each.substep,
+            each.residual_share,
+            error,
+            metrics.time_to_speed(each.results),
+            metrics.stopping_distance(each.results),
+        )
+        for each, error in zip(runs, errors, strict=True)
+    ]
+    bench.add_table(section, header, rows)
