@@ -143,5 +143,7 @@ def test_any_expression_gives_a_value_or_a_located_error(expression):
     except InputError as error:
         assert (error.place.line, error.place.column) == (2, 3)
     else:
-        assert value is None or (type(value) in (float, bool, str) or isinstance(value, dict)) and not faults
+        assert value is None or (
+            (type(value) in (float, bool, str) or isinstance(value, dict)) and not faults
+        )
         assert all(fault.startswith("f:2:3: ") for fault in faults)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import ChainMap
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -17,6 +18,8 @@ from halfshaft.model.readers.beamng.tables import rows
 
 #: Slot options that move the nodes of everything in the slot.
 NODE_SHIFTS = ("nodeOffset", "nodeMove")
+#: Names of stock parts that have neither weight nor a device.
+_TRIFLE = re.compile("sound|horn|licen[cs]e|skin|paint|brakepad|logic", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,10 @@ class Gap:
     holder: Object
     slot: Slot
     wanted: str
+
+    @property
+    def matters(self) -> bool:
+        return not _TRIFLE.search(self.wanted)
 
 
 @dataclass(eq=False)

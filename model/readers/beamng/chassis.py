@@ -9,8 +9,8 @@ from halfshaft.model.readers.beamng.syntax import printable
 from halfshaft.model.readers.beamng.wheels import Wheel, read_wheels
 
 _GRAVITY = 9.80665  # m/s²
-#: A vehicle counts as whole while it lacks at most this many parts, such as horns, for each that it has.
-_MOST_MISSING_SHARE = 0.25
+#: A vehicle counts as whole while it lacks one part, or at most this many for each that it has.
+_MOST_MISSING_SHARE = 0.1
 #: m. Hubs closer than this along the vehicle are on one axle.
 _LEAST_WHEELBASE = 0.3
 
@@ -61,7 +61,8 @@ def add_chassis(draft: Draft, source: Source, names: list[str]) -> None:
 
 def _is_whole(source: Source, wheels: list[Wheel | None]) -> bool:
     most_missing = max(_MOST_MISSING_SHARE * len(source.assembly.part_names), 1)
-    return all(wheel and wheel.radius for wheel in wheels) and len(source.assembly.unfilled) <= most_missing
+    missing = sum(gap.matters for gap in source.assembly.unfilled)
+    return all(wheel and wheel.radius for wheel in wheels) and missing <= most_missing
 
 
 def _geometry(centre: Point, wheels: list[Wheel], hubs: dict[str, Point]) -> dict[str, float]:

@@ -19,7 +19,7 @@ def capacity(draft: Draft, device: Device, key: str = "lockTorque") -> float:
     if key not in device:
         rule = ", from the power unit's torque and inertia" if draft.drive.curve else ""
         torque = f"{draft.drive.clutch_torque:g} N.m"
-        draft.report.defaulted.append(f"{printable(device.name)} holds {torque}{rule}")
+        draft.report.defaulted.append(f"{printable(device.name)} carries up to {torque}{rule}")
     return device.number(key, draft.drive.clutch_torque)
 
 

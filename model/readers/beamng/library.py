@@ -60,6 +60,8 @@ class Library:
             for file in with_suffix(files, ".jbeam").values():
                 try:
                     texts[file] = file.text()
+                    if not texts[file].strip():
+                        self._report.skipped.append(f"{file.name} is empty")
                 except InputError as error:
                     self._report.skipped.append(str(error))
         return texts

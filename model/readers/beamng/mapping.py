@@ -106,7 +106,7 @@ def _stops_short(source: Source, unit: Device, roots: list[Device], report: Repo
     cause = "is where the drivetrain stops: no device hangs on it, so no wheel is driven."
     if absent := [str(root.get("inputName")) for root in roots if root.wheels() and "inputName" in root]:
         cause += f" The wheels wait for {listed(absent)}."
-    if slots := [gap.slot.name for gap in source.assembly.unfilled]:
+    if slots := [gap.slot.name for gap in source.assembly.unfilled if gap.matters]:
         cause += f" These slots are empty for want of a part: {listed(slots, 40)}. {HOW_TO_SUPPLY}"
     else:
         cause += " Choose the parts between it and the wheels in the .pc file, or give one .jbeam file alone."
@@ -164,13 +164,12 @@ def _add_idle_trees(draft: Draft, roots: list[Device], free_wheels: set[str]) ->
     """An undriven axle matters only if it drags on its wheels or couples them."""
     for root in roots:
         wheels = set(root.wheels())
-        if not wheels or not wheels <= free_wheels:
-            continue
-        free_wheels -= wheels
         if not _is_known(root):
             draft.report.not_modelled.append(f"{printable(root.name)}, which nothing drives")
-        elif any(losses(device) or len(device.children) > 1 for device in root.tree()):
-            _add_tree(draft, root, is_vehicle=True)
+        elif wheels and wheels <= free_wheels:
+            free_wheels -= wheels
+            if any(losses(device) or len(device.children) > 1 for device in root.tree()):
+                _add_tree(draft, root, is_vehicle=True)
 
 
 def _is_known(root: Device) -> bool:

@@ -40,7 +40,7 @@ def remark_on_vehicle(draft: Draft, assembly: Assembly) -> None:
         if "powertrain" in gap.holder
         and "pressureWheels" not in gap.holder
         and gap.holder.get("slotType") != "main"
-        and not gap.wanted.startswith("soundscape")
+        and gap.matters
     ]
     if wanted:
         draft.report.warnings.append(
