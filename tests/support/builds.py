@@ -9,6 +9,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from filelock import FileLock
 
 import halfshaft
 from halfshaft.cli import main
@@ -30,7 +31,8 @@ def fmu_of(source, vehicle=False, overrides=None):
     description = halfshaft.load(source, overrides=overrides)
     content = (description.name, description.parts, description.connections, description.max_substep, vehicle)
     path = build_folder() / f"{hashlib.sha256(repr(content).encode()).hexdigest()[:16]}.fmu"
-    return path if path.exists() else halfshaft.build(description, path, vehicle=vehicle)
+    with FileLock(path.with_suffix(".lock")):  # another worker may be building it
+        return path if path.exists() else halfshaft.build(description, path, vehicle=vehicle)
 
 
 def shared(*parts):
