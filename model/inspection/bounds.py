@@ -12,7 +12,7 @@ _PATTERNS = {
     "Select": "({1} if {0} else {2})",
     "Less": "{0} < {1}",
     "Equal": "{0} = {1}",
-    "Not": "not ({0})",
+    "Not": "not {0}",
     "Both": "({0} and {1})",
     "Either": "({0} or {1})",
     "Minimum": "min({0}, {1})",
@@ -24,11 +24,11 @@ _PATTERNS = {
 class _Printer(StrPrinter):  # type: ignore[misc]
     def __init__(self, component: str) -> None:
         super().__init__({"full_prec": False, "order": "none"})
-        self._prefix = f"{component}."
+        self._prefix, self._suffix = f"{component}.", f"_{component}"
 
     def _print_Symbol(self, symbol: Symbol) -> str:
         name, _, kind = symbol.name.removeprefix(self._prefix).rpartition(":")
-        return f"speed({name})" if kind == "speed" else str(name or kind)
+        return f"speed({name})" if kind == "speed" else str(name or kind).removesuffix(self._suffix)
 
     def _as_ordered_terms(self, total: Expr, order: str | None = None) -> list[Expr]:
         return sorted(total.args, key=lambda term: term.could_extract_minus_sign())
@@ -38,6 +38,9 @@ class _Printer(StrPrinter):  # type: ignore[misc]
 
     def _print_Infinity(self, _: Expr) -> str:
         return "unbounded"
+
+    def _print_Not(self, call: Expr) -> str:
+        return self._print_Function(call)  # SymPy would take it for its own Not, by the name
 
     def _print_Function(self, call: Expr) -> str:
         name, arguments = type(call).__name__, call.args

@@ -60,7 +60,7 @@ class Table:
 def _is_number(cell: Cell) -> bool:
     if isinstance(cell, str):
         return re.fullmatch(r"[\d.]+%", cell) is not None
-    return isinstance(cell, float | int) or (isinstance(cell, Expr) and bool(cell.is_number))
+    return isinstance(cell, float | int)
 
 
 #: A string is a paragraph.
@@ -118,10 +118,19 @@ def _table_lines(table: Table) -> list[str]:
 
 
 def _wrapped(text: str, room: int) -> list[str]:
-    """A sum breaks before a sign, never after it."""
-    glued = re.sub(r" ([-+]) ", " \\1\0", text)
-    lines = textwrap.wrap(glued, room, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
-    return [line.replace("\0", " ") for line in lines]
+    """Breaks outside brackets where it can, and before a sign, never after it."""
+    lines = []
+    while len(text) > room:
+        spaces = [
+            space.start() for space in re.finditer(r"(?<![-+ ]) (?=\S)", text) if space.start() > room // 3
+        ]
+        if not spaces:
+            break
+        fitting = [at for at in spaces if at <= room] or spaces[:1]
+        at = min(fitting, key=lambda at: (text.count("(", 0, at) - text.count(")", 0, at), -at))
+        lines.append(text[:at])
+        text = f" {text[at:]}"
+    return [*lines, text]
 
 
 def as_html(blocks: Sequence[Block], level: int = 3) -> str:

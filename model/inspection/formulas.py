@@ -4,13 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from html import escape
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from sympy import Add, Expr, Mul, S
+from sympy import Add, Expr, Mul, S, factor, factor_terms
 
 #: What a term is a multiple of: an inertia, a lump of them, a mass, a stiffness or a speed.
-_QUANTITY = re.compile(r"[ILmkw]_")
+_QUANTITY = re.compile(r"\b[ILmkw]_")
+_MOST_FACTORED = 14  # symbols; with more, a full factorisation can take minutes
 
 
 def number_text(number: float) -> str:
@@ -53,33 +55,66 @@ class _Term(NamedTuple):
     """`number` times each base to its power. A base is an expression, or the terms of a sum."""
 
     number: Expr
-    powers: dict[Expr | tuple["_Term", ...], int]
+    powers: dict["_Base", int]
 
     def __hash__(self) -> int:
-        return hash((self.number, *self.powers.items()))
+        return hash((self.number, frozenset(self.powers.items())))
+
+
+_Base: TypeAlias = Expr | tuple[_Term, ...]
 
 
 def written(terms: Sequence[Expr], style: Style) -> str:
-    parts = [_term(part) for term in terms for part in _addends(term) if part != 0]
-    return _sum(_grouped(parts), style) if parts else "0"
+    parts = _gathered(terms)
+    return _sum(parts, style) if parts else "0"
 
 
-def _addends(expression: Expr) -> list[Expr]:
-    """With what is added ahead of what is taken away, as in 1 - s."""
-    return sorted(Add.make_args(expression), key=lambda term: (term.could_extract_minus_sign(), str(term)))
+@lru_cache(maxsize=4096)
+def factored(expression: Expr) -> Expr:
+    """As `sympy.factor`, but a weighted mean stays one: s·a + (1 − s)·b rather than s·a − s·b + b."""
+    if expression.is_Atom:
+        return expression
+    if len(expression.free_symbols) > _MOST_FACTORED:
+        return factor_terms(expression)
+
+    def as_mean(total: Expr) -> Expr:
+        splits = sorted(
+            (s for s in total.free_symbols if s.name.startswith("s_")), key=lambda s: -total.count(s)
+        )
+        if len(total.args) <= 2 or not splits or total.diff(splits[0]).has(splits[0]):
+            return total
+        split = splits[0]
+        whole, none = (factored(total.subs(split, end)) for end in (1, 0))
+        return min(total, split * whole + (1 - split) * none, key=lambda each: len(written([each], TEXT)))
+
+    powers = (each.as_base_exp() for each in Mul.make_args(factor(expression)))
+    return Mul(*((as_mean(base) if base.is_Add else base) ** power for base, power in powers))
+
+
+def _gathered(terms: Sequence[Expr]) -> list[_Term]:
+    return _grouped(
+        [_term(part) for term in terms for part in sorted(Add.make_args(term), key=_order) if part != 0]
+    )
+
+
+def _order(term: Expr) -> tuple[int, str]:
+    """Numbers first, as in 1 − s, and then by the symbols' names."""
+    return min(len(term.free_symbols), 2), " ".join(sorted(symbol.name for symbol in term.free_symbols))
 
 
 def _term(product: Expr) -> _Term:
-    number, powers = S.One, Counter[Expr]()
-    for factor in Mul.make_args(product):
-        base, power = factor.as_base_exp() if factor.is_Pow and factor.exp.is_Integer else (factor, 1)
+    number, powers = S.One, Counter[_Base]()
+    for each in Mul.make_args(product):
+        base, power = each.as_base_exp() if each.is_Pow and each.exp.is_Integer else (each, 1)
         if base.is_Add:
             content, base = base.primitive()
-            constant = base.as_coeff_Add()[0]
-            if constant < 0 or all(term.could_extract_minus_sign() for term in base.args):
+            if base.as_coeff_Add()[0] < 0:
                 content, base = -content, -base
-            number *= content**power
-        if base.is_Number:
+            parts = _gathered([base])
+            inner = _Term(S.One, {tuple(parts): 1}) if parts[1:] else parts[0]
+            number *= (content * inner.number) ** power
+            powers.update({key: int(power) * own for key, own in inner.powers.items()})
+        elif base.is_Number:
             number *= base**power
         else:
             powers[base] += int(power)
@@ -98,12 +133,12 @@ def _grouped(terms: list[_Term]) -> list[_Term]:
         if abs(first.number) != 1:
             sharing.append([i for i, term in enumerate(terms) if abs(term.number) == abs(first.number)])
         chosen = max(sharing, key=len, default=[0])
-        groups.append(_factored([terms[i] for i in chosen]) if chosen[1:] else first)
+        groups.append(_pulled_out([terms[i] for i in chosen]) if chosen[1:] else first)
         terms = [term for i, term in enumerate(terms) if i not in chosen]
     return groups
 
 
-def _factored(terms: list[_Term]) -> _Term:
+def _pulled_out(terms: list[_Term]) -> _Term:
     first = terms[0]
     number = abs(first.number) if all(abs(term.number) == abs(first.number) for term in terms) else S.One
     number *= -1 if all(term.number < 0 for term in terms) else 1
@@ -125,6 +160,8 @@ def _factored(terms: list[_Term]) -> _Term:
 
 
 def _sum(terms: Sequence[_Term], style: Style) -> str:
+    lead = next((term for term in terms if term.number > 0), terms[0])
+    terms = [lead, *(term for term in terms if term is not lead)]
     text = style.minus if terms[0].number < 0 else ""
     text += _product(terms[0], style)
     for term in terms[1:]:
@@ -148,20 +185,16 @@ def _product(term: _Term, style: Style) -> str:
     return f"{text}/({divisor})" if below[1:] else f"{text}/{divisor}" if below else text
 
 
-def _place(base: Expr | tuple[_Term, ...]) -> tuple[int, str]:
+def _place(base: _Base) -> tuple[bool, bool, str]:
     """Ratios come first, and the quantity that they scale last."""
-    if isinstance(base, tuple):
-        return 3, ""
-    scaled = any(_QUANTITY.match(symbol.name) for symbol in base.free_symbols)
-    return 2 if scaled else 0 if base.is_Symbol else 1, str(base)
+    text = _base(base, TEXT)
+    return _QUANTITY.search(text) is not None, isinstance(base, tuple), text
 
 
-def _base(base: Expr | tuple[_Term, ...], style: Style) -> str:
+def _base(base: _Base, style: Style) -> str:
     if isinstance(base, tuple):
         return f"({_sum(base, style)})"
     if base.is_Symbol:
         letter, _, subscript = base.name.partition("_")
         return style.symbol(letter, subscript)
-    if base.is_Add:
-        return f"({written([base], style)})"
     return f"({escape(str(base)) if style is HTML else base})"

@@ -3,22 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
-from sympy import Add, Expr, S, factor
+from sympy import Expr
 
 from halfshaft.model.errors import InputError, Place, suggest
 from halfshaft.model.graph import Port
+from halfshaft.model.inspection.formulas import factored
 from halfshaft.model.inspection.locks import Locks, Span, along, hub, motions
 from halfshaft.model.inspection.mechanics import Mechanics, Vector
 from halfshaft.model.inspection.notation import Notation
+from halfshaft.model.inspection.reduction import Moving, least_inertia
 from halfshaft.model.linear import weighted_sum
 
-#: Other motions that may mix with the flange's. Each one nests the formula a level deeper.
-MOST_COUPLED = 3
-_MOST_PAIRED = 3  # inertias; with more, their pairs make the longer formula
 _ROUNDING = 1e-20  # of the total: a share below this is the square of a rounding error
 
 
@@ -118,67 +116,21 @@ class Reflection:
         return sum(part.value for part in self.parts)
 
     def terms(self, symbols: Mechanics) -> list[Expr] | None:
-        """Of the formula: one for each inertia, then what the motions that stay free take away.
-
-        None if too many of those mix with the flange's own.
-        """
+        """Of the formula; None if too much is left free for one."""
         numbers, size = self.gear.numbers, len(symbols.coordinates)
         rows = self.gear.locks.rows(self.locked, symbols)
         flange = symbols.speed(self._shaft)
         basis = zip(motions(rows, self._rows, size), self.gear.motions(self._rows), strict=True)
         driven = next(motion for motion, value in basis if along(numbers.speed(self._shaft), value) != 0)
-        driven = weighted_sum([(1 / factor(along(flange, driven)), driven)])
+        driven = weighted_sum([(1 / factored(along(flange, driven)), driven)])
         others = motions([*rows, flange], [*self._rows, numbers.speed(self._shaft)], size)
 
-        def speeds(motion: Vector) -> list[Expr]:
-            return [factor(along(lump.speed, motion)) for lump in symbols.lumps]
-
-        coupled = _coupled(speeds(driven), [speeds(motion) for motion in others])
-        if len(coupled) > 1 + MOST_COUPLED:
-            return None
-        inertias, own = [lump.inertia for lump in symbols.lumps], coupled[0]
-        mixed = [k for k, speed in enumerate(coupled[-1]) if speed != 0]
-        if len(coupled) == 2 and len(mixed) <= _MOST_PAIRED:
-            rest = [_in_series([inertias[k] for k in mixed], *([each[k] for k in mixed] for each in coupled))]
-            own = [S.Zero if k in mixed else speed for k, speed in enumerate(own)]
-        else:
-            rest = _relief(inertias, coupled)
-        terms = [
-            share.inertia * (share.factor * speed) ** 2
-            for lump, speed in zip(symbols.lumps, own, strict=True)
-            for share in lump.shares
-        ]
-        return [term for term in (*sorted(terms, key=lambda term: not term.is_Symbol), *rest) if term != 0]
-
-
-def _in_series(inertias: list[Expr], first: list[Expr], second: list[Expr]) -> Expr:
-    """What is seen of the inertias that one other motion moves. Lagrange's identity leaves nothing to subtract."""
-    pairs = combinations(zip(inertias, first, second, strict=True), 2)
-    above = Add(*(i * j * factor(a * d - b * c) ** 2 for (i, a, b), (j, c, d) in pairs))
-    return above / Add(*(inertia * speed**2 for inertia, speed in zip(inertias, second, strict=True)))
-
-
-def _relief(inertias: list[Expr], coupled: list[list[Expr]]) -> list[Expr]:
-    """What each further motion takes from the first one's inertia: the steps of a Schur complement."""
-    mass = [
-        [Add(*(i * a * b for i, a, b in zip(inertias, left, right, strict=True))) for right in coupled]
-        for left in coupled
-    ]
-    terms = []
-    for last in range(len(coupled) - 1, 0, -1):
-        terms.append(-(mass[0][last] ** 2) / mass[last][last])
-        mass = [
-            [mass[i][j] - mass[i][last] * mass[last][j] / mass[last][last] for j in range(last)]
-            for i in range(last)
-        ]
-    return terms
-
-
-def _coupled(first: list[Expr], others: list[list[Expr]]) -> list[list[Expr]]:
-    """The first motion, and those that share a moving inertia with it, directly or through others."""
-    found = [first]
-    for motion in found:
-        joins = [any(a != 0 and b != 0 for a, b in zip(motion, other, strict=True)) for other in others]
-        found += [other for other, joined in zip(others, joins, strict=True) if joined]
-        others = [other for other, joined in zip(others, joins, strict=True) if not joined]
-    return found
+        return least_inertia(
+            [
+                Moving(
+                    [share.inertia * share.factor**2 for share in lump.shares],
+                    [factored(along(lump.speed, motion)) for motion in (driven, *others)],
+                )
+                for lump in symbols.lumps
+            ]
+        )

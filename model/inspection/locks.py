@@ -2,14 +2,14 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from sympy import QQ, Expr, Matrix, S, factor
-from sympy.polys.matrices import DomainMatrix
+from sympy import Add, Expr, S
 
 from halfshaft.model.errors import InputError, Place, suggest
 from halfshaft.model.graph import Port
+from halfshaft.model.inspection.formulas import factored
 from halfshaft.model.inspection.mechanics import Constraint, Mechanics, Vector
 from halfshaft.model.inspection.point import Points
-from halfshaft.model.linear import independent, weighted_sum
+from halfshaft.model.linear import weighted_sum
 
 
 class Span:
@@ -116,24 +116,27 @@ def road_speed(points: Points, mechanics: Mechanics, wheel: str) -> Vector:
 
 
 def motions(rows: Sequence[Vector], numbers: Sequence[Vector], size: int) -> list[Vector]:
-    """A basis of the motions that keep every row at 0. `numbers` are the rows' values, which choose the pivots."""
-    kept = independent(numbers)
-    if not kept:
-        return [{i: S.One} for i in range(size)]
-    backwards = range(size - 1, -1, -1)  # the first free speeds stay free: they are the wheels
-    columns = [{r: numbers[k][i] for r, k in enumerate(kept) if i in numbers[k]} for i in backwards]
-    bound = [backwards[position] for position in independent(columns)]
-    free = [i for i in range(size) if i not in bound]
-    matrix = Matrix([[rows[k].get(i, S.Zero) for i in (*bound, *free)] for k in kept])
-    system = DomainMatrix.from_Matrix(matrix).to_field()
-    reduced = system.rref()[0].to_Matrix()
-    tidy = (lambda entry: entry) if system.domain == QQ else factor
-    return [
-        {i: S.One} | {b: tidy(-reduced[r, column]) for r, b in enumerate(bound) if reduced[r, column] != 0}
-        for column, i in enumerate(free, len(bound))
-    ]
+    """A basis of the motions that keep every row at 0. `numbers` are the rows' values, which choose the pivots.
+
+    Short rows go first and fix their last speed, which keeps the formulas short and the wheels free.
+    """
+    basis: list[tuple[Vector, Vector]] = [({i: S.One}, {i: S.One}) for i in range(size)]
+    for row, values in sorted(zip(rows, numbers, strict=True), key=lambda pair: len(pair[1])):
+        slips = [(along(row, motion), along(values, value)) for motion, value in basis]
+        pivot = max((i for i, (_, slip) in enumerate(slips) if slip != 0), default=None)
+        if pivot is None:
+            continue
+        (used, used_value), (slip, slip_value) = basis.pop(pivot), slips.pop(pivot)
+        for i, ((motion, value), (own, own_value)) in enumerate(zip(basis, slips, strict=True)):
+            if own != 0 or own_value != 0:
+                motion = weighted_sum([(S.One, motion), (-own / slip, used)])
+                basis[i] = (
+                    {key: entry for key in motion if (entry := factored(motion[key])) != 0},
+                    weighted_sum([(S.One, value), (-own_value / slip_value, used_value)]),
+                )
+    return [motion for motion, _ in basis]
 
 
 def along(weights: Vector, motion: Vector) -> Expr:
     """The speed that a weighted sum of the free speeds has in a motion."""
-    return sum((weight * motion[i] for i, weight in weights.items() if i in motion), S.Zero)
+    return Add(*(weight * motion[i] for i, weight in weights.items() if i in motion))

@@ -3,15 +3,17 @@
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache
+from itertools import islice
 from typing import TypeVar
 
-from sympy import Expr, S, expand, factor, together
+from sympy import Expr, S
 
 from halfshaft.model.derivation import Model
 from halfshaft.model.functions import Maximum
 from halfshaft.model.graph import Port
-from halfshaft.model.inspection.formulas import TEXT, written
+from halfshaft.model.inspection.algebra import Brackets, is_zero
+from halfshaft.model.inspection.formulas import TEXT, factored, written
 from halfshaft.model.inspection.mechanics import Mechanics, Vector
 from halfshaft.model.inspection.notation import Form, Notation
 from halfshaft.model.inspection.point import Points
@@ -21,7 +23,7 @@ from halfshaft.model.linear import weighted_sum
 from halfshaft.model.system import STEP
 
 Key = TypeVar("Key", bound=Hashable)
-_MOST_FAULTS = 3
+_MOST_FAULTS = 2
 _LONGEST_FORMULA = 120
 
 
@@ -65,50 +67,45 @@ def prove(model: Model, notation: Notation | None = None) -> list[Proof]:
         ),
         "M is symmetric and positive definite": (
             "by exact pivots" + (f", in each of {len(gears)} gears" if gears[1:] else ""),
-            _indefinite(notation, general.shown, gears),
+            _indefinite(notation, Mechanics(model, notation.general), gears),
         ),
         "J is the gradient of each relative speed": (
             f"{_count(len(general.shown.constraints), 'constraint')}, as shown and as compiled",
             (fault for case in cases for fault in case.jacobians()),
         ),
     }
-    return [_verdict(claim, scope, list(faults)) for claim, (scope, faults) in claims.items()]
-
-
-@lru_cache(maxsize=4096)
-def is_zero(expression: Expr) -> bool:
-    """Exact for rational functions, which is all that the mechanics holds."""
-    return bool(
-        expression == 0 or expand(expression) == 0 or expand(together(expression).as_numer_denom()[0]) == 0
-    )
+    return [_verdict(claim, scope, faults) for claim, (scope, faults) in claims.items()]
 
 
 def _count(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
 
 
-def _verdict(claim: str, scope: str, faults: list[str]) -> Proof:
-    more = [f"and {len(faults) - _MOST_FAULTS} more"] * (len(faults) > _MOST_FAULTS)
-    return Proof(claim, not faults, "; ".join([*faults[:_MOST_FAULTS], *more]) or scope)
+def _verdict(claim: str, scope: str, faults: Iterable[str]) -> Proof:
+    first = list(islice(faults, _MOST_FAULTS))
+    return Proof(claim, not first, "; ".join(first) or scope)
 
 
 def _shown(expression: Expr) -> str:
-    text = written([factor(expression)], TEXT)
+    text = written([factored(expression)], TEXT)
     return text if len(text) <= _LONGEST_FORMULA else f"{text[: _LONGEST_FORMULA - 3]}..."
 
 
-def _differences(ours: Mapping[Key, Expr], theirs: Mapping[Key, Expr]) -> Iterator[tuple[Key, str]]:
+def _differences(
+    ours: Mapping[Key, Expr], theirs: Mapping[Key, Expr], brackets: Brackets
+) -> Iterator[tuple[Key, str]]:
     for key in {**ours, **theirs}:
-        if not is_zero(difference := ours.get(key, S.Zero) - theirs.get(key, S.Zero)):
-            yield key, _shown(difference)
+        if not brackets.is_zero(difference := ours.get(key, S.Zero) - theirs.get(key, S.Zero)):
+            yield key, _shown(brackets.opened(difference))
 
 
 class _Case:
     """Each method yields its faults."""
 
     def __init__(self, model: Model, form: Form, label: str) -> None:
-        self._model, self._form, self._label = model, form, label
-        self.shown, self._reference = Mechanics(model, form), Reference(model, form)
+        self._model, self._label, self._brackets = model, label, Brackets()
+        self._form: Form = cache(lambda expression: self._brackets.closed(form(expression)))
+        self.shown, self._reference = Mechanics(model, self._form), Reference(model, self._form)
         self._names = self.shown.coordinates
         self._rows = {row.name: row for statement in model.statements.values() for row in statement.rows}
         # The code generator gets each shaft as a sum over earlier ones, and each row as a sum over shafts.
@@ -133,13 +130,13 @@ class _Case:
             power = weighted_sum(
                 (self._form(w), self.shown.speed(shaft_of[p])) for p, w in relation.terms.items()
             )
-            for i, gain in _differences(power, {}):
+            for i, gain in _differences(power, {}, self._brackets):
                 yield f"{self._label}{relation.owner} makes {gain} W per N.m and per rad/s of {self._names[i]}"
 
     def masses(self) -> Iterator[str]:
         shown = {(i, j): entry for (i, j), entry in self.shown.mass_matrix.todok().items() if i <= j}
         for which, matrix in (("", shown), ("the compiled ", self._compiled_masses())):
-            for (i, j), excess in _differences(matrix, self._reference.hessian):
+            for (i, j), excess in _differences(matrix, self._reference.hessian, self._brackets):
                 yield f"{self._label}{which}M[{self._names[i]},{self._names[j]}] is out by {excess}"
 
     def jacobians(self) -> Iterator[str]:
@@ -155,7 +152,7 @@ class _Case:
                 yield from self._compare(f"the compiled {shown.name}", ours, expected)
 
     def _compare(self, name: str, ours: Vector, expected: Vector) -> Iterator[str]:
-        for i, excess in _differences(ours, expected):
+        for i, excess in _differences(ours, expected, self._brackets):
             yield f"{self._label}{name} is out by {excess} times the speed of {self._names[i]}"
 
     def _compiled(self, terms: Vector) -> Vector:
@@ -209,7 +206,7 @@ def _parallel(first: Mapping[Port, Expr], second: Mapping[Port, Expr]) -> bool:
 
 def _indefinite(notation: Notation, symbolic: Mechanics, gears: list[int]) -> Iterator[str]:
     matrix, names = symbolic.mass_matrix, symbolic.coordinates
-    for (i, j), excess in _differences(matrix.todok(), matrix.T.todok()):
+    for (i, j), excess in _differences(matrix.todok(), matrix.T.todok(), Brackets()):
         yield f"M[{names[i]},{names[j]}] exceeds its mirror image by {excess}"
     for gear in gears:
         numbers = Mechanics(symbolic.model, notation.numeric(gear)).mass_matrix

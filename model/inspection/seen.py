@@ -7,16 +7,16 @@ from typing import Any
 from sympy import Add, Expr, S, expand, factor
 
 from halfshaft.model.errors import InputError, Place
+from halfshaft.model.inspection.algebra import is_zero
 from halfshaft.model.inspection.document import Block, Cell, Heading, Table
 from halfshaft.model.inspection.equations import legend
 from halfshaft.model.inspection.expectation import parsed_formula
 from halfshaft.model.inspection.formulas import TEXT, number_text, written
-from halfshaft.model.inspection.inertia import MOST_COUPLED, Reflection
+from halfshaft.model.inspection.inertia import Reflection
 from halfshaft.model.inspection.mechanics import Mechanics
 from halfshaft.model.inspection.printable import Printable
-from halfshaft.model.inspection.proofs import is_zero
 
-_TOO_FREE = f"over {MOST_COUPLED} other motions mix with this one, so there is no formula worth reading"
+_TOO_FREE = "too much is left free for a formula worth reading"
 _LONGEST_FORMULA = 1500  # letters
 
 
@@ -114,7 +114,7 @@ class SeenInertia(Printable):
             Table(["Part", "Its own", "Speed ratio", f"Seen, {self.unit}", "Share"], rows),
         ]
         if self._terms is None or len(written(self._terms, TEXT)) > _LONGEST_FORMULA:
-            return [*blocks, "Too much is left free for a formula worth reading."]
+            return [*blocks, f"{_TOO_FREE.capitalize()}."]
         scope = "In any gear" if self._symbols.form is self._notation.general and geared else "In symbols"
         return [*blocks, Table([scope], [[tuple(self._terms)]])]
 
