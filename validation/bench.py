@@ -1,5 +1,6 @@
 """What every part of a validation works with."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,7 @@ from halfshaft.validation.instance import Instance
 from halfshaft.validation.parts import Parts
 from halfshaft.validation.plots.style import save
 from halfshaft.validation.results import write_table
+from halfshaft.validation.scenarios import Scenario
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,10 @@ class Bench:
     parts: Parts
     substep: float  # s
     folder: Path  # takes the pictures and the data
+    duration: float | None  # s, for a model that has no driver
+
+    def seconds(self, scenario: Scenario) -> float:
+        return self.duration if self.duration and math.isfinite(scenario.seconds) else scenario.seconds
 
     def add_picture(self, section: Section, caption: str, figure: Figure, suffix: str = "") -> None:
         section.pictures.append(Picture(f"{section.name}{suffix}.png", caption))

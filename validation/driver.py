@@ -10,6 +10,7 @@ from halfshaft.validation.runner import Steps
 
 RPM = math.pi / 30  # rad/s
 REACTION = 0.01  # s between the driver's decisions, when one may be due
+DYNAMOMETER_STEP = 0.05  # s between changes of the road's tilt
 GRAVITY = 9.80665  # m/s², only to scale a controller's gain
 
 _SHIFT_UP_AT = 0.92  # of the redline, at full throttle
@@ -49,6 +50,7 @@ class Driver:
         self._works_clutch = bool(parts.engines) and any(
             fmu.get(f"{name}.clutchBiteRpm", 1) == 0 for name in parts.clutches
         )
+        self._lifts = f"{self.gearbox}.oldClutchTorque" not in fmu  # a dual clutch shifts under load
         self._clutch_travel = 0.0
         self._shift_gap = math.inf  # rad/s from the input's speed to the nearer shift point
         self._requests = {
@@ -164,10 +166,11 @@ class Driver:
         end = self.fmu.time + 8 / abs(sweep)
         while self.fmu.time < end and not until():
             speed, time = self.speed, self.fmu.time
-            yield 2 * self.press(throttle)
+            self.press(throttle)
+            yield DYNAMOMETER_STEP
             wanted = math.copysign(_clamp(abs(sweep) * self._speed_at_redline(), 0.02, 3.0), sweep)
             excess = (self.speed - speed) / (self.fmu.time - time) - wanted
-            self.fmu["Grade"] = _clamp(self.fmu["Grade"] + 0.2 * excess / GRAVITY, -1.2, 1.2)
+            self.fmu["Grade"] = _clamp(self.fmu["Grade"] + 0.4 * excess / GRAVITY, -1.2, 1.2)
 
     def _speed_at_redline(self) -> float:
         """In the present gear, m/s; a guess where there is nothing to tell it from."""
@@ -192,7 +195,7 @@ class Driver:
     def _shift(self, throttle: float, brake: float) -> float:
         """Chooses the gear, and returns the throttle: during a shift, only enough to match speeds."""
         self._shift_gap = 0.0
-        if self.fmu.time < self._shifted_at + 2 * _SHIFT_PAUSE and not self.in_gear:
+        if self.fmu.time < self._shifted_at + 2 * _SHIFT_PAUSE and not self.in_gear and self._lifts:
             shortfall = self.input_speed - self.fmu[f"{self.parts.power_units[0]}.speed"]
             engaged = self.fmu[f"{self.gearbox}.engagement"]
             return min(throttle, max(_clamp(shortfall / (0.03 * self.redline)), engaged))
@@ -205,6 +208,7 @@ class Driver:
         if self._shift_gap < 0 and self.fmu.time >= self._shifted_at + _SHIFT_PAUSE:
             self._shifted_at = self.fmu.time
             self.select(gear + (1 if below_up < 0 else -1))
+            return 0.0 if below_up < 0 and self._lifts else throttle
         return throttle
 
     def _clutch_pedal(self, throttle: float) -> float:

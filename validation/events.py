@@ -61,6 +61,17 @@ class Transition:
     slip_energy: float | None  # for a stick: what it lost since then, J
 
 
+@dataclass(frozen=True)
+class Locking:
+    """A differential is switched to a locking type."""
+
+    element: str
+    time: float
+
+
+Event = Shift | Transition | Locking
+
+
 def frictions(results: Results, parts: Parts) -> Iterator[Friction]:
     for name in parts.clutches:
         yield Friction(name, "clutch", *(results[f"{name}.{key}"] for key in ("slip", "torque", "capacity")))

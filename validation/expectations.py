@@ -8,7 +8,7 @@ import numpy as np
 from halfshaft.validation.checks import energy_text
 from halfshaft.validation.differential_laws import obeys_its_law
 from halfshaft.validation.driver import RPM
-from halfshaft.validation.events import STUCK, Shift, Transition
+from halfshaft.validation.events import STUCK, Event, Locking, Shift, Transition
 from halfshaft.validation.findings import Check
 from halfshaft.validation.metrics import KMH, STOPPED, first
 from halfshaft.validation.observed import Observed
@@ -28,7 +28,7 @@ _TWISTING = 0.1  # rad/s; an elastic lock still winds up and unwinds
 @dataclass(frozen=True)
 class Expectation:
     checks: Callable[[Observed], Iterator[Check]]
-    events: Callable[[Observed], Sequence[Shift | Transition]] = lambda _: ()
+    events: Callable[[Observed], Sequence[Event]] = lambda _: ()
 
 
 def no_hunting(gear_steps: Sequence[int]) -> Check:
@@ -64,12 +64,6 @@ def _drive(seen: Observed) -> Iterator[Check]:
     yield _at_rest(seen)
 
 
-def _launch_clutches(seen: Observed) -> list[str]:
-    """The launch devices that are meant to stick, which fluid ones are not."""
-    fluid = [*seen.parts.converters, *(n for n in seen.parts.launchers if f"{n}.viscousCoef" in seen.fmu)]
-    return [name for name in seen.parts.launchers if seen.parts.engines and name not in fluid]
-
-
 def _lock_ups(seen: Observed, names: list[str]) -> list[Transition]:
     """The first stick of any of these."""
     return [event for event in seen.transitions if event.sticks and event.element in names][:1]
@@ -78,8 +72,8 @@ def _lock_ups(seen: Observed, names: list[str]) -> list[Transition]:
 def _launch(seen: Observed) -> Iterator[Check]:
     yield _held(seen, "It stands still on the brake")
     yield _moves_off(seen, "It drives off")
-    if _launch_clutches(seen):
-        lock = next(iter(_lock_ups(seen, _launch_clutches(seen))), None)
+    if seen.parts.launch_clutches:
+        lock = next(iter(_lock_ups(seen, seen.parts.launch_clutches)), None)
         measured = "it is still slipping"
         if lock:
             heat = energy_text(lock.slip_energy or 0)
@@ -179,6 +173,11 @@ def _locker(seen: Observed) -> Iterator[Check]:
         )
 
 
+def _hardest_locking(seen: Observed) -> list[Locking]:
+    slips = {n: abs(seen.results[f"{n}.slip"][seen.row(LOCKER_DELAY)]) for n in lockers(seen.fmu, seen.parts)}
+    return [Locking(max(slips, key=lambda name: slips[name]), LOCKER_DELAY)]
+
+
 def _converter_lockup(seen: Observed) -> Iterator[Check]:
     name = seen.parts.converters[0]
     row = first(np.abs(seen.results[f"{name}.slip"]) < STUCK, seen.row(1))
@@ -207,7 +206,7 @@ def _reverse(seen: Observed) -> Iterator[Check]:
 
 
 def _wheel_lock_and_declutching(seen: Observed) -> list[Transition]:
-    releases = [e for e in seen.releases("clutch") if e.element in _launch_clutches(seen)]
+    releases = [e for e in seen.releases("clutch") if e.element in seen.parts.launch_clutches]
     return seen.sticks("brake")[:1] + [event for event in releases if _under_load(seen, event)][-1:]
 
 
@@ -223,14 +222,14 @@ def _first_of_each_kind(seen: Observed) -> list[Transition]:
 EXPECTATIONS = {
     "drive": Expectation(_drive),
     "full-throttle": Expectation(lambda _: iter(()), _first_of_each_kind),
-    "launch": Expectation(_launch, lambda seen: _lock_ups(seen, _launch_clutches(seen))),
+    "launch": Expectation(_launch, lambda seen: _lock_ups(seen, seen.parts.launch_clutches)),
     "upshifts": Expectation(_upshifts, lambda seen: seen.shifts[:1]),
     "cruise": Expectation(_cruise),
     "kickdown": Expectation(_kickdown, lambda seen: _kickdowns(seen)[1][:1]),
     "braking": Expectation(_braking, _wheel_lock_and_declutching),
     "hill-hold": Expectation(_hill_hold, lambda seen: seen.releases("brake")[:1]),
     "split-grip": Expectation(_split_grip, lambda seen: seen.releases("differential")[:1]),
-    "locker": Expectation(_locker, lambda seen: seen.sticks("differential")[:1]),
+    "locker": Expectation(_locker, _hardest_locking),
     "converter-lockup": Expectation(_converter_lockup, lambda seen: _lock_ups(seen, seen.parts.converters)),
     "regeneration": Expectation(_regeneration),
     "reverse": Expectation(_reverse),

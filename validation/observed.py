@@ -1,5 +1,6 @@
 """A run that was read after every substep, with all that is found from it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -11,6 +12,8 @@ from halfshaft.validation.events import Shift, Transition, shifts, transitions
 from halfshaft.validation.instance import Instance
 from halfshaft.validation.parts import Parts, parts_of
 from halfshaft.validation.results import Results
+
+_REDUNDANT = re.compile(r"^(WheelAngle|WheelLocked|TireTorqueApplied|BrakeRequest)_|\.powerLoss$")
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,11 @@ class Observed:
     def row(self, time: float) -> int:
         """The last row at or before that time."""
         return max(0, int(np.searchsorted(self.results.time, time + 1e-9)) - 1)
+
+
+def worth_recording(fmu: Instance) -> list[str]:
+    """The inputs and outputs, without those that only repeat others or that no scenario sets."""
+    return [name for name in fmu.names("input") + fmu.names("output") if not _REDUNDANT.search(name)]
 
 
 def observe(fmu: Instance, components: Mapping[str, Component], results: Results) -> Observed:

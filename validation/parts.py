@@ -19,6 +19,8 @@ class Parts:
     converters: list[str]
     #: What slips when the car moves off: its clutch, converter or dual-clutch gearbox.
     launchers: list[str]
+    #: Those of them that are meant to stick once the car is under way, which fluid ones are not.
+    launch_clutches: list[str]
     differentials: list[str]
     tires: list[str]
 
@@ -43,7 +45,8 @@ def parts_of(fmu: Instance) -> Parts:
     )
     gearboxes = having("gear", "inputSpeed", "engagement")
     clutches = sorted(having("slip", "torque", "capacity"), key=lambda name: name in gearboxes)
-    launching = ("clutchBiteRpm", "engageStartRpm", "cutInRpm", "speedRatio")
+    dry = [*having("clutchBiteRpm"), *having("engageStartRpm")] if engines else []
+    fluid = [*having("cutInRpm"), *having("speedRatio")]
     return Parts(
         vehicle="Speed" in fmu,
         wheels=[name.removeprefix("WheelSpeed_") for name in fmu.ports if name.startswith("WheelSpeed_")],
@@ -53,7 +56,8 @@ def parts_of(fmu: Instance) -> Parts:
         automatic="Selector" in fmu,
         clutches=clutches,
         converters=having("speedRatio"),
-        launchers=[name for name in clutches if any(f"{name}.{key}" in fmu for key in launching)],
+        launchers=[name for name in clutches if name in dry + fluid],
+        launch_clutches=[name for name in clutches if name in dry],
         differentials=having("crossTorque", "slip"),
         tires=having("slipRatio", "force"),
     )

@@ -10,6 +10,7 @@ import jinja2
 from halfshaft.model.derivation import Model
 from halfshaft.model.inspection.equations import equations_html
 from halfshaft.model.inspection.layout import layout_svg
+from halfshaft.model.inspection.report import inertia_html
 from halfshaft.validation.checks import energy_text
 from halfshaft.validation.driver import RPM
 from halfshaft.validation.findings import Section, Validation
@@ -32,6 +33,7 @@ def write_report(validation: Validation, folder: Path, model: Model, substep: fl
         validation=validation,
         diagram=embedded(layout_svg(model).encode(), "svg+xml"),
         equations=equations_html(model),
+        inertias=inertia_html(model),
         substep=substep,
         version=metadata.version("halfshaft"),
         RPM=RPM,

@@ -49,6 +49,10 @@ class Results(Mapping[str, Column]):
     def rows(self, which: slice | Column) -> "Results":
         return Results({name: column[which] for name, column in self._columns.items()}, self.units)
 
+    def without(self, names: Iterable[str]) -> "Results":
+        dropped = set(names)
+        return Results({name: column for name, column in self.items() if name not in dropped}, self.units)
+
     def between(self, start: float, end: float) -> "Results":
         return self.rows(slice(*np.searchsorted(self.time, [start, end])))
 

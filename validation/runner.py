@@ -19,6 +19,11 @@ USUAL_STEP = 0.01  # s
 MAX_RECORDED_VALUES = 250_000_000  # 2 GB
 
 
+def check_seconds(option: str, seconds: float | None) -> None:
+    if seconds is not None and not 1e-9 <= seconds < math.inf:
+        raise InputError(Place(key=option), f"is {seconds:g}; it must be a time in seconds, above 0")
+
+
 def whole_substeps(length: float, substep: float) -> float:
     """The step nearest to `length` that the FMU divides into substeps of just that size."""
     return substep * max(1, round(length / substep))

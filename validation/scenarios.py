@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -19,6 +20,7 @@ CRUISE_SECONDS = 30.0
 LOCKER_DELAY = 2.0  # s of wheelspin before the lockers engage
 LOCKING = ("locked", "spool")
 BRAKE_RAMP = 2.0  # s
+_REGENERATION = re.compile(r"\.regen(Torque|Curve\[\d+,2])$")  # a motor's parameter, or its controller's
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,10 @@ _AUTOMATIC = Need("an automatic gearbox", lambda _, parts: parts.automatic)
 _DIFFERENTIAL = Need("a differential", lambda _, parts: bool(parts.differentials))
 _LOCKER = Need("a differential with a locker", lambda fmu, parts: bool(lockers(fmu, parts)))
 _CONVERTER = Need("a torque converter", lambda _, parts: bool(parts.converters))
-_MOTOR = Need("an electric motor", lambda fmu, parts: any(fmu.get(f"{m}.regenTorque") for m in parts.motors))
+_MOTOR = Need(
+    "an electric motor that regenerates",
+    lambda fmu, parts: bool(parts.motors) and any(fmu[n] for n in fmu.ports if _REGENERATION.search(n)),
+)
 _REVERSE = Need(
     "a reverse gear",
     lambda fmu, parts: (

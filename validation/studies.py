@@ -8,8 +8,9 @@ from functools import partial
 import numpy as np
 
 from halfshaft.validation import metrics
-from halfshaft.validation.driver import Driver
+from halfshaft.validation.driver import DYNAMOMETER_STEP, Driver
 from halfshaft.validation.energy import energy_account, energy_variables
+from halfshaft.validation.events import STUCK
 from halfshaft.validation.instance import Instance
 from halfshaft.validation.parts import Parts, ratios
 from halfshaft.validation.results import Column, Results
@@ -45,6 +46,7 @@ class ForceCurve:
     speed: Column
     force: Column
     drag: Column
+    slipping: Column  # whether the launch clutch is
 
 
 @dataclass(frozen=True)
@@ -100,6 +102,7 @@ def tractive_force(fmu: Instance, parts: Parts) -> Iterator[ForceCurve]:
     """The tires' summed force at full throttle, in each gear, over a slow sweep of the speed."""
     forces = [f"{tire}.force" for tire in parts.tires]
     drags = [name for name in fmu.names("output") if name.endswith(".dragForce")]
+    slips = [f"{name}.slip" for name in parts.launch_clutches]
 
     def sweep(fmu: Instance, gear: int) -> Steps:
         driver = _strapped_down(fmu, parts)
@@ -114,10 +117,13 @@ def tractive_force(fmu: Instance, parts: Parts) -> Iterator[ForceCurve]:
 
     gears = len(ratios(fmu, parts.gearboxes[0])) if parts.gearboxes else 0
     for gear in range(1, gears + 1) or [0]:
-        results = run(fmu, partial(sweep, gear=gear), record=["Speed", *forces, *drags])
-        results = results.between(_SETTLING, np.inf).rows(slice(None, None, 2))
-        force, drag = (sum((results[name] for name in names), 0 * results.time) for names in (forces, drags))
-        yield ForceCurve(gear, results["Speed"], force, drag)
+        record = ["Speed", *forces, *drags, *slips]
+        results = run(fmu, partial(sweep, gear=gear), step=DYNAMOMETER_STEP, record=record)
+        results = results.between(_SETTLING, np.inf)
+        force, drag, slip = (
+            sum((results[n] for n in names), 0 * results.time) for names in (forces, drags, slips)
+        )
+        yield ForceCurve(gear, results["Speed"], force, drag, np.abs(slip) > STUCK)
 
 
 def timed_drive(fmu: Instance, parts: Parts) -> Script:

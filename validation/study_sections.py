@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from halfshaft.model.graph import Port
+from halfshaft.model.inspection.proofs import prove
 from halfshaft.validation import metrics, studies
 from halfshaft.validation.bench import Bench
 from halfshaft.validation.building import build_for_running
@@ -14,7 +16,7 @@ from halfshaft.validation.differential_laws import TYPES, obeys_its_law
 from halfshaft.validation.findings import Check, Section
 from halfshaft.validation.instance import opened
 from halfshaft.validation.metrics import KMH
-from halfshaft.validation.observed import observe
+from halfshaft.validation.observed import observe, worth_recording
 from halfshaft.validation.plots import maps, summaries
 from halfshaft.validation.runner import run
 from halfshaft.validation.scenarios import SCENARIOS, usual_scenario
@@ -22,9 +24,13 @@ from halfshaft.validation.scenarios import SCENARIOS, usual_scenario
 _CONVERGED = 0.01  # of the largest speed: the mean difference between 1 ms and the finest substep
 
 
+def derivation(bench: Bench, section: Section) -> None:
+    section.checks += [Check(proof.claim, proof.passed, proof.detail) for proof in prove(bench.model)]
+
+
 def differential_types(bench: Bench, section: Section) -> None:
-    """Builds the car again, with every differential switchable between all the types."""
-    names, description = bench.parts.differentials, bench.model.description.copy()
+    """Builds the car again, with the axles' differentials switchable between all the types."""
+    names, description = _axle_differentials(bench), bench.model.description.copy()
     for name in names:
         description.set(f"{name}.diffType", list(TYPES))
     runs, failures = {}, []
@@ -34,18 +40,17 @@ def differential_types(bench: Bench, section: Section) -> None:
             for mode, kind in enumerate(TYPES):
                 parameters = {"MaxSubstep": bench.substep} | {f"{name}.mode": mode for name in names}
                 script = SCENARIOS["split-grip"].script(fmu)
-                results = runs[kind] = run(fmu, script, step=bench.substep, parameters=parameters)
-                laws = [obeys_its_law(model.components[name], fmu, results) for name in names]
-                shown = max(range(len(names)), key=lambda i: np.ptp(runs["open"][f"{names[i]}.slip"]))
-                section.checks += [law for i, law in enumerate(laws) if i == shown or not law.passed]
+                results = run(
+                    fmu, script, step=bench.substep, parameters=parameters, record=worth_recording(fmu)
+                )
+                section.checks += [obeys_its_law(model.components[name], fmu, results) for name in names]
                 general = general_checks(observe(fmu, model.components, results))
                 failures += [f"{kind}: {c.claim}: {c.measured}" for c in general if not c.passed]
-                section.figures[kind] = f"{results['Speed'][-1] / KMH:.1f} km/h"
-    claim = "With each type, every differential obeys its law and the checks of every run hold"
-    lawful = all(check.passed for check in section.checks)
-    measured = "; ".join(failures) or ("they do" if lawful else "see above")
-    section.checks.append(Check(claim, lawful and not failures, measured))
-    figure = summaries.differential_types(bench.fmu.name, runs, names[shown])
+                runs[kind] = results
+    claim = "With each type, the checks on the solver, capacities, chatter and energy hold"
+    section.checks.append(Check(claim, not failures, "; ".join(failures) or "none fails"))
+    shown = max(names, key=lambda name: float(np.ptp(runs["open"][f"{name}.slip"])))
+    figure = summaries.differential_types(bench.fmu.name, runs, shown)
     bench.add_picture(section, "The same start with each type of differential", figure)
     columns = ["time", "Speed", *(f"{name}.{key}" for name in names for key in ("slip", "crossTorque"))]
     rows = (
@@ -54,6 +59,16 @@ def differential_types(bench: Bench, section: Section) -> None:
         for row in np.column_stack([results[name][::10] for name in columns]).tolist()
     )
     bench.add_table(section, ["diffType", *columns], rows)
+
+
+def _axle_differentials(bench: Bench) -> list[str]:
+    """Those with a single wheel on an output, or all if there are none such."""
+    graph, names = bench.model.graph, bench.parts.differentials
+
+    def wheels(name: str) -> int:
+        return len({port.component for port in graph.beyond(Port(name, "output1"))} & set(bench.parts.wheels))
+
+    return [name for name in names if wheels(name) == 1] or names
 
 
 def shift_map(bench: Bench, section: Section) -> None:
@@ -82,7 +97,7 @@ def tractive_force(bench: Bench, section: Section) -> None:
 def substeps(bench: Bench, section: Section) -> None:
     fmu, usual = bench.fmu, usual_scenario(bench.fmu)
     script = studies.timed_drive(fmu, bench.parts) if usual.name == "drive" else usual.script(fmu)
-    runs = list(studies.substep_sweep(fmu, script, usual.seconds))
+    runs = list(studies.substep_sweep(fmu, script, bench.seconds(usual)))
     shares = [each.residual_share for each in runs]
     falls = all(fine < max(coarse, ROUNDING) for coarse, fine in pairwise(shares))
     section.checks.append(

@@ -12,10 +12,11 @@ from halfshaft.model.errors import HalfshaftError, InputError
 from halfshaft.validation import metrics, study_sections
 from halfshaft.validation.bench import Bench
 from halfshaft.validation.checks import general_checks
+from halfshaft.validation.energy import energy_variables
 from halfshaft.validation.expectations import EXPECTATIONS
 from halfshaft.validation.findings import Check, Section
 from halfshaft.validation.instance import Instance
-from halfshaft.validation.observed import observe
+from halfshaft.validation.observed import observe, worth_recording
 from halfshaft.validation.parts import parts_of
 from halfshaft.validation.plots import summaries
 from halfshaft.validation.plots.closeups import close_up
@@ -30,10 +31,11 @@ _CLOSE_UP_ONLY = ("launch", "hill-hold")
 _STAND_INS = ("full-throttle", "free")
 #: Each study, what it does, and the scenario that must apply.
 _STUDIES = (
-    (study_sections.differential_types, "Split grip with each type of differential, at its defaults where not described", "split-grip"),
+    (study_sections.differential_types, "Split grip with each type of axle differential, at its defaults where not described", "split-grip"),
     (study_sections.shift_map, "At five throttle positions, the road is tilted to sweep the speed up and down", "kickdown"),
     (study_sections.tractive_force, "The tires' force at full throttle in each gear, over a slow sweep of the speed", "drive"),
     (study_sections.substeps, "The same run at substeps from 1/60 s to 0.25 ms", "free"),
+    (study_sections.derivation, "Proofs about the derived equations, as halfshaft inspect gives them", "free"),
 )  # fmt: skip
 
 
@@ -58,9 +60,9 @@ class Task:
 class Suite:
     """Its tasks write their pictures and data into `folder`."""
 
-    def __init__(self, model: Model, fmu: Instance, folder: Path) -> None:
+    def __init__(self, model: Model, fmu: Instance, folder: Path, duration: float | None = None) -> None:
         self.substep = float(np.clip(fmu["MaxSubstep"], *_SUBSTEP_RANGE))
-        self._bench = Bench(model, fmu, parts_of(fmu), self.substep, folder)
+        self._bench = Bench(model, fmu, parts_of(fmu), self.substep, folder, duration)
         self._main = usual_scenario(fmu)
         lacking = {name: scenario.lacks(fmu) for name, scenario in SCENARIOS.items()}
         self.skipped = {name: need for name, need in lacking.items() if need}
@@ -76,8 +78,14 @@ class Suite:
     def _scenario(self, scenario: Scenario, section: Section) -> None:
         bench, expectation = self._bench, EXPECTATIONS[scenario.name]
         fmu, parts, parameters = bench.fmu, bench.parts, {"MaxSubstep": self.substep}
+        script, seconds = scenario.script(fmu), bench.seconds(scenario)
         results = run(
-            fmu, scenario.script(fmu), step=self.substep, duration=scenario.seconds, parameters=parameters
+            fmu,
+            script,
+            step=self.substep,
+            duration=seconds,
+            parameters=parameters,
+            record=worth_recording(fmu),
         )
         seen = observe(fmu, bench.model.components, results)
         account, section.shifts, section.transitions = seen.account, seen.shifts, seen.transitions
@@ -100,5 +108,7 @@ class Suite:
             roles = {name: component.role for name, component in bench.model.components.items()}
             bars = summaries.energy_bars(f"{title}, energy by component", account, roles)
             bench.add_picture(section, "The same by component", bars, "-energy-by-component")
+        else:
+            results = results.without(energy_variables(fmu))
         section.data = f"{section.name}.csv"
         results.rows(kept).write_csv(bench.folder / section.data)

@@ -15,7 +15,7 @@ from halfshaft.validation.inputs import InputFile, read_inputs
 from halfshaft.validation.instance import Instance, opened
 from halfshaft.validation.parts import Parts, parts_of
 from halfshaft.validation.results import Results
-from halfshaft.validation.runner import run
+from halfshaft.validation.runner import check_seconds, run
 from halfshaft.validation.scenarios import Scenario, scenario_named, usual_scenario
 
 if TYPE_CHECKING:
@@ -101,9 +101,8 @@ def is_fmu(source: Source) -> bool:
 def _check_options(scenario: str | None, file: object, duration: float | None, step: float | None) -> None:
     if scenario is not None and file is not None:
         raise InputError(Place(), "--scenario and --input both say how to drive; give one of them")
-    for option, seconds in (("--duration", duration), ("--step", step)):
-        if seconds is not None and not 1e-9 <= seconds < math.inf:
-            raise InputError(Place(key=option), f"is {seconds:g}; it must be a time in seconds, above 0")
+    check_seconds("--duration", duration)
+    check_seconds("--step", step)
 
 
 def _built(description: Description, folder: Path, vehicle: bool) -> Path:

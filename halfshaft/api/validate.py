@@ -10,6 +10,7 @@ from halfshaft.validation.building import build_for_running
 from halfshaft.validation.findings import Section, Validation
 from halfshaft.validation.instance import opened
 from halfshaft.validation.report import write_report
+from halfshaft.validation.runner import check_seconds
 from halfshaft.validation.suite import Suite
 
 
@@ -17,14 +18,17 @@ def validate(
     source: Source,
     output: str | Path | None = None,
     *,
+    duration: float | None = None,
     overrides: Mapping[str, Any] | None = None,
     progress: Callable[[str, int, int], None] | None = None,
 ) -> Validation:
     """Builds the FMU, runs every scenario that applies, and writes `index.html` with its figures and data.
 
-    `output` is the folder, by default NAME-validation. `progress` is called before each task with its
-    name, the number done and the number in all. A failed check raises nothing: see `passed`.
+    `output` is the folder, by default NAME-validation. `duration` (s) is how long a model without a driver
+    runs. `progress` is called before each task with its name, the number done and the number in all.
+    A failed check raises nothing: see `passed`.
     """
+    check_seconds("--duration", duration)
     description = load(source, overrides=overrides)
     stem = file_stem(description)
     folder = Path(f"{stem}-validation" if output is None else output)
@@ -32,7 +36,7 @@ def validate(
         scratch = Path(name)
         model = build_for_running(description, scratch / f"{stem}.fmu")
         with opened(scratch / f"{stem}.fmu") as fmu:
-            suite = Suite(model, fmu, scratch)
+            suite = Suite(model, fmu, scratch, duration)
             tasks = list(suite.tasks())
             sections: list[Section] = []
             for task in tasks:

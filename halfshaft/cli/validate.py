@@ -14,6 +14,10 @@ def validate(
             "--output", "-o", metavar="DIR", help="The folder to write to. Default: NAME-validation."
         ),
     ] = None,
+    duration: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", help="How long to run a model that has no driver. Default: 10."),
+    ] = None,
     settings: Settings = None,
     configuration: Configuration = None,
     plugins: Plugins = None,
@@ -32,7 +36,7 @@ def validate(
         def advance(name: str, done: int, total: int) -> None:
             bar.update(task, description=f"{name:<20}", completed=done, total=total)
 
-        validation = run(description, output, progress=advance)
+        validation = run(description, output, duration=duration, progress=advance)
     typer.echo(validation)
     typer.echo(f"wrote {validation.report}")
     if not validation.passed:

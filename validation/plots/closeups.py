@@ -1,19 +1,20 @@
 """One shift, stick or release, with its phases shaded."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from halfshaft.validation.checks import energy_text
 from halfshaft.validation.driver import RPM
-from halfshaft.validation.events import Friction, Shift, Transition, frictions
+from halfshaft.validation.events import Event, Friction, Locking, Shift, Transition, frictions
 from halfshaft.validation.metrics import KMH
 from halfshaft.validation.parts import Parts
 from halfshaft.validation.plots.overview import (
     drive_torques,
     engine_speeds,
     lines,
+    shaft_speeds,
     shift_phases,
     torque_label,
     wheel_speeds,
@@ -22,6 +23,7 @@ from halfshaft.validation.plots.style import PALE_BLUE, PALE_YELLOW, Line, Panel
 from halfshaft.validation.results import Column, Results
 
 _LONGEST_SLIP = 4.0  # s of slipping shown ahead of a stick
+_LOCKING_TIME = 0.3  # s shown for an elastic lock to settle
 #: The title for a release and for a stick, by kind of element.
 _TITLES = {
     "clutch": ("{} starts to slip", "{} locks up"),
@@ -37,11 +39,15 @@ class CloseUp:
     figure: Figure
 
 
-def close_up(event: Shift | Transition, results: Results, parts: Parts, subject: str) -> CloseUp:
+def close_up(event: Event, results: Results, parts: Parts, subject: str) -> CloseUp:
     if isinstance(event, Shift):
         title = f"{event.kind} from gear {event.from_gear} to {event.to_gear}"
         results = _around(results, event.time, event.finished)
         panels, phases = _shift(event, results, parts)
+    elif isinstance(event, Locking):
+        title = f"the locker of {event.element} engages"
+        results = _around(results, event.time, event.time + _LOCKING_TIME)
+        panels, phases = _locking(event, results, parts)
     else:
         title = _TITLES[event.kind][event.sticks].format(event.element)
         results = _around(results, max(event.slip_began, event.time - _LONGEST_SLIP), event.time)
@@ -50,7 +56,7 @@ def close_up(event: Shift | Transition, results: Results, parts: Parts, subject:
     return CloseUp(title, results, figure)
 
 
-def _figures(event: Shift | Transition) -> str:
+def _figures(event: Event) -> str:
     if isinstance(event, Shift):
         error = (
             ""
@@ -59,6 +65,8 @@ def _figures(event: Shift | Transition) -> str:
         )
         return f"Drive open for {event.interruption * 1000:.0f} ms, {error}slip energy {energy_text(event.slip_energy)}"
     text = f"At {event.time:.3f} s"
+    if isinstance(event, Locking):
+        return text
     if event.sticks:
         text += f", after slipping for {event.time - event.slip_began:.3f} s"
     return text if event.slip_energy is None else f"{text}; slip energy {energy_text(event.slip_energy)}"
@@ -75,12 +83,27 @@ def _shift(shift: Shift, results: Results, parts: Parts) -> tuple[list[Panel], l
     torques = drive_torques(results, parts)
     torques += [line for clutch in clutches[:1] for line in _against_capacity(clutch, parts)]
     torques += lines(results, "{}.oldClutchTorque", [shift.gearbox], "old gear's clutch")
-    speeds = engine_speeds(results, parts)
     return [
-        Panel(speeds.label, speeds.lines, 1.9),
+        replace(engine_speeds(results, parts), height=1.9),
         Panel("Torque (N·m)", torques, 1.7, least_span=1),
         _acceleration(results),
     ], shift_phases([shift])
+
+
+def _locking(event: Locking, results: Results, parts: Parts) -> tuple[list[Panel], list[Phase]]:
+    element = next(each for each in frictions(results, parts) if each.name == event.element)
+    return [
+        replace(wheel_speeds(results, parts), height=1.9),
+        Panel("Cross torque (N·m)", _against_capacity(element, parts), 1.7, least_span=1),
+        _slip(element),
+        _acceleration(results),
+    ], [Phase("locker engaged", PALE_BLUE, [(event.time, float(results.time[-1]))])]
+
+
+def _slip(element: Friction) -> Panel:
+    return Panel(
+        "Slip (rad/s)", [Line("slip", element.slip * usual_sign(element.slip))], 1.0, least_span=0.01
+    )
 
 
 def _transition(event: Transition, results: Results, parts: Parts) -> tuple[list[Panel], list[Phase]]:
@@ -90,18 +113,14 @@ def _transition(event: Transition, results: Results, parts: Parts) -> tuple[list
     elif parts.wheels:
         speeds = wheel_speeds(results, parts)
     else:
-        speeds = Panel("Speed (rad/s)", lines(results, "{}.speed", list(results.ending(".speed"))))
+        speeds = shaft_speeds(results)
     driving = drive_torques(results, parts) if element.name in parts.launchers else []
     panels = [
-        Panel(speeds.label, speeds.lines, 1.9, least_span=speeds.least_span),
+        replace(speeds, height=1.9),
         Panel("Torque (N·m)", driving + _against_capacity(element, parts), 1.7, least_span=1),
     ]
     if event.kind != "brake":
-        panels.append(
-            Panel(
-                "Slip (rad/s)", [Line("slip", element.slip * usual_sign(element.slip))], 1.0, least_span=0.01
-            )
-        )
+        panels.append(_slip(element))
     elif "Speed" in results:
         panels.append(Panel("Speed (km/h)", [Line("speed", results["Speed"] / KMH)], 1.0, least_span=0.1))
     slipping = ~element.stuck & (element.capacity > 0)

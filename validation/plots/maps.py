@@ -16,25 +16,41 @@ _LABEL_ROOM = 0.055  # of the axis: a label nearer than this to the one before i
 
 
 def shift_map(subject: str, points: Sequence[ShiftPoint]) -> Figure:
+    """With many gears, the lines would cover each other, so the downshifts get a panel of their own."""
     note = "Measured at each throttle, with the road tilted to sweep the speed slowly up and then down"
-    with stacked(f"{subject}: shift map", note, [3.7]) as (figure, (axes,)):
+    pairs = sorted({min(point.from_gear, point.to_gear) for point in points})
+    heights = [3.7] if len(pairs) <= len(COLOURS) else [2.6, 2.6]
+    with stacked(f"{subject}: shift map", note, heights) as (figure, stack):
+        ups, downs = stack[0], stack[-1]
         fastest = 1.05 * max((point.speed for point in points), default=1) / KMH
-        pairs = sorted({min(point.from_gear, point.to_gear) for point in points})
-        handles = axes.plot([], [], "^-", color=INK, label="upshift")
-        handles += axes.plot([], [], "v--", color=INK, markerfacecolor="white", label="downshift")
-        if wrong := [point for point in points if point.against_the_sweep]:
-            places = [point.speed / KMH for point in wrong], [point.throttle * 100 for point in wrong]
-            handles += axes.plot(*places, "x", color=INK, zorder=3, label="against the sweep")
-        labelled = -fastest
+        rising, falling = [], []
         for low in pairs:
             style = {"color": _gear_colour(low, len(pairs)), "label": f"gears {low} and {low + 1}"}
-            _shift_line(axes, points, low + 1, low, "v--", markerfacecolor="white", **style)
-            handles.append(line := _shift_line(axes, points, low, low + 1, "^-", **style))
-            if (top := max(line.get_xdata(), default=-fastest)) > labelled + _LABEL_ROOM * fastest:
-                axes.text(labelled := top, 104, f"{low}→{low + 1}", ha="center", size=8.5, color=INK)
-        axes.set(xlabel="Speed (km/h)", ylabel="Throttle (%)", xlim=(0, fastest), ylim=(0, 110))
-        legend(axes, handles)
+            falling.append(_shift_line(downs, points, low + 1, low, "v--", markerfacecolor="white", **style))
+            rising.append(_shift_line(ups, points, low, low + 1, "^-", **style))
+        _name_lines(ups, rising, [f"{low}→{low + 1}" for low in pairs], fastest)
+        keys = ups.plot([], [], "^-", color=INK, label="upshift")
+        keys += downs.plot([], [], "v--", color=INK, markerfacecolor="white", label="downshift")
+        if wrong := [point for point in points if point.against_the_sweep]:
+            places = [point.speed / KMH for point in wrong], [point.throttle * 100 for point in wrong]
+            keys += downs.plot(*places, "x", color=INK, zorder=3, label="against the sweep")
+        if downs is ups:
+            legend(ups, keys + rising)
+        else:
+            _name_lines(downs, falling, [f"{low + 1}→{low}" for low in pairs], fastest)
+            legend(ups, keys[:1] + rising)
+            legend(downs, keys[1:])
+        for axes in stack:
+            axes.set(ylabel="Throttle (%)", xlim=(0, fastest), ylim=(0, 112))
+        downs.set_xlabel("Speed (km/h)")
     return figure
+
+
+def _name_lines(axes: Axes, lines: Sequence[Any], names: Sequence[str], width: float) -> None:
+    last = -width
+    for line, name in zip(lines, names, strict=True):
+        if (top := max(line.get_xdata(), default=-width)) > last + _LABEL_ROOM * width:
+            axes.text(last := top, 104, name, ha="center", size=8.5, color=INK)
 
 
 def _shift_line(
@@ -56,9 +72,13 @@ def tractive_force(subject: str, curves: Sequence[ForceCurve]) -> Figure:
         for curve in curves:
             label = f"gear {curve.gear}" if len(curves) > 1 else "tractive force"
             colour = _gear_colour(curve.gear, len(curves))
+            speed, force = curve.speed / KMH, curve.force / 1000
+            axes.plot(speed, force, color=colour, linewidth=0.7, alpha=0.5)
             handles += axes.plot(
-                curve.speed / KMH, curve.force / 1000, label=label, color=colour, linewidth=1.8
+                speed, np.where(curve.slipping, np.nan, force), label=label, color=colour, linewidth=2
             )
+        if any(curve.slipping.any() for curve in curves):
+            handles += axes.plot([], [], color=INK, linewidth=0.7, alpha=0.5, label="clutch slipping")
         axes.set_ylim(0, axes.get_ylim()[1])
         fastest = max(curves, key=lambda curve: np.max(curve.speed, initial=0))
         handles += axes.plot(fastest.speed / KMH, fastest.drag / 1000, ":", color=INK, label="air drag")

@@ -74,6 +74,11 @@ def wheel_speeds(results: Results, parts: Parts) -> Panel:
     return Panel("Wheel speed (rad/s)", merged(lines(results, "WheelSpeed_{}", parts.wheels)), least_span=0.1)
 
 
+def shaft_speeds(results: Results) -> Panel:
+    names = [name for name in results.ending(".speed") if results.units[f"{name}.speed"] == "rad/s"]
+    return Panel("Speed (rad/s)", merged(lines(results, "{}.speed", names)), least_span=1e-3)
+
+
 def merged(candidates: list[Line]) -> list[Line]:
     """Lines that would hide each other become one, under all their names."""
     groups: list[list[Line]] = []
@@ -84,7 +89,11 @@ def merged(candidates: list[Line]) -> list[Line]:
             same[0].append(line)
         else:
             groups.append([line])
-    return [Line(", ".join(line.label for line in group), group[0].values) for group in groups]
+    return [Line(_listed([line.label for line in group]), group[0].values) for group in groups]
+
+
+def _listed(labels: list[str]) -> str:
+    return ", ".join(labels) if len(labels) <= 4 else f"{', '.join(labels[:2])} and {len(labels) - 2} more"
 
 
 def _car(results: Results, parts: Parts) -> list[Panel]:
@@ -119,7 +128,7 @@ def _shafts(results: Results) -> list[Panel]:
         return lines(results, f"{{}}.{signal}", names)
 
     return [
-        Panel("Speed (rad/s)", every("speed", "rad/s"), 2.2, least_span=1e-3),
+        Panel("Speed (rad/s)", shaft_speeds(results).lines, 2.2, least_span=1e-3),
         Panel("Torque (N·m)", every("torque", "N.m"), 1.8, least_span=1e-3),
         Panel("Energy lost (J)", [line for line in every("lossEnergy", "J") if line.values.any()]),
     ]

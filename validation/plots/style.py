@@ -11,6 +11,7 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -132,18 +133,23 @@ def over_time(
     with stacked(title, note, [panel.height for panel in panels]) as (figure, stack):
         for axes, panel in zip(stack, panels, strict=True):
             handles = _draw(axes, time, panel)
-            for phase in phases:
-                shade: dict[str, Any] = {"color": phase.colour, "linewidth": 0, "zorder": 0}
-                spans = [axes.axvspan(*span, label=phase.label, **shade) for span in phase.spans]
-                handles += spans[:1] if axes is stack[0] else []
-            if len(handles) > 1 or (
-                handles and not panel.label.lower().startswith(handles[0].get_label().lower())
-            ):
+            if len(handles) == 1 and panel.label.lower().startswith(handles[0].get_label().lower()):
+                handles = []  # the axis names it
+            shades = [_shade(axes, phase) for phase in phases if phase.spans]
+            if handles := handles + (shades if axes is stack[0] else []):
                 legend(axes, handles)
         stack[-1].set_xlabel("Time (s)")
         if time[-1] > time[0]:
             stack[-1].set_xlim(time[0], time[-1])
     return figure
+
+
+def _shade(axes: Axes, phase: Phase) -> Any:
+    boxes = [[(start, 0), (end, 0), (end, 1), (start, 1)] for start, end in phase.spans]
+    style: dict[str, Any] = {"color": phase.colour, "linewidth": 0, "zorder": 0, "label": phase.label}
+    return axes.add_collection(
+        PolyCollection(boxes, transform=axes.get_xaxis_transform(), **style), autolim=False
+    )
 
 
 def _draw(axes: Axes, time: Column, panel: Panel) -> list[Any]:
@@ -160,7 +166,7 @@ def _draw(axes: Axes, time: Column, panel: Panel) -> list[Any]:
     for carried, line in pairwise(panel.lines):
         if line.is_limit:
             # A capacity far above the torque must not flatten it: the line may leave the panel.
-            reach = 5 * max(abs(low), abs(high), panel.least_span)
+            reach = 8 * max(abs(low), abs(high), panel.least_span)
             extreme = 1.08 * float(np.where(line.values < reach, line.values, 0).max())
             side = usual_sign(carried.values)
             drawn = _draw_limit(
