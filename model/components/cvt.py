@@ -54,9 +54,9 @@ class Cvt(Component):
         m.inertia("input", m["inputInertia"])
         m.inertia("output", m["outputInertia"])
         add_losses(m, "input")
-        start = m.publish("startSpeed", initial_direction * initial_ratio * m["finalDrive"] * output, "input")
-        if not any(other.component.role == "powerUnit" for other, _ in m.neighbours("input")):
-            m.start_at("input", start)
+        start_ratio = initial_direction * initial_ratio * m["finalDrive"]
+        m.publish("startSpeed", start_ratio * output, "input")
+        shifting.start_in_gear(m, start_ratio)
 
         in_gear = magnitude(direction)
         shifting.report_engagement(m, direction, engagement)

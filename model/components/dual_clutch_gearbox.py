@@ -86,6 +86,7 @@ class DualClutchGearbox(Component):
         m.inertia("input", m["inputInertia"])
         m.inertia("output", m["outputInertia"])
         add_losses(m, "input")
+        shifting.start_in_gear(m, selection.initial_ratio)
         shifting.report_engagement(m, selection.gear, select(in_gear, select(in_shift, progress / 2, 1), 0))
         if m.option("mode") == "automatic":
             shifting.hold_in_park(m, selection.parked)

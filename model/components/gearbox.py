@@ -127,8 +127,7 @@ def _slip_into_gear(m: Equations, selection: shifting.Selection, is_open: Expr, 
     capacity = m.let("capacity", select(is_open, 0, select(holds, UNBOUNDED, ramp)))
     row = m.row("gear", m.speed("input") - selection.ratio * m.speed("output"), -capacity, capacity)
     in_gear.update = all_of(negation(is_open), is_stuck(row.slip_after))
-    if not any(other.component.role == "powerUnit" for other, _ in m.neighbours("input")):
-        m.start_at("input", selection.initial_ratio * m.speed("output"))
+    shifting.start_in_gear(m, selection.initial_ratio)
     slip = select(is_open, 0, -row.slip_after)
     m.output("slip", slip, "rad/s", "What the gear asks of the input, minus its speed; 0 while open")
     m.output("torque", -row.torque, "N.m", "Carried by the gear, on the input side")

@@ -4,7 +4,7 @@ from sympy import Expr, Rational, S
 
 from halfshaft.model.component import Component, Flange
 from halfshaft.model.equations import Equations
-from halfshaft.model.functions import RPM, all_of, equal, less, lookup
+from halfshaft.model.functions import RPM, all_of, equal, less, lookup, maximum
 from halfshaft.model.laws import combustion
 from halfshaft.model.parameters import ABSENT, REQUIRED, Number, Numbers, Table
 from halfshaft.model.variables import ANY, FRACTION, NON_NEGATIVE
@@ -22,7 +22,7 @@ class MapEngine(Component):
     parameters = (
         Table("torqueMap", REQUIRED, "Net torque, in columns from closed throttle to full", ("rpm", "N.m"), (NON_NEGATIVE, ANY), wide=True),
         Numbers("throttles", ABSENT, "Of each torque column; without it, evenly spaced from 0 to 1", "", FRACTION),
-        Number("torqueScale", 1, "Factor on the torque gained over a closed throttle", "", NON_NEGATIVE, tunable=True),
+        Number("torqueScale", 1, "Factor on the torque that the fuel adds to the drag", "", NON_NEGATIVE, tunable=True),
         *combustion.PARAMETERS,
     )  # fmt: skip
     signals = combustion.SIGNALS
@@ -36,11 +36,12 @@ class MapEngine(Component):
         ]
         closed, by_throttle = torques[0], list(zip(_throttles(m, len(torques)), torques, strict=False))
 
-        def fuelled(throttle: Expr) -> Expr:
-            return m["torqueScale"] * (lookup(throttle, by_throttle) - closed)
+        drag = m.let("drag", maximum(-closed, 0))  # a closed throttle that still drives is burning fuel
 
-        full = m.let("full", closed + m["torqueScale"] * (torques[-1] - closed))
-        combustion.run_engine(m, full, -closed, fuelled)
+        def fuelled(throttle: Expr) -> Expr:
+            return m["torqueScale"] * (lookup(throttle, by_throttle) + drag)
+
+        combustion.run_engine(m, m.let("full", m["torqueScale"] * (torques[-1] + drag) - drag), drag, fuelled)
 
 
 def _throttles(m: Equations, count: int) -> list[Expr]:

@@ -22,6 +22,7 @@ class PowerSplitControl(Component):
     type = "powerSplitControl"
     parameters = (
         Number("ratio", REQUIRED, "The planetary set's", "", POSITIVE),
+        Number("motorRatio", 1, "Motor speed over ring speed", "", POSITIVE),
         Number("maxTorque", 400, "On the ring, at full throttle", "N.m", NON_NEGATIVE, tunable=True),
         Number("maxPower", 100_000, "On the ring, at full throttle", "W", NON_NEGATIVE, tunable=True),
         Number("regenTorque", 40, "Braking on the ring, throttle closed", "N.m", NON_NEGATIVE, tunable=True),
@@ -62,6 +63,6 @@ class PowerSplitControl(Component):
 
         m.output("engineThrottle", load, "", "For the engine's signal throttle")
         m.output("generatorRequest", generator, "N.m", "For the generator's signal torqueRequest")
-        m.output("motorRequest", motor, "N.m", "For the motor's signal torqueRequest")
+        m.output("motorRequest", motor / m["motorRatio"], "N.m", "For the motor's signal torqueRequest")
         m.output("demand", demand, "N.m", "The ring torque that the driver asks for")
         m.report("Gear", direction)

@@ -5,7 +5,7 @@ from sympy import Expr
 from halfshaft.model import interface
 from halfshaft.model.component import Signal
 from halfshaft.model.equations import Equations
-from halfshaft.model.functions import RPM, between, clamp, greater, maximum, minimum, select
+from halfshaft.model.functions import RPM, TINY, between, clamp, greater, maximum, minimum, select
 from halfshaft.model.laws import power_unit
 from halfshaft.model.laws.direction import chosen_direction
 
@@ -38,7 +38,7 @@ def run_motor(m: Equations, full: Expr, regen: Expr, top_speed: Expr, full_slope
         drive, braking = direction * minimum(throttle * full, limit), (1 - throttle) * regen
     else:
         most = minimum(power_unit.ceiling(m) * full, limit)
-        throttle, drive, braking = 1, clamp(m.signal("torqueRequest"), -most, most), 0
+        drive, braking = clamp(m.signal("torqueRequest"), -most, most), 0
     drive, braking = m.let("drive", select(running, drive, 0)), m.let("braking", select(running, braking, 0))
 
     pushing = m.let("pushing", select(greater(drive, 0), 1, -1))
@@ -52,7 +52,12 @@ def run_motor(m: Equations, full: Expr, regen: Expr, top_speed: Expr, full_slope
     )
 
     m.inertia("shaft", m["inertia"])
-    m.torque("shaft", torque, m.let("slope", slope + throttle * full_slope), supplies=True)
+    m.torque(
+        "shaft",
+        torque,
+        m.let("slope", slope + pushing * drive / maximum(full, TINY) * full_slope),
+        supplies=True,
+    )
     asked = m.parameter(interface.INITIAL_ENGINE_RPM)
     m.start_at("shaft", select(greater(asked, 0), asked * RPM, m.signal("startSpeed", 0)))
 

@@ -161,6 +161,12 @@ def limit_throttle(
     m.publish("throttleCeiling", select(equal(selection.gear, 0), 1, clamp(ceiling)), "input")
 
 
+def start_in_gear(m: Equations, ratio: Expr) -> None:
+    """For an input shaft with a speed of its own. A power unit on it knows better, since it may have to idle."""
+    if not any(other.component.role == "powerUnit" for other, _ in m.neighbours("input")):
+        m.start_at("input", ratio * m.speed("output"))
+
+
 def hold_in_park(m: Equations, parked: Expr) -> None:
     """Needs `PARK_TORQUE`."""
     holds = all_of(parked, between(m.speed("output"), -_STANDING, _STANDING))

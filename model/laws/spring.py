@@ -3,26 +3,35 @@
 from sympy import Expr, S
 
 from halfshaft.model.equations import Equations
-from halfshaft.model.functions import TINY, UNBOUNDED, Value, less, magnitude, maximum, select
+from halfshaft.model.functions import TINY, UNBOUNDED, Value, any_of, less, magnitude, maximum, select
 from halfshaft.model.parameters import Choice
 from halfshaft.model.primitives import Row
 
 # rad. A fading twist is cut off here, before it reaches the slow subnormal numbers.
 _NO_TWIST = 1e-20
+# rad/s. Smaller changes of slip are the solver's rounding.
+_NO_RINGING = 1e-8
 
 INTEGRATION = Choice(
     "integration",
     "trapezoidal",
-    "Trapezoidal keeps a vibration's energy. Backward Euler damps one too fast for the substep to follow",
+    "Trapezoidal keeps the energy of any vibration that the substep can follow; backward Euler damps all",
     ("trapezoidal", "backwardEuler"),
 )
 
 
 def end_weight(m: Equations) -> Expr:
-    """How much of a substep's rate is taken at its end. Needs `INTEGRATION`."""
+    """How much of a substep's rate is taken at its end. Needs `INTEGRATION` and the flanges `a` and `b`.
+
+    The trapezoidal rule turns a vibration that is too fast for the substep into ringing that never fades.
+    So a slip that has gone up, down and up again gets backward Euler until it stops doing that.
+    """
     if m.option("integration") == "backwardEuler":
         return S.One
-    return m.let("endWeight", select(m.cautious, 1, S.Half))
+    change, turns = m.state("slipChange"), m.state("turnsInARow")
+    change.update = m.speed_after("a") - m.speed_after("b") - (m.speed("a") - m.speed("b"))
+    turns.update = select(less(change.before * change.after, -(_NO_RINGING**2)), turns.before + 1, 0)
+    return m.let("endWeight", select(any_of(m.cautious, less(1, turns.before)), 1, S.Half))
 
 
 def spring_row(

@@ -1,0 +1,134 @@
+"""Writes docs/components.md from the components' declarations. `pytest --refresh` runs it."""
+
+import inspect
+from pathlib import Path
+
+from halfshaft import Description
+from halfshaft.model.catalogue import component_types, instantiate
+from halfshaft.model.energy import book_energy
+from halfshaft.model.equations import Equations
+from halfshaft.model.graph import Graph
+from halfshaft.model.parameters import ABSENT, REQUIRED, Choice, Flag, Number, Numbers, Table
+
+GROUPS = {
+    "Power units": "combustionEngine mapEngine electricMotor tableMotor directDrive",
+    "Launch devices": "clutch torqueConverter centrifugalClutch viscousClutch",
+    "Transmissions": "gearbox dualClutchGearbox cvt rangeBox",
+    "Torque distribution": "differential splitShaft disconnect",
+    "Shafts and gears": "inertia gear planetary springDamper backlash freewheel plainClutch brake drag",
+    "Boundaries": "torqueSource speedSource ground",
+    "Signals and control": "sine ramp lookup powerSplitControl",
+    "Wheels and vehicle": "wheel tire coupledTire body",
+}
+_INTRODUCTION = Path(__file__).with_name("reference_introduction.md.in")
+_NAME = "<name>"
+_ENERGY = ("power", "storedEnergy", "powerLoss", "lossEnergy")
+
+
+def built_in_types():
+    return {
+        name: kind for name, kind in component_types().items() if kind.__module__.startswith("halfshaft.")
+    }
+
+
+def reference():
+    types = built_in_types()
+    index = [
+        (group, ", ".join(f"[{name}](#{name.lower()})" for name in names.split()))
+        for group, names in GROUPS.items()
+    ]
+    blocks = [
+        _INTRODUCTION.read_text(encoding="utf-8").replace("INDEX", _table(("Group", "Types"), index)).strip()
+    ]
+    for group, names in GROUPS.items():
+        blocks.append(f"## {group}")
+        for name in names.split():
+            blocks += _section(types[name])
+    return "\n\n".join(block for block in blocks if block) + "\n"
+
+
+def _section(kind):
+    statement = _statement(kind)
+    flanges = [(f"`{f.name}`", f.meaning + (". Optional" if f.optional else "")) for f in kind.flanges]
+    signals = [(f"`{s.name}`", s.unit, _source(s, statement), s.meaning) for s in kind.signals]
+    inputs = [v for v in statement.inputs if _NAME in v.name]
+    outputs = [v for v in statement.outputs if v.name.removeprefix(f"{_NAME}.") not in _ENERGY]
+    energy = [f"`{name}`" for name in _ENERGY if any(v.name == f"{_NAME}.{name}" for v in statement.outputs)]
+    return [
+        f"### {kind.type}",
+        inspect.getdoc(kind),
+        _table(("Flange", ""), flanges),
+        _table(("Parameter", "Default", "Unit", "Range", ""), map(_parameter, kind.parameters)),
+        _table(("Signal", "Unit", "Unwired", ""), signals),
+        _table(("Input", "Unit", ""), map(_variable, inputs)),
+        _table(("Output", "Unit", ""), map(_variable, outputs)),
+        f"Energy outputs: {', '.join(energy)}." if energy else "",
+    ]
+
+
+def _statement(kind):
+    """What a component says with every option that adds variables, with a plain neighbour on each flange."""
+    description = Description("reference")
+    description.add(_NAME, kind, **{parameter.key: _sample(parameter) for parameter in kind.parameters})
+    for flange in kind.flanges:
+        if not flange.optional:
+            description.add(flange.name, *(["body"] if flange.linear else ["torqueSource"]))
+            description.connect(
+                f"{_NAME}.{flange.name}", f"{flange.name}.{'road' if flange.linear else 'shaft'}"
+            )
+    graph = Graph(description, {name: instantiate(description, name) for name in description.parts}, True)
+    parts = {}
+    parts.update({name: Equations(component, graph, parts) for name, component in graph.components.items()})
+    parts[_NAME].component.equations(parts[_NAME])
+    book_energy(parts[_NAME])
+    return parts[_NAME].statement
+
+
+def _sample(parameter):
+    if isinstance(parameter, Choice) and parameter.several:
+        return list(parameter.choices)
+    if parameter.default not in (REQUIRED, ABSENT):
+        return parameter.default
+    return (
+        [[0, 1], [1, 1]] if isinstance(parameter, Table) else [1, 1] if isinstance(parameter, Numbers) else 1
+    )
+
+
+def _parameter(parameter):
+    key = f"`{parameter.key}`{' †' if getattr(parameter, 'tunable', False) else ''}"
+    return key, _default(parameter), getattr(parameter, "unit", ""), _accepted(parameter), parameter.meaning
+
+
+def _default(parameter):
+    if parameter.default in (REQUIRED, ABSENT):
+        return "required" if parameter.default is REQUIRED else "none"
+    if isinstance(parameter, Number) and parameter.range.may_follow:
+        return "follows"
+    return str(parameter.default).lower() if isinstance(parameter, Flag) else str(parameter.default)
+
+
+def _accepted(parameter):
+    if isinstance(parameter, Table):
+        x, y = parameter.units
+        return f"rows [{x or 'x'}, {y or 'y'}{', ...' if parameter.wide else ''}]"
+    text = parameter.accepts().partition(", or -1")[0].removeprefix("one of ")
+    return text.replace("a finite number", "any")
+
+
+def _source(signal, statement):
+    default = statement.signals.get(signal.name, (None, None))[1]
+    if signal.via:
+        return f"found beyond `{signal.via}`"
+    return "FMU input" if default is None else "built in"
+
+
+def _variable(variable):
+    # A differential's list of types differs from one description to the next.
+    meaning = "Index into diffType, from 0" if variable.meaning.startswith("0 open, ") else variable.meaning
+    unit = variable.unit if variable.type == "Real" else variable.type
+    return f"`{variable.name.removeprefix(f'{_NAME}.')}`".replace(_NAME, "<W>"), unit, meaning
+
+
+def _table(header, rows):
+    lines = ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in rows]
+    return "\n".join([f"| {' | '.join(header)} |", "|---" * len(header) + "|", *lines]) if lines else ""

@@ -1,0 +1,97 @@
+"""Random drivetrains: trees of every component that has a shaft, with no source of power."""
+
+import random
+from itertools import cycle
+
+from halfshaft import Description
+
+
+def _kinds(draw):
+    """Each type with its flanges, the one towards the root first, and random values."""
+
+    def spread(low, high):
+        return low * (high / low) ** draw.random()
+
+    def ratio():
+        return draw.choice([1, 1, -1]) * spread(0.4, 4)
+
+    def perhaps(**values):
+        return values if draw.random() < 0.5 else {}
+
+    losses = perhaps(
+        friction=spread(0.1, 20), dynamicFriction=spread(0.001, 0.5), torqueLossCoef=spread(0.01, 0.3)
+    )
+    commanded = {"maxTorque": spread(5, 500), "peakFactor": spread(1, 1.5)}
+    spring = {"stiffness": spread(100, 1e6), **perhaps(damping=spread(0.1, 100))}
+    gears = {"gears": [spread(2.5, 4), spread(1.3, 2.5), 1], "reverse": 3, **losses}
+    differential = {
+        "diffType": ["open", "lsd", "viscous", "locked", "spool"],
+        "gearRatio": ratio(),
+        "diffTorqueSplit": draw.uniform(0.2, 0.8),
+        "lsdLockCoef": draw.uniform(0, 0.5),
+        "viscousCoef": spread(1, 1e5),
+        "lockSpring": spread(500, 5e6),
+    }
+    return {
+        "differential": ("input output1 output2", differential | losses),
+        "planetary": (" ".join(draw.sample(["sun", "ring", "carrier"], 3)), {"ratio": spread(1.5, 4)}),
+        "splitShaft": (
+            "input primary secondary",
+            {"splitType": draw.choice(["viscous", "locked"]), **losses},
+        ),
+        "gear": ("input output", {"gearRatio": ratio(), **losses}),
+        "gearbox": ("input output", gears | perhaps(sequential=True)),
+        "dualClutchGearbox": ("input output", gears),
+        "cvt": ("input output", {"sweepTime": spread(0.05, 2), **losses}),
+        "rangeBox": ("input output", {"gearRatios": [ratio(), ratio(), 0], **losses}),
+        "disconnect": ("input output", {"gearRatio": ratio(), **losses}),
+        "springDamper": ("a b", spring),
+        "backlash": ("a b", {"gap": spread(0.001, 0.5), **perhaps(**spring)}),
+        "freewheel": ("a b", perhaps(maxTorque=spread(10, 1000))),
+        "clutch": ("a b", {"maxTorque": spread(20, 800)}),
+        "plainClutch": ("a b", commanded),
+        "torqueConverter": ("a b", {"stallTorqueRatio": spread(1, 4), "lockupRpm": spread(100, 1500)}),
+        "centrifugalClutch": ("a b", {"engageStartRpm": 100, "engageEndRpm": spread(200, 2000)}),
+        "viscousClutch": ("a b", {"viscousCoef": spread(0.5, 1e4)}),
+        "brake": ("shaft", commanded),
+        "drag": ("shaft", {"quadraticFriction": spread(1e-5, 0.01), **perhaps(friction=spread(0.1, 10))}),
+        "wheel": ("hub", {"brakeTorque": spread(10, 500)}),
+        "combustionEngine": ("shaft", {"signals": {"running": 0}}),
+        "electricMotor": ("shaft", {"signals": {"running": 0}}),
+    }
+
+
+TYPES = list(_kinds(random.Random(0)))
+
+
+def random_tree(seed, size=11):
+    """Trees with consecutive seeds deal their types from one deck, so a few of them cover every type."""
+    draw, deck = random.Random(seed), list(TYPES)
+    random.Random(seed * size // len(deck)).shuffle(deck)
+    kinds = cycle(deck[seed * size % len(deck) :] + deck[: seed * size % len(deck)])
+    tree = Description(f"tree{seed}")
+
+    def add_inertia(flange):
+        name = f"J{len(tree.parts)}"
+        tree.add(name, "inertia", inertia=0.01 * 1000 ** draw.random(), initialSpeed=0)
+        if flange:
+            tree.connect(flange, f"{name}.a")
+        return f"{name}.a"
+
+    shafts, bare = [add_inertia(None)], []
+    for number in range(size):
+        kind = next(kinds)
+        flanges, values = _kinds(draw)[kind]
+        tree.add(name := f"{kind}{number}", kind, **values)
+        first, *others = (f"{name}.{flange}" for flange in flanges.split())
+        # Bare ends go first, so that many shafts have no inertia of their own.
+        tree.connect(bare.pop() if bare else draw.choice(shafts), first)
+        for flange in others:
+            shafts.append(flange)
+            if draw.random() < 0.4:
+                bare.append(flange)
+            else:
+                add_inertia(flange)
+    for flange in bare:
+        add_inertia(flange)
+    return tree
