@@ -94,6 +94,13 @@ def test_a_variable_is_clamped(chosen, value):
     }
 
 
+def test_a_clamped_choice_is_reported():
+    assembled(
+        {"car": {"variables": variables(v=(2, 1, 5))}}, {"format": 2, "vars": {"$v": 9}}, report := Report()
+    )
+    assert report.lines() == ["Held to their range, as in the game: $v to 5."]
+
+
 def test_a_child_and_an_earlier_slot_win_a_variable():
     declaring = [{"variables": variables(v=(value, 0, 9))} for value in range(4)]
     parts = {"car": declaring[0] | slots("early", "late") | {"s": "$v"}, "late": declaring[3]}

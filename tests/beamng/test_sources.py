@@ -14,7 +14,7 @@ from halfshaft.model.errors import InputError
 from halfshaft.model.limits import MAX_FILE_BYTES
 from halfshaft.model.readers.beamng import storage
 from tests.beamng.vehicles import ENGINE, axle, car, chain, jbeam, powertrain, slots, written, zipped
-from tests.support import Rig, fmu_of, run_cli
+from tests.support import Rig, fmu_of, run_cli, shared
 
 
 def final_drives(**ratios):
@@ -128,6 +128,16 @@ def test_a_fragment_builds_with_a_torque_port_and_speed_ports(tmp_path):
     cross = 80 + 0.3 * 1000
     assert [-rig["rear_output1.torque"], -rig["rear_output2.torque"]] == approx([500 + cross, 500 - cross])
     assert rig["rear_input.speed"] == approx(4 * 15)
+
+
+def test_the_examples_of_the_games_differential_page_load_as_printed(tmp_path):
+    page = shared("spec", "differential.txt").read_text(encoding="utf-8")
+    found = []
+    for example in re.findall(r'^"powertrain".*?^\],', page, re.MULTILINE | re.DOTALL):
+        values = halfshaft.load(written(tmp_path, {"page.jbeam": example})).parts["myDifferential"].values
+        found.append((values["diffType"], values["gearRatio"], values["friction"]))
+    types = ["open", "lsd", "lsd", "viscous", "locked", ["open", "locked"]]
+    assert found == list(zip(types, [3, 4.1, 3, 3, 3, 3], [15] * 6, strict=True))
 
 
 SAVED = {

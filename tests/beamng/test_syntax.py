@@ -17,6 +17,7 @@ from halfshaft.model.readers.beamng.syntax import parse
         ('// one\n{"a": /* two\n* / */ 1 // "b": 2\n}', {"a": 1}),
         ('{"a": "// kept /* too"}', {"a": "// kept /* too"}),
         ("{a_1: 1, 2b = 2, c /* gap */ : 3}", {"a_1": 1, "2b": 2, "c": 3}),
+        ('"a"\xa0:\xa0[1,\u200b2]', {"a": [1, 2]}),
         ('{"a": 1, "a": 2}', {"a": 2}),
         ('{"node:": ["n"]}', {"node:": ["n"]}),
         ('{"a": 1}}} ] "never closed', {"a": 1}),

@@ -6,7 +6,7 @@ import re
 from collections import ChainMap
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, cast
 
 from halfshaft.model.readers.beamng.expressions import Scope
 from halfshaft.model.readers.beamng.library import Library, names_in, slot_types
@@ -160,7 +160,10 @@ class Assembly:
                 limits = [row.get("min"), row.get("max")]
                 if all(map(is_number, [value, *limits])):
                     low, high = sorted(row[key] for key in ("min", "max"))
-                    value = min(max(value, low), high)
+                    asked = cast("float", value)
+                    value = min(max(asked, low), high)
+                    if value != asked and name in chosen:
+                        self._report.clamped.append(f"{printable(name)} to {value:g}")
                 declared[name] = value
         return chosen | declared
 

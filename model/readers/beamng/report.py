@@ -19,6 +19,8 @@ class Report:
     ports: list[str] = field(default_factory=list)
     estimated: list[str] = field(default_factory=list)
     defaulted: list[str] = field(default_factory=list)
+    #: Variables that the configuration sets beyond their range.
+    clamped: list[str] = field(default_factory=list)
     #: Names of the parts that a slot asks for and no file holds.
     missing: list[str] = field(default_factory=list)
     #: Faults in the files that the game, too, passes over.
@@ -38,6 +40,7 @@ class Report:
             ("Open ends, as inputs", self.ports),
             ("Estimated", self.estimated),
             ("Defaulted", self.defaulted),
+            ("Held to their range, as in the game", [listed(self.clamped)] if self.clamped else []),
             ("Not modelled", self.not_modelled),
         ):
             if items:

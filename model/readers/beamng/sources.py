@@ -58,7 +58,8 @@ def _vehicle(file: str, name: str, library: Library, configuration: Configuratio
         cause = f'no .jbeam file of this vehicle holds its main part (slotType "main"). {HOW_TO_SUPPLY}'
         raise InputError(Place(file), report.explained(cause))
     assembly = Assembly({main: part}, library, configuration, report)
-    report.read.insert(0, f"{printable(name)}, with {len(assembly.part_names)} parts of {printable(main)}")
+    count = len(assembly.part_names)
+    report.read.insert(0, f"{printable(name)}, with {count} part{'s' * (count > 1)} of {printable(main)}")
     return Source(name, file, assembly, is_vehicle=True)
 
 

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from halfshaft.model.errors import InputError, Place
 from halfshaft.model.limits import MAX_NESTING
 
-#: What may stand between two tokens: commas count as white space.
-GAP = r"(?:[\x00-\x20,]++|//[^\n]*+|/\*(?:[^*/]++|\*(?!/)|/(?!\*(?!/)))*+\*/)*+"
+#: What may stand between two tokens: commas count as white space, as do the spaces of text copied from the web.
+_GAP = r"(?:[\x00-\x20,\xa0\u2000-\u200b\u202f\u3000\ufeff]++|//[^\n]*+|/\*(?:[^*/]++|\*(?!/)|/(?!\*(?!/)))*+\*/)*+"
 _TOKEN = re.compile(
-    GAP
+    _GAP
     + r"""(?:
         (?P<string>"(?:[^"\\]++|\\.)*+")
       | (?P<mark>[][{}:=])
