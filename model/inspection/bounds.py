@@ -12,7 +12,6 @@ _PATTERNS = {
     "Select": "({1} if {0} else {2})",
     "Less": "{0} < {1}",
     "Equal": "{0} = {1}",
-    "Not": "not {0}",
     "Both": "({0} and {1})",
     "Either": "({0} or {1})",
     "Minimum": "min({0}, {1})",
@@ -40,7 +39,14 @@ class _Printer(StrPrinter):  # type: ignore[misc]
         return "unbounded"
 
     def _print_Not(self, call: Expr) -> str:
-        return self._print_Function(call)  # SymPy would take it for its own Not, by the name
+        """SymPy would take it for its own Not, by the name."""
+        (condition,) = call.args
+        opposite = {"Equal": "{0} != {1}", "Less": "{0} >= {1}"}.get(type(condition).__name__)
+        return (
+            opposite.format(*map(self._print, condition.args))
+            if opposite
+            else f"not {self._print(condition)}"
+        )
 
     def _print_Function(self, call: Expr) -> str:
         name, arguments = type(call).__name__, call.args

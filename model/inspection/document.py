@@ -14,6 +14,7 @@ from sympy import Expr
 from halfshaft.model.inspection.formulas import HTML, LATEX, TEXT, Style, number_text, written
 
 WIDTH = 110  # letters in a line of text
+_ROWS_ON_A_PAGE = 20
 _LEAST_ROOM = 40  # for a table's last column
 _LATEX_ESCAPES = {
     **{letter: f"\\{letter}" for letter in "&%$#_{}"},
@@ -173,7 +174,7 @@ def as_latex(blocks: Sequence[Block]) -> str:
         if isinstance(block, Heading):
             parts.append(f"\\section*{{{_cell_latex(block.text)}}}")
         elif isinstance(block, Picture):
-            lines = (_cell_latex(line).replace(" ", "~") for line in block.text.splitlines())
+            lines = (_typewritten(line) for line in block.text.splitlines())
             parts.append("{\\ttfamily\n" + "\\\\\n".join(f"\\mbox{{{line}}}" for line in lines) + "\\par}")
         elif isinstance(block, Table):
             parts.append(_table_latex(block))
@@ -182,13 +183,24 @@ def as_latex(blocks: Sequence[Block]) -> str:
     return "\n\n".join([*parts, r"\end{document}"])
 
 
+def _typewritten(line: str) -> str:
+    return "".join(
+        f"{{\\char{ord(c)}}}" if c.isascii() and c in _LATEX_ESCAPES else "~" if c == " " else c for c in line
+    )
+
+
 def _table_latex(table: Table) -> str:
     sides = ["r" if table.is_numeric(column) else "l" for column in range(len(table.header))]
     if sides[-1] == "l" and text_width(table) > WIDTH:
         before = text_width(Table(table.header[:-1], [row[:-1] for row in table.rows]))
         sides[-1] = f"p{{{max(0.9 - before / 150, 0.25):.2f}\\linewidth}}"
     header, *rows = (" & ".join(map(_cell_latex, row)) + r" \\" for row in (table.header, *table.rows))
-    start = f"\\begin{{longtable}}{{@{{}}{''.join(sides)}}}"
+    columns = f"{{@{{}}{''.join(sides)}}}"
+    if len(rows) <= _ROWS_ON_A_PAGE:  # a longtable's columns line up only after a second run of LaTeX
+        return "\n".join(
+            [r"\medskip\begin{tabular}" + columns, header + r" \hline", *rows, r"\end{tabular}\medskip"]
+        )
+    start = r"\begin{longtable}" + columns
     return "\n".join([start, header + r" \hline\endhead", *rows, r"\end{longtable}"])
 
 

@@ -92,9 +92,8 @@ def factored(expression: Expr) -> Expr:
 
 
 def _gathered(terms: Sequence[Expr]) -> list[_Term]:
-    return _grouped(
-        [_term(part) for term in terms for part in sorted(Add.make_args(term), key=_order) if part != 0]
-    )
+    addends = (part for term in terms for part in sorted(Add.make_args(term), key=_order))
+    return _grouped([_term(part) for part in addends if part != 0])
 
 
 def _order(term: Expr) -> tuple[int, str]:
@@ -156,7 +155,15 @@ def _pulled_out(terms: list[_Term]) -> _Term:
         )
         for term in terms
     ]
-    return _Term(number, {**common, tuple(_grouped(rest)): 1})
+    flat = [part for term in rest for part in _without_brackets(term)]
+    return _Term(number, {**common, tuple(_grouped(flat)): 1})
+
+
+def _without_brackets(term: _Term) -> Sequence[_Term]:
+    match list(term.powers.items()):
+        case [(tuple() as parts, 1)] if term.number == 1:
+            return parts
+    return [term]
 
 
 def _sum(terms: Sequence[_Term], style: Style) -> str:

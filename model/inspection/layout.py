@@ -1,96 +1,34 @@
-"""The layout as a diagram, in SVG or in text: trees that grow from the power units to the wheels."""
+"""The layout as a diagram, in SVG or in text."""
 
-from collections import deque
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
 from html import escape
+from itertools import pairwise
 
 from halfshaft.model.component import Component
 from halfshaft.model.derivation import Model
-from halfshaft.model.graph import Graph, Port
+from halfshaft.model.graph import Port
+from halfshaft.model.inspection.forest import Forest, Node, is_named
 
-_ROW, _BOX_HEIGHT, _GAP, _MARGIN = 50, 38, 36, 10  # px
+_BOX_HEIGHT, _GAP, _LANE, _MARGIN = 38, 16, 9, 10  # px
 _LETTER = 7.2  # px: a generous width for one, since text cannot be measured here
 _LONGEST_LABEL = 28
 _FILLS = {"powerUnit": "#fde3c4", "wheel": "#e2e5e9", "tire": "#e2e5e9", "body": "#e2e5e9"}
-_FILL, _INK, _LOOP = "#dcecf8", "#33404d", "#b4530a"
-# The picture itself tells these flanges apart.
-_PLAIN_FLANGES = {"a", "b", "input", "output", "output1", "output2", "shaft", "hub", "rim", "road"}
-
-
-@dataclass
-class _Node:
-    component: Component
-    column: int
-    #: The parent's port and this one's.
-    link: tuple[Port, Port] | None = None
-    children: list["_Node"] = field(default_factory=list)
-    row: float = 0.0
-
-
-class _Forest:
-    def __init__(self, graph: Graph) -> None:
-        self.nodes: dict[str, _Node] = {}
-        self.roots: list[_Node] = []
-        #: The connections that no tree holds.
-        self.loops: list[tuple[Port, Port]] = []
-        self._graph, self._walked = graph, set[int]()
-        order = {"powerUnit": 0, "wheel": 2, "tire": 3, "body": 4}
-        for component in sorted(graph.components.values(), key=lambda c: order.get(c.role, 1)):
-            if component.name not in self.nodes:
-                self._grow(component)
-
-    def _grow(self, component: Component) -> None:
-        self.nodes[component.name] = root = _Node(component, 0)
-        self.roots.append(root)
-        queue = deque([root])
-        while queue:
-            node = queue.popleft()
-            for flange in node.component.flanges:
-                port = Port(node.component.name, flange.name)
-                shaft = self._graph.shaft_of[port]
-                if shaft in self._walked or (flange.linear and node.component.role == "tire"):
-                    continue
-                self._walked.add(shaft)
-                for other in self._graph.neighbours(port):
-                    if other.component in self.nodes:
-                        self.loops.append((port, other))
-                        continue
-                    child = _Node(self._graph.components[other.component], node.column + 1, (port, other))
-                    self.nodes[other.component] = child
-                    node.children.append(child)
-                    queue.append(child)
-
-    def place(self) -> None:
-        """A row for each leaf, a parent amid its children, and wheels, tires and body in the last columns."""
-        rows = 0
-        waiting = self.roots[::-1]
-        while waiting:
-            node = waiting.pop()
-            waiting.extend(node.children[::-1])
-            if not node.children and node.component.role != "body":
-                node.row, rows = rows, rows + 1
-        for node in reversed(self.nodes.values()):
-            if node.children:
-                node.row = (node.children[0].row + node.children[-1].row) / 2
-        last = max((n.column for n in self.nodes.values() if n.component.role == "wheel"), default=0)
-        for node in self.nodes.values():
-            if node.component.role == "wheel":
-                node.column = last
-            elif node.link:
-                node.column = self.nodes[node.link[0].component].column + 1
-            elif node.component.role == "body" and rows:
-                node.column = 1 + max(other.column for other in self.nodes.values())
-                node.row = (rows - 1) / 2
+_FILL, _INK = "#dcecf8", "#33404d"
+_LOOP_COLOURS = ("#b4530a", "#0072b2", "#00795a", "#a8478a")
 
 
 def layout_text(model: Model) -> str:
-    forest = _Forest(model.graph)
+    forest = Forest(model.graph)
 
-    def lines(node: _Node) -> list[str]:
-        head = node.component.name
+    def title(node: Node) -> str:
+        flanges = [port.flange for port in node.link or () if is_named(port)]
+        return f"({' to '.join(flanges)}) " * bool(flanges) + node.component.name
+
+    def lines(node: Node) -> list[str]:
+        head = title(node)
         while len(node.children) == 1:
             node = node.children[0]
-            head += f" - {node.component.name}"
+            head += f" - {title(node)}"
         drawn = []
         for child in node.children:
             is_last = child is node.children[-1]
@@ -102,69 +40,128 @@ def layout_text(model: Model) -> str:
     joins: dict[Port, list[str]] = {}
     for port, other in forest.loops:
         joins.setdefault(port, []).append(str(other))
-    trees = [line for root in forest.roots for line in lines(root)]
-    return "\n".join([*trees, *(f"{port} also joins {', '.join(others)}" for port, others in joins.items())])
+    joined = {port.component for port in joins}
+    roots = [root for root in forest.roots if root.children or root.component.name not in joined]
+    trees = [line for root in roots for line in lines(root)]
+    return "\n".join([*trees, *(f"{port} joins {', '.join(others)}" for port, others in joins.items())])
 
 
 def layout_svg(model: Model) -> str:
     """One self-contained <svg> element."""
-    forest = _Forest(model.graph)
-    forest.place()
-    nodes = forest.nodes
-    links = [node.link for node in nodes.values() if node.link]
-    widths = [0.0] * (1 + max(node.column for node in nodes.values()))
-    for node in nodes.values():
-        longest = max(len(_short(node.component.name)), 0.8 * len(_short(_kind(node.component))))
-        widths[node.column] = max(widths[node.column], round(_LETTER * longest) + 18)
-    named = {port for link in (*links, *forest.loops) for port in link if port.flange not in _PLAIN_FLANGES}
-    gap = _GAP + round(1.6 * _LETTER * max((len(port.flange) for port in named), default=0) / 2)
-    lefts = [_MARGIN + sum(widths[:column]) + gap * column for column in range(len(widths))]
-
-    def edge(port: Port, side: int) -> tuple[float, float]:
-        """Flanges on one side of a box are spread along it. `side` is 0 for the left, 1 for the right."""
-        node = nodes[port.component]
-        leaving = list(dict.fromkeys(child.link[0] for child in node.children if child.link))
-        offset = (
-            16 * ((leaving.index(port) + 0.5) / len(leaving) - 0.5) * 2 if side and port in leaving else 0
-        )
-        return lefts[node.column] + side * widths[node.column], _middle(node) + offset
-
-    lines, labels = [], []
-    for start, end in links:
-        (x0, y0), (x1, y1) = edge(start, 1), edge(end, 0)
-        lines.append(_line(f"M{x0:g} {y0:g}H{x0 + gap / 2:g}V{y1:g}H{x1:g}", start, end, _INK))
-        labels += [_label(x0 + 3, y0, start, "start")] * (start in named)
-        labels += [_label(x1 - 3, y1, end, "end")] * (end in named)
-    for start, end in forest.loops:
-        if nodes[start.component].component.role == "body":
-            (x0, y0), (x1, y1) = edge(end, 1), edge(start, 0)
-            lines.append(_line(f"M{x0:g} {y0:g}H{x1 - gap / 2:g}V{y1:g}H{x1:g}", start, end, _INK))
-            continue
-        # From below one box to below the other, through the gaps between rows and between columns.
-        (x0, y0), (x1, y1) = ((edge(p, 1)[0] - 12, _middle(nodes[p.component])) for p in (start, end))
-        below, aside = _ROW / 2, x0 + 12 + gap / 4
-        path = f"M{x0:g} {y0:g}v{below:g}H{aside:g}V{y1 + below:g}H{x1:g}V{y1:g}"
-        lines.append(_line(path, start, end, _LOOP))
-
-    boxes = [_box(node, lefts[node.column], widths[node.column]) for node in nodes.values()]
-    width = lefts[-1] + widths[-1] + _MARGIN + gap / 4
-    height = max(map(_middle, nodes.values())) + _ROW / 2 + _MARGIN / 2
+    drawing = _Drawing(Forest(model.graph))
+    width, height = drawing.width, drawing.height
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:g}" height="{height:g}" '
             f'viewBox="0 0 {width:g} {height:g}" role="img" font-family="system-ui, sans-serif" '
             f'text-anchor="middle" fill="{_INK}" style="max-width:100%;height:auto;background:#fff">',
             f"<title>Layout of {_safe(model.description.name)}</title>",
-            *lines,
-            *boxes,
-            *dict.fromkeys(labels),
+            *dict.fromkeys([*drawing.shafts(), *drawing.loops(), *drawing.boxes()]),
             "</svg>",
         ]
     )
 
 
-def _middle(node: _Node) -> float:
-    return _MARGIN + _BOX_HEIGHT / 2 + _ROW * node.row
+class _Drawing:
+    """Right of each column of boxes come its flanges' names, a lane for each shaft, and the next column's names."""
+
+    def __init__(self, forest: Forest) -> None:
+        forest.place()
+        self._nodes = nodes = forest.nodes
+        self._roads = [loop for loop in forest.loops if nodes[loop[0].component].component.role == "body"]
+        self._loops = [loop for loop in forest.loops if loop not in self._roads]
+        self._row = _BOX_HEIGHT + 12 + (12 + 4 * len(_LOOP_COLOURS) if self._loops else 0)
+        columns = [
+            [n for n in nodes.values() if n.column == c]
+            for c in range(2 + max(n.column for n in nodes.values()))
+        ]
+        self._lefts, self._widths, self._lanes = [float(_MARGIN)], list[float](), list[float]()
+        for column, following in pairwise(columns):
+            letters = (
+                max(len(_short(n.component.name)), 0.8 * len(_short(_kind(n.component)))) for n in column
+            )
+            self._widths.append(round(_LETTER * max(letters, default=0)) + 18)
+            names = _label_room(port for node in column for port in _leaving(node))
+            self._lanes.append(self._lefts[-1] + self._widths[-1] + names + _GAP)
+            lanes = max((len(self._lane_order(node)) for node in column), default=1)
+            names = _label_room(node.link[1] for node in following if node.link)
+            self._lefts.append(self._lanes[-1] + _LANE * max(lanes - 1, 0) + _GAP + names)
+        self.width = self._lefts[-1]
+        self.height = max(map(self._middle, nodes.values())) + self._row - _BOX_HEIGHT / 2
+
+    def boxes(self) -> Iterator[str]:
+        for node in self._nodes.values():
+            yield _box(
+                node.component, self._lefts[node.column], self._widths[node.column], self._middle(node)
+            )
+
+    def shafts(self) -> Iterator[str]:
+        for node in self._nodes.values():
+            if node.link:
+                start, end = node.link
+                parent = self._nodes[start.component]
+                leaving, lanes = _leaving(parent), self._lane_order(parent)
+                x0, x1, y1 = self._right(parent), self._lefts[node.column], self._middle(node)
+                y0 = self._middle(parent) + _BOX_HEIGHT * ((leaving.index(start) + 0.5) / len(leaving) - 0.5)
+                lane = self._lanes[parent.column] + _LANE * (lanes.index(start) if lanes else 0)
+                yield _line(f"M{x0:g} {y0:g}H{lane:g}V{y1:g}H{x1:g}", start, end, _INK)
+                yield from [_label(x0 + 3, y0 - 3, start, "start")] * is_named(start)
+                yield from [_label(x1 - 3, y1 - 3, end, "end")] * is_named(end)
+        for start, end in self._roads:
+            body, tire = self._nodes[start.component], self._nodes[end.component]
+            x0, x1 = self._right(tire), self._lefts[body.column]
+            yield _line(
+                f"M{x0:g} {self._middle(tire):g}H{x1 - _GAP:g}V{self._middle(body):g}H{x1:g}",
+                start,
+                end,
+                _INK,
+            )
+
+    def loops(self) -> Iterator[str]:
+        """From below one box to below the other, through the gaps between rows and between columns."""
+        for number, loop in enumerate(self._loops):
+            slot = number % len(_LOOP_COLOURS)
+            nodes = [self._nodes[port.component] for port in loop]
+            (x0, y0), (x1, y1) = (
+                (self._foot(port), self._middle(node) + _BOX_HEIGHT / 2)
+                for port, node in zip(loop, nodes, strict=True)
+            )
+            drop, aside = 14 + 4 * slot, self._lanes[min(node.column for node in nodes)] - _GAP + 3 + 3 * slot
+            detour = f"H{aside:g}V{y1 + drop:g}" * (y0 != y1)
+            yield _line(f"M{x0:g} {y0:g}v{drop:g}{detour}H{x1:g}V{y1:g}", *loop, _LOOP_COLOURS[slot])
+            for port, x, y in zip(loop, (x0, x1), (y0, y1), strict=True):
+                yield _label(x - 3, y + 10, port, "end")
+
+    def _foot(self, port: Port) -> float:
+        """The flanges that loops leave by are spread along the bottom of their box."""
+        node = self._nodes[port.component]
+        ports = list(dict.fromkeys(p for loop in self._loops for p in loop if p.component == port.component))
+        return (
+            self._lefts[node.column]
+            + round(self._widths[node.column] * (ports.index(port) + 1) / len(ports))
+            - 8
+        )
+
+    def _lane_order(self, node: Node) -> list[Port]:
+        """The flange with the farthest to go turns first. None if each goes its own way, as a differential's do."""
+        ports = _leaving(node)
+        if len(ports) == len(node.children) == 2:
+            return []
+        reach = {
+            port: min(abs(c.row - node.row) for c in node.children if c.link and c.link[0] == port)
+            for port in ports
+        }
+        return sorted(ports, key=lambda port: -reach[port])
+
+    def _right(self, node: Node) -> float:
+        return self._lefts[node.column] + self._widths[node.column]
+
+    def _middle(self, node: Node) -> float:
+        return _MARGIN + _BOX_HEIGHT / 2 + self._row * node.row
+
+
+def _leaving(node: Node) -> list[Port]:
+    return list(dict.fromkeys(child.link[0] for child in node.children if child.link))
 
 
 def _kind(component: Component) -> str:
@@ -186,12 +183,19 @@ def _line(path: str, start: Port, end: Port, colour: str) -> str:
     return f'<path d="{path}" fill="none" stroke="{colour}" stroke-width="2">{title}</path>'
 
 
-def _label(x: float, y: float, port: Port, anchor: str) -> str:
-    return f'<text x="{x:g}" y="{y - 3:g}" font-size="9" text-anchor="{anchor}">{_safe(port.flange)}</text>'
+def _label(x: float, y: float, port: Port, anchor: str, colour: str = _INK) -> str:
+    place = f'x="{x:g}" y="{y:g}" text-anchor="{anchor}"'
+    return f'<text {place} font-size="9" fill="{colour}">{_safe(_short(port.flange))}</text>'
 
 
-def _box(node: _Node, left: float, width: float) -> str:
-    component, x, y = node.component, left + width / 2, _middle(node)
+def _label_room(ports: Iterable[Port]) -> float:
+    return max(
+        (round(0.8 * _LETTER * len(_short(port.flange))) for port in ports if is_named(port)), default=0
+    )
+
+
+def _box(component: Component, left: float, width: float, y: float) -> str:
+    x = left + width / 2
     return (
         f"<g><title>{_safe(component.name)}</title>"
         f'<rect x="{left:g}" y="{y - _BOX_HEIGHT / 2:g}" width="{width:g}" height="{_BOX_HEIGHT}" rx="5" '

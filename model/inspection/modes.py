@@ -69,7 +69,14 @@ def natural_modes(gear: Gear) -> list[Mode]:
         for body, mass in points.road.masses.items():
             moving.append((body, numbers.form(mass), road_speed(points, numbers, numbers.model.wheels[0])))
     tires = {name for name, component in numbers.model.components.items() if component.role == "tire"}
-    soft = [each.name for each in numbers.constraints if each.yields and each.component not in tires]
+    sprung = {
+        spring.constraint.component for spring in elastic
+    }  # their friction does not hold the spring still
+    soft = [
+        c.name
+        for c in numbers.constraints
+        if c.component in sprung or (c.yields and c.component not in tires)
+    ]
     reference = numbers.speed(numbers.model.graph.shaft_of[usual_flange(numbers)])
     locked = gear.locks.driving(reference, on_tires=True, without=soft)
     basis, size = gear.motions(gear.locks.rows(locked, numbers)), len(numbers.coordinates)
