@@ -1,6 +1,7 @@
 """The documentation folder: a page that needs no network, the description, and the licences."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.metadata import version
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -35,4 +36,5 @@ def documentation(model: Model, guid: str, platforms: Sequence[str]) -> dict[str
         licenses=notices,
         version=version("halfshaft"),
     )
-    return {"index.html": markup_safe(page), "description.toml": to_toml(model.description), **notices}
+    description = to_toml(replace(model.description, name=markup_safe(model.description.name)))
+    return {"index.html": markup_safe(page), "description.toml": description, **notices}

@@ -12,7 +12,8 @@ Causality = Literal["input", "parameter", "output"]
 
 _MAX_IDENTIFIER_LENGTH = 48  # it names the binary, and paths on Windows are short
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
-_NOT_IN_XML = re.compile("[^\t\n\r\x20-\x7e\xa0-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+_NONCHARACTERS = "\ufdd0-\ufdef" + "".join(chr(plane << 16 | last) for plane in range(17) for last in (0xFFFE, 0xFFFF))
+_NOT_IN_MARKUP = re.compile(f"[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff{_NONCHARACTERS}]")
 
 
 @dataclass(frozen=True)
@@ -50,4 +51,4 @@ def model_identifier(name: str) -> str:
 
 def markup_safe(text: str) -> str:
     """`text` with a replacement mark for each character that XML and HTML cannot hold even escaped."""
-    return _NOT_IN_XML.sub("\ufffd", text)
+    return _NOT_IN_MARKUP.sub("\ufffd", text)
