@@ -1,0 +1,139 @@
+import tempfile
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from halfshaft.api.load import Source, load
+from halfshaft.api.simulate import is_fmu
+from halfshaft.model.errors import InputError, Place, suggest
+from halfshaft.validation.building import build_for_running
+from halfshaft.validation.instance import Instance, opened
+from halfshaft.validation.metrics import METRICS
+from halfshaft.validation.runner import check_seconds
+from halfshaft.validation.scenarios import scenario_named, usual_scenario
+from halfshaft.validation.sweep.batch import Job, Outcome
+from halfshaft.validation.sweep.journal import Journal
+from halfshaft.validation.sweep.table import FAILURE, Sweep, write_csv
+from halfshaft.validation.sweep.variants import Variant, axis_of, check_count, targets_of, variants_of
+from halfshaft.validation.sweep.workers import check_dask, outcomes
+
+
+def sweep(
+    source: Source,
+    vary: Mapping[str, str | Iterable[float]],
+    output: str | Path | None = None,
+    *,
+    samples: int | None = None,
+    seed: int = 0,
+    scenario: str | None = None,
+    duration: float | None = None,
+    final: Sequence[str] = (),
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Sweep:
+    """Builds the FMU once, unless `source` is one, and runs a scenario for each combination of the values.
+
+    `vary` maps FMU parameters or inputs to numbers, or to a range "LOW:HIGH" or "LOW:HIGH:COUNT". `samples`
+    draws that many variants at random, in place of the grid. `final` names outputs whose last values join the
+    table. `jobs` is the number of processes, by default one for each core; `scheduler` is a Dask cluster's
+    address. The folder `output` gets the table and a plot, and lets an interrupted sweep resume; without it
+    nothing is written. `progress` is called with the number of variants done and the number in all.
+    """
+    axes = [axis_of(name, values) for name, values in vary.items()]
+    check_count(axes, samples)
+    _check_options(duration, jobs, scheduler)
+    chosen = None if scenario is None else scenario_named(scenario)
+    if is_fmu(source) and overrides:
+        raise InputError(
+            Place("--set"), "a ready FMU is not built again; give the value as --vary NAME=VALUE"
+        )
+    with tempfile.TemporaryDirectory(prefix="halfshaft-") as scratch:
+        path = Path(str(source)) if is_fmu(source) else Path(scratch, "sweep.fmu")
+        if not is_fmu(source):
+            build_for_running(load(source, overrides=overrides), path)
+        with opened(path) as fmu:
+            chosen = chosen or usual_scenario(fmu)
+            chosen.script(fmu)  # refuses a scenario that does not apply
+            targets = targets_of(axes, fmu)
+            job = Job(
+                path.read_bytes(), chosen.name, duration or chosen.seconds, targets, _finals(fmu, final)
+            )
+            title, ports = f"{fmu.name}: {chosen.name}", fmu.ports
+    whole = {axis: any(ports[name].type != "Real" for name in names) for axis, names in targets.items()}
+    variants = variants_of(axes, whole, samples, seed)
+    units = {axis: ports[names[0]].unit for axis, names in targets.items()}
+    units |= {name: metric.unit for name, metric in METRICS.items()} | {n: ports[n].unit for n in job.finals}
+
+    journal = None if output is None else Journal(Path(output, "journal.jsonl"), job)
+    done = journal.read() if journal else {}
+    resumed = sum(variant in done for variant in variants)
+    waiting = [variant for variant in dict.fromkeys(variants) if variant not in done]
+    try:
+        with closing(outcomes(job, waiting, jobs, scheduler)) as batches:
+            left = len(waiting)
+            for finished in batches:
+                done |= finished
+                left -= len(finished)
+                if journal:
+                    journal.add(finished)
+                if progress:
+                    progress(len(variants) - left, len(variants))
+    finally:
+        rows = [(variant, done[variant]) for variant in variants if variant in done]
+        result = _tabled(title, list(targets), rows, units, samples is None, resumed)
+        if output is not None and rows:
+            _write(result, Path(output))
+    return result
+
+
+def _check_options(duration: float | None, jobs: int | None, scheduler: str | None) -> None:
+    check_seconds("--duration", duration)
+    if jobs is not None and jobs < 1:
+        raise InputError(Place(key="--jobs"), f"is {jobs}; it must be 1 or more")
+    if scheduler is not None:
+        if jobs is not None:
+            raise InputError(Place(), "--jobs and --scheduler both say where to run; give one of them")
+        check_dask()
+
+
+def _finals(fmu: Instance, asked: Sequence[str]) -> list[str]:
+    """A model with no vehicle has few metrics, so unless told otherwise it gives its shafts' last speeds."""
+    outputs = fmu.names("output")
+    for name in (asked := [asked] if isinstance(asked, str) else asked):
+        if name not in outputs:
+            raise InputError(
+                Place("--final", key=name), f"is no output of this FMU; {suggest(name, outputs)}"
+            )
+    return list(dict.fromkeys(asked)) or [n for n in outputs if n.endswith(".speed") and "Speed" not in fmu]
+
+
+def _tabled(
+    title: str,
+    varied: list[str],
+    outcomes: list[tuple[Variant, Outcome]],
+    units: dict[str, str],
+    is_grid: bool,
+    resumed: int,
+) -> Sweep:
+    shown = {name for _, outcome in outcomes for name in outcome.figures}
+    measured = [name for name in units if name in shown]
+    rows: list[dict[str, Any]] = [
+        {
+            **dict(zip(varied, variant, strict=True)),
+            **{name: outcome.figures.get(name) for name in measured},
+            FAILURE: outcome.failure,
+        }
+        for variant, outcome in outcomes
+    ]
+    return Sweep(title, varied, measured, rows, {n: units[n] for n in (*varied, *measured)}, is_grid, resumed)
+
+
+def _write(result: Sweep, folder: Path) -> None:
+    from halfshaft.validation.plots.style import save
+
+    result.files.extend([folder / "sweep.csv", folder / "sweep.png"])
+    write_csv(result, result.files[0])
+    save(result.figure(), result.files[1])

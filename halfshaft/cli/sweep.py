@@ -1,0 +1,112 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from halfshaft.cli.options import Configuration, Plugins, Settings, Source, described, parsed_settings
+from halfshaft.model.errors import HalfshaftError, InputError, Place
+
+_INTERRUPTED = 130  # as a shell reports Ctrl-C
+
+
+def sweep(
+    source: Source,
+    vary: Annotated[
+        list[str],
+        typer.Option(
+            "--vary",
+            metavar="COMPONENT.PARAMETER=VALUES",
+            help="A list 1,2,3, or a range LOW:HIGH or LOW:HIGH:COUNT. * in a name moves several together. Repeatable.",
+        ),
+    ],
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="DIR",
+            help="The folder to write to and resume from. Default: NAME-sweep.",
+        ),
+    ] = None,
+    samples: Annotated[
+        int | None,
+        typer.Option("--samples", metavar="N", help="Draw N variants at random, in place of the grid."),
+    ] = None,
+    seed: Annotated[int, typer.Option("--seed", metavar="N", help="Of the random sample.")] = 0,
+    scenario: Annotated[
+        str | None,
+        typer.Option("--scenario", metavar="NAME", help="How to drive; see `presets`. Default: drive."),
+    ] = None,
+    duration: Annotated[
+        float | None, typer.Option("--duration", metavar="SECONDS", help="End each run at this time.")
+    ] = None,
+    final: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--final", metavar="OUTPUT", help="Add an output's last value to the table. Repeatable."
+        ),
+    ] = None,
+    jobs: Annotated[
+        int | None,
+        typer.Option("--jobs", "-j", metavar="N", help="Processes to run in. Default: one for each core."),
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    settings: Settings = None,
+    configuration: Configuration = None,
+    plugins: Plugins = None,
+) -> None:
+    """Build once, run many parameter values, and write a table and a plot."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from halfshaft.api.load import file_stem
+    from halfshaft.api.simulate import is_fmu
+    from halfshaft.api.sweep import sweep as run
+
+    values = _values(vary)
+    description = None if is_fmu(source) else described(source, settings, configuration, plugins)
+    folder = output or Path(f"{file_stem(description) if description else Path(source).stem}-sweep")
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    try:
+        with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+            task = bar.add_task("building", total=None)
+            result = run(
+                description or source,
+                values,
+                folder,
+                samples=samples,
+                seed=seed,
+                scenario=scenario,
+                duration=duration,
+                final=final or (),
+                jobs=jobs,
+                scheduler=scheduler,
+                overrides=None if description else parsed_settings(settings),
+                progress=lambda done, total: bar.update(
+                    task, description="running", completed=done, total=total
+                ),
+            )
+    except KeyboardInterrupt:
+        typer.echo(f"interrupted; the finished rows are in {folder}, and the same command resumes", err=True)
+        raise typer.Exit(_INTERRUPTED) from None
+    typer.echo(result)
+    typer.echo(f"wrote {', '.join(map(str, result.files))}")
+    if len(result.failed) == len(result.rows):
+        raise HalfshaftError("every variant failed")
+
+
+def _values(vary: list[str]) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for each in vary:
+        name, _, text = (part.strip() for part in each.partition("="))
+        if not (name and text):
+            raise InputError(
+                Place("--vary", key=each), "is incomplete; write it as gearbox.finalDrive=3:5:11"
+            )
+        if name in values:
+            raise InputError(Place("--vary", key=name), "is given twice; put all its values in one list")
+        values[name] = text
+    return values

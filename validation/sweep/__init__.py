@@ -1,0 +1,1 @@
+"""Runs one FMU over many parameter values."""

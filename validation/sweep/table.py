@@ -1,0 +1,90 @@
+"""A sweep's rows."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from halfshaft.validation.metrics import METRICS
+from halfshaft.validation.results import write_table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FAILURE = "failure"
+_MOST_PRINTED = 30  # rows
+_SAME_SPEED = 1.01
+
+
+@dataclass(frozen=True)
+class Sweep:
+    title: str
+    #: The names of what was varied, and of what was measured.
+    varied: list[str]
+    measured: list[str]
+    #: One for each variant, so `pandas.DataFrame(rows)` works. A figure that the run does not show is None.
+    #: "failure" holds the reason why a variant could not be run, or else "".
+    rows: list[dict[str, Any]] = field(repr=False)
+    units: dict[str, str] = field(repr=False)
+    is_grid: bool = field(repr=False)
+    #: How many rows an earlier run had left.
+    resumed: int = 0
+    files: list[Path] = field(default_factory=list)
+
+    @property
+    def failed(self) -> list[dict[str, Any]]:
+        return [row for row in self.rows if row[FAILURE]]
+
+    def figure(self) -> "Figure":
+        from halfshaft.validation.sweep.plot import sweep_figure
+
+        return sweep_figure(self)
+
+    def __str__(self) -> str:
+        counts = [f"{len(self.rows)} variant{'s' * (len(self.rows) != 1)}"]
+        counts += [f"{self.resumed} kept from an earlier run"] * bool(self.resumed)
+        counts += [f"{len(self.failed)} failed"] * bool(self.failed)
+        names = [*self.varied, *self.measured]
+        table = [["", *map(label_of, names), ""], ["", *(self.units[name] for name in names), ""]]
+        for label, row in self._printed():
+            table.append([label, *(_text(name, row[name]) for name in names), row[FAILURE]])
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        lines = [
+            "  ".join([label.ljust(widths[0]), *map(str.rjust, cells, widths[1:]), failure]).rstrip()
+            for label, *cells, failure in table
+        ]
+        return "\n".join([f"{self.title}, {', '.join(counts)}", *filter(None, lines)])
+
+    def _printed(self) -> list[tuple[str, dict[str, Any]]]:
+        """Of a long table, the rows that hold each figure's extremes, and the first that failed."""
+        if len(self.rows) <= _MOST_PRINTED:
+            return [("", row) for row in self.rows]
+        chosen = []
+        for name in telling(self):
+            rows = sorted((row for row in self.rows if row[name] is not None), key=lambda row: row[name])
+            if _text(name, rows[0][name]) != _text(name, rows[-1][name]):
+                chosen += [(f"least {label_of(name)}", rows[0]), (f"greatest {label_of(name)}", rows[-1])]
+        return (chosen or [("first", self.rows[0])]) + [("first failure", row) for row in self.failed[:1]]
+
+
+def write_csv(sweep: Sweep, path: Path) -> None:
+    header = [*sweep.varied, *sweep.measured, FAILURE]
+    write_table(path, header, ([row[name] for name in header] for row in sweep.rows))
+
+
+def telling(sweep: Sweep) -> list[str]:
+    """The figures worth showing. In a run that brakes, the speed matters only if variants differ in it."""
+    speeds = [speed for row in sweep.rows if (speed := row.get("brakingSpeed"))]
+    if not speeds:
+        return sweep.measured
+    idle = ["highestSpeed", *["brakingSpeed"] * (max(speeds) < _SAME_SPEED * min(speeds))]
+    return [name for name in sweep.measured if name not in idle]
+
+
+def label_of(name: str) -> str:
+    return METRICS[name].label if name in METRICS else name
+
+
+def _text(name: str, value: float | None) -> str:
+    if value is None:
+        return "-"
+    return f"{value:.{METRICS[name].decimals}f}" if name in METRICS else f"{value:.6g}"
