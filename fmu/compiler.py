@@ -31,6 +31,8 @@ PLATFORMS = {
 
 # Without fused multiply-add every platform gives the same bits. Without errno, sqrt is one instruction.
 EXACT_ARITHMETIC = ("-O2", "-ffp-contract=off", "-fno-math-errno")
+# Vector loads of scalars that were just stored stall the processor.
+_TUNING = ("-fno-tree-slp-vectorize", "-fomit-frame-pointer")
 _SHARED_LIBRARY = ("-s", "-shared", "-fPIC", "-fvisibility=hidden", "-DFMI2_OVERRIDE_FUNCTION_PREFIX")
 
 _UNIVERSAL_MAGIC = 0xCAFEBABE
@@ -105,7 +107,7 @@ def compile_c(
 
     `arguments` name the files to compile. The default compiler is CC, or else zig for this machine.
     """
-    command = [*(compiler or _default_compiler()), *EXACT_ARITHMETIC, "-I", str(fmi_headers())]
+    command = [*(compiler or _default_compiler()), *EXACT_ARITHMETIC, *_TUNING, "-I", str(fmi_headers())]
     # On Windows, a virus scanner may still hold the new file when the folder goes.
     with TemporaryDirectory(prefix="halfshaft-", ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch)

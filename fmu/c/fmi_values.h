@@ -44,103 +44,116 @@ static FMI_RARE fmi2Status set_checked(Instance *instance, fmi2ValueReference re
     return fmi2OK;
 }
 
-static inline fmi2Status set_value(Instance *instance, fmi2ValueReference reference, ValueType type, double value) {
-    if (reference < FIRST_PARAMETER && lies_in(&PLAIN_INPUTS[type][reference], value)) {
-        instance->run.values[reference] = value;
-        return fmi2OK;
-    }
-    return set_checked(instance, reference, type, value);
-}
-
-static inline int has_arrays(Instance *instance, const char *function, size_t count, const void *references,
-                             const void *values) {
+static int has_arrays(Instance *instance, const char *function, size_t count, const void *references, const void *values) {
     if ((references && values) || count == 0) return 1;
     refuse_null(instance, function);
     return 0;
 }
 
-static inline int may_set(Instance *instance, const char *function, size_t count, const void *references,
-                          const void *values) {
-    return is_legal(instance, MAY_SET, function) && has_arrays(instance, function, count, references, values);
+/* Booleans are integers in FMI 2.0. No variable is a String, so those arrays are never touched. */
+static inline double read_item(const void *values, size_t i, ValueType type) {
+    if (type == TYPE_STRING) return 0;
+    if (type == TYPE_REAL) return ((const fmi2Real *)values)[i];
+    return type == TYPE_INTEGER ? ((const fmi2Integer *)values)[i] : ((const fmi2Boolean *)values)[i] != fmi2False;
+}
+
+static inline void write_item(void *values, size_t i, ValueType type, double value) {
+    if (type == TYPE_REAL) ((fmi2Real *)values)[i] = value;
+    if (type == TYPE_BOOLEAN) ((fmi2Boolean *)values)[i] = value != 0;
+    if (type == TYPE_INTEGER) /* NaN, once diverged, has no integer */
+        ((fmi2Integer *)values)[i] = value >= INT32_MIN && value <= INT32_MAX ? (fmi2Integer)value : 0;
+}
+
+/* Any call, from its item `first` on. */
+static FMI_RARE fmi2Status set_rest(Instance *instance, const fmi2ValueReference references[], size_t count,
+                                    const void *values, ValueType type, size_t first) {
+    static const char *const FUNCTIONS[] = {"fmi2SetReal", "fmi2SetInteger", "fmi2SetBoolean", "fmi2SetString"};
+    if (!is_legal(instance, MAY_SET, FUNCTIONS[type])) return fmi2Error;
+    if (!has_arrays(instance, FUNCTIONS[type], count, references, values)) return fmi2Error;
+    for (size_t i = first; i < count; i++)
+        if (set_checked(instance, references[i], type, read_item(values, i, type)) != fmi2OK) return fmi2Error;
+    return fmi2OK;
+}
+
+/* It makes no call but its last, so it saves no registers. */
+static inline fmi2Status set_values(Instance *instance, const fmi2ValueReference references[], size_t count,
+                                    const void *values, ValueType type) {
+    if (!instance || !(instance->run.mode & MAY_SET) || !references || !values)
+        return set_rest(instance, references, count, values, type, 0);
+    for (size_t i = 0; i < count; i++) {
+        const fmi2ValueReference reference = references[i];
+        const double value = read_item(values, i, type);
+        if (reference >= FIRST_PARAMETER || !lies_in(&PLAIN_INPUTS[type][reference], value))
+            return set_rest(instance, references, count, values, type, i);
+        instance->run.values[reference] = value;
+    }
+    return fmi2OK;
 }
 
 fmi2Status fmi2SetReal(fmi2Component c, const fmi2ValueReference references[], size_t count, const fmi2Real values[]) {
-    if (!may_set(c, "fmi2SetReal", count, references, values)) return fmi2Error;
-    for (size_t i = 0; i < count; i++)
-        if (set_value(c, references[i], TYPE_REAL, values[i]) != fmi2OK) return fmi2Error;
-    return fmi2OK;
+    return set_values(c, references, count, values, TYPE_REAL);
 }
 
 fmi2Status fmi2SetInteger(fmi2Component c, const fmi2ValueReference references[], size_t count,
                           const fmi2Integer values[]) {
-    if (!may_set(c, "fmi2SetInteger", count, references, values)) return fmi2Error;
-    for (size_t i = 0; i < count; i++)
-        if (set_value(c, references[i], TYPE_INTEGER, values[i]) != fmi2OK) return fmi2Error;
-    return fmi2OK;
+    return set_values(c, references, count, values, TYPE_INTEGER);
 }
 
 fmi2Status fmi2SetBoolean(fmi2Component c, const fmi2ValueReference references[], size_t count,
                           const fmi2Boolean values[]) {
-    if (!may_set(c, "fmi2SetBoolean", count, references, values)) return fmi2Error;
-    for (size_t i = 0; i < count; i++)
-        if (set_value(c, references[i], TYPE_BOOLEAN, values[i] != fmi2False) != fmi2OK) return fmi2Error;
-    return fmi2OK;
+    return set_values(c, references, count, values, TYPE_BOOLEAN);
 }
 
 fmi2Status fmi2SetString(fmi2Component c, const fmi2ValueReference references[], size_t count,
                          const fmi2String values[]) {
-    if (!may_set(c, "fmi2SetString", count, references, values)) return fmi2Error;
-    return count ? refuse_reference(c, references[0], TYPE_STRING) : fmi2OK;
+    return set_rest(c, references, count, values, TYPE_STRING, 0);
 }
 
-static inline int may_get(Instance *instance, const char *function, size_t count, const void *references,
-                          const void *values) {
-    return instance && has_arrays(instance, function, count, references, values);
-}
-
-static inline fmi2Status get_value(Instance *instance, fmi2ValueReference reference, ValueType type, double *value) {
-    const Run *run = &instance->run;
-    if (!is_of_type(reference, type)) return refuse_reference(instance, reference, type);
-    if (reference < FIRST_OUTPUT) {
-        *value = run->values[reference];
-        return fmi2OK;
+/* Any call, from its item `first` on. */
+static FMI_RARE fmi2Status get_rest(Instance *instance, const fmi2ValueReference references[], size_t count,
+                                    void *values, ValueType type, size_t first) {
+    static const char *const FUNCTIONS[] = {"fmi2GetReal", "fmi2GetInteger", "fmi2GetBoolean", "fmi2GetString"};
+    if (!instance || !has_arrays(instance, FUNCTIONS[type], count, references, values)) return fmi2Error;
+    for (size_t i = first; i < count; i++) {
+        const Run *run = &instance->run;
+        const fmi2ValueReference reference = references[i];
+        if (!is_of_type(reference, type)) return refuse_reference(instance, reference, type);
+        if (reference < FIRST_OUTPUT) {
+            write_item(values, i, type, run->values[reference]);
+            continue;
+        }
+        /* Once running, outputs describe the last step, so a new parameter waits for the next one. */
+        if (!run->initialized && run->pending && apply_parameters(instance) != fmi2OK) return fmi2Error;
+        write_item(values, i, type, drivetrain_output(&instance->drivetrain, (int)(reference - FIRST_OUTPUT)));
     }
-    /* Once running, outputs describe the last step, so a new parameter waits for the next one. */
-    if (!run->initialized && run->pending && apply_parameters(instance) != fmi2OK) return fmi2Error;
-    *value = drivetrain_output(&instance->drivetrain, (int)(reference - FIRST_OUTPUT));
+    return fmi2OK;
+}
+
+static inline fmi2Status get_values(Instance *instance, const fmi2ValueReference references[], size_t count,
+                                    void *values, ValueType type) {
+    if (!instance || !instance->run.initialized || !references || !values)
+        return get_rest(instance, references, count, values, type, 0);
+    for (size_t i = 0; i < count; i++) {
+        const fmi2ValueReference output = references[i] - FIRST_OUTPUT; /* wraps round for the others */
+        if (output >= N_OUTPUTS || VALUE_TYPES[references[i]] != type)
+            return get_rest(instance, references, count, values, type, i);
+        write_item(values, i, type, drivetrain_output(&instance->drivetrain, (int)output));
+    }
     return fmi2OK;
 }
 
 fmi2Status fmi2GetReal(fmi2Component c, const fmi2ValueReference references[], size_t count, fmi2Real values[]) {
-    if (!may_get(c, "fmi2GetReal", count, references, values)) return fmi2Error;
-    for (size_t i = 0; i < count; i++)
-        if (get_value(c, references[i], TYPE_REAL, &values[i]) != fmi2OK) return fmi2Error;
-    return fmi2OK;
-}
-
-/* Booleans are integers in FMI 2.0. */
-static fmi2Status get_whole_numbers(Instance *instance, const fmi2ValueReference references[], size_t count,
-                                    ValueType type, int values[]) {
-    for (size_t i = 0; i < count; i++) {
-        double value = 0;
-        if (get_value(instance, references[i], type, &value) != fmi2OK) return fmi2Error;
-        if (type == TYPE_BOOLEAN) value = value != 0;
-        values[i] = value >= INT32_MIN && value <= INT32_MAX ? (int)value : 0; /* NaN, once diverged */
-    }
-    return fmi2OK;
+    return get_values(c, references, count, values, TYPE_REAL);
 }
 
 fmi2Status fmi2GetInteger(fmi2Component c, const fmi2ValueReference references[], size_t count, fmi2Integer values[]) {
-    if (!may_get(c, "fmi2GetInteger", count, references, values)) return fmi2Error;
-    return get_whole_numbers(c, references, count, TYPE_INTEGER, values);
+    return get_values(c, references, count, values, TYPE_INTEGER);
 }
 
 fmi2Status fmi2GetBoolean(fmi2Component c, const fmi2ValueReference references[], size_t count, fmi2Boolean values[]) {
-    if (!may_get(c, "fmi2GetBoolean", count, references, values)) return fmi2Error;
-    return get_whole_numbers(c, references, count, TYPE_BOOLEAN, values);
+    return get_values(c, references, count, values, TYPE_BOOLEAN);
 }
 
 fmi2Status fmi2GetString(fmi2Component c, const fmi2ValueReference references[], size_t count, fmi2String values[]) {
-    if (!may_get(c, "fmi2GetString", count, references, values)) return fmi2Error;
-    return count ? refuse_reference(c, references[0], TYPE_STRING) : fmi2OK;
+    return get_rest(c, references, count, values, TYPE_STRING, 0);
 }

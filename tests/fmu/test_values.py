@@ -62,6 +62,18 @@ def test_a_tunable_parameter_acts_from_the_next_step(drivetrain):
         assert before - unit["WheelSpeed_RL"] == pytest.approx(torque * 0.1 / unit["RL.inertia"])
 
 
+def test_one_call_may_mix_inputs_parameters_and_outputs(car):
+    def references(names):
+        return (c_uint * len(names))(*(car.library.variables[name].valueReference for name in names)), len(
+            names
+        )
+
+    unit, given = Unit(car.library).start(), {"Throttle": 0.25, "clutch.maxTorque": 99.0, "Brake": 0.5}
+    unit.must("fmi2SetReal", *references(given), (c_double * 3)(*given.values()))
+    unit.must("fmi2GetReal", *references(["EngineRpm", *given, "EngineRpm"]), read := (c_double * 5)())
+    assert list(read) == pytest.approx([unit["engine.idleRpm"], *given.values(), unit["engine.idleRpm"]])
+
+
 def test_a_clamped_input_reads_back_as_set(car):
     beyond, at_end = (Unit(car.library).start().set({"Throttle": value}).step(1.0) for value in (7.0, 1.0))
     assert beyond["Throttle"] == 7

@@ -83,6 +83,7 @@ static void drive_far(long substeps, uint64_t seed) {
     drive_on(&drive, substeps);
     heap = (long)mallinfo2().uordblks - heap;
     peak = peak_memory_kib() - peak;
+    if (drive.importer.warnings) fprintf(stderr, "last warning: %s\n", drive.importer.message);
     printf("{\"substeps\": %ld, \"misses\": %ld, \"mostRounds\": %d, \"topWheelSpeed\": %.1f, "
            "\"heapGrowthBytes\": %ld, \"peakGrowthKib\": %ld}\n",
            drive.substeps, drive.importer.warnings, drive.most_rounds, drive.top_speed, heap, peak);
