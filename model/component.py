@@ -60,9 +60,15 @@ class Component(ABC):
             return
         taken = Component.registry.get(cls.type)
         # A user's own class may be defined again, as happens in a notebook.
-        if taken and taken.__module__.startswith("halfshaft."):
+        if taken and taken.is_built_in():
             raise TypeError(f"the component type {cls.type!r} is built in; choose another name")
+        if cls.equations is Component.equations:
+            raise TypeError(f"{cls.__name__} needs a method equations(self, m)")
         Component.registry[cls.type] = cls
+
+    @classmethod
+    def is_built_in(cls) -> bool:
+        return cls.__module__.startswith("halfshaft.")
 
     def __init__(
         self, name: str, values: Mapping[str, Any], given: frozenset[str], rewired: Mapping[str, str | float]

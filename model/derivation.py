@@ -8,9 +8,10 @@ from sympy import Expr, Rational, S, Symbol
 
 from halfshaft.model.catalogue import instantiate
 from halfshaft.model.component import Component
+from halfshaft.model.custom import check_statements, state_equations
 from halfshaft.model.definitions import Substitution, in_dependency_order
 from halfshaft.model.description import Description
-from halfshaft.model.energy import book_energy
+from halfshaft.model.energy import book_energy, book_stored_energy
 from halfshaft.model.equations import Equations
 from halfshaft.model.errors import InputError, Place, located, notices
 from halfshaft.model.functions import greater, select
@@ -56,9 +57,10 @@ def derive(description: Description, vehicle: bool = False) -> Model:
     parts: dict[str, Equations] = {}
     parts.update({name: Equations(component, graph, parts) for name, component in graph.components.items()})
     for m in parts.values():
-        m.component.equations(m)
+        state_equations(m)
     losses = [book_energy(m) for m in parts.values()]
     wire(description, graph, parts)
+    check_statements(graph, parts)
 
     statements = {name: m.statement for name, m in parts.items()}
     nominal = _nominal_values(description, statements)
@@ -126,6 +128,7 @@ def _secure_inertias(
         m = parts[port.component]
         if nominal(total).is_zero:
             m.inertia(port.flange, select(greater(total, 0), 0, SMALL_INERTIA))
+            book_stored_energy(m)
             remark = f"turns freely but has no inertia, so it gets {float(SMALL_INERTIA):g} kg.m2"
             notices.warning(located(description.place(str(port)), remark))
         else:

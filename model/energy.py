@@ -24,10 +24,7 @@ def book_energy(m: Equations) -> Expr:
     if supplied := [power for supplies, power in powers if supplies]:
         m.output("power", Add(*supplied) / 2, "W", "Mean power put into the drivetrain over the last substep")
 
-    stored = [inertia.value * speed_after(inertia.port) ** 2 / 2 for inertia in statement.inertias]
-    stored += [after for _, after in statement.stored_energy]
-    if stored:
-        m.output("storedEnergy", Add(*stored), "J", "Kinetic and elastic energy")
+    book_stored_energy(m)
 
     passive = [power for supplies, power in powers if not supplies]
     if not passive:
@@ -39,6 +36,13 @@ def book_energy(m: Equations) -> Expr:
     m.output("powerLoss", loss, "W", "Mean power lost over the last substep")
     m.output("lossEnergy", total.after, "J", "Energy lost since the start")
     return loss
+
+
+def book_stored_energy(m: Equations) -> None:
+    stored = [inertia.value * speed_after(inertia.port) ** 2 / 2 for inertia in m.statement.inertias]
+    stored += [after for _, after in m.statement.stored_energy]
+    if stored:
+        m.output("storedEnergy", Add(*stored), "J", "Kinetic and elastic energy")
 
 
 def gained_energy(losses: Iterable[Expr]) -> Expr:

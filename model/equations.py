@@ -7,7 +7,7 @@ known then. Updates, outputs and stored energy may also use what the substep sol
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -16,6 +16,7 @@ from sympy import Add, Expr, Symbol, sympify
 
 from halfshaft.model import primitives, system
 from halfshaft.model.component import Component
+from halfshaft.model.errors import suggest
 from halfshaft.model.functions import UNBOUNDED, Value, equal, less, select
 from halfshaft.model.graph import Graph, Port
 from halfshaft.model.primitives import (
@@ -54,8 +55,9 @@ class Equations:
         return self.numbers(key)[0]
 
     def numbers(self, key: str) -> list[Expr]:
-        declared = {parameter.key: parameter for parameter in self.component.parameters}[key]
-        variables = declared.variables(f"{self.name}.{key}", self.component.values[key])
+        declared = {parameter.key: parameter for parameter in self.component.parameters}
+        self._check_declared("parameter", key, declared)
+        variables = declared[key].variables(f"{self.name}.{key}", self.component.values[key])
         return [self.parameter(variable) for variable in variables]
 
     def table(self, key: str) -> list[tuple[Expr, ...]]:
@@ -71,6 +73,7 @@ class Equations:
 
     def option(self, key: str) -> Any:
         """A `Choice` or `Flag`."""
+        self._check_declared("parameter", key, self.component.values)
         return self.component.values[key]
 
     def given(self, key: str) -> bool:
@@ -91,10 +94,8 @@ class Equations:
     # Flanges
 
     def port(self, flange: str) -> Port:
-        port = Port(self.name, flange)
-        if port not in self._graph.shaft_of:
-            raise KeyError(f"{self.component.type} declares no flange {flange!r}")
-        return port
+        self._check_declared("flange", flange, [declared.name for declared in self.component.flanges])
+        return Port(self.name, flange)
 
     def speed(self, flange: str, of: Equations | None = None) -> Expr:
         """At the start of the substep. `of` names a neighbour whose flange is meant."""
@@ -211,6 +212,7 @@ class Equations:
 
     def signal(self, name: str, default: Value | None = None) -> Expr:
         """A declared `Signal`. With no wire and no default it becomes the FMU input `<component>.<name>`."""
+        self._check_declared("signal", name, [declared.name for declared in self.component.signals])
         symbol = self._symbol(f"{name}:signal")
         self.statement.signals.setdefault(name, (symbol, None if default is None else sympify(default)))
         return symbol
@@ -250,6 +252,10 @@ class Equations:
     def report_lock(self, gains: str, loses: str, torque: Expr) -> None:
         """Offers a cross torque for `DiffLockTorque_*` or `CenterLockTorque`, whichever it turns out to be."""
         self.statement.locks.append(Lock(self.port(gains), self.port(loses), torque))
+
+    def _check_declared(self, kind: str, name: str, declared: Collection[str]) -> None:
+        if name not in declared:
+            raise LookupError(f"{self.component.type} declares no {kind} {name!r}; {suggest(name, declared)}")
 
     def _symbol(self, name: str) -> Symbol:
         return Symbol(f"{self.name}.{name}")

@@ -4,6 +4,7 @@ They are opaque to SymPy, which keeps it fast, and each maps straight to CasADi.
 1 or 0. With numbers for arguments they fold, so substituting values evaluates an expression.
 """
 
+import sys
 from collections.abc import Sequence
 from functools import reduce
 from itertools import pairwise
@@ -32,7 +33,19 @@ def _truth(holds: Any) -> Expr:
     return S.One if holds else S.Zero
 
 
-class Select(Function):  # type: ignore[misc]
+class Opaque(Function):  # type: ignore[misc]
+    """A function that the code generator knows."""
+
+
+class Condition(Opaque):
+    def __bool__(self) -> bool:
+        """An `if` would take it as true and lose the other branch. SymPy only asks whether it is not 0."""
+        if sys._getframe(1).f_globals.get("__name__", "").startswith("sympy."):
+            return True
+        raise TypeError("a condition is known only while running; use select(condition, a, b) in place of if")
+
+
+class Select(Opaque):
     @classmethod
     def eval(cls, condition: Expr, chosen: Expr, otherwise: Expr) -> Expr | None:
         if _known(condition):
@@ -40,25 +53,25 @@ class Select(Function):  # type: ignore[misc]
         return chosen if chosen == otherwise else None
 
 
-class Less(Function):  # type: ignore[misc]
+class Less(Condition):
     @classmethod
     def eval(cls, left: Expr, right: Expr) -> Expr | None:
         return _truth(left < right) if _known(left, right) else None
 
 
-class Equal(Function):  # type: ignore[misc]
+class Equal(Condition):
     @classmethod
     def eval(cls, left: Expr, right: Expr) -> Expr | None:
         return _truth((left - right).is_zero) if _known(left, right) else None
 
 
-class Not(Function):  # type: ignore[misc]
+class Not(Condition):
     @classmethod
     def eval(cls, condition: Expr) -> Expr | None:
         return _truth(condition.is_zero) if _known(condition) else None
 
 
-class Both(Function):  # type: ignore[misc]
+class Both(Condition):
     @classmethod
     def eval(cls, left: Expr, right: Expr) -> Expr | None:
         for known, other in ((left, right), (right, left)):
@@ -67,7 +80,7 @@ class Both(Function):  # type: ignore[misc]
         return None
 
 
-class Either(Function):  # type: ignore[misc]
+class Either(Condition):
     @classmethod
     def eval(cls, left: Expr, right: Expr) -> Expr | None:
         for known, other in ((left, right), (right, left)):
@@ -76,19 +89,19 @@ class Either(Function):  # type: ignore[misc]
         return None
 
 
-class Minimum(Function):  # type: ignore[misc]
+class Minimum(Opaque):
     @classmethod
     def eval(cls, left: Expr, right: Expr) -> Expr | None:
         return min(left, right) if _known(left, right) else None
 
 
-class Maximum(Function):  # type: ignore[misc]
+class Maximum(Opaque):
     @classmethod
     def eval(cls, left: Expr, right: Expr) -> Expr | None:
         return max(left, right) if _known(left, right) else None
 
 
-class Magnitude(Function):  # type: ignore[misc]
+class Magnitude(Opaque):
     @classmethod
     def eval(cls, value: Expr) -> Expr | None:
         return abs(value) if _known(value) else None

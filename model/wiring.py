@@ -18,7 +18,7 @@ from halfshaft.model.variables import Variable
 def wire(description: Description, graph: Graph, parts: Mapping[str, Equations]) -> None:
     """Adds a definition for every signal that is read."""
     definitions = {s: value for m in parts.values() for s, value in m.statement.definitions.items()}
-    solved = _solved_symbols(graph, parts)
+    solved = solved_symbols(graph, parts)
     for m in parts.values():
         declared = {signal.name: signal for signal in m.component.signals}
         for name, (symbol, default) in m.statement.signals.items():
@@ -43,7 +43,8 @@ def wire(description: Description, graph: Graph, parts: Mapping[str, Equations])
             m.statement.definitions[symbol] = value
 
 
-def _solved_symbols(graph: Graph, parts: Mapping[str, Equations]) -> set[Symbol]:
+def solved_symbols(graph: Graph, parts: Mapping[str, Equations]) -> set[Symbol]:
+    """What is known only after a substep."""
     symbols = {symbol for port in graph.shaft_of for symbol in (speed_after(port), torque_into(port))}
     for statement in (m.statement for m in parts.values()):
         symbols.update(row.torque for row in statement.rows)

@@ -2,7 +2,6 @@
 
 import re
 import runpy
-import traceback
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -38,9 +37,9 @@ def load_plugin(path: Path) -> None:
     try:
         runpy.run_path(str(path))
     except Exception as error:
-        lines = [at.lineno for at in traceback.extract_tb(error.__traceback__) if at.filename == str(path)]
-        place = Place(str(path), lines[-1] if lines else getattr(error, "lineno", None))
-        raise InputError(place, f"{type(error).__name__}: {error}") from error
+        from halfshaft.model.custom import located_in  # it imports SymPy
+
+        raise located_in(str(path), error) from error
 
 
 def file_stem(description: Description) -> str:

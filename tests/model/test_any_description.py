@@ -36,7 +36,7 @@ def test_a_damaged_file(start, length, text):
 @settings(max_examples=120)
 @given(st.data())
 def test_any_components_joined_anyhow_with_any_value(data):
-    built_in = [kind for kind in component_types().values() if kind.__module__.startswith("halfshaft.")]
+    built_in = [kind for kind in component_types().values() if kind.is_built_in()]
     description, flanges = halfshaft.Description("anything"), []
     for number, kind in enumerate(data.draw(st.lists(st.sampled_from(built_in), min_size=1, max_size=4))):
         keys = [parameter.key for parameter in kind.parameters]
