@@ -9,6 +9,7 @@ modelled, is run again with more torque, and its row says so. Exits with 1 if an
 import logging
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -34,7 +35,7 @@ def faults(results):
 
 
 def drive(path):
-    """Prints one row. Returns whether the configuration passed, or None if it has no power unit."""
+    """Prints one row. Returns the outcome in words."""
     began = time.process_time()
     try:
         description = halfshaft.load(path)
@@ -45,7 +46,7 @@ def drive(path):
             run = halfshaft.simulate(description, scenario="drive", overrides=BOOST)
     except halfshaft.HalfshaftError as error:
         print(f"{path.stem:<34}{str(error).splitlines()[0].removeprefix(f'{path}: ')}", flush=True)
-        return None if "has no power unit" in str(error) else False
+        return "without a power unit" if "has no power unit" in str(error) else "failed"
     results, found = run.results, faults(run.results)
     print(
         f"{path.stem:<34}{reading:>7.2f}{3.6 * results['Speed'].max():>7.1f}"
@@ -54,7 +55,7 @@ def drive(path):
         + (f", but it moves off only with {BOOST}" if needs_boost else ""),
         flush=True,
     )
-    return not found
+    return "failed" if found else "passed only with more torque" if needs_boost else "passed"
 
 
 if __name__ == "__main__":
@@ -64,8 +65,6 @@ if __name__ == "__main__":
     folder = Path(sys.argv[1])
     paths = [folder / f"{name}.pc" for name in sys.argv[2:]] or sorted(folder.glob("*.pc"))
     print(f"{'configuration':<34}{'read s':>7}{'km/h':>7}{'0-100 s':>9}{'residual':>10}{'rounds':>8}")
-    outcomes = [outcome for path in paths if (outcome := drive(path)) is not None]
-    print(
-        f"{sum(outcomes)} of {len(outcomes)} with a power unit passed; {len(paths) - len(outcomes)} without"
-    )
-    sys.exit(0 if outcomes and all(outcomes) else 1)
+    outcomes = Counter(map(drive, paths))
+    print(", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common()))
+    sys.exit(0 if paths and not outcomes["failed"] else 1)

@@ -4,6 +4,14 @@ from halfshaft.model.readers.beamng.devices import Device
 from halfshaft.model.readers.beamng.draft import Draft, Ends
 from halfshaft.model.readers.beamng.syntax import printable
 
+#: By the game's type of launch device, our key for the most that it carries.
+CAPACITY_KEYS = {
+    "frictionClutch": "maxTorque",
+    "centrifugalClutch": "maxTorque",
+    "dctGearbox": "maxTorque",
+    "viscousClutch": "viscousTorque",
+    "torqueConverter": "converterTorque",
+}
 _USUAL_BITE_RPM = 1200
 #: The game's defaults.
 _CONVERTER = {
@@ -16,7 +24,7 @@ _CONVERTER = {
 
 
 def capacity(draft: Draft, device: Device, key: str = "lockTorque") -> float:
-    if key not in device:
+    if key not in device and f"{device.name}.{CAPACITY_KEYS[device.type]}" not in draft.overrides:
         rule = ", from the power unit's torque and inertia" if draft.drive.curve else ""
         torque = f"{draft.drive.clutch_torque:g} N.m"
         draft.report.defaulted.append(f"{printable(device.name)} carries up to {torque}{rule}")

@@ -4,20 +4,13 @@ import math
 
 import numpy as np
 
+from halfshaft.model.readers.beamng.couplings import CAPACITY_KEYS
 from halfshaft.model.readers.beamng.curves import Curve, Samples, read_curve
 from halfshaft.model.readers.beamng.devices import Device
 from halfshaft.model.readers.beamng.draft import RPM, Draft, Drive, Ends
 from halfshaft.model.readers.beamng.syntax import printable
 
 _BOOSTERS = ("turbocharger", "supercharger")
-#: By the game's type of launch device, our key for the most that it carries.
-_CAPACITY_KEYS = {
-    "frictionClutch": "maxTorque",
-    "centrifugalClutch": "maxTorque",
-    "dctGearbox": "maxTorque",
-    "viscousClutch": "viscousTorque",
-    "torqueConverter": "converterTorque",
-}
 #: Without a limiter: (share of redlineTorqueDropOffRange past maxRPM, share of the torque that is left).
 _DROP_OFF = ((0, 1), (0.5, 0.7), (1, 0.2), (2, 0))
 #: Our governor is proportional. With this many times the drag, it idles within 2.5 % of idleRPM.
@@ -139,9 +132,9 @@ def _report_boost(draft: Draft, engine: Device) -> None:
     if boosters := [key for key in _BOOSTERS if engine.get(key)]:
         name = printable(engine.name)
         capacities = "".join(
-            f", and raise {printable(child.name)}.{_CAPACITY_KEYS[child.type]} with it"
+            f", and raise {printable(child.name)}.{CAPACITY_KEYS[child.type]} with it"
             for child in engine.children.values()
-            if child.type in _CAPACITY_KEYS
+            if child.type in CAPACITY_KEYS
         )
         draft.report.warnings.append(
             f"boost is not modelled. {name} has a {' and a '.join(boosters)}, but gives only its unboosted "
