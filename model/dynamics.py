@@ -47,7 +47,9 @@ class Dynamics:
         for torque in (torque for statement in self._statements for torque in statement.torques):
             torques[self._graph.shaft_of[torque.port]].append(torque.value)
         chain = self._kinematics.chain
-        return tuple(Shaft(self._renumbered(chain.get(s, {})), Add(*torques[s])) for s in self._order)
+        return tuple(
+            Shaft(self._renumbered(chain.get(s, {})), Add(*torques[s]), self.speed(s)) for s in self._order
+        )
 
     def constraints(self) -> tuple[Constraint, ...]:
         kinematics = self._kinematics

@@ -49,6 +49,7 @@ class Shaft:
 
     terms: Mapping[int, Expr]
     torque: Expr
+    speed: Expr  # at the start of the substep
 
 
 @dataclass(frozen=True)
