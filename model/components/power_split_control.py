@@ -52,7 +52,9 @@ class PowerSplitControl(Component):
         wanted = (m["lowTargetRpm"] + load * (m["highTargetRpm"] - m["lowTargetRpm"])) * RPM
         lowest, highest = ((ratio * ring + side * m["generatorRpm"] * RPM) / (1 + ratio) for side in (-1, 1))
         error = m.let("speedError", clamp(wanted, lowest, highest) - engine)
-        generator = (m["speedGain"] * error - m.signal("engineTorque")) / (1 + ratio)
+        holding = m.let("holding", (m["speedGain"] * error - m.signal("engineTorque")) / (1 + ratio))
+        # An engine that pulls runs up by itself. Helping it would take the battery's power from the wheels.
+        generator = select(greater(m.signal("engineTorque"), 0), minimum(holding, 0), holding)
 
         drive = direction * throttle * minimum(m["maxTorque"], m["maxPower"] / ring_size)
         demand = m.let("demand", drive - (1 - throttle) * m["regenTorque"] * clamp(ring / _REGEN_FADE, -1, 1))

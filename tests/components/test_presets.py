@@ -77,6 +77,12 @@ def test_the_hybrid_splits_its_engines_power_within_the_batterys_and_the_generat
     assert rig["motor.power"] + rig["generator.power"] < -10_000
 
 
+def test_the_hybrid_stands_still_while_it_idles_and_pulls_from_the_first_substep():
+    rig = vehicle("hybrid", {"InitialEngineRpm": 1000}).run(3)
+    assert abs(rig["Distance"]) < 0.001
+    assert rig.record(0.5, ["body.acceleration"], {"Throttle": 1})["body.acceleration"].min() > 2
+
+
 def test_the_truck_shares_its_torque_among_eight_wheels_by_its_splits():
     rig = vehicle("truck").run(3, {"Throttle": 0.3, "Selector": 3, "GearRequest": 3})
     torques = np.array(
