@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from halfshaft.api.load import load as load
     from halfshaft.api.presets import presets as presets
     from halfshaft.api.simulate import simulate as simulate
+    from halfshaft.api.sweep import sweep as sweep
     from halfshaft.api.validate import validate as validate
     from halfshaft.model.description import Description as Description
     from halfshaft.model.errors import HalfshaftError as HalfshaftError
@@ -28,6 +29,7 @@ _MODULES = {
     "load": "api.load",
     "presets": "api.presets",
     "simulate": "api.simulate",
+    "sweep": "api.sweep",
     "validate": "api.validate",
 }
 __all__ = list(_MODULES)

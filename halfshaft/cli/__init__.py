@@ -9,7 +9,7 @@ import typer
 from halfshaft.model.errors import HalfshaftError, InputError, notices
 
 #: Each is a module of this package with a function of the same name.
-COMMANDS = ("build", "simulate", "inspect", "validate", "convert", "presets")
+COMMANDS = ("build", "simulate", "inspect", "validate", "sweep", "convert", "presets")
 
 
 def application() -> typer.Typer:
