@@ -6,6 +6,9 @@ static const char *type_name(int type) {
     return type == TYPE_REAL ? "Real" : type == TYPE_INTEGER ? "Integer" : type == TYPE_BOOLEAN ? "Boolean" : "String";
 }
 
+/* A function, so that no compiler warns of a pointless comparison in a model that has no input. */
+static inline int comes_before(fmi2ValueReference reference, fmi2ValueReference first) { return reference < first; }
+
 static inline int lies_in(const Interval *interval, double value) {
     return value >= interval->low && value <= interval->high;
 }
@@ -28,7 +31,7 @@ static inline int is_of_type(fmi2ValueReference reference, ValueType type) {
 
 static FMI_RARE fmi2Status set_checked(Instance *instance, fmi2ValueReference reference, ValueType type, double value) {
     Run *run = &instance->run;
-    const int is_parameter = reference >= FIRST_PARAMETER;
+    const int is_parameter = !comes_before(reference, FIRST_PARAMETER);
     const Declaration *variable;
     if (!is_of_type(reference, type)) return refuse_reference(instance, reference, type);
     variable = &DECLARATIONS[reference];
@@ -83,7 +86,7 @@ static inline fmi2Status set_values(Instance *instance, const fmi2ValueReference
     for (size_t i = 0; i < count; i++) {
         const fmi2ValueReference reference = references[i];
         const double value = read_item(values, i, type);
-        if (reference >= FIRST_PARAMETER || !lies_in(&PLAIN_INPUTS[type][reference], value))
+        if (!comes_before(reference, FIRST_PARAMETER) || !lies_in(&PLAIN_INPUTS[type][reference], value))
             return set_rest(instance, references, count, values, type, i);
         instance->run.values[reference] = value;
     }

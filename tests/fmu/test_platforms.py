@@ -3,6 +3,7 @@
 import os
 import sys
 import zipfile
+from pathlib import Path
 
 import fmpy
 import lief
@@ -21,6 +22,7 @@ from tests.fmu.programs import (
     source_files,
     windows_driver,
 )
+from tests.fmu.unpacked import Unpacked
 
 
 def launch(library):
@@ -101,6 +103,16 @@ def test_cc_names_the_compiler_and_gcc_has_no_warning(car, tmp_path, monkeypatch
     fmpy.extract(halfshaft.build("hatchback", tmp_path / "gcc.fmu", vehicle=True), tmp_path / "gcc")
     assert b"GCC: " in binary(tmp_path / "gcc").read_bytes()
     assert launch(Library(tmp_path / "gcc")) == launch(car.library)
+
+
+def test_a_model_with_a_sine_and_no_input_builds_cleanly(tmp_path, monkeypatch, caplog):
+    need_linux_gcc()
+    monkeypatch.setenv("CC", "gcc -std=c99 -pedantic -Wall -Wextra -Werror")
+    source = Path(__file__).parents[2] / "examples/coupled_clutches.toml"
+    fmu = Unpacked(halfshaft.build(source, tmp_path / "x.fmu", platform=["linux64", "win64"]), tmp_path / "x")
+    assert fmu.library.names("input") == []
+    assert any("sin(" in text for text in source_files(fmu.folder).values())
+    assert "MinGW" not in caplog.text
 
 
 def test_linked_statically_the_functions_carry_the_models_name(car):
