@@ -66,6 +66,8 @@ def sweep(
     from halfshaft.api.sweep import sweep as run
 
     values = _values(vary)
+    if is_fmu(source) and (configuration or plugins):
+        raise InputError(Place(source), "is already built; --config and --plugin apply to a source")
     description = None if is_fmu(source) else described(source, settings, configuration, plugins)
     folder = output or Path(f"{file_stem(description) if description else Path(source).stem}-sweep")
     console = Console(stderr=True)

@@ -60,7 +60,18 @@ class _Printer(StrPrinter):  # type: ignore[misc]
         return _PATTERNS.get(name, name + "({0})").format(*map(self._print, arguments))
 
 
-def bounds_of(points: Points, constraint: Constraint, numeric: bool) -> tuple[Expr, Expr]:
+def public_bounds(points: Points, constraint: Constraint, numeric: bool) -> tuple[Expr, Expr]:
+    """In names as a description's signals have them, such as clutch.pedal and clutch.a.speed."""
+
+    def renamed(symbol: Symbol) -> Symbol:
+        name, _, kind = symbol.name.rpartition(":")
+        return Symbol(f"{name}.speed" if kind == "speed" else name or kind)
+
+    lower, upper = (law.replace(lambda e: e.is_Symbol, renamed) for law in _laws(points, constraint, numeric))
+    return lower, upper
+
+
+def _laws(points: Points, constraint: Constraint, numeric: bool) -> tuple[Expr, Expr]:
     """With `numeric`, the parameters are put in; what changes while running keeps its name."""
 
     def law(bound: Expr) -> Expr:
@@ -79,7 +90,7 @@ def bounds_text(points: Points, constraint: Constraint, numeric: bool) -> str:
     printer, row = _Printer(constraint.component), constraint.row
     lower, upper = (
         law if len(printer.doprint(law)) <= _LONGEST else named
-        for law, named in zip(bounds_of(points, constraint, numeric), (row.lower, row.upper), strict=True)
+        for law, named in zip(_laws(points, constraint, numeric), (row.lower, row.upper), strict=True)
     )
     low, high = printer.doprint(lower), printer.doprint(upper)
     if row.lower == -row.upper:

@@ -77,7 +77,7 @@ class Locks:
         names = tires if on_tires and tires else [self.wheels] * bool(self._points.model.wheels[1:])
         # Where tires of two sizes wind the driveline up, it is a differential or a damper that gives way.
         inner = sorted(closed, key=lambda c: (roles[c.name] == "differential", c.yields))
-        span, locked = Span(), []
+        span, locked = Span(), list[str]()
         for name in [*names, *(c.name for c in inner if c.name not in tires)]:
             wider, rows = span, self.rows([name], self._numbers)
             for row in rows:
@@ -85,6 +85,11 @@ class Locks:
             if moving not in wider and any(row not in span for row in rows):
                 span, locked = wider, [*locked, name]
         return locked
+
+    def holding(self) -> list[str]:
+        """What ties a shaft to the housing or to an imposed speed: applied brakes and speed sources."""
+        grounded = (c for c in self._numbers.constraints if len(c.row.terms) == 1 and not c.yields)
+        return [c.name for c in grounded if c.row.supplies or self._is_closed(c)]
 
     def rows(self, names: Iterable[str], mechanics: Mechanics) -> list[Vector]:
         jacobians = {constraint.name: [constraint.jacobian] for constraint in mechanics.constraints}

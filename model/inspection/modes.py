@@ -78,7 +78,7 @@ def natural_modes(gear: Gear) -> list[Mode]:
         if c.component in sprung or (c.yields and c.component not in tires)
     ]
     reference = numbers.speed(numbers.model.graph.shaft_of[usual_flange(numbers)])
-    locked = gear.locks.driving(reference, on_tires=True, without=soft)
+    locked = [*gear.locks.driving(reference, on_tires=True, without=soft), *gear.locks.holding()]
     basis, size = gear.motions(gear.locks.rows(locked, numbers)), len(numbers.coordinates)
 
     speeds = speeds_in([speed for _, _, speed in moving], basis, size)

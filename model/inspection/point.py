@@ -112,8 +112,11 @@ class Point:
             Symbol(f"{interface.GEAR_REQUEST.name}:input"): gear,
             Symbol(f"{interface.SELECTOR.name}:input"): _FOLLOW_REQUEST,
         }
-        for box in (c for c in points.model.components.values() if "gearRequest" in c.rewired):
-            self._numbers[Symbol(f"{box.name}.gearRequest:signal")] = gear
+        for box in points.model.components.values():
+            if "gearRequest" in box.rewired:
+                self._numbers[Symbol(f"{box.name}.gearRequest:signal")] = gear
+            if box.role == "gearbox" and 0 < (top := len(box.values.get("gears") or ())) < gear:
+                self._numbers[Symbol(f"{box.name}.gear:before")] = top  # another box has more gears
         self._numbers |= {**points.settings, **(given or {})}
         self._held = set(self._numbers)
 

@@ -9,7 +9,7 @@ from typing import Any
 from sympy import Add, Expr, Float, ImmutableMatrix, Symbol
 
 from halfshaft.model.derivation import Model
-from halfshaft.model.inspection.bounds import bounds_of, bounds_text
+from halfshaft.model.inspection.bounds import bounds_text, public_bounds
 from halfshaft.model.inspection.document import Block, Heading, Picture, as_html
 from halfshaft.model.inspection.equations import Equations, legend
 from halfshaft.model.inspection.gear_table import GearRow, gear_row
@@ -71,7 +71,7 @@ class Inspection(Printable):
     def bounds(self) -> dict[str, tuple[Expr, Expr]]:
         """Each constraint's lowest and highest torque, in the full names of parameters and signals."""
         return {
-            c.name: bounds_of(self._points, c, self.gear is not None) for c in self._mechanics.constraints
+            c.name: public_bounds(self._points, c, self.gear is not None) for c in self._mechanics.constraints
         }
 
     @cached_property

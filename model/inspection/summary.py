@@ -55,7 +55,7 @@ def mode_blocks(modes: Sequence[Mode], geared: bool, on_road: bool) -> list[Bloc
     start = 0 if geared else 1
     return [
         Heading("Natural frequencies"),
-        "Undamped, with closed clutches rigid and any play taken up. "
+        "Undamped, with closed clutches and imposed speeds rigid, and any play taken up. "
         + "The tires do not slip, and carry the body. " * on_road
         + "The damping ratio counts the springs' own dampers. Percentages are shares of the mode's energy.",
         Table(header[start:], [row[start:] for row in rows]),

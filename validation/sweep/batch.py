@@ -15,7 +15,7 @@ from halfshaft.validation import metrics
 from halfshaft.validation.instance import Instance, opened
 from halfshaft.validation.parts import parts_of
 from halfshaft.validation.results import Results
-from halfshaft.validation.runner import USUAL_STEP, Script, whole_substeps
+from halfshaft.validation.runner import MAX_SUBSTEPS_PER_RUN, USUAL_STEP, Script, whole_substeps
 from halfshaft.validation.scenarios import SCENARIOS
 from halfshaft.validation.sweep.variants import Variant
 
@@ -83,6 +83,10 @@ def _drive(
     fmu.restart()
     for name, value in settings.items():
         fmu[name] = value
+    if MAX_SUBSTEPS_PER_RUN * fmu["MaxSubstep"] < duration < math.inf:
+        raise HalfshaftError(
+            f"a run of {duration:g} s takes over {MAX_SUBSTEPS_PER_RUN} substeps; shorten it"
+        )
     tick = whole_substeps(USUAL_STEP, fmu["MaxSubstep"])
     last = math.ceil(duration / tick - 1e-6) if math.isfinite(duration) else math.inf
     steps, recorder, ticks = script(fmu), fmu.recorder(recorded), [0]

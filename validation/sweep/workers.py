@@ -2,6 +2,7 @@
 
 import math
 import signal
+import tempfile
 import time
 from collections.abc import Generator, Sequence
 from concurrent.futures import BrokenExecutor, as_completed
@@ -41,25 +42,23 @@ def outcomes(job: Job, variants: Sequence[Variant], jobs: int | None, scheduler:
 def _on_cores(job: Job, batches: list[Sequence[Variant]], workers: int) -> Finished:
     from loky import ProcessPoolExecutor
 
-    # Ctrl-C reaches every process; only this one is to answer it.
-    pool = ProcessPoolExecutor(
-        min(workers, len(batches)),
-        timeout=_IDLE_SECONDS,
-        initializer=signal.signal,
-        initargs=(signal.SIGINT, signal.SIG_IGN),
-    )
-    futures = [pool.submit(run_batch, job, batch) for batch in batches]
-    try:
-        for future in as_completed(futures):
-            yield future.result()
-    except BrokenExecutor:
-        raise HalfshaftError(
-            "a worker process was killed; run the sweep again, with fewer --jobs if memory is short"
-        ) from None
-    finally:
-        for future in futures:
-            future.cancel()
-        pool.shutdown()
+    # Ctrl-C reaches every process. Only this one answers it: it ends the workers, and removes their files.
+    with tempfile.TemporaryDirectory(prefix="halfshaft-", ignore_cleanup_errors=True) as scratch:
+        pool = ProcessPoolExecutor(
+            min(workers, len(batches)),
+            timeout=_IDLE_SECONDS,
+            initializer=signal.signal,
+            initargs=(signal.SIGINT, signal.SIG_IGN),
+            env={"TMPDIR": scratch},
+        )
+        try:
+            for future in as_completed([pool.submit(run_batch, job, batch) for batch in batches]):
+                yield future.result()
+        except BrokenExecutor:
+            cause = "run the sweep again, with fewer --jobs if memory is short"
+            raise HalfshaftError(f"a worker process was killed; {cause}") from None
+        finally:
+            pool.shutdown(kill_workers=True)
 
 
 def check_dask() -> None:
