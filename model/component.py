@@ -37,6 +37,7 @@ class Signal:
     _: KW_ONLY
     via: str | None = None
     adjacent: bool = False  # only from a component on that very shaft
+    anywhere: bool = False  # in place of `via`: from the first component that offers it, connected or not
     # As an FMU input:
     type: ValueType = "Real"
     start: float = 0.0

@@ -55,6 +55,9 @@ def solved_symbols(graph: Graph, parts: Mapping[str, Equations]) -> set[Symbol]:
 
 
 def _nearest(graph: Graph, parts: Mapping[str, Equations], m: Equations, signal: Signal) -> Expr | None:
+    if signal.anywhere:
+        published = (other.statement.published for other in parts.values())
+        return next((each[signal.name].value for each in published if signal.name in each), None)
     if signal.via is None:
         return None
     start = Port(m.name, signal.via)

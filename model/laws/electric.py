@@ -14,13 +14,9 @@ _FADE_BAND = 0.05  # of the top speed: drive fades out just below it, and regene
 SIGNALS = (
     *power_unit.SIGNALS,
     power_unit.START_SPEED,
-    Signal(
-        "direction",
-        "1 forwards, 0 none, -1 backwards; the gearbox's, or else from GearRequest",
-        via="shaft",
-        start=1,
-    ),
-)
+    Signal("direction", "1 forwards, 0 none, -1 backwards; set by a gearbox that it drives, else by carGear", via="shaft", start=1),
+    Signal("carGear", "Its sign is the direction of a motor that drives no gearbox; with none in the car, from GearRequest", anywhere=True),
+)  # fmt: skip
 
 
 def run_motor(m: Equations, full: Expr, regen: Expr, top_speed: Expr, full_slope: Expr | float = 0) -> None:
@@ -31,7 +27,8 @@ def run_motor(m: Equations, full: Expr, regen: Expr, top_speed: Expr, full_slope
     speed, band = m.speed("shaft"), _FADE_BAND * top_speed
     request = m.input(interface.GEAR_REQUEST, shared=True)
     # Judged at the motor, which turns some ten times as fast as the wheels.
-    direction = clamp(m.signal("direction", chosen_direction(m, request, speed / 10, manual=False)), -1, 1)
+    by_itself = chosen_direction(m, request, speed / 10, manual=False)
+    direction = clamp(m.signal("direction", m.signal("carGear", by_itself)), -1, 1)
     running, limit = m.signal("running"), maximum(m.signal("torqueLimit"), 0)
     if m.option("control") == "pedal":
         throttle = m.let("throttle", minimum(power_unit.throttle(m), power_unit.ceiling(m)))

@@ -175,6 +175,8 @@ def hold_in_park(m: Equations, parked: Expr) -> None:
 
 def report_engagement(m: Equations, gear: Expr, engagement: Expr) -> None:
     m.publish("engagedGear", select(less(engagement, 1), 0, gear), "input")
+    if not gear.is_number:  # a box that is always in drive says nothing of the driver's choice
+        m.publish("carGear", gear)
     m.output("engagement", engagement, "", "0 while the drive is open, and 1 once a shift is over")
     m.output("outputTorque", -m.flange_torque("output"), "N.m", "Delivered after the final drive")
 

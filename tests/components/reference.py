@@ -117,6 +117,8 @@ def _accepted(parameter):
 
 def _source(signal, statement):
     default = statement.signals.get(signal.name, (None, None))[1]
+    if signal.anywhere:
+        return "found anywhere in the model"
     if signal.via:
         return f"found beyond `{signal.via}`"
     return "FMU input" if default is None else "built in"

@@ -5,7 +5,9 @@ import pytest
 from pytest import approx
 from scipy.interpolate import RegularGridInterpolator
 
+import halfshaft
 from tests.components.benches import RPM, Bench, absorbed
+from tests.support import Rig, fmu_of
 
 MAP = np.array([[1000, -10, 70, 100], [3000, -20, 90, 180], [6000, -50, 40, 150]])
 CURVE = [[0, 180], [4000, 180], [8000, 100], [10_000, 60]]
@@ -97,3 +99,14 @@ def test_a_map_that_drives_on_a_closed_throttle_stops_doing_so_when_it_is_off():
 def test_two_units_on_one_shaft_add_their_torques_and_inertias():
     rig = BENCH.rig({"InitialEngineRpm": 2000}).run(1, {"Throttle": 1, "assist.throttle": 1})
     assert rig["flywheel.speed"] == approx(2000 * RPM + (180 + 100) / (9.7 + 0.25 + 0.05))
+
+
+@pytest.mark.parametrize(
+    ("inputs", "expected"),
+    [({}, 100), ({"GearRequest": -1}, -100), ({"Selector": 1}, 0), ({"Selector": 2}, 0)],
+)
+def test_a_motor_on_an_axle_of_its_own_follows_the_cars_gearbox(inputs, expected):
+    car = halfshaft.load("hatchback")
+    car.add("axleMotor", "electricMotor", maxTorque=100)
+    car.connect("axleMotor.shaft", "RL.hub")
+    assert Rig(fmu_of(car)).run(inputs={"Throttle": 1, **inputs})["axleMotor.torque"] == expected
