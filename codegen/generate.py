@@ -1,6 +1,7 @@
 """Prints a system's step as C: CasADi's kernels, and the model-independent loops around them."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from importlib import resources
 
 import casadi
@@ -19,14 +20,20 @@ _PLACES = {name: f"state.{name}" for name in _SAVED} | {
     "torques": "state.after + N_SPEEDS",
     "states": "state.after + N_SPEEDS + N_ROWS",
 }
+# What CasADi prints for callers that we are not. The code is right with it too, but compiles far more slowly.
+_NEEDLESS = (
+    r"arg\[\d+\]\? (arg\[\d+\]\[\d+\]) : 0|if \(res\[\d+\]!=0\) ",  # checks for null arrays
+    r"^CASADI_SYMBOL_EXPORT (?!.*\bint mem\)\{).*\n(?:.+\n)*\n",  # functions that describe a kernel
+    r"^#define casadi_s\d+ .*\n|^static const casadi_int casadi_s\d+\[\d+\] =[^;]*;\n",  # and their tables
+)
 
 
 def generate(system: System) -> dict[str, str]:
     """The C files by name. A wrapper includes "step.h"; "drivetrain.h" says what that gives it."""
     kernels = Kernels(system)
-    printer = casadi.CodeGenerator("halfshaft", {"static_aux": True, "with_header": False})
-    step_calls = [_add(printer, kernel, kernels.arrays) for kernel in kernels.step_kernels]
-    output_calls = [_add(printer, kernel, kernels.arrays) for kernel in kernels.output_kernels]
+    printer = _Printer(kernels.arrays)
+    step_calls = [printer.add(kernel) for kernel in kernels.step_kernels]
+    output_calls = [printer.add(kernel) for kernel in kernels.output_kernels]
 
     sizes = {
         "N_INPUTS": len(system.inputs),
@@ -63,7 +70,7 @@ def generate(system: System) -> dict[str, str]:
         name: _ORIGIN + environment.get_template(f"{name}.j2").render(values)
         for name in ("sizes.h", "calls.h")
     }
-    files["kernels.h"] = _ORIGIN + printer.dump()
+    files["kernels.h"] = _ORIGIN + printer.text()
     folder = resources.files(__package__) / "c"
     return files | {name: (folder / name).read_text(encoding="utf-8") for name in _FIXED_FILES}
 
@@ -77,22 +84,33 @@ def c_string(text: str) -> str:
     return f'"{"".join(characters)}"'
 
 
-def _add(printer: casadi.CodeGenerator, kernel: Kernel, arrays: dict[str, list[SX]]) -> dict[str, object]:
-    """Prints one kernel, and returns what the template needs to call it."""
-    results = [_column(values) for values in kernel.writes.values()]
-    used = {symbol.element_hash() for symbol in casadi.symvar(casadi.vertcat(*results))}
-    reads = [name for name, array in arrays.items() if any(symbol.element_hash() in used for symbol in array)]
-    name = f"halfshaft_{kernel.name}"
-    function = casadi.Function(name, [_column(arrays[read]) for read in reads], results, {"cse": True})
-    printer.add(function)
-    return {
-        "name": kernel.name,
-        "function": name,
-        "purpose": kernel.purpose,
-        "operations": function.n_instructions(),
-        "reads": [_PLACES.get(read, read) for read in reads],
-        "writes": [_PLACES.get(written, written) for written in kernel.writes],
-    }
+class _Printer:
+    def __init__(self, arrays: Mapping[str, Sequence[SX]]) -> None:
+        self._generator = casadi.CodeGenerator("halfshaft", {"static_aux": True, "with_header": False})
+        self._columns = {name: _column(array) for name, array in arrays.items()}
+        self._array_of = {symbol.element_hash(): name for name, array in arrays.items() for symbol in array}
+
+    def add(self, kernel: Kernel) -> dict[str, object]:
+        """Prints one kernel, and returns what the template needs to call it."""
+        results = [_column(values) for values in kernel.writes.values()]
+        used = {self._array_of[symbol.element_hash()] for symbol in casadi.symvar(casadi.vertcat(*results))}
+        reads = {name: column for name, column in self._columns.items() if name in used}
+        function = casadi.Function(f"halfshaft_{kernel.name}", list(reads.values()), results, {"cse": True})
+        self._generator.add(function)
+        return {
+            "name": kernel.name,
+            "function": function.name(),
+            "purpose": kernel.purpose,
+            "operations": function.n_instructions(),
+            "reads": [_PLACES.get(read, read) for read in reads],
+            "writes": [_PLACES.get(written, written) for written in kernel.writes],
+        }
+
+    def text(self) -> str:
+        text = str(self._generator.dump())
+        for pattern in _NEEDLESS:
+            text = re.sub(pattern, lambda match: "".join(match.groups("")), text, flags=re.MULTILINE)
+        return text
 
 
 def _column(values: Sequence[SX]) -> SX:

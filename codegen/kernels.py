@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import casadi
 from casadi import SX
-from sympy import Expr, S, Symbol
+from sympy import Add, Expr, S, Symbol
 
 from halfshaft.codegen import qp
-from halfshaft.codegen.staging import Slots, Stage, Stages, Translation, pairwise_sum
+from halfshaft.codegen.staging import Slots, Stage, Stages, Translation
 from halfshaft.model import system as symbols
 from halfshaft.model.definitions import in_dependency_order
 from halfshaft.model.linear import weighted_sum
@@ -16,6 +16,9 @@ from halfshaft.model.system import Stored, System
 
 # rad/s. A slower free speed becomes exactly 0: a held wheel reads 0.0, and nothing decays into subnormals.
 _REST = 1e-9
+
+# Operations. Outputs that take more share one kernel, or each would repeat the work of a long chain of shafts.
+_COSTLY_OUTPUT = 150
 
 #: The array `clock`, in the order of `ClockField` in state.h.
 CLOCK = (
@@ -115,7 +118,6 @@ class Kernels:
 
         count = len(system.speeds)
         chain = {i: translated(shaft.terms) for i, shaft in enumerate(system.shafts) if i >= count}
-        speeds = qp.shaft_speeds(chain, [start(speed.before) for speed in system.speeds])
         felt = qp.reflect(chain, {i: start(shaft.torque) for i, shaft in enumerate(system.shafts)})
         mobilities = [symbols.STEP / speed.inertia for speed in system.speeds]
         sums, terms = _without_multiples(system)
@@ -123,7 +125,9 @@ class Kernels:
             qp.Row(
                 terms=weights(terms[index]),
                 compliance=self._watched(row.compliance),
-                error=passed(qp.dot(translated(row.terms), speeds) + start(row.bias)),
+                error=passed(
+                    start(Add(*(w * system.shafts[i].speed for i, w in row.terms.items()), row.bias))
+                ),
                 lower=-passed(start(row.upper)) if row.lower == -row.upper else passed(start(row.lower)),
                 upper=passed(start(row.upper)),
                 side=self.arrays["side"][index],
@@ -177,14 +181,8 @@ class Kernels:
             return self._hand_over(expression, stage) if self._stages.of(expression) == stage else None
 
         end = Translation(stages, leaves, Stage.END, hand_over)
-        values = [end(state.after) for state in states]
-        checksum = pairwise_sum([*(self._leaves[speed.after] for speed in self._system.speeds), *values])
-        writes = {"states": values, "verdict": [checksum, end(self._system.retry)]}
-        return Kernel(
-            "advance",
-            "The states after the substep, a sum that is finite if all is, and whether to retry",
-            writes,
-        )
+        writes = {"states": [end(state.after) for state in states], "retry": [end(self._system.retry)]}
+        return Kernel("advance", "The states after the substep, and whether to repeat it", writes)
 
     def _initialize(self) -> Kernel:
         """Nothing has been solved yet, so each value after equals the one before."""
@@ -215,9 +213,9 @@ class Kernels:
         for position, (variable, expression) in enumerate(self._system.outputs.items()):
             value = end(S(expression))
             if (place := in_place.get(value.element_hash())) is None:
-                groups.setdefault(variable.name.rpartition(".")[0] or variable.name, []).append(
-                    (position, value)
-                )
+                owner = variable.name.rpartition(".")[0] or variable.name
+                group = owner if casadi.n_nodes(value) <= _COSTLY_OUTPUT else ""
+                groups.setdefault(group, []).append((position, value))
             self.outputs.append(OutputSource(*(place or ("outputs", 0))))
         kernels, filled = [], 0
         for group, members in enumerate(groups.values()):
@@ -232,21 +230,21 @@ class Kernels:
 
 def _without_multiples(system: System) -> tuple[dict[int, dict[int, Expr]], list[dict[int, Expr]]]:
     """The shafts that the rows rest on, and the rows' terms. A plain multiple of a shaft gives way to it."""
-    stands_for = {shaft: {shaft: S.One} for shaft in range(len(system.shafts))}
+    count = len(system.speeds)
+    needed = {shaft for row in system.constraints for shaft in row.terms}
+    for shaft in reversed(range(count, len(system.shafts))):
+        if shaft in needed:
+            needed |= system.shafts[shaft].terms.keys()
+    stands_for = {shaft: {shaft: S.One} for shaft in needed}
 
     def resolved(terms: Mapping[int, Expr]) -> dict[int, Expr]:
         return weighted_sum((weight, stands_for[shaft]) for shaft, weight in terms.items())
 
     sums: dict[int, dict[int, Expr]] = {}
-    for shaft in range(len(system.speeds), len(system.shafts)):
+    for shaft in sorted(needed - set(range(count))):
         terms = resolved(system.shafts[shaft].terms)
         (sums if len(terms) > 1 else stands_for)[shaft] = terms
-    rows = [resolved(row.terms) for row in system.constraints]
-    needed = {shaft for terms in rows for shaft in terms}
-    for shaft in reversed(sums):
-        if shaft in needed:
-            needed |= sums[shaft].keys()
-    return {shaft: terms for shaft, terms in sums.items() if shaft in needed}, rows
+    return sums, [resolved(row.terms) for row in system.constraints]
 
 
 def _symbols(name: str, count: int) -> list[SX]:

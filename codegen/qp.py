@@ -27,6 +27,8 @@ _LEAST_PIVOT = 1e-200
 _WARM_SHARE = 63 / 64
 # N·m. Adding this and taking it away again rounds off what is under 1e-20, which keeps subnormal numbers out.
 _ROUNDING_TORQUE = 1e-4
+# A row that pushes no more shafts does so in two parts: more operations, but none waits for the row's torque.
+_FEW_SHAFTS = 2
 
 Terms = Mapping[int, SX]  # weights by shaft
 
@@ -117,7 +119,11 @@ class Factors:
             for shaft in (*terms, *live)
         }
         scale = pairwise_sum(weight * weight * self._scale[shaft] for shaft, weight in terms.items())
-        return {shaft: gains[shaft] for shaft in live if not gains[shaft].is_zero()}, dot(terms, gains), scale
+        return (
+            {shaft: gains[shaft] for shaft in live if not gains[shaft].is_zero()},
+            _dot(terms, gains),
+            scale,
+        )
 
     def _bring_in(self, shaft: int, live: Sequence[int]) -> None:
         gains, own, self._scale[shaft] = self._response(self._problem.sums[shaft], live)
@@ -153,32 +159,28 @@ class Factors:
         gained, torques = dict(enumerate(gains)), list(starts)
         for move in (visit.move for visit in self._visits):
             if not move.is_row:
-                gained[move.index] = dot(sums[move.index], gained)
+                gained[move.index] = _dot(sums[move.index], gained)
                 continue
-            pivot, error = self._pivots[move.index], errors[move.index] + dot(rows[move.index].terms, gained)
+            pivot, error = self._pivots[move.index], errors[move.index] + _dot(rows[move.index].terms, gained)
             torques[move.index] = starts[move.index] - pivot.inverse * error
-            _spread(gained, pivot.pushes, torques[move.index])
+            if len(pivot.pushes) <= _FEW_SHAFTS:
+                _spread(gained, pivot.pushes, starts[move.index])
+                _spread(gained, pivot.yields, -error)
+            else:
+                _spread(gained, pivot.pushes, torques[move.index])
 
         felt: dict[int, SX] = defaultdict(lambda: SX(0))
         for move in (visit.move for visit in reversed(self._visits)):
             if move.is_row:
-                torques[move.index] = torques[move.index] - dot(self._pivots[move.index].yields, felt)
+                torques[move.index] = torques[move.index] - _dot(self._pivots[move.index].yields, felt)
                 _spread(felt, rows[move.index].terms, torques[move.index])
             else:
                 _spread(felt, sums[move.index], felt[move.index])
         return torques, felt
 
 
-def dot(terms: Terms, values: Mapping[int, SX]) -> SX:
+def _dot(terms: Terms, values: Mapping[int, SX]) -> SX:
     return pairwise_sum(weight * values[shaft] for shaft, weight in terms.items())
-
-
-def shaft_speeds(sums: Mapping[int, Terms], free: Sequence[SX]) -> dict[int, SX]:
-    """T·v, one shaft at a time."""
-    speeds = dict(enumerate(free))
-    for shaft, terms in sums.items():
-        speeds[shaft] = dot(terms, speeds)
-    return speeds
 
 
 def reflect(sums: Mapping[int, Terms], torques: Mapping[int, SX]) -> Mapping[int, SX]:
@@ -216,9 +218,11 @@ def _held_torque(row: Row) -> SX:
 
 def row_errors(problem: Problem, gains: Sequence[SX], torques: Sequence[SX]) -> list[SX]:
     """Each row's slip + bias + compliance · torque, after the substep."""
-    gained = shaft_speeds(problem.sums, gains)
+    gained = dict(enumerate(gains))
+    for shaft, terms in problem.sums.items():
+        gained[shaft] = _dot(terms, gained)
     return [
-        dot(row.terms, gained) + (row.error + row.compliance * torque)
+        _dot(row.terms, gained) + (row.error + row.compliance * torque)
         for row, torque in zip(problem.rows, torques, strict=True)
     ]
 

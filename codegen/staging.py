@@ -1,7 +1,7 @@
 """Turns SymPy expressions into CasADi's, and works each one out no more often than it can change."""
 
 import operator
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import IntEnum
 from functools import reduce
 from typing import Any
@@ -84,31 +84,41 @@ class Translation:
         self._done: dict[Expr, SX] = dict(leaves)
 
     def __call__(self, expression: Expr) -> SX:
-        if expression not in self._done:
-            self._done[expression] = self._translate(expression)
-        return self._done[expression]
+        done, recipes, waiting = self._done, {}, [expression]
+        while waiting:  # not recursion: a long chain of shafts is deeper than Python's stack
+            current = waiting.pop()
+            if current in done:
+                continue
+            if current not in recipes:
+                recipes[current] = self._recipe(current)
+                waiting += [current, *reversed(recipes[current][0])]
+            else:
+                parts, combine = recipes[current]
+                done[current] = combine(*(done[part] for part in parts))
+        return done[expression]
 
-    def _translate(self, expression: Expr) -> SX:
+    def _recipe(self, expression: Expr) -> tuple[Sequence[Expr], Callable[..., SX]]:
+        """The expressions to translate first, and what makes this one of them."""
         if expression.is_Symbol:
             if expression not in self._stages.definitions:
                 raise ValueError(
                     f"{expression} is used before it is known, at the {self._own.name.lower()} stage"
                 )
-            return self(self._stages.definitions[expression])
+            return [self._stages.definitions[expression]], lambda value: value
         if expression.is_Atom:
-            return SX(max(-UNBOUNDED, min(float(expression), UNBOUNDED)))
+            return [], lambda: SX(max(-UNBOUNDED, min(float(expression), UNBOUNDED)))
         stage = self._stages.of(expression)
         if Stage.LITERAL < stage < self._own and (handed := self._hand_over(expression, stage)) is not None:
-            return handed
+            return [], lambda: handed
         if expression.is_Add:
-            return self._sum(self._grouped(expression, stage))
+            return self._grouped(expression, stage), lambda *terms: pairwise_sum(terms)
         if expression.is_Mul:
             return self._product(self._grouped(expression, stage), stage)
         if expression.is_Pow:
-            return _power(self(expression.base), expression.exp)
+            return [expression.base], lambda base: _power(base, expression.exp)
         if expression.func not in _OPERATIONS:
             raise ValueError(f"{expression.func} cannot be generated; use those of halfshaft.model.functions")
-        return _OPERATIONS[expression.func](*map(self, expression.args))
+        return expression.args, _OPERATIONS[expression.func]
 
     def _grouped(self, expression: Expr, stage: Stage) -> list[Expr]:
         """The arguments, with those that are known earlier joined into one, to be worked out then."""
@@ -117,13 +127,15 @@ class Translation:
             return list(expression.args)
         return [expression.func(*early), *(argument for argument in expression.args if argument not in early)]
 
-    def _sum(self, terms: list[Expr]) -> SX:
-        return pairwise_sum(map(self, terms))
-
-    def _product(self, factors: list[Expr], stage: Stage) -> SX:
+    def _product(self, factors: list[Expr], stage: Stage) -> tuple[Sequence[Expr], Callable[..., SX]]:
+        """With one division at most. An earlier stage's divisor has been inverted then."""
         divisors = [f for f in factors if f.is_Pow and f.exp == S.NegativeOne and self._stages.of(f) == stage]
-        product = reduce(operator.mul, (self(f) for f in factors if f not in divisors), SX(1))
-        return product / reduce(operator.mul, (self(divisor.base) for divisor in divisors), SX(1))
+        above = [factor for factor in factors if factor not in divisors]
+
+        def quotient(*values: SX) -> SX:
+            return _multiplied(values[: len(above)]) / _multiplied(values[len(above) :])
+
+        return [*above, *(divisor.base for divisor in divisors)], quotient
 
 
 class Stages:
@@ -153,10 +165,14 @@ def pairwise(combine: Callable[[Any, Any], SX], terms: Iterable[SX]) -> SX:
     return level[0]
 
 
+def _multiplied(factors: Sequence[SX]) -> SX:
+    return pairwise(operator.mul, factors or [SX(1)])
+
+
 def _power(base: SX, exponent: Expr) -> SX:
     """By multiplying, since a library's pow is slow and gives other bits on each platform."""
     if not (exponent.is_Number and float(2 * exponent).is_integer()):
         raise ValueError(f"the power {exponent} cannot be generated; use whole and half powers")
     whole, half = divmod(abs(int(2 * exponent)), 2)
-    result = reduce(operator.mul, [base] * whole + [casadi.sqrt(base)] * half, SX(1))
+    result = _multiplied([base] * whole + [casadi.sqrt(base)] * half)
     return 1 / result if exponent < 0 else result

@@ -9,10 +9,14 @@
 #define TOLERANCE 1e-10
 /* rad/s. Huge torques can leave more rounding than TOLERANCE; past this it is a miss. */
 #define LOOSEST_TOLERANCE 1e-6
-/* Refining goes on while each round leaves at most this share of the error. */
-#define PROGRESS 0.9
 #define MAX_BLOCK_ROUNDS 8
 #define MAX_ROUNDS (50 + 10 * N_ROWS)
+/* A round that leaves more than this share of the error is held back by the regularisation. */
+#define CREEPING 0.1
+/* In such rounds' steps. If neither a bound nor the minimum is this near, the rows contradict each other. */
+#define LONGEST_STRIDE 1e6
+/* On one active set. What error is left after these is rounding. */
+#define MAX_STRIDES 2
 /* N.m. A bound this large is none, and no row can rest on it. */
 #define NO_BOUND 1e25
 
@@ -22,6 +26,8 @@ typedef struct {
 } Solution;
 
 static double *solved_torques(Drivetrain *d) { return d->state.after + N_SPEEDS; }
+
+static const double *last_torques(const Drivetrain *d) { return d->state.before + N_SPEEDS; }
 
 static double clamped(double value, double lower, double upper) {
     return value < lower ? lower : value > upper ? upper : value;
@@ -33,10 +39,13 @@ static void refactor(Drivetrain *d) {
     d->factors_stand = 1;
 }
 
-static void run_round(Drivetrain *d) {
+/* Returns 1 if the round found the answer. */
+static int run_round(Drivetrain *d, int *rounds) {
     if (!d->factors_stand) refactor(d);
     kernel_next_round(d);
     kernel_judge(d);
+    ++*rounds;
+    return d->residual[0] <= TOLERANCE;
 }
 
 /* Moves a row to a bound or frees it, and puts its trial torque where that belongs. */
@@ -55,6 +64,16 @@ static double pull(const Drivetrain *d, int i) {
 static void pin_closed_rows(Drivetrain *d) {
     for (int i = 0; i < N_ROWS; i++)
         if (d->lower[i] >= d->upper[i]) place_row(d, i, d->errors[i] > 0 ? AT_LOWER : AT_UPPER, 0);
+}
+
+/* A row may have rested on a bound that is now gone, which made nonsense of the first round. */
+static int free_unbounded_rows(Drivetrain *d) {
+    int found = 0;
+    for (int i = 0; i < N_ROWS; i++) {
+        place_row(d, i, d->state.side[i], last_torques(d)[i]);
+        if (fabs(d->trial[i]) >= NO_BOUND) place_row(d, i, FREE, 0), found = 1;
+    }
+    return found;
 }
 
 static int count_offenders(Drivetrain *d) {
@@ -76,23 +95,40 @@ static void change_offenders(Drivetrain *d) {
     pin_closed_rows(d);
 }
 
-/* Moves the trial torques towards the round's as far as the bounds allow. Returns 1 if one stopped them. */
-static int move_to_first_bound(Drivetrain *d) {
-    const double *torques = solved_torques(d);
-    double share = 1;
-    int blocking = -1;
+/* How far to go from the trial torques, in steps from them to the round's. */
+typedef struct {
+    double length;
+    int blocking; /* the row whose bound ends it, or -1 */
+} Stride;
+
+static Stride within_bounds(Drivetrain *d, double length) {
+    Stride stride = {length, -1};
     for (int i = 0; i < N_ROWS; i++) {
-        double allowed = clamped(torques[i], d->lower[i], d->upper[i]);
-        if (allowed == torques[i]) continue;
-        double reach = (allowed - d->trial[i]) / (torques[i] - d->trial[i]);
-        if (reach <= share) share = reach, blocking = i;
+        double step = solved_torques(d)[i] - d->trial[i];
+        double room = (step < 0 ? d->lower[i] : d->upper[i]) - d->trial[i];
+        if (fabs(room) < stride.length * fabs(step)) stride = (Stride){room / step, i};
     }
+    return stride;
+}
+
+/* The length at which the objective is least. `trial_errors` must be those of the trial torques. */
+static double length_to_minimum(Drivetrain *d) {
+    double fall = 0, curvature = 0;
     for (int i = 0; i < N_ROWS; i++) {
-        double moved = blocking < 0 ? torques[i] : d->trial[i] + share * (torques[i] - d->trial[i]);
-        d->trial[i] = clamped(moved, d->lower[i], d->upper[i]);
+        double step = solved_torques(d)[i] - d->trial[i];
+        fall -= step * d->trial_errors[i];
+        curvature += step * (d->errors[i] - d->trial_errors[i]);
     }
-    if (blocking >= 0) place_row(d, blocking, torques[blocking] < d->lower[blocking] ? AT_LOWER : AT_UPPER, 0);
-    return blocking >= 0;
+    return fall <= 0 || fall <= curvature ? 1 : fall < LONGEST_STRIDE * curvature ? fall / curvature : LONGEST_STRIDE;
+}
+
+static void take_stride(Drivetrain *d, Stride stride) {
+    for (int i = 0; i < N_ROWS; i++) {
+        double step = solved_torques(d)[i] - d->trial[i];
+        if (i == stride.blocking) place_row(d, i, step < 0 ? AT_LOWER : AT_UPPER, 0);
+        else d->trial[i] = clamped(d->trial[i] + stride.length * step, d->lower[i], d->upper[i]);
+    }
+    memcpy(d->trial_errors, d->errors, sizeof d->errors);
 }
 
 static double largest_free_error(const Drivetrain *d) {
@@ -119,52 +155,50 @@ static void accept_trial(Drivetrain *d) {
     kernel_judge(d);
 }
 
+typedef enum { SOLVED, BLOCKED, SETTLED } Descent;
+
+/* Rounds on one active set, until a row meets a bound or the free rows' errors are as small as they get. */
+static Descent descend(Drivetrain *d, int *rounds) {
+    double last_error = NO_BOUND;
+    for (int strides = 0; *rounds < MAX_ROUNDS;) {
+        if (run_round(d, rounds)) return SOLVED;
+        double error = largest_free_error(d);
+        int creeps = error > TOLERANCE && error > CREEPING * last_error;
+        Stride stride = within_bounds(d, creeps && strides++ < MAX_STRIDES ? length_to_minimum(d) : 1);
+        if (stride.length == LONGEST_STRIDE) stride.length = 1;
+        take_stride(d, stride);
+        if (stride.blocking >= 0) return BLOCKED;
+        if (error <= TOLERANCE || (creeps && stride.length == 1)) return SETTLED;
+        last_error = creeps ? NO_BOUND : error;
+    }
+    return BLOCKED;
+}
+
 /* Every iterate is within the bounds and lowers the objective, so it may be stopped at any time. */
 static Solution finish_feasibly(Drivetrain *d, int rounds) {
-    const double *last = d->state.before + N_SPEEDS;
-    for (int i = 0; i < N_ROWS; i++) place_row(d, i, d->state.side[i], clamped(last[i], d->lower[i], d->upper[i]));
+    for (int i = 0; i < N_ROWS; i++)
+        place_row(d, i, d->state.side[i], clamped(last_torques(d)[i], d->lower[i], d->upper[i]));
     pin_closed_rows(d);
-    for (double last_error = NO_BOUND; rounds < MAX_ROUNDS;) {
-        run_round(d);
-        rounds++;
-        if (d->residual[0] <= TOLERANCE) return (Solution){rounds, 1};
-        if (!move_to_first_bound(d)) {
-            double error = largest_free_error(d);
-            if (error > TOLERANCE && error < PROGRESS * last_error) {
-                last_error = error;
-                continue;
-            }
-            if (!release_worst_row(d, TOLERANCE + 4 * error)) return (Solution){rounds, d->residual[0] <= LOOSEST_TOLERANCE};
-        }
-        last_error = NO_BOUND;
+    while (rounds < MAX_ROUNDS) {
+        Descent descent = descend(d, &rounds);
+        if (descent == SOLVED) return (Solution){rounds, 1};
+        if (descent == SETTLED && !release_worst_row(d, TOLERANCE + 4 * largest_free_error(d)))
+            return (Solution){rounds, d->residual[0] <= LOOSEST_TOLERANCE};
     }
     accept_trial(d);
     return (Solution){rounds, d->residual[0] <= LOOSEST_TOLERANCE};
 }
 
-/* A row may have rested on a bound that is now gone, which made nonsense of the first round. */
-static int free_unbounded_rows(Drivetrain *d) {
-    const double *last = d->state.before + N_SPEEDS;
-    int found = 0;
-    for (int i = 0; i < N_ROWS; i++) {
-        place_row(d, i, d->state.side[i], last[i]);
-        if (fabs(d->trial[i]) >= NO_BOUND) place_row(d, i, FREE, 0), found = 1;
-    }
-    return found;
-}
-
 RARE Solution keep_solving(Drivetrain *d) {
     int rounds = 1;
     kernel_bounds(d);
-    if (free_unbounded_rows(d)) run_round(d), rounds++;
+    if (free_unbounded_rows(d) && run_round(d, &rounds)) return (Solution){rounds, 1};
     for (int fewest = N_ROWS + 1, patience = 2; rounds <= MAX_BLOCK_ROUNDS;) {
         int offenders = count_offenders(d);
         if (offenders < fewest) fewest = offenders;
         else if (patience-- == 0) break;
         change_offenders(d);
-        run_round(d);
-        rounds++;
-        if (d->residual[0] <= TOLERANCE) return (Solution){rounds, 1};
+        if (run_round(d, &rounds)) return (Solution){rounds, 1};
     }
     return finish_feasibly(d, rounds);
 }

@@ -63,9 +63,10 @@ struct Drivetrain {
     /* the search for the active set */
     double lower[AT_LEAST_1(N_ROWS)], upper[AT_LEAST_1(N_ROWS)];
     double trial[AT_LEAST_1(N_ROWS)]; /* the torques that the next round starts from */
+    double trial_errors[AT_LEAST_1(N_ROWS)];
 
     /* kernel_advance and kernel_check */
-    double verdict[2];
+    double retry[1];
     double holds[AT_LEAST_1(N_REQUIREMENTS)];
 
     /* A group of outputs is current while its stamp equals `changes`. */

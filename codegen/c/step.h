@@ -47,7 +47,17 @@ static void drivetrain_initialize(Drivetrain *d, double time) {
     kernel_assemble(d); /* outputs read what it carries */
 }
 
-static StepStatus substep(Drivetrain *d) {
+/* Infinity or NaN in any term stays in a sum. Four sums run side by side. */
+static int is_finite(const double *stored) {
+    double sums[4] = {0, 0, 0, 0};
+    for (int i = 0; i + 4 <= N_STORED; i += 4)
+        for (int lane = 0; lane < 4; lane++) sums[lane] += stored[i + lane];
+    for (int i = N_STORED / 4 * 4; i < N_STORED; i++) sums[0] += stored[i];
+    return isfinite((sums[0] + sums[1]) + (sums[2] + sums[3]));
+}
+
+/* Returns 0 if the solver missed. */
+static int substep(Drivetrain *d) {
     double *clock = d->state.clock;
     memcpy(d->state.before, d->state.after, sizeof d->state.before);
     for (clock[CLOCK_CAUTIOUS] = 0;; clock[CLOCK_CAUTIOUS] = 1) {
@@ -57,8 +67,7 @@ static StepStatus substep(Drivetrain *d) {
 
         if (solution.rounds > clock[CLOCK_ROUNDS]) clock[CLOCK_ROUNDS] = solution.rounds;
         if (d->residual[0] > clock[CLOCK_RESIDUAL]) clock[CLOCK_RESIDUAL] = d->residual[0];
-        if (!isfinite(d->verdict[0])) return STEP_DIVERGED;
-        if (!d->verdict[1] || clock[CLOCK_CAUTIOUS]) return solution.solved ? STEP_DONE : STEP_MISSED;
+        if (!d->retry[0] || clock[CLOCK_CAUTIOUS]) return solution.solved;
     }
 }
 
@@ -79,14 +88,15 @@ static StepStatus drivetrain_step(Drivetrain *d, const double *inputs, double ti
     clock[CLOCK_ROUNDS] = clock[CLOCK_RESIDUAL] = 0;
     d->changes++;
 
-    StepStatus worst = STEP_DONE;
-    for (int index = 0; index < count && worst != STEP_DIVERGED; index++) {
+    StepStatus status = STEP_DONE;
+    for (int index = 0; index < count; index++) {
         clock[CLOCK_INDEX] = index;
         clock[CLOCK_TIME] = time + (index + 0.5) * length;
-        StepStatus status = substep(d);
-        if (status > worst) worst = status;
+        if (substep(d)) continue;
+        status = STEP_MISSED;
+        if (!is_finite(d->state.after)) break;
     }
-    return worst;
+    return is_finite(d->state.after) ? status : STEP_DIVERGED;
 }
 
 static double drivetrain_output(Drivetrain *d, int index) {
