@@ -7,7 +7,6 @@ from typing import Any
 from halfshaft.api.load import Source, load
 from halfshaft.api.simulate import is_fmu
 from halfshaft.model.errors import InputError, Place, suggest
-from halfshaft.validation.building import build_for_running
 from halfshaft.validation.instance import Instance, opened
 from halfshaft.validation.metrics import METRICS
 from halfshaft.validation.runner import check_seconds
@@ -53,6 +52,8 @@ def sweep(
     with tempfile.TemporaryDirectory(prefix="halfshaft-") as scratch:
         path = Path(str(source)) if is_fmu(source) else Path(scratch, "sweep.fmu")
         if not is_fmu(source):
+            from halfshaft.validation.building import build_for_running  # a ready FMU needs no CasADi
+
             build_for_running(load(source, overrides=overrides), path)
         with opened(path) as fmu:
             chosen = chosen or usual_scenario(fmu)

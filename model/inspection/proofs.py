@@ -162,8 +162,8 @@ class _Case:
         """An inertia that couples free speeds is a row of compliance h / inertia. At h = 0 no damping is added."""
 
         def at_no_step(inertia: Expr) -> Expr:
-            inertia = inertia.xreplace({STEP: S.Zero})
-            return self._form(inertia.args[0] if isinstance(inertia, Maximum) else inertia)
+            unfloored = inertia.args[0] if isinstance(inertia, Maximum) else inertia
+            return self._form(unfloored.xreplace({STEP: S.Zero}))
 
         system = self._model.system
         parts = [(at_no_step(speed.inertia), self._shafts[i]) for i, speed in enumerate(system.speeds)]

@@ -50,10 +50,8 @@ def test_json_is_numeric_for_a_gear_and_symbolic_without(file):
 
 def test_bounds_are_formulas_in_the_full_names():
     lower, upper = inspect(planetary_set(), gear=1).bounds["band.friction"]
-    assert (
-        lower == -upper
-        and upper.subs({sympy.Symbol("band.command"): 0.5, sympy.Symbol("band.shaft.speed"): 1}) == 50
-    )
+    slipping = {sympy.Symbol("band.command"): 0.5, sympy.Symbol("band.shaft.speed"): 1}
+    assert lower == -upper and float(upper.subs(slipping)) == 50
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from halfshaft.model.equations import Equations
 from halfshaft.model.inspection.mechanics import Mechanics
 from halfshaft.model.inspection.proofs import prove
 from halfshaft.model.laws import shifting
+from tests.components.trees import random_tree
 from tests.inspection.models import all_wheel_drive, planetary_set
 from tests.support import run_cli, shared
 
@@ -41,6 +42,11 @@ def test_a_loop_of_planetary_sets_is_proved():
     compound.connect("second.ring", "set.carrier")
     compound.connect("second.carrier", "heavy.a")
     assert failures(derive(compound)) == {}
+
+
+@pytest.mark.parametrize("seed", [3, 21])  # the second has a damped shaft with no inertia
+def test_random_trees_are_proved(seed):
+    assert failures(derive(random_tree(seed))) == {}
 
 
 @pytest.fixture

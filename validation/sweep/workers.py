@@ -13,7 +13,7 @@ from halfshaft.validation.sweep.variants import Variant
 
 Finished = Generator[dict[Variant, Outcome], None, None]
 
-_BATCH_SECONDS = 0.5  # long beside loading the FMU, and little to lose in an interruption
+_BATCH_SECONDS = 1.0  # long beside loading the FMU, and little to lose in an interruption
 _START_SECONDS = 1.5  # less work than this is done before more processes would have started
 _IDLE_SECONDS = 10  # after which a worker ends, should its parent have been killed
 _CONNECT_SECONDS = 10
@@ -34,7 +34,8 @@ def outcomes(job: Job, variants: Sequence[Variant], jobs: int | None, scheduler:
             if not outcome.failure and (scheduler or pays):
                 break
     if rest := variants[done:]:
-        size = math.ceil(min(_BATCH_SECONDS / seconds, len(rest) / workers))
+        rounds = math.ceil(len(rest) * seconds / (workers * _BATCH_SECONDS))  # so that all finish together
+        size = math.ceil(len(rest) / (workers * rounds))
         batches = [rest[start : start + size] for start in range(0, len(rest), size)]
         yield from _on_dask(job, batches, scheduler) if scheduler else _on_cores(job, batches, workers)
 
