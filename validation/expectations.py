@@ -221,7 +221,7 @@ def _first_of_each_kind(seen: Observed) -> list[Transition]:
 
 EXPECTATIONS = {
     "drive": Expectation(_drive),
-    "full-throttle": Expectation(lambda _: iter(()), _first_of_each_kind),
+    "full-throttle": Expectation(_steady_gears, lambda seen: [*seen.sticks("clutch")[:1], *seen.shifts[:1]]),
     "launch": Expectation(_launch, lambda seen: _lock_ups(seen, seen.parts.launch_clutches)),
     "upshifts": Expectation(_upshifts, lambda seen: seen.shifts[:1]),
     "cruise": Expectation(_cruise),

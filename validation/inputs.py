@@ -28,6 +28,10 @@ _WITH_UNIT = re.compile(r"(?P<name>.*?)\s*[\[(](?P<unit>[^\[\]()]*)[\])]")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 #: Reads either as a decimal or as a number with a thousands separator.
 _AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+#: Thousands separators that nothing else can be taken for: spaces, or any before a decimal mark.
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}((\s\d{3})+(\.\d+)?|(,\d{3})+\.\d+)")
+#: A spreadsheet's error values, such as #N/A and #DIV/0!, are no comments.
+_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]$|N/?[AVD]$)")
 _TRUTH = {"true": 1.0, "false": 0.0}
 
 Row = tuple[int, list[str]]  # its line, and its cells
@@ -134,7 +138,7 @@ class InputFile:
         return InputError(self._place(heading, self.rows[row][0]), f"is {values[row]:g}; {rule}")
 
     def _check_unit(self, heading: Heading, unit: str) -> None:
-        accepted = {"": ("", "1", "01"), "s": ("s", "sec", "seconds")}.get(unit, (_folded(unit),))
+        accepted = {"": ("", "1", "01"), "s": ("s", "sec", "seconds", "")}.get(unit, (_folded(unit),))
         if heading.unit is not None and _folded(heading.unit) not in accepted:
             cause = f"is in {heading.unit}; give it {f'in {unit}' if unit else 'as a plain number'}"
             raise InputError(self._place(heading, self.header_line), cause)
@@ -151,6 +155,8 @@ class InputFile:
             raise InputError(self._place(heading, line), cause)
         if self.decimal_mark == ",":
             text = text.translate(str.maketrans(",.", ".,"))
+        if _GROUPED.fullmatch(text):
+            text = re.sub(r"[\s,]", "", text)
         if not _NUMBER.fullmatch(text) or not math.isfinite(value := float(text)):
             example = f"-1200{self.decimal_mark or '.'}5"
             cause = f"is {repr(cell[:40]) if cell else 'empty'}; it must be a finite number such as {example}"
@@ -169,9 +175,9 @@ def read_inputs(path: Path) -> InputFile:
     rows = [
         (line, cells + [""] * (len(headings) - len(cells)))
         for line, cells in _rows(text, delimiter, file)
-        if line > header_line and any(cells) and not cells[0].startswith("#")
+        if line > header_line and any(cells) and not _COMMENT.match(cells[0])
     ]
-    if rows and rows[0][1][clock.index].strip("[]()").isalpha():  # a row of units
+    if rows and not any(re.match(r"[+-]?\.?\d", cell) for cell in rows[0][1]):  # of units
         units = [cell.strip("[]()") for cell in rows.pop(0)[1]]
         headings = [replace(heading, unit=units[heading.index] or heading.unit) for heading in headings]
         clock = headings[clock.index]
@@ -216,6 +222,8 @@ def _decimal_mark(rows: Sequence[Row], delimiter: str) -> str:
     for _, cells in rows:
         for cell in cells:
             marked = "." in cell or "," in cell
+            if both := re.fullmatch(r"[+-]?\d+(,[\d,]+(\.)|\.[\d.]+(,))\d+", cell):
+                return both[2] or both[3]
             if marked and _NUMBER.fullmatch(cell.replace(",", ".")) and not _AMBIGUOUS.fullmatch(cell):
                 return "." if "." in cell else ","
     return "." if delimiter == "," else ""

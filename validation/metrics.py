@@ -58,6 +58,10 @@ def highest_speed(results: Results) -> float | None:
     return float(np.abs(results["Speed"]).max()) / KMH if "Speed" in results else None
 
 
+def stands_still(results: Results) -> bool:
+    return not any(speed.any() for speed in results.ending(".speed").values())
+
+
 def shift_rows(gear: Column) -> Column:
     """The first row of each change from one gear to another. Entering or leaving neutral is none."""
     return np.flatnonzero((gear[1:] != gear[:-1]) & (gear[1:] != 0) & (gear[:-1] != 0)) + 1

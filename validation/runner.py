@@ -17,6 +17,7 @@ Script = Callable[[Instance], Steps]
 
 USUAL_STEP = 0.01  # s
 MAX_RECORDED_VALUES = 250_000_000  # 2 GB
+MAX_SUBSTEPS_PER_RUN = 1_000_000_000  # 11 days at 1 ms
 
 
 def check_seconds(option: str, seconds: float | None) -> None:
@@ -55,6 +56,9 @@ def run(
     too_long = InputError(
         Place(fmu.name), f"the run takes over {most} steps; shorten it or use a longer step"
     )
+    if MAX_SUBSTEPS_PER_RUN * fmu["MaxSubstep"] < duration < math.inf:
+        cause = f"a run of {duration:g} s takes over {MAX_SUBSTEPS_PER_RUN} substeps; times must be seconds from the start"
+        raise InputError(Place(fmu.name), cause)
     if most < last < math.inf:
         raise too_long
     if step > MAX_SUBSTEPS_PER_STEP * fmu["MaxSubstep"]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from halfshaft.model.errors import InputError, Place, suggest
 from halfshaft.model.interface import is_left
 from halfshaft.validation.driver import REACTION, Driver
+from halfshaft.validation.events import STUCK
 from halfshaft.validation.instance import Instance
 from halfshaft.validation.metrics import KMH
 from halfshaft.validation.parts import Parts, modes, parts_of, ratios
@@ -76,7 +77,12 @@ _GEARS = Need("more than one gear", lambda fmu, parts: any(len(ratios(fmu, g)) >
 _AUTOMATIC = Need("an automatic gearbox", lambda _, parts: parts.automatic)
 _DIFFERENTIAL = Need("a differential", lambda _, parts: bool(parts.differentials))
 _LOCKER = Need("a differential with a locker", lambda fmu, parts: bool(lockers(fmu, parts)))
-_CONVERTER = Need("a torque converter", lambda _, parts: bool(parts.converters))
+_CONVERTER = Need(
+    "a torque converter that locks up",
+    lambda fmu, parts: any(
+        fmu.get(f"{n}.lockupRpm") and fmu[f"{n}.lockupClutchTorque"] for n in parts.converters[:1]
+    ),
+)
 _MOTOR = Need(
     "an electric motor that regenerates",
     lambda fmu, parts: bool(parts.motors) and any(fmu[n] for n in fmu.ports if _REGENERATION.search(n)),
@@ -132,9 +138,13 @@ def full_throttle(driver: Driver) -> Steps:
 
 @_scenario(*_CAR)
 def launch(driver: Driver) -> Steps:
-    """From idle on the brake, half throttle for 8 s"""
+    """From idle on the brake, half throttle for 8 s or until the clutch has locked"""
     yield from driver.drive(0.5, brake=1)
     yield from driver.drive(8, throttle=0.5)
+    slips = [f"{name}.slip" for name in driver.parts.launch_clutches]
+    if driver.fmu["Gear"] <= 1 and any(abs(driver.fmu[slip]) > STUCK for slip in slips):
+        yield from driver.drive(30, 0.5, until=lambda: all(abs(driver.fmu[slip]) < STUCK for slip in slips))
+        yield from driver.drive(1, throttle=0.5)
 
 
 @_scenario(*_CAR, _GEARS)
@@ -206,10 +216,13 @@ def locker(driver: Driver) -> Steps:
 
 @_scenario(*_CAR, _CONVERTER)
 def converter_lockup(driver: Driver) -> Steps:
-    """Part throttle until the torque converter locks up"""
+    """Part throttle until the torque converter locks up; downhill if need be"""
     slip = f"{driver.parts.converters[0]}.slip"
     yield from driver.drive(2, throttle=0.4)
-    yield from driver.drive(60, throttle=0.4, until=lambda: abs(driver.fmu[slip]) < 1e-6)
+    for grade in (0, -0.3):
+        if abs(driver.fmu[slip]) > STUCK:
+            driver.fmu["Grade"] = grade
+            yield from driver.drive(30, throttle=0.4, until=lambda: abs(driver.fmu[slip]) < STUCK)
     yield from driver.drive(2, throttle=0.4)
 
 

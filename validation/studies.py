@@ -19,8 +19,17 @@ from halfshaft.validation.runner import Script, Steps, run
 THROTTLES = (0.1, 0.25, 0.5, 0.75, 1.0)
 SUBSTEPS = (1 / 60, 0.004, 0.001, 0.00025)  # s
 _ROLLER_GRIP = 5.0
+#: Factors on the body's and the tires' parameters.
+_BALLASTED = {
+    "mass": 10,
+    "nominalLoad": 10,
+    "cgHeight": 0,
+    "rollingResistance": 0.1,
+    "rollingResistanceSpeed": 0.1,
+}
 _COMMON_PERIOD = 0.2  # s; the driver makes a decision at each multiple of this, at every substep
 _FASTEST = 110.0  # m/s
+_BEYOND_TOP_SPEED = 0.6  # of the air drag: a sweep ends when the force has fallen to this
 _SETTLING = 1.5  # s
 # Shares of the redline gained in a second. Force needs the slower sweep: the rotating parts take their share.
 _SHIFT_SWEEP, _FORCE_SWEEP = 0.06, 0.02
@@ -42,7 +51,7 @@ class ShiftPoint:
 
 @dataclass(frozen=True)
 class ForceCurve:
-    gear: int  # 0 without a gearbox
+    gear: int
     speed: Column
     force: Column
     drag: Column
@@ -61,12 +70,12 @@ class SubstepRun:
 
 
 def _strapped_down(fmu: Instance, parts: Parts) -> Driver:
-    """With grip to spare and no load transfer, so that no wheel spins or lifts on the tilted road."""
+    """Ballasted, so that no wheel spins and a slope can hold any pull, but with its own rolling resistance."""
     driver = Driver(fmu, parts)
-    driver.grip(_ROLLER_GRIP)
     for name in fmu.names("parameter"):
-        if name.endswith(".cgHeight"):
-            fmu[name] = 0
+        if (key := name.rpartition(".")[2]) in _BALLASTED:
+            fmu[name] *= _BALLASTED[key]
+    driver.grip(_ROLLER_GRIP)
     return driver
 
 
@@ -106,17 +115,18 @@ def tractive_force(fmu: Instance, parts: Parts) -> Iterator[ForceCurve]:
 
     def sweep(fmu: Instance, gear: int) -> Steps:
         driver = _strapped_down(fmu, parts)
-        driver.keep_gear(max(1, gear))
+        driver.keep_gear(gear)
 
         def spent() -> bool:
-            return fmu.time > _SETTLING and (
-                driver.speed > _FASTEST or sum(fmu[name] for name in forces) <= 0
-            )
+            if fmu.time <= _SETTLING:
+                return False
+            force, drag = (sum(fmu[name] for name in names) for names in (forces, drags))
+            return driver.speed > _FASTEST or force <= _BEYOND_TOP_SPEED * drag
 
         yield from driver.on_dynamometer(_FORCE_SWEEP, 1.0, spent)
 
     gears = len(ratios(fmu, parts.gearboxes[0])) if parts.gearboxes else 0
-    for gear in range(1, gears + 1) or [0]:
+    for gear in range(1, max(1, gears) + 1):
         record = ["Speed", *forces, *drags, *slips]
         results = run(fmu, partial(sweep, gear=gear), step=DYNAMOMETER_STEP, record=record)
         results = results.between(_SETTLING, np.inf)

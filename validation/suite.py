@@ -29,13 +29,13 @@ _SUBSTEP_RANGE = (0.00025, 0.001)  # s; finer records too much, and the toleranc
 _CLOSE_UP_ONLY = ("launch", "hill-hold")
 #: These are run only for a model that cannot be driven.
 _STAND_INS = ("full-throttle", "free")
-#: Each study, what it does, and the scenario that must apply.
+#: Each study, what it does, and the scenario that must apply, if any.
 _STUDIES = (
     (study_sections.differential_types, "Split grip with each type of axle differential, at its defaults where not described", "split-grip"),
     (study_sections.shift_map, "At five throttle positions, the road is tilted to sweep the speed up and down", "kickdown"),
     (study_sections.tractive_force, "The tires' force at full throttle in each gear, over a slow sweep of the speed", "drive"),
     (study_sections.substeps, "The same run at substeps from 1/60 s to 0.25 ms", "free"),
-    (study_sections.derivation, "Proofs about the derived equations, as halfshaft inspect gives them", "free"),
+    (study_sections.derivation, "Proofs about the derived equations, as halfshaft inspect gives them", ""),
 )  # fmt: skip
 
 
@@ -66,6 +66,10 @@ class Suite:
         self._main = usual_scenario(fmu)
         lacking = {name: scenario.lacks(fmu) for name, scenario in SCENARIOS.items()}
         self.skipped = {name: need for name, need in lacking.items() if need}
+        if self._main.name == "free":
+            trial = run(fmu, self._main.script(fmu), duration=self._bench.seconds(self._main))
+            if metrics.stands_still(trial):
+                self.skipped["free"] = "something that moves it: a source signal or an initial speed"
 
     def tasks(self) -> Iterator[Task]:
         for name, scenario in SCENARIOS.items():

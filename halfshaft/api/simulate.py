@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from halfshaft.api.load import Source, file_stem, load
 from halfshaft.model.description import Description
-from halfshaft.model.errors import HalfshaftError, InputError, Place, suggest
+from halfshaft.model.errors import HalfshaftError, InputError, Place, located, notices, suggest
 from halfshaft.model.files import replacing
 from halfshaft.validation import metrics
 from halfshaft.validation.inputs import InputFile, read_inputs
@@ -147,7 +147,11 @@ def _follow(
     duration = duration or scenario.seconds
     if math.isfinite(scenario.seconds):
         step = step or _every_substep(fmu, duration)
-    return run(fmu, scenario.script(fmu), step=step, duration=duration, parameters=parameters)
+    results = run(fmu, scenario.script(fmu), step=step, duration=duration, parameters=parameters)
+    if metrics.stands_still(results):
+        advice = "give it a source signal or an initial speed, or drive its inputs with --input"
+        notices.warning(located(Place(fmu.name), f"nothing moves; {advice}"))
+    return results
 
 
 def _play(

@@ -8,7 +8,7 @@ import pytest
 import halfshaft
 from halfshaft.model.catalogue import instantiate
 from halfshaft.validation.checks import general_checks
-from halfshaft.validation.differential_laws import obeys_its_law
+from halfshaft.validation.differential_laws import TYPES, obeys_its_law
 from halfshaft.validation.expectations import EXPECTATIONS
 from halfshaft.validation.instance import opened
 from halfshaft.validation.observed import observe
@@ -16,8 +16,7 @@ from halfshaft.validation.results import Results
 from tests.support import fmu_of
 from tests.validation.models import every_substep
 
-TYPES = ["open", "lsd", "viscous", "locked", "spool"]
-SELECTABLE = {"front.diffType": TYPES}
+SELECTABLE = {"front.diffType": list(TYPES)}
 
 
 def scaled(factor):
@@ -80,6 +79,7 @@ def failures(car, selectable):
         ("braking", "WheelSpeed_FL", shifted(1e-12), "exactly zero"),
         ("hill-hold", "Distance", shifted(-1e-5), "hold it on the grade"),
         ("locker", "front.slip", shifted(50), "ends its slip"),
+        ("converter-lockup", "converter.slip", shifted(-1), "locks up"),
         ("regeneration", "motor.power", np.abs, "take back"),
         ("reverse", "Speed", np.abs, "backwards"),
     ],

@@ -24,6 +24,10 @@ SAVED = {
     "trailing delimiters": CLEAN.replace("\n", ",\n"),
     "units in the header": "Time (s),Throttle [-],GearRequest,BrakeRequest_FL [N·m]\n" + BODY,
     "a row of units": f"{HEADER}\ns,-,,Nm\n{BODY}",
+    "a row of units without one for the time": f"{HEADER}\n-,-,-,N.m\n{BODY}",
+    "thousands with commas": CLEAN.replace("1200", '"1,200.0"'),
+    "thousands with points": EUROPEAN.replace("1200", "1.200,0"),
+    "thousands with spaces": EUROPEAN.replace("1200", "1\u00a0200"),
     "NumPy's header": "# " + CLEAN,
     "time last": "\n".join(",".join(line.split(",")[::-1]) for line in CLEAN.split()),
 }
@@ -76,6 +80,9 @@ def test_the_run_equals_fmpy_s_own(play):
         ("time,Brake,brake\n0,1,1\n1,1,1\n", ":1: brake is a second column"),
         ("time,Brake,Time\n0,1,5\n1,1,6\n", ":1: Time is a second column"),
         ("time,Throttle\n0,1\n1,full\n", ":3: Throttle is 'full'"),
+        ("time,Throttle\nNaN,1\n1,1\n", ":2: time is 'NaN'"),
+        ("time,Throttle\n0,1\n#DIV/0!,0\n2,1\n", ":3: time is '#DIV/0!'"),
+        ("time,Throttle\n0,1\n#N/A,#N/A\n2,1\n", ":3: time is '#N/A'"),
         ("time,Throttle\n0,1\n1,nan\n", ":3: Throttle is 'nan'"),
         ("time,Throttle\n0,1\n1,1e999\n", ":3: Throttle is '1e999'"),
         ("time,Throttle\n0,1\n1\n", ":3: Throttle is empty"),
@@ -89,7 +96,7 @@ def test_the_run_equals_fmpy_s_own(play):
         ("time;BrakeRequest_FL\n0;1,200\n1;0\n", ":2: BrakeRequest_FL is 1,200, which could have decimals"),
         ("time;BrakeRequest_FL\n0;1.200\n0,5;0\n", ":2: BrakeRequest_FL is '1.200'"),
         ("time,Throttle,TireTorque_FL\n0,1,0\n1,1,0\n", ":1: TireTorque_FL is not an input"),
-        ("time,Throttle\n0,1\n1e12,1\n", "substeps"),
+        ("time,Throttle\n0,1\n1e7,1\n", "over 1000000000 substeps; times must be seconds"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_place_and_cause(play, content, message):

@@ -10,6 +10,7 @@ from halfshaft.validation.instance import opened
 from halfshaft.validation.parts import parts_of
 from halfshaft.validation.results import Results
 from halfshaft.validation.runner import run
+from halfshaft.validation.scenarios import ICE
 from tests.support import fmu_of
 from tests.validation.models import TwoInertias, every_substep
 
@@ -96,18 +97,33 @@ def test_the_shift_map_has_the_scheduled_points(car):
         rpm = share * fmu["engine.redlineRpm"] * (light + (1 - light) * point.throttle)
         ratio = fmu[f"gearbox.gears[{point.from_gear}]"] * fmu["gearbox.finalDrive"]
         assert point.input_speed == pytest.approx(rpm * RPM, rel=0.003)
-        assert point.speed == pytest.approx(rpm * RPM / ratio * fmu["tireFL.radius"], rel=0.06)  # tire slip
+        assert point.speed == pytest.approx(rpm * RPM / ratio * fmu["tireFL.radius"], rel=0.01)  # tire slip
 
 
 def test_tractive_force_is_peak_torque_through_each_ratio(car):
     fmu = car("hatchback")
+    fmu.restart()
+    rolling = 0.012 * fmu["body.mass"] * 9.80665
     curves = list(studies.tractive_force(fmu, parts_of(fmu)))
     assert [curve.gear for curve in curves] == [1, 2, 3, 4, 5]
-    rolling = 0.012 * fmu["body.mass"] * 9.80665
     for curve in curves:
         ratio = fmu[f"gearbox.gears[{curve.gear}]"] * fmu["gearbox.finalDrive"]
-        ideal = 156 * ratio / fmu["tireFL.radius"] - rolling
-        assert 0.9 * ideal < curve.force.max() < ideal  # the sweep spins up the rotating parts too
+        # The sweep gains 2 % of the redline a second, and the rotating parts take their share of that.
+        gain = 0.02 * fmu["engine.redlineRpm"] * RPM
+        torque = (156 - gain * (fmu["engine.inertia"] + fmu["gearbox.inputInertia"])) * ratio
+        torque -= gain / ratio * sum(fmu[f"{wheel}.inertia"] for wheel in WHEELS)
+        assert curve.force.max() == pytest.approx(torque / fmu["tireFL.radius"] - rolling, rel=0.002)
+
+
+def test_on_split_grip_an_open_differential_pulls_with_twice_the_icy_tire_s_grip(car):
+    fmu = car("hatchback")
+    plain = {"body.cgHeight": 0, "body.dragCoefficient": 0, "body.wheelbase": 2, "body.cgToFrontAxle": 1}
+    for wheel in WHEELS:
+        plain |= {f"tire{wheel}.{key}": 0 for key in ("loadSensitivity", "rollingResistance")}
+        plain |= {f"tire{wheel}.falloffLong": 1, f"tire{wheel}.peakFriction": 1, f"{wheel}.inertia": 1e-3}
+    results = every_substep(fmu, "split-grip", plain, record=["Speed", "Gear"]).between(2, np.inf)
+    assert set(results["Gear"]) == {1}
+    assert np.polyfit(results.time, results["Speed"], 1)[0] == pytest.approx(2 * ICE * 9.80665 / 4, rel=1e-3)
 
 
 def test_metrics_of_a_motion_with_constant_accelerations():

@@ -54,9 +54,24 @@ def test_a_model_without_wheels_runs_by_itself(tmp_path):
     pair = TwoInertias()
     simulation = halfshaft.simulate(pair.description(), tmp_path, duration=1.5)
     assert simulation.results.time[-1] == pytest.approx(1.5)
-    assert f"slow ends at        {pair.final_speed:.6g} rad/s" in str(simulation)
+    assert f"slow ends at  {pair.final_speed:.6g} rad/s" in str(simulation)
     assert sorted(simulation.files) == sorted(tmp_path.iterdir())
     assert [path.suffix for path in simulation.files] == [".fmu", ".csv", ".png"]
+
+
+def test_an_engine_without_wheels_gets_full_throttle_even_under_torque_control():
+    rig = halfshaft.Description("motor rig")
+    rig.add("motor", "electricMotor", maxTorque=20, maxPower=1e6, inertia=0.5, control="torque")
+    rig.add("load", "inertia", inertia=1.5)
+    rig.connect("motor.shaft", "load.a")
+    simulation = halfshaft.simulate(rig)
+    assert simulation.title == "motor rig: full-throttle"
+    assert simulation.results["load.speed"][-1] == pytest.approx(20 / 2 * 10)
+
+
+def test_a_model_that_nothing_moves_gets_a_notice(caplog):
+    halfshaft.simulate(fmu_of(TwoInertias().description()), duration=0.1, overrides={"fast.initialSpeed": 0})
+    assert "nothing moves" in caplog.text
 
 
 def test_a_ready_fmu_takes_parameters_and_leaves_nothing_behind(tmp_path, monkeypatch):

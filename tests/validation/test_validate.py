@@ -29,10 +29,14 @@ def test_a_preset_passes_with_a_self_contained_report(tmp_path):
         assert page.xpath("//*[@id=$name]", name=link[1:]) if link[0] == "#" else (tmp_path / link).is_file()
     sections = {row["scenario"] for row in table(tmp_path / "checks.csv")}
     assert {"launch", "braking", "hill-hold", "split-grip", "tractive-force", "substeps"} <= sections
+    assert all(
+        f"({kind})" in page.xpath("string(//body)") for kind in ("open", "lsd", "viscous", "locked", "spool")
+    )
     assert not {"upshifts", "kickdown", "regeneration"} & sections
 
 
-def test_a_car_that_hunts_between_gears_fails(tmp_path):
+def test_a_car_that_hunts_between_gears_fails(tmp_path, monkeypatch):
+    monkeypatch.setattr("halfshaft.validation.bench.save", lambda _, path: path.touch())  # drawing is slow
     settings = ["--set", "gearbox.shiftDownAt=0.8", "--set", "gearbox.shiftMargin=0.6"]
     ran = run_cli("validate", "hatchback", "-o", tmp_path, *settings)
     assert ran.code == 1
@@ -45,17 +49,24 @@ def test_a_model_without_wheels_is_validated_and_its_names_stay_text(tmp_path):
     pair, name, clutch = TwoInertias(), "<script>alert(1)</script> $x^$", '=1+1 <b>"$\\y$"'
     steps = []
     validation = halfshaft.validate(
-        pair.description(name, clutch), tmp_path, progress=lambda *step: steps.append(step)
+        pair.description(name, clutch), tmp_path, duration=1.5, progress=lambda *step: steps.append(step)
     )
     assert validation.passed, str(validation)
     assert [done for _, done, _ in steps] == list(range(steps[0][2]))
     page = html.parse(str(validation.report))
     assert page.xpath("string(//h1)") == name
     assert not page.xpath("//script | //b")
+    assert float(table(tmp_path / "free.csv")[-1]["time"]) == 1.5
     (lock,) = table(tmp_path / "sticks.csv")
     assert lock["component"] == f"'{clutch}"
     assert float(lock["time"]) == pytest.approx(pair.lock_time, abs=0.001)
     assert float(lock["slipEnergy"]) == pytest.approx(pair.slip_energy, rel=1e-6)
+
+
+def test_a_model_that_nothing_moves_passes_no_check_of_a_run(tmp_path):
+    validation = halfshaft.validate(TwoInertias(speed=0).description(), tmp_path)
+    assert [section.name for section in validation.sections] == ["derivation"]
+    assert "moves it" in validation.skipped["free"]
 
 
 def test_bad_input_leaves_an_earlier_report_alone(tmp_path):

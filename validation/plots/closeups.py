@@ -26,7 +26,7 @@ _LONGEST_SLIP = 4.0  # s of slipping shown ahead of a stick
 _LOCKING_TIME = 0.3  # s shown for an elastic lock to settle
 #: The title for a release and for a stick, by kind of element.
 _TITLES = {
-    "clutch": ("{} starts to slip", "{} locks up"),
+    "clutch": ("{} lets go", "{} locks up"),
     "differential": ("{} breaks loose", "{} locks"),
     "brake": ("the brake of {} lets go", "wheel {} locks"),
 }
@@ -61,9 +61,12 @@ def _figures(event: Event) -> str:
         error = (
             ""
             if event.speed_error is None
-            else f"speed error on engaging {event.speed_error / RPM:.0f} rpm, "
+            else f"speed error on engaging {event.speed_error / RPM:+.0f} rpm, "
         )
-        return f"Drive open for {event.interruption * 1000:.0f} ms, {error}slip energy {energy_text(event.slip_energy)}"
+        opened = (
+            f"Drive open for {event.interruption * 1000:.0f} ms" if event.interruption else "No interruption"
+        )
+        return f"{opened}, {error}slip energy {energy_text(event.slip_energy)}"
     text = f"At {event.time:.3f} s"
     if isinstance(event, Locking):
         return text
@@ -82,7 +85,13 @@ def _shift(shift: Shift, results: Results, parts: Parts) -> tuple[list[Panel], l
     clutches.sort(key=lambda clutch: (clutch.name != shift.gearbox, clutch.name not in parts.launchers))
     torques = drive_torques(results, parts)
     torques += [line for clutch in clutches[:1] for line in _against_capacity(clutch, parts)]
-    torques += lines(results, "{}.oldClutchTorque", [shift.gearbox], "old gear's clutch")
+    if old := lines(results, "{}.oldClutchTorque", [shift.gearbox], "old gear's clutch"):
+        carried, capacity = torques[-2:]
+        torques[-2:] = (
+            *old,
+            replace(carried, label="present gear's clutch"),
+            replace(capacity, label="its capacity"),
+        )
     return [
         replace(engine_speeds(results, parts), height=1.9),
         Panel("Torque (N·m)", torques, 1.7, least_span=1),

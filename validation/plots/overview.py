@@ -1,6 +1,7 @@
 """A whole run on one page."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -9,7 +10,15 @@ from halfshaft.validation.driver import RPM
 from halfshaft.validation.events import Shift, shifts
 from halfshaft.validation.metrics import KMH
 from halfshaft.validation.parts import Parts
-from halfshaft.validation.plots.style import PALE_GREY, PALE_YELLOW, Line, Panel, Phase, over_time
+from halfshaft.validation.plots.style import (
+    PALE_GREY,
+    PALE_YELLOW,
+    Line,
+    Panel,
+    Phase,
+    energy_unit,
+    over_time,
+)
 from halfshaft.validation.results import Results
 
 _MOST_ROWS = 20_000
@@ -127,8 +136,10 @@ def _shafts(results: Results) -> list[Panel]:
         names = [name for name in results.ending(f".{signal}") if results.units[f"{name}.{signal}"] == unit]
         return lines(results, f"{{}}.{signal}", names)
 
+    losses = [line for line in every("lossEnergy", "J") if line.values.any()]
+    scale, unit = energy_unit(max((float(line.values.max()) for line in losses), default=0))
     return [
-        Panel("Speed (rad/s)", shaft_speeds(results).lines, 2.2, least_span=1e-3),
+        replace(shaft_speeds(results), height=2.2),
         Panel("Torque (N·m)", every("torque", "N.m"), 1.8, least_span=1e-3),
-        Panel("Energy lost (J)", [line for line in every("lossEnergy", "J") if line.values.any()]),
+        Panel(f"Energy lost ({unit})", [Line(line.label, line.values * scale) for line in losses]),
     ]

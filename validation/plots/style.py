@@ -86,6 +86,11 @@ def pen(index: int) -> dict[str, Any]:
     return {"color": COLOURS[colour], "linestyle": _DASHES[cycle % len(_DASHES)]}
 
 
+def energy_unit(joules: float) -> tuple[float, str]:
+    """The scale and the unit for an axis that reaches this far."""
+    return (1e-3, "kJ") if joules > 1e4 else (1.0, "J")
+
+
 def shortened(text: str, length: int = _LONGEST_LABEL) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 

@@ -9,7 +9,16 @@ from matplotlib.patches import Patch
 from halfshaft.validation.checks import energy_text
 from halfshaft.validation.energy import EnergyAccount
 from halfshaft.validation.metrics import KMH
-from halfshaft.validation.plots.style import COLOURS, Line, Panel, legend, over_time, shortened, stacked
+from halfshaft.validation.plots.style import (
+    COLOURS,
+    Line,
+    Panel,
+    energy_unit,
+    legend,
+    over_time,
+    shortened,
+    stacked,
+)
 from halfshaft.validation.results import Results
 from halfshaft.validation.studies import SubstepRun
 
@@ -26,7 +35,7 @@ _MEANINGS = {
 
 
 def energy_history(title: str, account: EnergyAccount) -> Figure:
-    scale, unit = _energy_unit(account)
+    scale, unit = energy_unit(account.put_in)
     totals = zip(_KINDS, (account.work, account.lost, account.stored), strict=True)
     panel = Panel(f"Energy ({unit})", [Line(kind, account.total(of) * scale) for kind, of in totals], 2.2)
     residual = energy_text(float(np.abs(account.residual).max()))
@@ -47,7 +56,7 @@ def energy_bars(title: str, account: EnergyAccount, roles: Mapping[str, str]) ->
         rest = sum(amount for of, _, amount in entries if of == kind and abs(amount) <= least)
         if abs(rest) > _SMALLEST_BAR * account.put_in:
             bars.append((kind, "all others", rest))
-    scale, unit = _energy_unit(account)
+    scale, unit = energy_unit(account.put_in)
     colours = dict(zip(_KINDS, COLOURS, strict=False))
     note = "From the start of the run to its end"
     with stacked(title, note, [0.24 * len(bars) + 0.4], left=1.9) as (figure, (axes,)):
@@ -60,10 +69,6 @@ def energy_bars(title: str, account: EnergyAccount, roles: Mapping[str, str]) ->
         axes.grid(axis="y", visible=False)
         legend(axes, [Patch(color=colours[kind], label=kind) for kind in dict.fromkeys(k for k, *_ in bars)])
     return figure
-
-
-def _energy_unit(account: EnergyAccount) -> tuple[float, str]:
-    return (1e-3, "kJ") if account.put_in > 1e4 else (1.0, "J")
 
 
 def differential_types(subject: str, runs: Mapping[str, Results], shown: str) -> Figure:
