@@ -12,7 +12,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from sympy import Add, Expr, Symbol, sympify
+from sympy import Add, Expr, Float, Rational, Symbol, sympify
 
 from halfshaft.model import primitives, system
 from halfshaft.model.component import Component
@@ -261,6 +261,8 @@ class Equations:
         return Symbol(f"{self.name}.{name}")
 
     def _terms(self, weighted_sum: Expr) -> Terms:
+        # Fractions keep the derivation exact, so that its proofs hold for a ratio written as 3.7.
+        weighted_sum = weighted_sum.xreplace({f: Rational(repr(float(f))) for f in weighted_sum.atoms(Float)})
         present = weighted_sum.free_symbols
         terms = {port: weighted_sum.diff(speed) for speed, port in self._ports.items() if speed in present}
         at_rest = weighted_sum.xreplace(dict.fromkeys(self._ports, sympify(0)))
