@@ -37,14 +37,14 @@ class Driver:
         self.fmu = fmu
         self.parts = parts
         self.gearbox = parts.gearboxes[0] if parts.gearboxes else ""
-        self.top_gear = len(ratios(fmu, self.gearbox))
+        self._ratios = ratios(fmu, self.gearbox)
+        self.top_gear = len(self._ratios)
         unit = parts.power_units[0] if parts.power_units else ""
         self.redline = redline_rpm(fmu, unit) * RPM
         self.idle = fmu.get(f"{unit}.idleRpm") * RPM
         self.throttle = 0.0
         self.brake = 0.0
         self.shifts = bool(self.gearbox) and not parts.automatic  # whether the driver chooses the gears
-        self._ratios = ratios(fmu, self.gearbox)
         self._gear = 1
         self._shifted_at = -math.inf
         self._works_clutch = bool(parts.engines) and any(
@@ -56,7 +56,7 @@ class Driver:
         self._requests = {
             unit: rated_torque(fmu, unit)
             for unit in parts.power_units
-            if f"{unit}.torqueRequest" in fmu.names("input")
+            if (port := fmu.ports.get(f"{unit}.torqueRequest")) and port.causality == "input"
         }
         if self.shifts:
             fmu["InitialGear"] = 1

@@ -89,7 +89,7 @@ def rated_torque(fmu: Instance, power_unit: str) -> float:
 
 def redline_rpm(fmu: Instance, power_unit: str) -> float:
     """0 for a power unit that has none."""
+    if stated := fmu.get(f"{power_unit}.redlineRpm") or fmu.get(f"{power_unit}.maxRpm"):
+        return stated
     table = [fmu[name] for name in fmu.ports if name.startswith(f"{power_unit}.torqueCurve[")]
-    return (
-        fmu.get(f"{power_unit}.redlineRpm") or fmu.get(f"{power_unit}.maxRpm") or (table[-2] if table else 0)
-    )
+    return table[-2] if table else 0.0

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from halfshaft.model.errors import InputError, Place, suggest
-from halfshaft.model.interface import is_left
 from halfshaft.validation.driver import REACTION, Driver
 from halfshaft.validation.events import STUCK
 from halfshaft.validation.instance import Instance
@@ -64,6 +63,8 @@ def lockers(fmu: Instance, parts: Parts) -> dict[str, tuple[int, int]]:
 
 def icy_side(parts: Parts) -> list[str]:
     """The left wheels where the names tell, or else every other wheel."""
+    from halfshaft.model.interface import is_left  # it loads SymPy, which a ready FMU can do without
+
     left = [name for name in parts.wheels if is_left(name)]
     return left if 0 < len(left) < len(parts.wheels) else parts.wheels[::2]
 
@@ -236,6 +237,7 @@ def regeneration(driver: Driver) -> Steps:
 @_scenario(*_CAR, _REVERSE)
 def reverse(driver: Driver) -> Steps:
     """Half throttle in reverse for 4 s, then a stop"""
+    yield from driver.drive(0.5, brake=1)
     driver.select(-1)
     yield from driver.drive(1, brake=1)
     yield from driver.drive(4, throttle=0.5)
