@@ -93,7 +93,7 @@ class Factors:
         """With the held rows at their bounds, and the free ones starting from about their `last` torques."""
         problem = self._problem
         starts = [
-            _held_torque(row) + _rounded(self._pivots[index].memory * f)
+            _held_torque(row) + self._pivots[index].memory * _rounded(f)
             for index, (row, f) in enumerate(zip(problem.rows, last, strict=True))
         ]
         torques, felt = self._sweep(problem.gains, [row.error for row in problem.rows], starts)

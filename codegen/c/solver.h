@@ -7,6 +7,9 @@
 
 /* rad/s. A tenth of the speed that is snapped to 0, and far above the rounding of speeds near 1000. */
 #define TOLERANCE 1e-10
+/* rad/s. Nearly dependent rows magnify an error, so a search aims lower, for PATIENT_ROUNDS. */
+#define AIM 1e-12
+#define PATIENT_ROUNDS (20 + 2 * N_ROWS)
 /* rad/s. Huge torques can leave more rounding than TOLERANCE; past this it is a miss. */
 #define LOOSEST_TOLERANCE 1e-6
 #define MAX_BLOCK_ROUNDS 8
@@ -44,8 +47,7 @@ static int run_round(Drivetrain *d, int *rounds) {
     if (!d->factors_stand) refactor(d);
     kernel_next_round(d);
     kernel_judge(d);
-    ++*rounds;
-    return d->residual[0] <= TOLERANCE;
+    return d->residual[0] <= (++*rounds < PATIENT_ROUNDS ? AIM : TOLERANCE);
 }
 
 /* Moves a row to a bound or frees it, and puts its trial torque where that belongs. */
@@ -63,7 +65,7 @@ static double pull(const Drivetrain *d, int i) {
 /* A row whose bounds meet faces the way that it slips, ready for when they part. */
 static void pin_closed_rows(Drivetrain *d) {
     for (int i = 0; i < N_ROWS; i++)
-        if (d->lower[i] >= d->upper[i]) place_row(d, i, d->errors[i] > 0 ? AT_LOWER : AT_UPPER, 0);
+        if (d->lower[i] >= d->upper[i]) place_row(d, i, d->errors[i] > TOLERANCE ? AT_LOWER : AT_UPPER, 0);
 }
 
 /* A row may have rested on a bound that is now gone, which made nonsense of the first round. */
@@ -79,7 +81,7 @@ static int free_unbounded_rows(Drivetrain *d) {
 static int count_offenders(Drivetrain *d) {
     const double *torques = solved_torques(d);
     int count = 0;
-    for (int i = 0; i < N_ROWS; i++) count += torques[i] < d->lower[i] || torques[i] > d->upper[i] || pull(d, i) > TOLERANCE;
+    for (int i = 0; i < N_ROWS; i++) count += torques[i] < d->lower[i] || torques[i] > d->upper[i] || pull(d, i) > AIM;
     return count;
 }
 
@@ -89,7 +91,7 @@ static void change_offenders(Drivetrain *d) {
     for (int i = 0; i < N_ROWS; i++) {
         double side = d->state.side[i];
         if (side == FREE) side = torques[i] < d->lower[i] ? AT_LOWER : torques[i] > d->upper[i] ? AT_UPPER : FREE;
-        else if (pull(d, i) > TOLERANCE) side = FREE;
+        else if (pull(d, i) > AIM) side = FREE;
         place_row(d, i, side, torques[i]);
     }
     pin_closed_rows(d);
@@ -163,12 +165,12 @@ static Descent descend(Drivetrain *d, int *rounds) {
     for (int strides = 0; *rounds < MAX_ROUNDS;) {
         if (run_round(d, rounds)) return SOLVED;
         double error = largest_free_error(d);
-        int creeps = error > TOLERANCE && error > CREEPING * last_error;
+        int creeps = error > AIM && error > CREEPING * last_error;
         Stride stride = within_bounds(d, creeps && strides++ < MAX_STRIDES ? length_to_minimum(d) : 1);
         if (stride.length == LONGEST_STRIDE) stride.length = 1;
         take_stride(d, stride);
         if (stride.blocking >= 0) return BLOCKED;
-        if (error <= TOLERANCE || (creeps && stride.length == 1)) return SETTLED;
+        if (error <= AIM || (creeps && stride.length == 1)) return SETTLED;
         last_error = creeps ? NO_BOUND : error;
     }
     return BLOCKED;
@@ -182,16 +184,15 @@ static Solution finish_feasibly(Drivetrain *d, int rounds) {
     while (rounds < MAX_ROUNDS) {
         Descent descent = descend(d, &rounds);
         if (descent == SOLVED) return (Solution){rounds, 1};
-        if (descent == SETTLED && !release_worst_row(d, TOLERANCE + 4 * largest_free_error(d)))
+        if (descent == SETTLED && !release_worst_row(d, AIM + 4 * largest_free_error(d)))
             return (Solution){rounds, d->residual[0] <= LOOSEST_TOLERANCE};
     }
     accept_trial(d);
     return (Solution){rounds, d->residual[0] <= LOOSEST_TOLERANCE};
 }
 
-RARE Solution keep_solving(Drivetrain *d) {
+static Solution search(Drivetrain *d) {
     int rounds = 1;
-    kernel_bounds(d);
     if (free_unbounded_rows(d) && run_round(d, &rounds)) return (Solution){rounds, 1};
     for (int fewest = N_ROWS + 1, patience = 2; rounds <= MAX_BLOCK_ROUNDS;) {
         int offenders = count_offenders(d);
@@ -201,6 +202,22 @@ RARE Solution keep_solving(Drivetrain *d) {
         if (run_round(d, &rounds)) return (Solution){rounds, 1};
     }
     return finish_feasibly(d, rounds);
+}
+
+/* A row that was slipping and that others have now stopped is set free for the next substep. Left at its
+ * bound, it would keep fighting them with all its capacity. */
+static void free_stopped_rows(Drivetrain *d, const double *last_sides) {
+    for (int i = 0; i < N_ROWS; i++)
+        if (last_sides[i] != FREE && d->lower[i] < d->upper[i] && fabs(d->errors[i]) <= TOLERANCE) place_row(d, i, FREE, 0);
+}
+
+RARE Solution keep_solving(Drivetrain *d) {
+    double last_sides[AT_LEAST_1(N_ROWS)];
+    memcpy(last_sides, d->state.side, sizeof last_sides);
+    kernel_bounds(d);
+    Solution solution = search(d);
+    free_stopped_rows(d, last_sides);
+    return solution;
 }
 
 /* Leaves the free speeds and the rows' torques in `state.after`. */

@@ -140,15 +140,19 @@ int main(int count, char **arguments) {
     require(count == 2, "usage: qps REPEATS");
     record_drive();
 
+    d = at_start;
     start_peers(&peer_problems[0]);
     for (int step = 0; step < N_STEPS; step++) {
+        rounds += our_solve(&d, &our_problems[step]);
+        require(step + 1 == N_STEPS || !memcmp(d.state.after, our_problems[step + 1].before, sizeof our_problems->before),
+                "a replayed QP has another answer than it had in the drive");
         daqp_deviation = deviation(daqp_deviation, step, solve_by_daqp(&peer_problems[step]));
         qrqp_deviation = deviation(qrqp_deviation, step, solve_by_qrqp(&peer_problems[step]));
     }
     for (int repeat = atoi(arguments[1]); repeat > 0; repeat--) {
-        d = at_start, rounds = 0;
+        d = at_start;
         start_peers(&peer_problems[0]);
-        TIME_LAPS(ours, step, rounds += our_solve(&d, &our_problems[step]));
+        TIME_LAPS(ours, step, our_solve(&d, &our_problems[step]));
         TIME_LAPS(daqp_laps, step, solve_by_daqp(&peer_problems[step]));
         TIME_LAPS(qrqp_laps, step, solve_by_qrqp(&peer_problems[step]));
     }

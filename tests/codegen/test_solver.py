@@ -1,0 +1,155 @@
+"""The compiled solver, against DAQP and against problems that are built from their answers."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from fmpy.fmi1 import FMICallException
+
+from tests.codegen.problems import (
+    DENSE,
+    NO_BOUND,
+    STEP,
+    TREE,
+    Problem,
+    Solver,
+    backwards,
+    nearby,
+    random_inertias,
+    random_problem,
+    speeds_by_daqp,
+    speeds_by_least_squares,
+)
+
+TOLERANCE = 1e-7  # rad/s
+WARNING = 1  # fmi2Warning
+
+
+def runs(layout, count):
+    """Cold starts, each followed by a nearby problem and by two others that meet a wrong active set."""
+    random, solver = np.random.default_rng(len(layout.rows)), Solver(layout)
+    for _ in range(count // 4):
+        inertias = random_inertias(random, layout)
+        solver.start_cold(inertias)
+        first, *others = (random_problem(random, layout, inertias) for _ in range(3))
+        for problem in (first, nearby(random, first), *others):
+            yield solver, problem
+
+
+def within_bounds(problem, torques):
+    return np.all((problem.lower - 1e-10 <= torques) & (torques <= problem.upper + 1e-10))
+
+
+@pytest.mark.parametrize("layout", [DENSE, TREE], ids=lambda layout: layout.name)
+def test_it_agrees_with_daqp_and_never_adds_energy(layout):
+    worst, most_rounds, beyond_daqp = 0, 0, 0
+    for solver, problem in runs(layout, 10_000):
+        speeds, torques = solver.solve(problem)
+        if (expected := speeds_by_daqp(problem)) is None:
+            expected, beyond_daqp = speeds_by_least_squares(problem), beyond_daqp + 1
+        error = abs(speeds - expected).max()
+        assert error < TOLERANCE, problem
+        assert problem.energy(speeds) <= problem.energy(problem.speeds) * (1 + 1e-9), problem
+        assert within_bounds(problem, torques), problem
+        assert abs(problem.speeds_under(torques) - speeds).max() < TOLERANCE, problem
+        worst, most_rounds = max(worst, error), max(most_rounds, solver.rig["SolverRounds"])
+    print(f"{layout.name}: within {worst:.1e} rad/s and {most_rounds} rounds; DAQP gave up on {beyond_daqp}")
+
+
+@pytest.mark.parametrize("layout", [DENSE, TREE], ids=lambda layout: layout.name)
+def test_it_finds_a_chosen_answer_with_rows_on_the_edge_of_slipping(layout):
+    random = np.random.default_rng(1)
+    for solver, passive in runs(layout, 2000):
+        problem = backwards(random, passive)
+        speeds, torques = solver.solve(problem)
+        assert abs(speeds - problem.answer).max() < TOLERANCE, problem
+        assert within_bounds(problem, torques), problem
+
+
+def test_kept_factors_never_change_a_bit():
+    """Restoring a state drops all that is cached."""
+    random, kept, dropped = np.random.default_rng(2), Solver(TREE), Solver(TREE)
+    inertias = random_inertias(random, TREE)
+    for solver in (kept, dropped):
+        solver.start_cold(inertias)
+    for _ in range(50):
+        problem = random_problem(random, TREE, inertias)
+        for each in (problem, problem, nearby(random, problem), nearby(random, problem)):
+            state = dropped.rig.fmu.getFMUstate()
+            dropped.rig.fmu.setFMUstate(state)
+            dropped.rig.fmu.freeFMUstate(state)
+            assert np.hstack(kept.solve(each)).tobytes() == np.hstack(dropped.solve(each)).tobytes()
+
+
+@pytest.fixture
+def solver():
+    made = Solver(DENSE)
+    made.start_cold(np.ones(5))
+    return made
+
+
+def on_one_shaft(speed, capacities, biases=(0, 0)):
+    """Two equal rows on a shaft of 1 kg·m²."""
+    rows, weights = np.zeros(len(DENSE.rows)), np.zeros(DENSE.mask.shape)
+    upper, bias = rows.copy(), rows.copy()
+    weights[:2, 0], upper[:2], bias[:2] = 1, capacities, biases
+    return Problem(DENSE, np.ones(5), np.array([speed, 0, 0, 0, 0.0]), weights, -upper, upper, rows, bias)
+
+
+def test_a_substep_starts_from_the_last_active_set(solver):
+    problem = on_one_shaft(0.1, (10, 200))
+    assert solver.solve(problem)[1][:2] == pytest.approx([-10, -90])
+    assert solver.rig["SolverRounds"] > 1
+    assert solver.solve(replace(problem, speeds=1.5 * problem.speeds))[1][:2] == pytest.approx([-10, -140])
+    assert solver.rig["SolverRounds"] == 1
+
+
+def test_equal_rows_share_their_load(solver):
+    problem = on_one_shaft(0.1, (NO_BOUND, NO_BOUND))
+    speeds, torques = solver.solve(problem)
+    assert speeds[0] == 0.0
+    assert torques[:2] == pytest.approx([-0.05 / STEP] * 2, rel=1e-5)
+
+
+def test_dependent_rows_that_barely_disagree_end_with_the_weaker_one_slipping(solver):
+    """One wants the shaft at rest and the other at 5e-7 rad/s. Each round alone moves their torques little."""
+    problem = on_one_shaft(0, (1e9, 2e9), biases=(0, -5e-7))
+    speeds, torques = solver.solve(problem)
+    assert speeds[0] == pytest.approx(5e-7, abs=2e-9)
+    assert torques[0] == -1e9
+
+
+def test_a_torque_that_is_only_locked_in_fades_without_becoming_subnormal(solver):
+    braking = on_one_shaft(0.1, (10, 200))
+    solver.solve(braking)
+    first, second = solver.solve(on_one_shaft(0, (NO_BOUND, NO_BOUND)))[1][:2]
+    assert first == pytest.approx(-second) and abs(first) > 10
+    solver.rig.run(100)
+    for torque in (solver.rig["torque0"], solver.rig["torque1"]):
+        assert torque == 0 or 1e-100 < abs(torque) < 1e-15
+
+
+def test_a_row_that_is_stopped_by_another_does_not_keep_fighting_it(solver):
+    """The weak row slips until the shaft stops. The other, without bounds, could hold against it for ever."""
+    spinning = on_one_shaft(5, (10, 0))
+    solver.solve(spinning)
+    solver.solve(on_one_shaft(0, (10, NO_BOUND)))
+    solver.pose(on_one_shaft(0, (10, NO_BOUND)))
+    solver.rig.run(2)
+    assert abs(solver.rig["torque0"]) < 1e-6
+
+
+def test_rows_that_cannot_both_hold_are_reported_as_a_miss(solver):
+    problem = on_one_shaft(0, (NO_BOUND, NO_BOUND), biases=(0, -1))
+    solver.pose(problem)
+    fmu = solver.rig.fmu
+    assert fmu.fmi2DoStep(fmu.component, 0, STEP, True) == WARNING
+    assert solver.rig["SolverResidual"] == pytest.approx(0.5, rel=1e-4)
+    assert solver.rig["speed0"] == pytest.approx(0.5, rel=1e-4)
+
+
+def test_a_speed_that_overflows_is_an_error(solver):
+    solver.start_cold(np.full(5, 1e-300))
+    solver.rig.set({"push0": 1e300})
+    with pytest.raises(FMICallException):
+        solver.rig.run(1.0)
