@@ -14,6 +14,7 @@ from halfshaft.model.errors import InputError, Place, closest, located, notices,
 from halfshaft.model.files import read_text
 from halfshaft.validation.instance import Instance
 from halfshaft.validation.metrics import first
+from halfshaft.validation.parts import parts_of, ratios
 from halfshaft.validation.results import Column
 from halfshaft.validation.runner import Script, Steps
 
@@ -111,6 +112,10 @@ class InputFile:
         if unused:
             listed = ", ".join(unused[:8]) + (f" and {len(unused) - 8} more" if len(unused) > 8 else "")
             notices.warning(located(place, f"ignoring columns that are not inputs of {fmu.name}: {listed}"))
+        if "Throttle" in columns and "GearRequest" not in columns and _is_manual(fmu):
+            notices.warning(
+                located(place, f"{fmu.name} is a manual and stays in neutral; add a column GearRequest")
+            )
         return columns
 
     def _values(self, heading: Heading, name: str, fmu: Instance) -> Column:
@@ -165,6 +170,11 @@ class InputFile:
 
     def _place(self, heading: Heading, line: int) -> Place:
         return Place(self.file, line, key=heading.name)
+
+
+def _is_manual(fmu: Instance) -> bool:
+    parts = parts_of(fmu)
+    return not parts.automatic and any(ratios(fmu, gearbox) for gearbox in parts.gearboxes)
 
 
 def read_inputs(path: Path) -> InputFile:

@@ -105,6 +105,13 @@ def test_a_bad_file_is_refused_with_its_place_and_cause(play, content, message):
     assert message in str(refusal.value)
 
 
+def test_a_manual_without_a_gear_request_gets_a_notice(tmp_path, caplog):
+    (tmp_path / "inputs.csv").write_text("time,Throttle\n0,1\n0.5,1\n")
+    results = halfshaft.simulate(fmu_of("coupe", vehicle=True), input=tmp_path / "inputs.csv").results
+    assert not results["Gear"].any()
+    assert "stays in neutral; add a column GearRequest" in caplog.text
+
+
 def test_ignored_columns_and_clamped_pedals_get_a_notice(play, caplog):
     play("time,Throttle,Speed,Remarks\n0,80,0,start\n0.1,80,3,\n")
     clamped, ignored = caplog.messages
