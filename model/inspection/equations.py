@@ -13,11 +13,16 @@ from halfshaft.model.inspection.notation import Notation
 from halfshaft.model.inspection.point import Points
 
 _MOST_SHOWN = 14  # free speeds; beyond that, only the terms of the mass matrix are listed
+_MOST_COMPONENTS = 150  # for a page that is written with every build
 _NAMES_WIDTH = 40  # letters for a list of names that stands beside a formula
 
 
 def equations_html(model: Model) -> str:
     """The symbolic equations and their legend, as a fragment with <h3> headings. It proves nothing, and is quick."""
+    if len(model.components) > _MOST_COMPONENTS:
+        return as_html(
+            [Heading("Equations"), "They are too many for this page; halfshaft inspect shows them."]
+        )
     notation = Notation(Points(model))
     blocks = Equations(notation, Mechanics(model, notation.general), numeric=False).blocks()
     return as_html([*blocks, *legend(notation, blocks)])

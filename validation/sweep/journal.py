@@ -25,7 +25,7 @@ class Journal:
         with self._refusing():
             self._path.parent.mkdir(parents=True, exist_ok=True)
             self._path.touch()
-            text = self._path.read_bytes().decode(errors="replace")
+            text = self._path.read_bytes().decode("utf-8-sig", errors="replace")
         for line in text.splitlines():
             with suppress(
                 ValueError, KeyError, TypeError, AttributeError, RecursionError
@@ -33,7 +33,7 @@ class Journal:
                 row = json.loads(line)
                 if row["job"] == self._job:
                     figures = {name: float(value) for name, value in row["figures"].items()}
-                    found[tuple(row["values"])] = Outcome(figures, str(row["failure"]))
+                    found[tuple(map(float, row["values"]))] = Outcome(figures, str(row["failure"]))
         if text and not text.endswith("\n"):
             self._append("\n")
         return found

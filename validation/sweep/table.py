@@ -73,11 +73,10 @@ def write_csv(sweep: Sweep, path: Path) -> None:
 
 def telling(sweep: Sweep) -> list[str]:
     """The figures worth showing. In a run that brakes, the speed matters only if variants differ in it."""
-    speeds = [speed for row in sweep.rows if (speed := row.get("brakingSpeed"))]
-    if not speeds:
-        return sweep.measured
-    idle = ["highestSpeed", *["brakingSpeed"] * (max(speeds) < _SAME_SPEED * min(speeds))]
-    return [name for name in sweep.measured if name not in idle]
+    idle = [name for name in sweep.measured if not any(row[name] for row in sweep.rows)]
+    if speeds := [speed for row in sweep.rows if (speed := row.get("brakingSpeed"))]:
+        idle += ["highestSpeed", *["brakingSpeed"] * (max(speeds) < _SAME_SPEED * min(speeds))]
+    return [name for name in sweep.measured if name not in idle] or sweep.measured
 
 
 def label_of(name: str) -> str:

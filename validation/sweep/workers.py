@@ -66,7 +66,9 @@ def check_dask() -> None:
     try:
         import distributed  # noqa: F401
     except ImportError:
-        raise InputError(Place(key="--scheduler"), "needs Dask; run: pip install 'halfshaft[dask]'") from None
+        raise InputError(
+            Place(key="--scheduler"), 'needs Dask; run: pip install "dask[distributed]"'
+        ) from None
 
 
 def _on_dask(job: Job, batches: list[Sequence[Variant]], scheduler: str) -> Finished:
