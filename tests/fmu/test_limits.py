@@ -10,7 +10,7 @@ import pytest
 from halfshaft.model import limits
 from halfshaft.model.readers.beamng import limits as beamng
 from halfshaft.validation.inputs import MAX_INPUT_BYTES
-from halfshaft.validation.runner import MAX_RECORDED_VALUES
+from halfshaft.validation.runner import MAX_RECORDED_VALUES, MAX_SUBSTEPS_PER_RUN
 from tests.support import run_cli
 
 MIB = 2**20
@@ -21,6 +21,7 @@ STATED = {
     "A component's name": limits.MAX_NAME_LENGTH,
     "A list or table": limits.MAX_TABLE_POINTS,
     "Substeps in one communication step": limits.MAX_SUBSTEPS_PER_STEP,
+    "Substeps in one run of `simulate`": MAX_SUBSTEPS_PER_RUN,
     "A CSV file of inputs": MAX_INPUT_BYTES // MIB,
     "Values that one run records": MAX_RECORDED_VALUES,
     "Files in a folder or archive": beamng.MAX_FILES,
@@ -153,10 +154,13 @@ def test_a_csv_past_the_size_limit_is_refused(car, tmp_path):
     assert_refused(inputs, f"{MAX_INPUT_BYTES // MIB} MiB", "simulate", car.path, "--input", inputs)
 
 
-def test_a_run_too_long_to_record_is_refused_before_it_starts(car, tmp_path):
-    (tmp_path / "inputs.csv").write_text("time,Throttle\n0,1\n1e5,1\n")
-    result = run_cli(
-        "simulate", car.path, "--input", tmp_path / "inputs.csv", "--step", 0.001, "-o", tmp_path / "results"
-    )
+@pytest.mark.parametrize(
+    ("seconds", "cause"),
+    [(1e5, "shorten it or use a longer step"), (1e7, f"over {MAX_SUBSTEPS_PER_RUN} substeps")],
+)
+def test_a_run_that_is_too_long_is_refused_before_it_starts(seconds, cause, car, tmp_path):
+    inputs = tmp_path / "inputs.csv"
+    inputs.write_text(f"time,Throttle\n0,1\n{seconds},1\n")
+    result = run_cli("simulate", car.path, "--input", inputs, "--step", 0.001, "-o", tmp_path / "results")
     assert result.code == 2
-    assert "shorten it or use a longer step" in result.err
+    assert cause in result.err
