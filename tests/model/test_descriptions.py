@@ -1,6 +1,7 @@
 """Reading, refusing and writing descriptions, mostly through the command line."""
 
 import codecs
+from pathlib import Path
 
 import pytest
 
@@ -201,3 +202,21 @@ def test_a_value_without_effect_gets_a_notice(caplog):
 def test_a_missing_body_and_tires_are_added_for_a_vehicle_with_a_notice(caplog):
     assert derive(parse_toml(TRUCK, "truck.toml"), vehicle=True).vehicle
     assert "added body, tireRL with default values" in caplog.text
+
+
+def test_a_description_of_the_first_release_opens_whole(caplog):
+    saved = halfshaft.load(Path(__file__).with_name("format_1.toml"))
+    system = derive(saved).system
+    starts = {variable.name: variable.start for variable in system.parameters}
+    expected = {
+        "MaxSubstep": 0.002,
+        "engine.torqueCurve[2,2]": 150.5,
+        "gearbox.gears[2]": 1.5,
+        "RR.inertia": 2,
+        "RR.brakeTorque": 800,
+    }
+    assert {name: starts[name] for name in expected} == expected
+    inputs = {variable.name for variable in system.inputs}
+    assert {"engine.throttle", "rear axle.mode"} <= inputs
+    assert inputs.isdisjoint({"engine.running", "push.torque", "Selector"})
+    assert (system.name, caplog.messages) == ("format 1", [])

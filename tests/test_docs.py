@@ -1,0 +1,55 @@
+"""The manual's links lead somewhere, and its examples run."""
+
+import re
+
+import pytest
+
+import halfshaft
+from halfshaft.model.derivation import derive
+from tests.support.builds import ROOT, run_cli
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_formats_example_is_a_whole_description(tmp_path, caplog):
+    (tmp_path / "roadster.toml").write_text(blocks(ROOT / "docs" / "format.md", "toml")[0], encoding="utf-8")
+    assert derive(halfshaft.load(tmp_path / "roadster.toml")).wheels == ["RL", "RR", "FL", "FR"]
+    assert caplog.messages == []
+
+
+def test_the_python_pages_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for block in blocks(ROOT / "docs" / "python.md", "python"):
+        exec(block, names)
+    assert halfshaft.load("hot-hatch.toml") == names["car"]
+    # The clutch slips at 100 N·m while the gap of 300 rad/s closes at a constant rate.
+    closing = (100 - 40) / 0.2 + 100 / 1.5
+    assert names["lock_up"]["clutch.lossEnergy"][-1] == pytest.approx(100 * 300**2 / (2 * closing), rel=1e-4)
+
+
+def test_the_readmes_inertia_is_what_its_command_prints():
+    [command] = re.findall(r"from `halfshaft (inspect .*)`", PAGES[0].read_text(encoding="utf-8"))
+    assert blocks(PAGES[0], "text")[0] in run_cli(*command.split()).out

@@ -1,0 +1,74 @@
+"""Whatever a release offered to programs and descriptions is still offered."""
+
+import inspect
+import re
+from pathlib import Path
+
+import typer
+
+import halfshaft
+from halfshaft import authoring
+from halfshaft.cli import application
+from halfshaft.model.catalogue import component_types
+from halfshaft.model.derivation import derive
+from halfshaft.model.presets import preset_names
+
+PROMISES = Path(__file__).with_name("promises.txt")
+
+
+def python_names():
+    for name in halfshaft.__all__:
+        yield f"python {name}"
+        if inspect.isfunction(function := getattr(halfshaft, name)):
+            for position, parameter in enumerate(inspect.signature(function).parameters.values(), 1):
+                where = "by keyword" if parameter.kind is parameter.KEYWORD_ONLY else f"at {position}"
+                yield f"python {name} takes {parameter.name} {where}"
+    yield from (f"python authoring.{name}" for name in authoring.__all__)
+
+
+def command_names():
+    for name, command in typer.main.get_command(application()).commands.items():
+        yield from (
+            f"command {name} {flag}" for option in command.params for flag in option.opts if flag[0] == "-"
+        )
+        yield f"command {name}"
+    for kind, names in halfshaft.presets().items():
+        yield from (f"{kind} {name}" for name in names)
+
+
+def description_names():
+    for name, kind in component_types().items():
+        if kind.is_built_in():
+            yield from (f"type {name} flange {flange.name}" for flange in kind.flanges)
+            yield from (f"type {name} signal {signal.name}" for signal in kind.signals)
+            for parameter in kind.parameters:
+                yield f"type {name} key {parameter.key} = {parameter.default}"
+                yield from (
+                    f"type {name} key {parameter.key} accepts {word}"
+                    for word in getattr(parameter, "choices", ())
+                )
+
+
+def variable_names():
+    """Those of the presets, with each component's type in place of its name."""
+    for preset, vehicle in [("hatchback", False), *((name, True) for name in preset_names())]:
+        model = derive(halfshaft.load(preset), vehicle)
+        for causality in ("inputs", "outputs", "parameters"):
+            for variable in getattr(model.system, causality):
+                owner, _, name = re.sub(r"\[.*", "[]", variable.name).rpartition(".")
+                name = (
+                    f"<{model.components[owner].type}>.{name}"
+                    if owner
+                    else re.sub(rf"_({'|'.join(model.wheels)})$", "_<W>", name)
+                )
+                yield f"fmu {causality} {name} {variable.type} {variable.unit}".strip()
+
+
+def test_nothing_promised_is_gone_and_nothing_public_is_unlisted(request):
+    offered = {*python_names(), *command_names(), *description_names(), *variable_names()}
+    promised = set(PROMISES.read_text(encoding="utf-8").splitlines())
+    assert sorted(promised - offered) == [], "released programs or descriptions rely on these"
+    if request.config.getoption("--refresh"):
+        PROMISES.write_text("".join(f"{line}\n" for line in sorted(offered)), encoding="utf-8", newline="\n")
+    else:
+        assert sorted(offered - promised) == [], "if these are meant to last, run pytest --refresh"
