@@ -214,8 +214,8 @@ class Kernels:
             value = end(S(expression))
             if (place := in_place.get(value.element_hash())) is None:
                 owner = variable.name.rpartition(".")[0] or variable.name
-                group = owner if casadi.n_nodes(value) <= _COSTLY_OUTPUT else ""
-                groups.setdefault(group, []).append((position, value))
+                is_cheap = casadi.n_nodes(value) <= _COSTLY_OUTPUT
+                groups.setdefault(owner if is_cheap else "", []).append((position, value))
             self.outputs.append(OutputSource(*(place or ("outputs", 0))))
         kernels, filled = [], 0
         for group, members in enumerate(groups.values()):

@@ -22,9 +22,11 @@ from halfshaft.codegen.staging import UNBOUNDED, pairwise, pairwise_sum
 _REGULARISATION = 1e-10
 # Keeps the pivot of a row that moves nothing, as in neutral, from being 0.
 _LEAST_PIVOT = 1e-200
-# A free row starts a little below its last torque. Among dependent rows that lets a torque that is only
-# locked in, or is only summed rounding, fade, while the correction that a round must find stays small.
-_WARM_SHARE = 63 / 64
+# While some free rows are dependent, each starts a little below its last torque. That lets a torque that is
+# only locked in, or is only summed rounding, fade, while the correction that a round must find stays small.
+_FADING = 63 / 64
+# A row is dependent if the regularisation makes up more than this share of its pivot.
+_DEPENDENT = 1e-3
 # N·m. Adding this and taking it away again rounds off what is under 1e-20, which keeps subnormal numbers out.
 _ROUNDING_TORQUE = 1e-4
 # A row that pushes no more shafts does so in two parts: more operations, but none waits for the row's torque.
@@ -70,7 +72,7 @@ class Round:
 @dataclass(frozen=True)
 class _Pivot:
     inverse: SX
-    memory: SX  # the share of its last torque that the row keeps
+    inertness: SX  # the regularisation's share of the pivot
     pushes: Terms  # the speed that each live shaft gains by the row's torque
     yields: Terms  # the torque that the row gives up for one on each live shaft
 
@@ -88,13 +90,17 @@ class Factors:
         self._scale = dict(enumerate(problem.mobilities))
         for visit in self._visits:
             (self._take_row if visit.move.is_row else self._bring_in)(visit.move.index, visit.live)
+        inertness = [self._pivots[index].inertness for index in range(len(problem.rows))]
+        fading = casadi.if_else(pairwise_sum(inertness) > _DEPENDENT, _FADING, 1)
+        # The share of its last torque that each row keeps.
+        self._memories = [keep(fading * share) for share in inertness]
 
     def first_round(self, last: Sequence[SX]) -> Round:
         """With the held rows at their bounds, and the free ones starting from about their `last` torques."""
         problem = self._problem
         starts = [
-            _held_torque(row) + self._pivots[index].memory * _rounded(f)
-            for index, (row, f) in enumerate(zip(problem.rows, last, strict=True))
+            _held_torque(row) + memory * _rounded(torque)
+            for row, memory, torque in zip(problem.rows, self._memories, last, strict=True)
         ]
         torques, felt = self._sweep(problem.gains, [row.error for row in problem.rows], starts)
         return Round(torques, _pushed(problem, problem.gains, felt))
@@ -142,7 +148,7 @@ class Factors:
             self._mobility[pair] = self._mobility.get(pair, 0) - yields[first] * pushes[second]
         self._pivots[index] = _Pivot(
             keep(inverse),
-            keep(_WARM_SHARE * margin * inverse),
+            margin * inverse,
             {shaft: keep(value) for shaft, value in pushes.items()},
             {shaft: keep(value) for shaft, value in yields.items()},
         )

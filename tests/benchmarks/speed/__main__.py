@@ -18,7 +18,7 @@ from tests.benchmarks.speed.programs import Steps, figures, time_qps
 PARTS = ("peers", "presets", "wheels")
 # Chrono's iterations in a step, and the share of the top speed by which its motion may then differ from ours.
 CONVERGED, TIMED = (1000, 0.001), (20, 0.03)
-QP_AGREEMENT = 1e-4  # rad/s; what the peers' default tolerances leave
+MOST_DIFFERING_QPS = 10  # of 10,000
 STEP_NS = 1e6
 
 
@@ -70,8 +70,8 @@ def against_peers(report, folder, chrono, repeats):
         plain, damped = (steps.run(repeats, is_damped)[0] for is_damped in (False, True))
     qps = time_qps(fmu, [row.name for row in derive(car).system.constraints], repeats)
     for peer in ("daqp", "qrqp"):
-        if not qps[f"{peer}_deviation"] <= QP_AGREEMENT:
-            sys.exit(f"The slips by {peer} are {qps[f'{peer}_deviation']:.2g} rad/s from ours")
+        if (differing := qps[f"{peer}_differs"]) > MOST_DIFFERING_QPS:
+            sys.exit(f"{peer} disagrees with us on {differing:.0f} QPs; {MOST_DIFFERING_QPS} are allowed")
 
     report.table("Comparison", "Ours, ns", "Peer, ns", "Ratio", "Target")
     for what, run, least in (("Whole step", plain, 15), ("Whole step, `TireDamping_*` changing", damped, 8)):
@@ -94,9 +94,8 @@ def against_peers(report, folder, chrono, repeats):
             what = f"Chrono's motion from ours with {iterations:,} iterations, %"
             report.row(what, f"{100 * share:.2g}", f"under {100 * allowed:g}")
     for peer, name in (("daqp", "DAQP"), ("qrqp", "`qrqp`")):
-        report.row(
-            f"{name}'s slips from ours, rad/s", f"{qps[f'{peer}_deviation']:.0e}", f"under {QP_AGREEMENT:.0e}"
-        )
+        what = f"QPs on which {name} is over 1e-6 rad/s from us"
+        report.row(what, f"{qps[f'{peer}_differs']:.0f}", f"at most {MOST_DIFFERING_QPS}")
 
 
 def build(source, vehicle, output):
@@ -139,7 +138,7 @@ def main():
         default=os.environ.get("CHRONO_PREFIX"),
         help="the folder that holds Chrono's include/ and lib/ (default: $CHRONO_PREFIX)",
     )
-    parser.add_argument("--repeats", type=int, default=30, help="of each timed drive (default: 30)")
+    parser.add_argument("--repeats", type=int, default=50, help="of each timed drive (default: 50)")
     options = parser.parse_args()
     if options.repeats < 1:
         parser.error("--repeats must be at least 1")

@@ -14,6 +14,7 @@ from tests.benchmarks.speed.cars import car_header, peer_constants
 
 HERE = Path(__file__).parent
 STEPS = 10_000
+_QRQP_ITERATIONS = 30  # it can cycle on a degenerate problem, which would spoil its mean
 
 
 def figures(*command):
@@ -64,7 +65,7 @@ def time_qps(fmu, rows, repeats):
 def _generate_qrqp(size, folder):
     quiet = dict.fromkeys(("print_header", "print_iter", "print_info"), False)
     shape = {"h": casadi.Sparsity.dense(size, size), "a": casadi.Sparsity(0, size)}
-    solver = casadi.conic("solver", "qrqp", shape, quiet)
+    solver = casadi.conic("solver", "qrqp", shape, quiet | {"max_iter": _QRQP_ITERATIONS})
     qrqp = solver.factory("qrqp", ["h", "g", "lbx", "ubx", "x0", "lam_x0"], ["x", "lam_x"])
     printer = casadi.CodeGenerator("qrqp", {"with_header": True})
     printer.add(qrqp)

@@ -3,7 +3,7 @@
  *     qps REPEATS
  *
  * It is compiled with the FMU's sources. The peers get each QP ready-made, and need not recover the speeds.
- * Prints "name value" lines; times are in ns, and deviations are of the rows' slips, in rad/s.
+ * Prints "name value" lines; times are in ns, and "differs" counts the steps on which a peer disagrees.
  */
 
 #include "fmi.c"
@@ -17,6 +17,8 @@ static const int IS_FOLDED[N_ROWS] = {FOLDED_ROWS};
 #define PEER_REGULARISATION 1e-7
 /* Keeps bounds apart: DAQP would take a clutch that is once open for an equality from then on. */
 #define PEER_GAP 1e-9
+/* rad/s, in any row's slip. The regularisation alone costs the peers more than half of it. */
+#define AGREEMENT 1e-6
 
 /* Minimise x'Hx/2 + g'x between the bounds, where x is the torque times `scale`. */
 typedef struct {
@@ -121,22 +123,20 @@ static int our_solve(Drivetrain *d, const OurProblem *p) {
     return solution.rounds;
 }
 
-/* The larger of `worst` and how far the slips under a peer's answer are from ours. */
-static double deviation(double worst, int step, const double *x) {
+static int differs(int step, const double *x) {
     const PeerProblem *p = &peer_problems[step];
     for (int i = 0; i < N; i++) {
         double slip = p->gradient[i] - PEER_REGULARISATION * x[i];
         for (int j = 0; j < N; j++) slip += p->hessian->entries[i * N + j] * x[j];
-        const double off = fabs(slip * p->hessian->scale[i] - our_slips[step][i]);
-        if (!(off <= worst)) worst = off;
+        if (!(fabs(slip * p->hessian->scale[i] - our_slips[step][i]) <= AGREEMENT)) return 1;
     }
-    return worst;
+    return 0;
 }
 
 int main(int count, char **arguments) {
     static Laps ours, daqp_laps, qrqp_laps;
     static Drivetrain d;
-    double daqp_deviation = 0, qrqp_deviation = 0, rounds = 0;
+    double daqp_differs = 0, qrqp_differs = 0, rounds = 0;
     require(count == 2, "usage: qps REPEATS");
     record_drive();
 
@@ -146,8 +146,8 @@ int main(int count, char **arguments) {
         rounds += our_solve(&d, &our_problems[step]);
         require(step + 1 == N_STEPS || !memcmp(d.state.after, our_problems[step + 1].before, sizeof our_problems->before),
                 "a replayed QP has another answer than it had in the drive");
-        daqp_deviation = deviation(daqp_deviation, step, solve_by_daqp(&peer_problems[step]));
-        qrqp_deviation = deviation(qrqp_deviation, step, solve_by_qrqp(&peer_problems[step]));
+        daqp_differs += differs(step, solve_by_daqp(&peer_problems[step]));
+        qrqp_differs += differs(step, solve_by_qrqp(&peer_problems[step]));
     }
     for (int repeat = atoi(arguments[1]); repeat > 0; repeat--) {
         d = at_start;
@@ -157,6 +157,6 @@ int main(int count, char **arguments) {
         TIME_LAPS(qrqp_laps, step, solve_by_qrqp(&peer_problems[step]));
     }
     printf("ours %g\ndaqp %g\nqrqp %g\n", mean_step(&ours), mean_step(&daqp_laps), mean_step(&qrqp_laps));
-    printf("daqp_deviation %g\nqrqp_deviation %g\nrounds %g\n", daqp_deviation, qrqp_deviation, rounds / N_STEPS);
+    printf("daqp_differs %g\nqrqp_differs %g\nrounds %g\n", daqp_differs, qrqp_differs, rounds / N_STEPS);
     return 0;
 }
