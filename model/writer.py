@@ -17,7 +17,8 @@ def to_toml(description: Description) -> str:
     for line in (line for note in description.notes for line in note.splitlines()):
         document.add(tomlkit.comment("".join(c if c.isprintable() else " " for c in line)))
     document["format"] = FORMAT
-    document["name"] = description.name
+    # JSON and file names can hold half a surrogate pair, which no Unicode file can.
+    document["name"] = description.name.encode("utf-8", "replace").decode()
     document["maxSubstep"] = _item(description.max_substep)
     document["connect"] = tomlkit.item(description.connections).multiline(True)
     components = tomlkit.table(is_super_table=True)

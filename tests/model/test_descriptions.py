@@ -159,6 +159,11 @@ def test_any_name_survives_writing():
     assert parse_toml(to_toml(description), "copy.toml") == description
 
 
+def test_a_name_that_is_not_unicode_can_still_be_converted(tmp_path):
+    (tmp_path / "car.json").write_text(r'{"name": "a\ud800b", "chassis": {}}')
+    assert halfshaft.load(halfshaft.convert(tmp_path / "car.json", tmp_path / "car.toml")).name == "a?b"
+
+
 @pytest.mark.parametrize("name", preset_names())
 def test_presets_raise_no_notice(name, caplog):
     derive(halfshaft.load(name))
