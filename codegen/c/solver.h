@@ -204,19 +204,17 @@ static Solution search(Drivetrain *d) {
     return finish_feasibly(d, rounds);
 }
 
-/* A row that was slipping and that others have now stopped is set free for the next substep. Left at its
- * bound, it would keep fighting them with all its capacity. */
-static void free_stopped_rows(Drivetrain *d, const double *last_sides) {
+/* A row that rests on a bound without slipping is held by others, and is set free for the next substep.
+ * Left there, it would go on fighting them with all its capacity, however that grew. */
+static void free_stopped_rows(Drivetrain *d) {
     for (int i = 0; i < N_ROWS; i++)
-        if (last_sides[i] != FREE && d->lower[i] < d->upper[i] && fabs(d->errors[i]) <= TOLERANCE) place_row(d, i, FREE, 0);
+        if (d->lower[i] < d->upper[i] && fabs(d->errors[i]) <= TOLERANCE) place_row(d, i, FREE, 0);
 }
 
 RARE Solution keep_solving(Drivetrain *d) {
-    double last_sides[AT_LEAST_1(N_ROWS)];
-    memcpy(last_sides, d->state.side, sizeof last_sides);
     kernel_bounds(d);
     Solution solution = search(d);
-    free_stopped_rows(d, last_sides);
+    free_stopped_rows(d);
     return solution;
 }
 

@@ -97,10 +97,10 @@ def on_one_shaft(speed, capacities, biases=(0, 0)):
 
 
 def test_a_substep_starts_from_the_last_active_set(solver):
-    problem = on_one_shaft(0.1, (10, 200))
-    assert solver.solve(problem)[1][:2] == pytest.approx([-10, -90])
+    problem = on_one_shaft(5, (10, 200))
+    assert solver.solve(problem)[0][0] == pytest.approx(5 - 210 * STEP)
     assert solver.rig["SolverRounds"] > 1
-    assert solver.solve(replace(problem, speeds=1.5 * problem.speeds))[1][:2] == pytest.approx([-10, -140])
+    assert solver.solve(on_one_shaft(4, (20, 300)))[0][0] == pytest.approx(4 - 320 * STEP)
     assert solver.rig["SolverRounds"] == 1
 
 
@@ -129,14 +129,14 @@ def test_a_torque_that_is_only_locked_in_fades_without_becoming_subnormal(solver
         assert torque == 0 or 1e-100 < abs(torque) < 1e-15
 
 
-def test_a_row_that_is_stopped_by_another_does_not_keep_fighting_it(solver):
-    """The weak row slips until the shaft stops. The other, without bounds, could hold against it for ever."""
-    spinning = on_one_shaft(5, (10, 0))
-    solver.solve(spinning)
-    solver.solve(on_one_shaft(0, (10, NO_BOUND)))
-    solver.pose(on_one_shaft(0, (10, NO_BOUND)))
+def test_a_row_that_is_held_by_another_does_not_follow_its_bound(solver):
+    """The weak row is at its bound as the shaft stops. The other could balance any torque of it for ever."""
+    assert solver.solve(on_one_shaft(0.1, (10, NO_BOUND)))[1][:2] == pytest.approx([-10, -90])
+    speeds, torques = solver.solve(on_one_shaft(0.1, (3000, NO_BOUND)))
+    assert speeds[0] == 0.0
+    assert -50 < torques[0] < -10
     solver.rig.run(2)
-    assert abs(solver.rig["torque0"]) < 1e-6
+    assert [solver.rig["torque0"], solver.rig["torque1"]] == pytest.approx([-50, -50], rel=1e-3)
 
 
 def test_rows_that_cannot_both_hold_are_reported_as_a_miss(solver):
