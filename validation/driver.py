@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from halfshaft.validation.instance import Instance
 from halfshaft.validation.metrics import STOPPED
-from halfshaft.validation.parts import Parts, rated_torque, ratios, redline_rpm, shift_point
+from halfshaft.validation.parts import Parts, gearing, rated_torque, ratios, redline_rpm, shift_point
 from halfshaft.validation.runner import Steps
 
 RPM = math.pi / 30  # rad/s
@@ -38,6 +38,7 @@ class Driver:
         self.parts = parts
         self.gearbox = parts.gearboxes[0] if parts.gearboxes else ""
         self._ratios = ratios(fmu, self.gearbox)
+        self._gearing = gearing(fmu, self.gearbox)
         self.top_gear = len(self._ratios)
         unit = parts.power_units[0] if parts.power_units else ""
         self.redline = redline_rpm(fmu, unit) * RPM
@@ -68,7 +69,8 @@ class Driver:
 
     @property
     def input_speed(self) -> float:
-        return abs(self.fmu[f"{self.gearbox}.inputSpeed"])
+        """What the gear asks of the power unit."""
+        return abs(self.fmu[f"{self.gearbox}.inputSpeed"]) / self._gearing
 
     @property
     def in_gear(self) -> bool:

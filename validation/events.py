@@ -130,7 +130,10 @@ def _shifts(results: Results, parts: Parts, gearbox: str) -> Iterator[Shift]:
             error = -float(span[f"{gearbox}.slip"][reengaged + 1])
         elif reengaged < last and parts.power_units:
             at = max(1, reengaged)
-            error = float(span[f"{parts.power_units[0]}.speed"][at] - span[f"{gearbox}.inputSpeed"][at])
+            gearing = span[f"{gearbox}.gearing"][at] if f"{gearbox}.gearing" in span else 1
+            error = float(
+                gearing * span[f"{parts.power_units[0]}.speed"][at] - span[f"{gearbox}.inputSpeed"][at]
+            )
         heat = slip_energy(span.rows(slice(finished + 1)), involved) or 0.0
         yield Shift(
             gearbox,

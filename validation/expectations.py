@@ -12,7 +12,7 @@ from halfshaft.validation.events import STUCK, Event, Locking, Shift, Transition
 from halfshaft.validation.findings import Check
 from halfshaft.validation.metrics import KMH, STOPPED, first
 from halfshaft.validation.observed import Observed
-from halfshaft.validation.parts import redline_rpm, shift_point
+from halfshaft.validation.parts import gearing, redline_rpm, shift_point
 from halfshaft.validation.scenarios import CRUISE_SECONDS, LOCKER_DELAY, lockers
 
 _HELD = 1e-6  # m that a braked car may move
@@ -95,7 +95,7 @@ def _upshifts(seen: Observed) -> Iterator[Check]:
     claim = f"{unit} stays within {(_OVERSPEED - 1) * 100:.0f} % of its redline, {redline:.0f} rpm"
     yield Check(claim, highest <= _OVERSPEED * redline, f"reaches {highest:.0f} rpm")
     offsets = [
-        seen.results[f"{gearbox}.inputSpeed"][seen.row(shift.time)] / RPM
+        seen.results[f"{gearbox}.inputSpeed"][seen.row(shift.time)] / gearing(seen.fmu, gearbox) / RPM
         - shift_point(seen.fmu, gearbox, "Up", shift.from_gear, redline)
         for shift in seen.shifts
         if shift.kind == "upshift" and shift.gearbox == gearbox

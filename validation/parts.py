@@ -68,6 +68,11 @@ def ratios(fmu: Instance, gearbox: str) -> list[float]:
     return [fmu[name] for name in fmu.ports if name.startswith(f"{gearbox}.gears[")]
 
 
+def gearing(fmu: Instance, gearbox: str) -> float:
+    """The gearbox's input speed over the power unit's, which a primary drive makes other than 1."""
+    return abs(fmu.get(f"{gearbox}.gearing", 1))
+
+
 def modes(fmu: Instance, differential: str) -> list[str]:
     """The types that its `mode` input chooses from, which the input's description lists; or none."""
     port = fmu.ports.get(f"{differential}.mode")
@@ -75,7 +80,7 @@ def modes(fmu: Instance, differential: str) -> list[str]:
 
 
 def shift_point(fmu: Instance, gearbox: str, direction: str, gear: int, redline: float) -> float:
-    """The input speed, rpm, at which full throttle is set to leave a gear in the direction "Up" or "Down"."""
+    """The power unit's rpm at which full throttle is set to leave a gear in the direction "Up" or "Down"."""
     listed = [fmu[name] for name in fmu.ports if name.startswith(f"{gearbox}.shift{direction}Rpm[")]
     return listed[:gear][-1] if listed else fmu.get(f"{gearbox}.shift{direction}At") * redline
 
