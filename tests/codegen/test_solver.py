@@ -1,7 +1,5 @@
 """The compiled solver, against DAQP and against problems that are built from their answers."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from fmpy.fmi1 import FMICallException
