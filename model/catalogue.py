@@ -25,13 +25,9 @@ def component_types() -> dict[str, type[Component]]:
     return dict(sorted(Component.registry.items()))
 
 
-def default_value(type_name: str, key: str) -> Any:
+def declared(type_name: str, key: str) -> Parameter | None:
     kind = component_types().get(type_name)
-    return (
-        next((parameter.default for parameter in kind.parameters if parameter.key == key), None)
-        if kind
-        else None
-    )
+    return next((parameter for parameter in kind.parameters if parameter.key == key), None) if kind else None
 
 
 def instantiate(description: Description, name: str) -> Component:

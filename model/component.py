@@ -6,7 +6,7 @@ import builtins
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from halfshaft.model.parameters import Parameter
 from halfshaft.model.variables import ANY, Range, ValueType
@@ -38,6 +38,7 @@ class Signal:
     via: str | None = None
     adjacent: bool = False  # only from a component on that very shaft
     anywhere: bool = False  # in place of `via`: from the first component that offers it, connected or not
+    geared: Literal["speed", "torque"] | None = None  # it is converted by the fixed gears on the way
     # As an FMU input:
     type: ValueType = "Real"
     start: float = 0.0

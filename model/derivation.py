@@ -14,10 +14,11 @@ from halfshaft.model.description import Description
 from halfshaft.model.energy import book_energy, book_stored_energy
 from halfshaft.model.equations import Equations
 from halfshaft.model.errors import InputError, Place, located, notices
-from halfshaft.model.functions import greater, select
+from halfshaft.model.functions import UNBOUNDED, greater, select
 from halfshaft.model.graph import Graph
 from halfshaft.model.handover import hand_over, loop_error
 from halfshaft.model.kinematics import Kinematics
+from halfshaft.model.linear import independent
 from halfshaft.model.primitives import Statement
 from halfshaft.model.system import System
 from halfshaft.model.vehicle import with_vehicle
@@ -52,8 +53,8 @@ class Model:
 def derive(description: Description, vehicle: bool = False) -> Model:
     """Checks the description and derives its equations. `vehicle` keeps the body and tires in."""
     if vehicle:
-        description = with_vehicle(description, _instantiate_all(description))
-    graph = Graph(description, _instantiate_all(description), vehicle)
+        description = with_vehicle(description)
+    graph = Graph(description, {name: instantiate(description, name) for name in description.parts}, vehicle)
     parts: dict[str, Equations] = {}
     parts.update({name: Equations(component, graph, parts) for name, component in graph.components.items()})
     for m in parts.values():
@@ -71,13 +72,10 @@ def derive(description: Description, vehicle: bool = False) -> Model:
             "nothing in it can turn; it needs a shaft, such as a wheel or an inertia (a body needs --vehicle)"
         )
         raise InputError(Place(description.file or description.name), cause)
+    _refuse_speeds_imposed_twice(description, kinematics, statements)
     _secure_inertias(description, graph, kinematics, parts, nominal)
     system = hand_over(description, graph, kinematics, parts, losses)
     return Model(description, graph, statements, kinematics, system, nominal)
-
-
-def _instantiate_all(description: Description) -> dict[str, Component]:
-    return {name: instantiate(description, name) for name in description.parts}
 
 
 def _nominal_values(description: Description, statements: Mapping[str, Statement]) -> Callable[[Expr], Expr]:
@@ -104,6 +102,26 @@ def _check_requirements(
         for key, requirement in statement.requirements:
             if nominal(requirement.holds).is_zero:
                 raise description.error(f"{name}.{key}", requirement.message)
+        for key, remark in dict.fromkeys(
+            (k, a.message) for k, a in statement.advice if nominal(a.holds).is_zero
+        ):
+            notices.warning(located(description.place(f"{name}.{key}"), remark))
+
+
+def _refuse_speeds_imposed_twice(
+    description: Description, kinematics: Kinematics, statements: Mapping[str, Statement]
+) -> None:
+    imposed = [
+        (name, row)
+        for name, statement in statements.items()
+        for row in statement.rows
+        if (row.lower, row.upper, row.compliance) == (-UNBOUNDED, UNBOUNDED, 0) and row.bias != 0
+    ]
+    possible = independent([kinematics.numeric(kinematics.jacobian(row.terms)) for _, row in imposed])
+    for number, (name, _) in enumerate(imposed):
+        if number not in possible:
+            cause = "imposes a speed that is already imposed or held; remove it, or put a clutch or a spring between"
+            raise description.error(name, cause)
 
 
 def _secure_inertias(

@@ -6,6 +6,7 @@ import copy
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any
 
 from halfshaft.model.errors import InputError, Place, suggest
@@ -66,16 +67,34 @@ class Description:
     def set(self, path: str, value: Any, origin: str = "") -> None:
         """Sets "component.parameter", "component.list[2]", "component.table[2,1]" or "MaxSubstep".
 
-        Indices start at 1. `origin` stands for the file in messages about this value.
+        Indices start at 1. A `*` in the component's name stands for any text, and sets all that match and
+        have the parameter. `origin` stands for the file in messages about this value.
         """
         place = Place(origin or self.file, key=path)
         if path in ("MaxSubstep", "maxSubstep"):
             self.max_substep, self.places["maxSubstep"] = value, place
             return
-        name, _, key = path.rpartition(".")
-        if name not in self.parts:
-            cause = f"names no component; write component.parameter; {suggest(name or path, self.parts)}"
+        pattern, _, key = path.rpartition(".")
+        if not (names := self.matching(path)):
+            cause = f"names no component; write component.parameter; {suggest(pattern or path, self.parts)}"
             raise InputError(place, cause)
+        for name in names:
+            self._set(name, key, value, place)
+
+    def matching(self, path: str) -> list[str]:
+        """The components that "component.parameter" is about."""
+        pattern, _, key = path.rpartition(".")
+        if pattern in self.parts:
+            return [pattern]
+        if "*" not in pattern:
+            return []
+        from halfshaft.model.catalogue import declared  # it imports every component, and SymPy
+
+        names = [name for name in self.parts if fnmatchcase(name, re.sub(r"([?[])", r"[\1]", pattern))]
+        # If none has the parameter, the first is kept so that its error lists the ones that it has.
+        return [name for name in names if declared(self.parts[name].type, key.partition("[")[0])] or names[:1]
+
+    def _set(self, name: str, key: str, value: Any, place: Place) -> None:
         if indexed := _INDEXED_KEY.fullmatch(key):
             key = indexed["key"]
             value = self._with_item(name, key, [int(i) for i in indexed["indices"].split(",")], value, place)
@@ -83,10 +102,10 @@ class Description:
         self.places[f"{name}.{key}"] = replace(place, key=f"{name}.{key}")
 
     def _with_item(self, name: str, key: str, indices: list[int], item: Any, place: Place) -> Any:
-        from halfshaft.model.catalogue import default_value  # it imports every component, and SymPy
+        from halfshaft.model.catalogue import declared
 
         part = self.parts[name]
-        whole = row = copy.deepcopy(part.values.get(key, default_value(part.type, key)))
+        whole = row = copy.deepcopy(part.values.get(key, getattr(declared(part.type, key), "default", None)))
         for depth, index in enumerate(indices, 1):
             if not isinstance(row, list):
                 raise InputError(place, f"has an index too many; set {name}.{key} as a whole")

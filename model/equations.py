@@ -91,6 +91,10 @@ class Equations:
         """A rule between parameters, checked at the build and again in the FMU. It reads on from `key`."""
         self.statement.requirements.append((key, system.Requirement(holds, rule)))
 
+    def advise(self, holds: Expr, key: str, remark: str) -> None:
+        """The same for what is allowed but seldom meant: the build gives a notice unless it holds."""
+        self.statement.advice.append((key, system.Requirement(holds, remark)))
+
     # Flanges
 
     def port(self, flange: str) -> Port:
@@ -117,9 +121,14 @@ class Equations:
         """The other components on a flange's shaft, each with its own flange there."""
         return [(self._others[p.component], p.flange) for p in self._graph.neighbours(self.port(flange))]
 
-    def start_at(self, flange: str, speed: Value) -> None:
-        """The initial speed, unless gears already fix it."""
-        self.statement.initial_speeds[self.port(flange)] = sympify(speed)
+    def components(self) -> list[Component]:
+        """All that the model has."""
+        return list(self._graph.components.values())
+
+    def start_at(self, flange: str, speed: Value, *, fallback: bool = False) -> None:
+        """The initial speed, unless gears already fix it. A fallback also yields to rows that start closed."""
+        speeds = self.statement.spare_speeds if fallback else self.statement.initial_speeds
+        speeds[self.port(flange)] = sympify(speed)
 
     # Mechanics
 

@@ -20,6 +20,10 @@ class Port(NamedTuple):
         return f"{self.component}.{self.flange}"
 
 
+#: The flange by which a component is entered, and the one by which it is left.
+Crossing = tuple[Port, Port]
+
+
 class Graph:
     """`shafts` lists the ports that turn as one. An unconnected flange is a shaft by itself."""
 
@@ -64,16 +68,28 @@ class Graph:
 
     def beyond(self, port: Port) -> Iterator[Port]:
         """The port by which each other component is reached, nearest first. The road is not crossed."""
-        seen, queue = {port.component}, deque([port])
+        return (reached for reached, _ in self.routes(port))
+
+    def routes(self, port: Port) -> Iterator[tuple[Port, tuple[Crossing, ...]]]:
+        """Those ports, each with the components that are crossed on the way."""
+        seen = {port.component}
+        queue: deque[tuple[Port, tuple[Crossing, ...]]] = deque([(port, ())])
         while queue:
-            for reached in self.neighbours(queue.popleft()):
+            leaving, route = queue.popleft()
+            for reached in self.neighbours(leaving):
                 if reached.component in seen:
                     continue
                 seen.add(reached.component)
-                yield reached
+                yield reached, route
                 component = self.components[reached.component]
                 if not component.is_vehicle_part:
-                    queue.extend(Port(component.name, flange.name) for flange in component.flanges)
+                    exits = (Port(component.name, flange.name) for flange in component.flanges)
+                    queue.extend((out, (*route, (reached, out))) for out in exits if out != reached)
+
+    def reaches_a_wheel(self, name: str) -> bool:
+        """Through its last flange, which is its output. A power take-off's clutch or gearbox does not."""
+        last = [Port(name, flange.name) for flange in self.components[name].flanges[-1:]]
+        return any(self.components[p.component].role == "wheel" for port in last for p in self.beyond(port))
 
 
 def _port(description: Description, components: Mapping[str, Component], path: str, text: str) -> Port:

@@ -76,11 +76,16 @@ def is_left(wheel: str) -> bool:
 
 
 def car_outputs(graph: Graph, parts: Mapping[str, Equations]) -> dict[Variable, Expr]:
-    """Each is the first offer that is no fallback, else the first fallback, else 0."""
+    """Each is the first offer that is no fallback, else the first fallback, else 0.
+
+    What drives the wheels comes before a power take-off.
+    """
     first = next(iter(parts.values()))
     values = {"Clutch": pedal(first, CLUTCH_PEDAL)} | _lock_torques(graph, parts)
+    reporting = [m for m in parts.values() if m.statement.telemetry]
+    reporting.sort(key=lambda m: not graph.reaches_a_wheel(m.name))
     for wanted_fallback in (False, True):
-        for m in parts.values():
+        for m in reporting:
             for channel, (value, fallback) in m.statement.telemetry.items():
                 if fallback == wanted_fallback:
                     values.setdefault(channel, value)

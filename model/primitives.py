@@ -113,6 +113,7 @@ class Statement:
     states: list[Memory] = field(default_factory=list)
     definitions: dict[Symbol, Expr] = field(default_factory=dict)
     initial_speeds: dict[Port, Expr] = field(default_factory=dict)
+    spare_speeds: dict[Port, Expr] = field(default_factory=dict)  # initial, if no closed row gives one
     stored_energy: list[tuple[Expr, Expr]] = field(default_factory=list)  # before and after; not inertias
     parameters: dict[Variable, Symbol] = field(default_factory=dict)
     inputs: dict[Variable, Symbol] = field(default_factory=dict)
@@ -122,3 +123,4 @@ class Statement:
     telemetry: dict[str, tuple[Expr, bool]] = field(default_factory=dict)  # value, and whether a fallback
     locks: list[Lock] = field(default_factory=list)
     requirements: list[tuple[str, Requirement]] = field(default_factory=list)  # by the key to blame
+    advice: list[tuple[str, Requirement]] = field(default_factory=list)  # the same, but only worth a notice

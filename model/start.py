@@ -16,8 +16,8 @@ def initial_speeds(
 ) -> dict[int, Expr]:
     """By free shaft.
 
-    Gears come first, then stated speeds (the free shafts' first), then rows that start without slip.
-    A shaft that none of these fixes is at rest.
+    Gears come first, then stated speeds (the free shafts' first), then rows that start without slip, then
+    fallbacks. A shaft that none of these fixes is at rest.
     """
     rank = {shaft: position for position, shaft in enumerate(kinematics.free)}
     stated = [
@@ -29,6 +29,8 @@ def initial_speeds(
     wishes: list[tuple[dict[int, Expr], Expr]] = [(equation, S.Zero) for equation in kinematics.equations]
     wishes += [({shaft: S.One}, speed) for shaft, speed in stated]
     wishes += [(kinematics.by_shaft(row.terms), S.Zero) for row in closed]
+    spare = [request for statement in statements.values() for request in statement.spare_speeds.items()]
+    wishes += [({graph.shaft_of[port]: S.One}, speed) for port, speed in spare]
     wishes += [({shaft: S.One}, S.Zero) for shaft in kinematics.free]
     granted = independent([kinematics.numeric(terms) for terms, _ in wishes])
 

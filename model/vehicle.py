@@ -1,20 +1,29 @@
 """Completes a description that has wheels but lacks a body or tires, so that it can drive."""
 
-from collections.abc import Mapping
-
-from halfshaft.model.component import Component
+from halfshaft.model.catalogue import component_types
 from halfshaft.model.description import Description
 from halfshaft.model.errors import Place, located, notices
 from halfshaft.model.interface import is_front
 
 
-def with_vehicle(description: Description, components: Mapping[str, Component]) -> Description:
+def with_vehicle(description: Description) -> Description:
+    complete = completed(description)
+    if added := ", ".join(name for name in complete.parts if name not in description.parts):
+        remark = f"added {added} with default values, for the vehicle; describe your own to change them"
+        notices.warning(located(Place(description.file or description.name), remark))
+    return complete
+
+
+def completed(description: Description) -> Description:
+    """The same, without the notice."""
+    types = component_types()
+    roles = {name: types[part.type].role for name, part in description.parts.items() if part.type in types}
     connected = {flange for connection in description.connections for flange in connection}
-    bare = [name for name, c in components.items() if c.role == "wheel" and f"{name}.rim" not in connected]
+    bare = [name for name, role in roles.items() if role == "wheel" and f"{name}.rim" not in connected]
     if not bare:
         return description
     complete = description.copy()
-    body = next((name for name, component in components.items() if component.role == "body"), None)
+    body = next((name for name, role in roles.items() if role == "body"), None)
     if body is None:
         complete.add(body := _unused_name(complete, "body"), "body")
     for wheel in bare:
@@ -23,9 +32,6 @@ def with_vehicle(description: Description, components: Mapping[str, Component]) 
         )
         complete.connect(f"{wheel}.rim", f"{tire}.hub")
         complete.connect(f"{tire}.road", f"{body}.road")
-    added = ", ".join(name for name in complete.parts if name not in description.parts)
-    remark = f"added {added} with default values, for the vehicle; describe your own to change them"
-    notices.warning(located(Place(description.file or description.name), remark))
     return complete
 
 

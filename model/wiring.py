@@ -8,8 +8,10 @@ from halfshaft.model.component import Signal
 from halfshaft.model.definitions import reached_from
 from halfshaft.model.description import Description
 from halfshaft.model.equations import Equations
-from halfshaft.model.errors import suggest
+from halfshaft.model.errors import located, notices, suggest
+from halfshaft.model.gearing import gearing
 from halfshaft.model.graph import Graph, Port
+from halfshaft.model.interface import CAR_INPUTS
 from halfshaft.model.parameters import shown
 from halfshaft.model.primitives import speed_after, speed_of, torque_into
 from halfshaft.model.variables import Variable
@@ -24,16 +26,12 @@ def wire(description: Description, graph: Graph, parts: Mapping[str, Equations])
         for name, (symbol, default) in m.statement.signals.items():
             source = m.component.rewired.get(name)
             if source is None:
-                value = _nearest(graph, parts, m, declared[name])
+                value = _found(description, graph, parts, m, declared[name])
                 value = default if value is None else value
             elif not isinstance(source, str):
                 value = Float(source)
             else:
-                value = (
-                    None
-                    if source == "input"
-                    else _named(description, parts, f"{m.name}.signals.{name}", source)
-                )
+                value = None if source == "input" else _named(description, parts, m, name, source)
             if value is None:
                 value = m.input(_as_input(declared[name]))
             elif reached_from([value], definitions) & solved:
@@ -54,38 +52,64 @@ def solved_symbols(graph: Graph, parts: Mapping[str, Equations]) -> set[Symbol]:
     return symbols
 
 
-def _nearest(graph: Graph, parts: Mapping[str, Equations], m: Equations, signal: Signal) -> Expr | None:
+def _found(
+    description: Description, graph: Graph, parts: Mapping[str, Equations], m: Equations, signal: Signal
+) -> Expr | None:
     if signal.anywhere:
-        published = (other.statement.published for other in parts.values())
-        return next((each[signal.name].value for each in published if signal.name in each), None)
+        offering = [name for name, other in parts.items() if signal.name in other.statement.published]
+        offering.sort(key=lambda name: not graph.reaches_a_wheel(name))
+        return parts[offering[0]].statement.published[signal.name].value if offering else None
     if signal.via is None:
         return None
-    start = Port(m.name, signal.via)
+    if (value := _nearest(graph, parts, m.port(signal.via), signal)) is not None:
+        return value
+    if signal.name == "gearing":  # every power unit offers it, and every clutch and gearbox reads it
+        for port in (m.port(flange.name) for flange in m.component.flanges):
+            if _nearest(graph, parts, port, signal) is not None:
+                remark = f"has its power unit beyond {port}, and expects it beyond {m.port(signal.via)}; swap its connections"
+                notices.warning(located(description.place(m.name), remark))
+    return None
+
+
+def _nearest(graph: Graph, parts: Mapping[str, Equations], start: Port, signal: Signal) -> Expr | None:
     offers = [
-        offer
-        for port in (graph.neighbours(start) if signal.adjacent else graph.beyond(start))
+        (offer.fallback, not graph.reaches_a_wheel(port.component), offer, route)
+        for port, route in graph.routes(start)
         if (offer := parts[port.component].statement.published.get(signal.name))
         and offer.towards == port.flange
+        and not (route and signal.adjacent)
     ]
-    return min(offers, key=lambda offer: offer.fallback).value if offers else None
+    if not offers:
+        return None
+    *_, offer, route = min(offers, key=lambda found: found[:2])  # the drive comes before a power take-off
+    if signal.geared is None:
+        return offer.value
+    ratio = gearing(graph, {name: m.statement for name, m in parts.items()}, route)
+    return offer.value * ratio if signal.geared == "speed" else offer.value / ratio
 
 
-def _named(description: Description, parts: Mapping[str, Equations], path: str, source: str) -> Expr:
+def _named(
+    description: Description, parts: Mapping[str, Equations], m: Equations, name: str, source: str
+) -> Expr:
+    controls = {variable.name: variable for variable in CAR_INPUTS}
+    if source in controls:
+        return m.input(controls[source], shared=True)
     offered: dict[str, Expr] = {}
-    for m in parts.values():
-        offered |= {variable.name: value for variable, value in m.statement.outputs.items()}
-        offered |= {f"{m.name}.{name}": offer.value for name, offer in m.statement.published.items()}
-        for port in (m.port(flange.name) for flange in m.component.flanges):
+    for other in parts.values():
+        offered |= {variable.name: value for variable, value in other.statement.outputs.items()}
+        for port in (other.port(flange.name) for flange in other.component.flanges):
             offered |= {f"{port}.speed": speed_of(port), f"{port}.torque": torque_into(port)}
     if source in offered:
         return offered[source]
-    owner = next((name for name in description.parts if source.startswith(f"{name}.")), None)
+    path = f"{m.name}.signals.{name}"
+    owner = next((part for part in description.parts if source.startswith(f"{part}.")), None)
     if owner is not None and owner not in parts:
         raise description.error(path, f"reads {owner}, which is part of the vehicle; build with --vehicle")
-    near = [name for name in offered if owner is None or name.startswith(f"{owner}.")]
-    raise description.error(
-        path, f"is {shown(source)}, which nothing offers; {suggest(source, [*near, 'input'])}"
-    )
+    if owner is None:
+        near = [*controls, "input", *(f"{part}.OUTPUT" for part in parts)]
+    else:
+        near = [output for output in offered if output.startswith(f"{owner}.")]
+    raise description.error(path, f"is {shown(source)}, which nothing offers; {suggest(source, near)}")
 
 
 def _as_input(signal: Signal) -> Variable:

@@ -4,6 +4,7 @@ from typing import Any
 
 from halfshaft.api.load import Source, load, output_path
 from halfshaft.model.derivation import derive
+from halfshaft.model.errors import InputError, Place
 from halfshaft.model.files import replacing
 from halfshaft.model.presets import preset_names, preset_text
 from halfshaft.model.writer import to_toml
@@ -12,12 +13,18 @@ from halfshaft.model.writer import to_toml
 def convert(
     source: Source, output: str | Path | None = None, *, overrides: Mapping[str, Any] | None = None
 ) -> Path:
-    """Writes the drivetrain as an editable description, and returns its path."""
+    """Writes the drivetrain as an editable description, and returns its path.
+
+    An existing file is replaced only if `output` names it.
+    """
     description = load(source, overrides=overrides)
     path = output_path(description, output, ".toml")
     derive(description)  # what is written must build
     is_unchanged_preset = description.file in preset_names() and description == load(description.file)
     text = preset_text(description.file) if is_unchanged_preset else to_toml(description)
+    if output is None and path.is_file() and path.read_bytes() != text.encode():
+        cause = f"is already there, with other content that may be your edits; to replace it, give -o {path}"
+        raise InputError(Place(str(path)), cause)
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="\n")
     return path

@@ -26,8 +26,17 @@ def load(
     else:
         description = read_source(source, configuration, overrides)
     for path, value in (overrides or {}).items():
+        if "." in path and not description.matching(path):
+            description = _with_vehicle_if_meant(description, path)
         description.set(path, value, origin="--set")
     return description
+
+
+def _with_vehicle_if_meant(description: Description, path: str) -> Description:
+    """A value may be given for the default body or tires, which are otherwise added only at the build."""
+    from halfshaft.model.vehicle import completed, with_vehicle  # it imports SymPy
+
+    return with_vehicle(description) if completed(description).matching(path) else description
 
 
 def load_plugin(path: Path) -> None:

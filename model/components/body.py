@@ -5,7 +5,7 @@ from sympy import Add, Expr, Rational, S, sqrt
 from halfshaft.model import interface
 from halfshaft.model.component import Component, Flange
 from halfshaft.model.equations import Equations
-from halfshaft.model.functions import TINY, greater, magnitude, maximum, select
+from halfshaft.model.functions import TINY, clamp, greater, magnitude, maximum, minimum, select
 from halfshaft.model.parameters import Number
 from halfshaft.model.variables import NON_NEGATIVE, POSITIVE
 
@@ -74,8 +74,15 @@ def _spread_load(m: Equations, total: Expr, moment: Expr) -> None:
     centre = m.let("tireCentre", Add(*positions) / len(positions))
     spread = m.let("tireSpread", Add(*((position - centre) ** 2 for position in positions)))
     lever = select(greater(spread, TINY), 1 / maximum(spread, TINY), 0)
-    gradient = m.publish("loadGradient", lever * (moment - total * centre), "road")
-    m.publish("frontLoad", total / len(positions) - centre * gradient, "road")
+    mean = m.let("meanLoad", maximum(total, 0) / len(positions))
+    # Once an end axle has lifted, there is no more load to move.
+    ahead, behind = (
+        maximum(arm, TINY) for arm in (centre - minimum(*positions), maximum(*positions) - centre)
+    )
+    gradient = m.publish(
+        "loadGradient", clamp(lever * (moment - total * centre), -mean / behind, mean / ahead), "road"
+    )
+    m.publish("frontLoad", mean - centre * gradient, "road")
 
 
 def _sine(angle: Expr) -> Expr:

@@ -2,7 +2,7 @@ from halfshaft.model import interface
 from halfshaft.model.component import Component, Flange, Signal
 from halfshaft.model.equations import Equations
 from halfshaft.model.functions import UNBOUNDED, clamp, greater, select
-from halfshaft.model.laws import launch
+from halfshaft.model.laws import launch, power_unit
 from halfshaft.model.laws.friction import friction_row
 from halfshaft.model.parameters import Flag, Number
 from halfshaft.model.variables import NON_NEGATIVE
@@ -25,7 +25,8 @@ class Clutch(Component):
     )  # fmt: skip
     signals = (
         Signal("pedal", "1 is open; ClutchPedal unless rewired"),
-        Signal("idleSpeed", "The engine's; 0 turns the automatic law off", "rad/s", via="a"),
+        Signal("idleSpeed", "The engine's; 0 turns the automatic law off", "rad/s", via="a", geared="speed"),
+        power_unit.gearing("a"),
         Signal("engagement", "The gearbox's factor on the capacity", via="b", adjacent=True, start=1),
     )
 

@@ -30,8 +30,7 @@ class CombustionEngine(Component):
     def equations(self, m: Equations) -> None:
         rpm = m.let("rpm", m.speed("shaft") / RPM)
         line = [(m["idleRpm"], m["engineBrakingIdle"]), (m["redlineRpm"], m["engineBrakingRedline"])]
-        drag = m.let(
-            "drag", lookup(rpm, m.points("engineBrakingCurve") if m.given("engineBrakingCurve") else line)
-        )
+        braking = m.points("engineBrakingCurve") if m.given("engineBrakingCurve") else line
+        drag, idle_drag = m.let("drag", lookup(rpm, braking)), lookup(m["idleRpm"], braking)
         full = m.let("full", m["torqueScale"] * lookup(rpm, m.points("torqueCurve")))
-        combustion.run_engine(m, full, drag, lambda throttle: throttle * (full + drag))
+        combustion.run_engine(m, full, drag, idle_drag, lambda throttle: throttle * (full + drag))

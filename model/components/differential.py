@@ -60,8 +60,8 @@ class Differential(Component):
         )
         add_losses(m, "input")
         load = m.signal("carrierTorque", sensed(m, "sensedTorque", input_torque))
-        m.publish("share1", split * load)
-        m.publish("share2", (1 - split) * load)
+        m.output("share1", split * load, "N.m", "The part of the sensed torque that is meant for output1")
+        m.output("share2", (1 - split) * load, "N.m", "And for output2")
 
         meaning = ", ".join(f"{index} {kind}" for index, kind in enumerate(types))
         mode = (

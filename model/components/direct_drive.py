@@ -30,14 +30,13 @@ class DirectDrive(Component):
             m, request, speed, m.option("mode") == "manual", int(m.option("reversible"))
         )
         share = m.let("share", clamp(1 - magnitude(speed) / m["maxWheelSpeed"]))
-        most = minimum(
-            power_unit.ceiling(m) * m["maxWheelTorque"] * share, maximum(m.signal("torqueLimit"), 0)
-        )
+        full = m["maxWheelTorque"] * share
         if m.option("control") == "pedal":
-            asked = direction * power_unit.throttle(m) * m["maxWheelTorque"] * share
+            throttle = minimum(power_unit.throttle(m), power_unit.ceiling(m))
+            asked = direction * minimum(throttle * full, power_unit.limit(m))
         else:
-            asked = m.signal("torqueRequest")
-        torque = m.let("torque", select(m.signal("running"), clamp(asked, -most, most), 0))
+            asked = power_unit.requested(m, speed, full)
+        torque = m.let("torque", select(m.signal("running"), asked, 0))
 
         m.inertia("shaft", m["inertia"])
         # The law's own slope: the torque is gone at maxWheelSpeed, so no substep can overshoot that.

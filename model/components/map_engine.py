@@ -41,7 +41,9 @@ class MapEngine(Component):
         def fuelled(throttle: Expr) -> Expr:
             return m["torqueScale"] * (lookup(throttle, by_throttle) + drag)
 
-        combustion.run_engine(m, m.let("full", m["torqueScale"] * (torques[-1] + drag) - drag), drag, fuelled)
+        full = m.let("full", m["torqueScale"] * (torques[-1] + drag) - drag)
+        idle_drag = maximum(-lookup(m["idleRpm"], list(zip(speeds, columns[0], strict=True))), 0)
+        combustion.run_engine(m, full, drag, idle_drag, fuelled)
 
 
 def _throttles(m: Equations, count: int) -> list[Expr]:

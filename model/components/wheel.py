@@ -1,7 +1,7 @@
 from halfshaft.model import interface
 from halfshaft.model.component import Component, Flange, Signal
 from halfshaft.model.equations import Equations
-from halfshaft.model.functions import all_of, equal, greater, maximum, select
+from halfshaft.model.functions import all_of, clamp, equal, greater, maximum, negation, select
 from halfshaft.model.laws.friction import friction_row
 from halfshaft.model.parameters import Choice, Number
 from halfshaft.model.variables import NON_NEGATIVE, POSITIVE, Variable
@@ -43,7 +43,17 @@ class Wheel(Component):
         )
         m.start_at("hub", select(equal(asked, 0), m.signal("rollingSpeed", 0), asked))
 
-        service = m["brakeTorque"] * m.signal("brake", interface.pedal(m, interface.BRAKE))
+        m.publish("wheelSpeed", speed, "hub")
+        is_misjoined = not m.neighbours("hub") and any(
+            o.component.role != "tire" for o, _ in m.neighbours("rim")
+        )
+        m.advise(
+            negation(int(is_misjoined)),
+            "rim",
+            "is the tire's side, and the hub is loose; a half-shaft belongs on the hub",
+        )
+
+        service = m["brakeTorque"] * clamp(m.signal("brake", m.input(interface.BRAKE, shared=True)))
         parking = m["handbrakeTorque"] * interface.pedal(m, interface.HANDBRAKE)
         pressed = service + parking if m.option("handbrake") == "adds" else maximum(service, parking)
         request = m.input(

@@ -15,29 +15,34 @@ from halfshaft.model.functions import (
     less,
     maximum,
     minimum,
+    negation,
     select,
 )
 from halfshaft.model.laws import power_unit
 from halfshaft.model.parameters import Number
-from halfshaft.model.variables import NON_NEGATIVE, POSITIVE
+from halfshaft.model.variables import FOLLOW, POSITIVE, Range
 
 _LIMITER_BAND = 0.02  # of redline: the cut is complete this far above it
 _GOVERNOR_BAND = 0.1  # of idle: the governor gives its all this far below it
+_GOVERNOR_RESERVE = 4  # times the drag at idle
 
 PARAMETERS = (
     Number("idleRpm", 850, "The governor adds torque below this", "rpm", POSITIVE, tunable=True),
     Number("redlineRpm", 6500, "The limiter fades the torque out from here to 2 % above", "rpm", POSITIVE, tunable=True),
     Number("inertia", 0.25, "Crankshaft and flywheel", "kg.m2", POSITIVE),
-    Number("idleTorqueMax", 60, "What the governor adds 10 % below idle", "N.m", NON_NEGATIVE, tunable=True),
+    Number("idleTorqueMax", FOLLOW, "The governor adds this 10 % below idle; follows 4 × idle drag", "N.m", Range(0, may_follow=True), tunable=True),
     power_unit.CONTROL,
 )  # fmt: skip
 SIGNALS = (*power_unit.SIGNALS, power_unit.START_SPEED)
 
 
-def run_engine(m: Equations, full: Expr, drag: Expr, fuelled: Callable[[Expr], Expr]) -> None:
+def run_engine(
+    m: Equations, full: Expr, drag: Expr, idle_drag: Expr, fuelled: Callable[[Expr], Expr]
+) -> None:
     """Adds the governor, the limiter and the controller's inputs.
 
     `full` is the net torque at full throttle, and `drag` the positive torque lost at closed throttle.
+    `idle_drag` is that at idle speed.
     `fuelled(throttle)` is the torque gained over a closed throttle.
     """
     speed, idle, redline = m.speed("shaft"), m["idleRpm"] * RPM, m["redlineRpm"] * RPM
@@ -54,7 +59,13 @@ def run_engine(m: Equations, full: Expr, drag: Expr, fuelled: Callable[[Expr], E
         m.let("overRedline", (speed - redline) / limiter_band),
         m.let("underIdle", (idle - speed) / governor_band),
     )
-    authority = select(running, m["idleTorqueMax"], 0)
+    reserve = m.following("idleTorqueMax", _GOVERNOR_RESERVE * idle_drag)
+    m.advise(
+        negation(less(reserve, idle_drag)),
+        "idleTorqueMax",
+        "is below the drag at idle, so the engine will stall",
+    )
+    authority = select(running, reserve, 0)
     burn = m.let("burn", demand * (1 - clamp(over)) + authority * clamp(under))
     slope = select(between(over, 0, 1), maximum(demand, 0) / limiter_band, 0)
     slope += select(between(under, 0, 1), authority / governor_band, 0)

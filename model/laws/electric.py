@@ -3,19 +3,21 @@
 from sympy import Expr
 
 from halfshaft.model import interface
-from halfshaft.model.component import Signal
+from halfshaft.model.component import Component, Signal
 from halfshaft.model.equations import Equations
 from halfshaft.model.functions import RPM, TINY, between, clamp, greater, maximum, minimum, select
 from halfshaft.model.laws import power_unit
 from halfshaft.model.laws.direction import chosen_direction
 
 _FADE_BAND = 0.05  # of the top speed: drive fades out just below it, and regeneration just above rest
+_TYPICAL_REDUCTION = 10  # to wheels that the model leaves out
 
 SIGNALS = (
     *power_unit.SIGNALS,
     power_unit.START_SPEED,
     Signal("direction", "1 forwards, 0 none, -1 backwards; set by a gearbox that it drives, else by carGear", via="shaft", start=1),
     Signal("carGear", "Its sign is the direction of a motor that drives no gearbox; with none in the car, from GearRequest", anywhere=True),
+    Signal("wheelSpeed", "Of the nearest wheel; without a gearbox it reverses only near rest", "rad/s", via="shaft"),
 )  # fmt: skip
 
 
@@ -26,23 +28,21 @@ def run_motor(m: Equations, full: Expr, regen: Expr, top_speed: Expr, full_slope
     """
     speed, band = m.speed("shaft"), _FADE_BAND * top_speed
     request = m.input(interface.GEAR_REQUEST, shared=True)
-    # Judged at the motor, which turns some ten times as fast as the wheels.
-    by_itself = chosen_direction(m, request, speed / 10, manual=False)
+    by_itself = chosen_direction(m, request, m.signal("wheelSpeed", speed / _TYPICAL_REDUCTION), manual=False)
     direction = clamp(m.signal("direction", m.signal("carGear", by_itself)), -1, 1)
-    running, limit = m.signal("running"), maximum(m.signal("torqueLimit"), 0)
+    running = m.signal("running")
     if m.option("control") == "pedal":
         throttle = m.let("throttle", minimum(power_unit.throttle(m), power_unit.ceiling(m)))
-        drive, braking = direction * minimum(throttle * full, limit), (1 - throttle) * regen
+        drive, braking = direction * minimum(throttle * full, power_unit.limit(m)), (1 - throttle) * regen
     else:
-        most = minimum(power_unit.ceiling(m) * full, limit)
-        drive, braking = clamp(m.signal("torqueRequest"), -most, most), 0
+        drive, braking = power_unit.requested(m, speed, full), 0
     drive, braking = m.let("drive", select(running, drive, 0)), m.let("braking", select(running, braking, 0))
 
     pushing = m.let("pushing", select(greater(drive, 0), 1, -1))
-    headroom, rolling = (
-        m.let("headroom", (top_speed - pushing * speed) / band),
-        m.let("rolling", speed / band),
-    )
+    headroom = m.let("headroom", (top_speed - pushing * speed) / band)
+    # On an engine's shaft, regeneration ends at idle. It would drag the engine to a stall.
+    idles = [other["idleRpm"] * RPM for other, _ in m.neighbours("shaft") if _is_engine(other.component)]
+    rolling = m.let("rolling", (maximum(speed - maximum(*idles), 0) if idles else speed) / band)
     torque = m.let("torque", drive * clamp(headroom) - braking * clamp(rolling, -1, 1))
     slope = select(between(headroom, 0, 1), pushing * drive / band, 0) + select(
         between(rolling, -1, 1), braking / band, 0
@@ -55,10 +55,14 @@ def run_motor(m: Equations, full: Expr, regen: Expr, top_speed: Expr, full_slope
         m.let("slope", slope + pushing * drive / maximum(full, TINY) * full_slope),
         supplies=True,
     )
-    asked = m.parameter(interface.INITIAL_ENGINE_RPM)
-    m.start_at("shaft", select(greater(asked, 0), asked * RPM, m.signal("startSpeed", 0)))
+    asked = 0 if any(map(_is_engine, m.components())) else m.parameter(interface.INITIAL_ENGINE_RPM)
+    m.start_at("shaft", select(greater(asked, 0), asked * RPM, m.signal("startSpeed", 0)), fallback=True)
 
     for name, value in {"redlineSpeed": top_speed, "fullTorque": full, "turnsBackwards": 1}.items():
         m.publish(name, value, "shaft", fallback=True)
     power_unit.report_rotor(m, torque, fallback=True)
     m.report("Gear", direction, fallback=True)
+
+
+def _is_engine(component: Component) -> bool:
+    return component.role == "powerUnit" and "idleRpm" in component.values

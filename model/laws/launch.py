@@ -12,8 +12,8 @@ BITE = Number("clutchBiteRpm", 1200, "How far above idle it is fully closed; 0 f
 
 
 def bite(m: Equations, engine_speed: Expr, driven_speed: Expr) -> Expr:
-    """The share of its capacity that an automatic clutch uses. Needs `BITE` and the signal `idleSpeed`."""
-    idle, band = m.signal("idleSpeed", 0), m["clutchBiteRpm"] * RPM
+    """The share of its capacity that an automatic clutch uses. Needs `BITE` and the signals `idleSpeed` and `gearing`."""
+    idle, band = m.signal("idleSpeed", 0), m["clutchBiteRpm"] * RPM * m.signal("gearing", 1)
     stopping = select(less(driven_speed, idle), 1 - interface.pedal(m, interface.BRAKE), 1)
     law = clamp((engine_speed - idle) / maximum(band, TINY)) * stopping
     return m.let("bite", select(all_of(greater(band, 0), greater(idle, 0)), law, 1))

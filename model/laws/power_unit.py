@@ -5,7 +5,7 @@ from sympy import Expr
 from halfshaft.model import interface
 from halfshaft.model.component import Signal
 from halfshaft.model.equations import Equations
-from halfshaft.model.functions import RPM, clamp
+from halfshaft.model.functions import RPM, clamp, less, maximum, minimum, select
 from halfshaft.model.parameters import Choice
 
 CONTROL = Choice("control", "pedal", "Follow the throttle, or the torqueRequest signal", ("pedal", "torque"))
@@ -16,7 +16,15 @@ SIGNALS = (
     Signal("torqueLimit", "A ceiling on the drive torque", "N.m", start=1e6),
     Signal("running", "On or off", type="Boolean", start=1),
 )
-START_SPEED = Signal("startSpeed", "What the initial gear asks of the shaft", "rad/s", via="shaft")
+START_SPEED = Signal(
+    "startSpeed", "What the initial gear asks of the shaft", "rad/s", via="shaft", geared="speed"
+)
+
+
+def gearing(via: str) -> Signal:
+    return Signal(
+        "gearing", "Speed here over the power unit's, through fixed gears", via=via, geared="speed", start=1
+    )
 
 
 def throttle(m: Equations) -> Expr:
@@ -27,7 +35,19 @@ def ceiling(m: Equations) -> Expr:
     return m.signal("throttleCeiling", 1)
 
 
+def requested(m: Equations, speed: Expr, full: Expr) -> Expr:
+    """The `torqueRequest`, within what the unit can give. Its limit and ceiling leave braking alone."""
+    request, driving = m.signal("torqueRequest"), minimum(ceiling(m) * full, limit(m))
+    most = m.let("mostTorque", select(less(request * speed, 0), full, driving))
+    return clamp(request, -most, most)
+
+
+def limit(m: Equations) -> Expr:
+    return maximum(m.signal("torqueLimit"), 0)
+
+
 def report_rotor(m: Equations, torque: Expr, *, fallback: bool) -> None:
+    m.publish("gearing", 1, "shaft", fallback=fallback)
     m.output("speed", m.speed_after("shaft"), "rad/s", "Of the shaft")
     m.output("torque", torque, "N.m", "Net torque, at the speed with which the substep started")
     m.report("EngineRpm", m.speed_after("shaft") / RPM, fallback=fallback)

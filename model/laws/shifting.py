@@ -26,6 +26,7 @@ from halfshaft.model.functions import (
     pick,
     select,
 )
+from halfshaft.model.laws import power_unit
 from halfshaft.model.laws.direction import may_turn
 from halfshaft.model.laws.friction import friction_row
 from halfshaft.model.laws.power_unit import throttle
@@ -35,6 +36,7 @@ from halfshaft.model.variables import NON_NEGATIVE, POSITIVE, Range
 _BRAKING = 0.05  # brake pedal above which the full-throttle points apply
 _SYNC_BAND = 0.03  # of redline: the speed error over which the throttle ceiling closes
 _SLIPPING_SHARE = 0.7  # of the capacity: what the engine may give while the clutch still slips
+_ENGINE_REACH, _MOTOR_REACH = 1.015, 0.99  # of redline: about what each attains under load
 _LONG_AGO = 1e6  # s
 _STANDING = 1  # rad/s at the output; faster than this, a parking pawl ratchets
 _DEFAULT_REDLINE = 6500 * RPM  # when no power unit is connected
@@ -62,9 +64,16 @@ PARK_TORQUE = Number("parkTorque", 20_000, "What an automatic's parking pawl hol
 SIGNALS = (
     Signal("gearRequest", "The gear asked for; GearRequest unless rewired", type="Integer"),
     Signal("throttle", "Moves the shift points; Throttle unless rewired"),
-    Signal("redlineSpeed", "The power unit's top speed", "rad/s", via="input"),
-    Signal("idleSpeed", "The engine's idle speed", "rad/s", via="input"),
-    Signal("fullTorque", "The power unit's full-throttle torque at its present speed", "N.m", via="input"),
+    Signal("redlineSpeed", "The power unit's top speed", "rad/s", via="input", geared="speed"),
+    Signal("idleSpeed", "The engine's idle speed", "rad/s", via="input", geared="speed"),
+    Signal(
+        "fullTorque",
+        "The power unit's full-throttle torque at its present speed",
+        "N.m",
+        via="input",
+        geared="torque",
+    ),
+    power_unit.gearing("input"),
     Signal("turnsBackwards", "1 if the power unit reverses by turning backwards", via="input"),
 )
 
@@ -126,7 +135,7 @@ def select_gear(m: Equations, shift_time: Expr, sequential: bool = False) -> Sel
     def ratio_of(number: Expr) -> Expr:
         return pick(number, [reverse, 0, *ratios], first=-1)
 
-    initial_ratio = m.publish("heldRatio", ratio_of(held.before))
+    initial_ratio = m.let("heldRatio", ratio_of(held.before))
     m.publish("startSpeed", initial_ratio * m.speed("output"), "input")
     m.publish("direction", select(all_of(by_motor, less(gear, 0)), -1, 1), "input")
     m.output("gear", held.after, "", "-1 reverse, 0 neutral, else the gear", "Integer")
@@ -138,6 +147,12 @@ def select_gear(m: Equations, shift_time: Expr, sequential: bool = False) -> Sel
         "What that gear asks of the input",
     )
     m.output("outputSpeed", m.speed_after("output"), "rad/s", "After the final drive")
+    m.output(
+        "gearing",
+        m.signal("gearing", 1),
+        "",
+        "Input speed over the power unit's: 1 unless fixed gears lie between",
+    )
     m.report("Gear", held.after)
     return Selection(
         gear, m.let("ratio", ratio_of(gear)), starts, since + m.step / 2, parked, held.before, initial_ratio
@@ -198,6 +213,15 @@ class _Schedule:
         light_up = self._by_gear("lightShiftUpRpm", [light * point for point in up])
         light_down = self._by_gear("lightShiftDownRpm", [light * point for point in down])
 
+        reach = select(m.signal("turnsBackwards", 0), _MOTOR_REACH, _ENGINE_REACH) * _redline(m)
+        for point in up[:-1]:
+            key = "shiftUpRpm" if m.given("shiftUpRpm") else "shiftUpAt"
+            m.advise(
+                less(point, reach),
+                key,
+                "lies where the power unit has no torque left, so it may never shift up",
+            )
+
         self._up: list[tuple[Expr, Expr]] = []
         self._down: list[tuple[Expr, Expr]] = []
         for i, (low, high) in enumerate(pairwise(ratios)):
@@ -242,4 +266,6 @@ class _Schedule:
         if not self._m.given(key):
             return default
         given = self._m.numbers(key)
-        return [given[min(i, len(given) - 1)] * RPM for i in range(len(default))]
+        return [
+            given[min(i, len(given) - 1)] * RPM * self._m.signal("gearing", 1) for i in range(len(default))
+        ]

@@ -303,3 +303,8 @@ def test_a_bad_device_is_refused_at_its_place(read, devices, key, cause):
 def test_an_unknown_device_off_the_drive_path_is_only_reported(read):
     description = read(car(PLAIN_MOTOR, rows=[*axle("R", "motor"), ["winch", "drum", "absent", 1]]))
     assert "drum" not in description.parts and "drum" in " ".join(description.notes)
+
+
+def test_a_list_of_types_is_also_taken_under_the_key_type(read):
+    description = read(car(PLAIN_MOTOR, rows=axle("R", "motor", type=["open", "locked"])))
+    assert description.parts["diffR"].values["diffType"] == ["open", "locked"]

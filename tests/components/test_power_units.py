@@ -61,8 +61,8 @@ def test_a_unit_that_is_off_only_drags(kind):
 def test_an_engine_that_is_off_comes_to_rest_and_starts_again():
     rig = BENCH.rig({"InitialEngineRpm": 300, "assist.regenTorque": 0}).run(20, {"engine.running": False})
     assert rig["engine.speed"] == 0
-    # The governor's 60 N·m fade over the last 10 % below 850 rpm, and 20 of them meet the drag.
-    assert rig.run(60, {"engine.running": True})["engine.speed"] == approx(850 * (1 - 0.1 / 3) * RPM)
+    # The governor's 80 N·m fade over the last 10 % below 850 rpm, and 20 of them meet the drag.
+    assert rig.run(60, {"engine.running": True})["engine.speed"] == approx(850 * (1 - 0.1 / 4) * RPM)
 
 
 @pytest.mark.parametrize(("name", "throttles"), [("mapEngine", [0, 0.3, 1]), ("even", [0, 0.5, 1])])
@@ -110,3 +110,9 @@ def test_a_motor_on_an_axle_of_its_own_follows_the_cars_gearbox(inputs, expected
     car.add("axleMotor", "electricMotor", maxTorque=100)
     car.connect("axleMotor.shaft", "RL.hub")
     assert Rig(fmu_of(car)).run(inputs={"Throttle": 1, **inputs})["axleMotor.torque"] == expected
+
+
+@pytest.mark.parametrize("kind", ["electricMotor", "tableMotor", "directDrive"])
+def test_a_torque_limit_leaves_a_request_for_braking_alone(kind):
+    name = f"{kind}Asked"
+    assert torque(name, {f"{name}.torqueRequest": -150, f"{name}.torqueLimit": 0}) == approx(-150)

@@ -51,6 +51,8 @@ def changed(old, new):
     return TRUCK.replace(old, new)
 
 
+TWO_SPEEDS = changed('"RL.hub"', '"RL.hub", "a.shaft", "b.shaft"')
+TWO_SPEEDS += '[components.a]\ntype = "speedSource"\n[components.b]\nlike = "a"'
 BAD_FILES = {
     "syntax": (changed("[3, 2]", "[3, 2"), "truck.toml:18:1: is not valid TOML"),
     "invisible": (changed("format = 1", "format =\u00a01"), "truck.toml:1:9: is not valid TOML: Invalid value; found U+00A0 no-break space"),
@@ -77,6 +79,7 @@ BAD_FILES = {
     "turning to travelling": (changed('"RL.hub"', '"body.road"') + '[components.body]\ntype = "body"', "put a tire between them"),
     "contradiction": (two_gears(2, 3), "truck.toml:23: b is in a loop of gears whose ratios contradict each other"),
     "repetition": (two_gears(2, 2), "truck.toml:23: b ties shafts that other gears already tie"),
+    "two speeds": (TWO_SPEEDS, "truck.toml:22: b imposes a speed that is already imposed"),
     "unknown signal": (TRUCK + "signals = { break = 1 }", "RL.signals.break is not a signal that wheel reads; did you mean brake?"),
     "unknown source": (TRUCK + 'signals = { brake = "engine.sped" }', "which nothing offers; did you mean engine.speed?"),
     "signal loop": (TRUCK + 'signals = { brake = "RL.brakeCapacity" }', "truck.toml:20: RL.signals.brake depends on itself"),
@@ -123,6 +126,45 @@ def test_convert_never_overwrites_its_source(tmp_path, monkeypatch):
     (tmp_path / "truck.toml").write_text(TRUCK)
     assert "is the source itself" in run_cli("convert", "truck.toml").err
     assert (tmp_path / "truck.toml").read_text() == TRUCK
+
+
+def test_convert_replaces_an_edited_file_only_when_told_to(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert [run_cli("convert", "kart").code for _ in range(2)] == [0, 0]
+    (tmp_path / "kart.toml").write_text(TRUCK)
+    assert "to replace it, give -o kart.toml" in run_cli("convert", "kart").err
+    assert (tmp_path / "kart.toml").read_text() == TRUCK
+    assert run_cli("convert", "kart", "-o", "kart.toml").code == 0
+
+
+def test_a_star_sets_every_component_that_matches_and_has_the_parameter():
+    car = halfshaft.load("hatchback", overrides={"*L.brakeTorque": 7, "tire*.radius": 0.5})
+    assert [name for name, part in car.parts.items() if part.values.get("brakeTorque") == 7] == ["FL", "RL"]
+    assert sum(part.values.get("radius") == 0.5 for part in car.parts.values()) == 4
+    with pytest.raises(halfshaft.InputError, match="is not a parameter of tire; did you mean radius"):
+        derive(halfshaft.load("hatchback", overrides={"tire*.radios": 0.5}))
+
+
+def test_the_default_body_and_tires_take_values():
+    truck = halfshaft.load(
+        parse_toml(TRUCK, "truck.toml"), overrides={"body.mass": 9000, "tireRL.radius": 0.5}
+    )
+    starts = {variable.name: variable.start for variable in derive(truck, vehicle=True).system.parameters}
+    assert (starts["body.mass"], starts["tireRL.radius"]) == (9000, 0.5)
+
+
+REMARKS = {
+    "clutch has its power unit beyond clutch.b, and expects it beyond clutch.a": changed('a"],\n  ["clutch.b', 'b"],\n  ["clutch.a'),
+    "RL.rim is the tire's side": changed("RL.hub", "RL.rim"),
+    "gearbox.shiftUpAt lies where the power unit has no torque left": changed("gears =", "shiftUpAt = 1.04\ngears ="),
+    "engine.idleTorqueMax is below the drag at idle": changed('"combustionEngine"', '"combustionEngine"\nidleTorqueMax = 10'),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("remark", REMARKS)
+def test_what_is_allowed_but_seldom_meant_gets_a_notice(remark, caplog):
+    derive(parse_toml(REMARKS[remark], "truck.toml"))
+    assert any(remark in message for message in caplog.messages)
 
 
 def test_set_changes_values_lists_and_single_entries(tmp_path):

@@ -35,6 +35,9 @@ def _record(header: Array, row: Array, options: Object) -> Object:
     record.origin = row.origin
     for key in [key for key, value in record.items() if value == ""]:
         del record[key]  # how authors clear an option
+    # BeamNG's page on differentials once spells the list of types this way. The column would erase it.
+    if isinstance(own.get("type"), list) and "diffType" not in record:
+        record.put("diffType", own["type"], row.origin)
     for column, value in zip(header, row, strict=False):
         if value is not None:
             record.put(column, value, row.origin)
