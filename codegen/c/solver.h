@@ -62,10 +62,13 @@ static double pull(const Drivetrain *d, int i) {
     return d->lower[i] < d->upper[i] ? d->state.side[i] * d->errors[i] : 0;
 }
 
-/* A row whose bounds meet faces the way that it slips, ready for when they part. */
+/* A row whose bounds meet faces the way that it slips, or else is loaded, ready for when they part. */
 static void pin_closed_rows(Drivetrain *d) {
-    for (int i = 0; i < N_ROWS; i++)
-        if (d->lower[i] >= d->upper[i]) place_row(d, i, d->errors[i] > TOLERANCE ? AT_LOWER : AT_UPPER, 0);
+    for (int i = 0; i < N_ROWS; i++) {
+        if (d->lower[i] < d->upper[i]) continue;
+        if (fabs(d->errors[i]) > TOLERANCE) place_row(d, i, d->errors[i] > 0 ? AT_LOWER : AT_UPPER, 0);
+        else place_row(d, i, d->state.side[i] == AT_LOWER ? AT_LOWER : AT_UPPER, 0);
+    }
 }
 
 /* A row may have rested on a bound that is now gone, which made nonsense of the first round. */
@@ -208,14 +211,12 @@ static Solution search(Drivetrain *d) {
  * Left there, it would go on fighting them with all its capacity, however that grew. */
 static void free_stopped_rows(Drivetrain *d) {
     for (int i = 0; i < N_ROWS; i++)
-        if (d->lower[i] < d->upper[i] && fabs(d->errors[i]) <= TOLERANCE) place_row(d, i, FREE, 0);
+        if (d->state.side[i] != FREE && fabs(d->errors[i]) <= TOLERANCE && solved_torques(d)[i] != 0) place_row(d, i, FREE, 0);
 }
 
 RARE Solution keep_solving(Drivetrain *d) {
     kernel_bounds(d);
-    Solution solution = search(d);
-    free_stopped_rows(d);
-    return solution;
+    return search(d);
 }
 
 /* Leaves the free speeds and the rows' torques in `state.after`. */
@@ -223,5 +224,7 @@ static Solution solve(Drivetrain *d) {
     if (!d->factors_stand || memcmp(d->matrix, d->factored_matrix, sizeof d->matrix) != 0) refactor(d);
     kernel_first_round(d);
     kernel_judge(d);
-    return d->residual[0] <= TOLERANCE ? (Solution){1, 1} : keep_solving(d);
+    Solution solution = d->residual[0] <= TOLERANCE ? (Solution){1, 1} : keep_solving(d);
+    free_stopped_rows(d);
+    return solution;
 }

@@ -306,5 +306,7 @@ def test_an_unknown_device_off_the_drive_path_is_only_reported(read):
 
 
 def test_a_list_of_types_is_also_taken_under_the_key_type(read):
-    description = read(car(PLAIN_MOTOR, rows=axle("R", "motor", type=["open", "locked"])))
+    rows = axle("R", "motor")
+    rows[0][-1] = {"type": ["open", "locked"]}
+    description = read(car(PLAIN_MOTOR, rows=rows))
     assert description.parts["diffR"].values["diffType"] == ["open", "locked"]

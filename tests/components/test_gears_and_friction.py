@@ -110,3 +110,9 @@ def test_signal_sources_are_read_in_the_middle_of_each_substep():
 
 def test_a_lookup_maps_the_signal_that_it_is_wired_to():
     assert BENCH.rig({"disc.initialSpeed": 4}).run()["ofSpeed.value"] == approx(40)
+
+
+@pytest.mark.parametrize("torque", [100, -100])
+def test_a_loss_never_helps_the_drive_against_a_held_output(torque):
+    rig = BENCH.rig({"lossy.friction": 0}).run(0.1).run(1, {"in.torque": torque})
+    assert 1 - 0.04 - 1e-9 <= absorbed(rig, "out") / (2 * torque) <= 1
