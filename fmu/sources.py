@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-import re
 import sys
 import uuid
 from collections.abc import Mapping
@@ -11,7 +10,7 @@ from importlib import resources
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from halfshaft.codegen.generate import generate
+from halfshaft.codegen.generate import c_string, generate
 from halfshaft.fmu.interface import list_entries, model_identifier
 from halfshaft.model.system import System
 from halfshaft.model.variables import Range, Variable
@@ -19,7 +18,6 @@ from halfshaft.model.variables import Range, Variable
 MAIN_SOURCE = "fmi.c"
 
 _LARGEST = sys.float_info.max
-_NEEDS_ESCAPE = re.compile(rb'[^ -~]|["\\?]')  # "?" can start a trigraph
 
 
 @dataclass(frozen=True)
@@ -58,7 +56,7 @@ def _templates() -> Environment:
         interval=_interval,
         plain_interval=_plain_interval,
         flags=_flags,
-        string_literal=_string_literal,
+        string_literal=c_string,
     )
     return environment
 
@@ -88,8 +86,3 @@ def _flags(variable: Variable) -> str:
         "MAY_FOLLOW": variable.range.may_follow,
     }
     return " | ".join(name for name, is_set in flags.items() if is_set) or "0"
-
-
-def _string_literal(text: str) -> str:
-    escaped = _NEEDS_ESCAPE.sub(lambda match: b"\\%03o" % match[0][0], text.encode())
-    return f'"{escaped.decode()}"'
