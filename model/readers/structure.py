@@ -48,7 +48,7 @@ def syntax_error(language: str, finding: str, text: str, place: Place) -> InputE
     elif language == "JSON" and rest[0] in "/#":
         hint = "; JSON has no comments"
     elif language == "JSON" and rest[0] in "}]" and before.endswith(","):
-        hint = f"; remove the comma before this {rest[0]}"
+        hint = f"; remove the trailing comma before this {rest[0]}"
     else:
         hint = f", at {shown(rest)}"
     return InputError(place, f"is not valid {language}: {finding}{hint}")

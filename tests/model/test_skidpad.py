@@ -118,8 +118,8 @@ def drivetrain(**sections):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ('{"chassis": {\n"mass": 1,}}', "car.json:2:11: is not valid JSON"),
-        ('{"name": "a",\n}', "remove the comma before this }"),
+        ('{"chassis": {\n"mass": 1;}}', "car.json:2:10: is not valid JSON"),
+        ('{"name": "a",\n}', "trailing comma"),
         ('// mine\n{}', "JSON has no comments"),
         ("[]", "the file holds []; it must be a table"),
         ({"dependencies": {}}, "is not a Skidpad vehicle"),
