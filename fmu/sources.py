@@ -1,4 +1,4 @@
-"""The C sources of an FMU: the generated step, the generated tables and the hand-written wrapper."""
+"""The C sources of an FMU: the generated step, the generated tables and the fixed wrapper."""
 
 import hashlib
 import math
