@@ -11,6 +11,7 @@ from halfshaft.validation.results import Results
 
 TYPES = ("open", "lsd", "viscous", "locked", "spool")
 _EXACT = 1e-5  # N·m
+_LEAST_SLIP, _LEAST_TORQUE = 0.01, 0.1  # rad/s and N·m, for a law to be tested
 _SENSED = 0.01  # an LSD senses its load a few substeps late
 
 
@@ -18,6 +19,14 @@ def active_type(differential: Component, results: Results) -> str:
     types = differential.values.get("diffType", differential.type)
     mode = results.get(f"{differential.name}.mode")
     return types if isinstance(types, str) else str(types[0 if mode is None else int(mode[-1])])
+
+
+def not_loaded(differential: Component, results: Results) -> str | None:
+    """A remark, if the run did not put its law to the test."""
+    name, kind = differential.name, active_type(differential, results)
+    slips = np.abs(results[f"{name}.slip"]).max() > _LEAST_SLIP
+    holds = kind not in ("open", "viscous") and np.abs(results[f"{name}.crossTorque"]).max() > _LEAST_TORQUE
+    return None if slips or holds else f"{name} ({kind}) is not checked: nothing pulls its outputs apart"
 
 
 def obeys_its_law(differential: Component, fmu: Instance, results: Results) -> Check:

@@ -5,7 +5,15 @@ from collections.abc import Callable
 
 from halfshaft.validation.instance import Instance
 from halfshaft.validation.metrics import STOPPED
-from halfshaft.validation.parts import Parts, gearing, rated_torque, ratios, redline_rpm, shift_point
+from halfshaft.validation.parts import (
+    Parts,
+    gearing,
+    rated_torque,
+    ratios,
+    redline_rpm,
+    shift_point,
+    start_in,
+)
 from halfshaft.validation.runner import Steps
 
 RPM = math.pi / 30  # rad/s
@@ -23,7 +31,7 @@ _WORTHWHILE = 0.3  # m/s for a run-up to go on
 _LONGEST_HOLD = 0.1  # s between decisions otherwise
 _HARDEST_ACCELERATION = 25.0  # m/s², of a car
 _HARDEST_REVVING = 3000.0  # rad/s², of an engine
-_FOLLOW_REQUEST = 3  # the Selector position in which an automatic holds a gear
+FOLLOW_REQUEST = 3  # the Selector position in which an automatic holds a gear
 
 
 def _clamp(value: float, low: float = 0.0, high: float = 1.0) -> float:
@@ -60,8 +68,8 @@ class Driver:
             if (port := fmu.ports.get(f"{unit}.torqueRequest")) and port.causality == "input"
         }
         if self.shifts:
-            fmu["InitialGear"] = 1
-        self.select(1)
+            start_in(fmu, max(1, int(fmu["InitialGear"])))
+        self.select(int(fmu["InitialGear"]) if self.shifts else 1)
 
     @property
     def speed(self) -> float:
@@ -96,9 +104,9 @@ class Driver:
         """Starts in this gear and stays in it. Call it before the first step."""
         self.shifts = False
         self.select(gear)
-        self.fmu["InitialGear"] = gear
+        start_in(self.fmu, gear)
         if self.parts.automatic:
-            self.fmu["Selector"] = _FOLLOW_REQUEST
+            self.fmu["Selector"] = FOLLOW_REQUEST
 
     def grip(self, factor: float, wheels: list[str] | None = None) -> None:
         for wheel in self.parts.wheels if wheels is None else wheels:
@@ -135,12 +143,13 @@ class Driver:
         seconds: float = 90.0,
         until: Callable[[], bool] | None = None,
     ) -> Steps:
-        """Accelerates to a speed, or as near as the car will go."""
-        best, best_at = abs(self.speed), self.fmu.time
+        """Accelerates to a speed, or as near as the car will go. Rolling the wrong way does not count."""
+        direction = -1 if self._gear < 0 else 1
+        best, best_at = direction * self.speed, self.fmu.time
 
         def done() -> bool:
             nonlocal best, best_at
-            now = abs(self.speed)
+            now = direction * self.speed
             if now > best + _WORTHWHILE:
                 best, best_at = now, self.fmu.time
             return now >= speed or self.fmu.time > best_at + _PATIENCE or bool(until and until())

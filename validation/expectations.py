@@ -1,12 +1,12 @@
 """What must hold in each scenario, and which of its events get a close-up."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from halfshaft.validation.checks import energy_text
-from halfshaft.validation.differential_laws import obeys_its_law
+from halfshaft.validation.differential_laws import not_loaded, obeys_its_law
 from halfshaft.validation.driver import RPM
 from halfshaft.validation.events import STUCK, Event, Locking, Shift, Transition
 from halfshaft.validation.findings import Check
@@ -29,6 +29,7 @@ _TWISTING = 0.1  # rad/s; an elastic lock still winds up and unwinds
 class Expectation:
     checks: Callable[[Observed], Iterator[Check]]
     events: Callable[[Observed], Sequence[Event]] = lambda _: ()
+    remarks: Callable[[Observed], Iterable[str | None]] = lambda _: ()
 
 
 def no_hunting(gear_steps: Sequence[int]) -> Check:
@@ -155,15 +156,39 @@ def _hill_hold(seen: Observed) -> Iterator[Check]:
     yield _held(seen, f"The brakes hold it on the grade, within {_HELD * 1e6:g} µm")
 
 
+def _hill_start(seen: Observed) -> Iterator[str]:
+    """A car that is too weak for the grade is not a wrong model."""
+    distance, speed = (float(seen.results[name][-1]) for name in ("Distance", "Speed"))
+    if distance <= 0 or speed <= STOPPED:
+        where = f"{abs(distance):.1f} m {'downhill' if distance < 0 else 'uphill'}"
+        yield f"It does not climb the grade: at full throttle it ends {where}, at {speed / KMH:.1f} km/h"
+
+
 def _split_grip(seen: Observed) -> Iterator[Check]:
     for name in seen.parts.differentials:
-        yield obeys_its_law(seen.components[name], seen.fmu, seen.results)
+        if not not_loaded(seen.components[name], seen.results):
+            yield obeys_its_law(seen.components[name], seen.fmu, seen.results)
+
+
+def _unloaded(seen: Observed) -> list[str | None]:
+    return [not_loaded(seen.components[name], seen.results) for name in seen.parts.differentials]
+
+
+def _slips_before_locking(seen: Observed) -> dict[str, float]:
+    row = seen.row(LOCKER_DELAY)
+    return {name: abs(float(seen.results[f"{name}.slip"][row])) for name in lockers(seen.fmu, seen.parts)}
+
+
+def _idle_lockers(seen: Observed) -> list[str]:
+    idle = [name for name, slip in _slips_before_locking(seen).items() if slip <= _TWISTING]
+    return [f"Locking {name} is not checked: it does not slip beforehand" for name in idle]
 
 
 def _locker(seen: Observed) -> Iterator[Check]:
     end = seen.results.between(seen.results.time[-1] - 1, np.inf)
-    for name in lockers(seen.fmu, seen.parts):
-        before = abs(float(seen.results[f"{name}.slip"][seen.row(LOCKER_DELAY)]))
+    for name, before in _slips_before_locking(seen).items():
+        if before <= _TWISTING:
+            continue
         after = abs(float(end[f"{name}.slip"].mean()))
         overloaded = bool((np.abs(end[f"{name}.crossTorque"]) >= 0.999 * end[f"{name}.capacity"]).any())
         yield Check(
@@ -174,7 +199,7 @@ def _locker(seen: Observed) -> Iterator[Check]:
 
 
 def _hardest_locking(seen: Observed) -> list[Locking]:
-    slips = {n: abs(seen.results[f"{n}.slip"][seen.row(LOCKER_DELAY)]) for n in lockers(seen.fmu, seen.parts)}
+    slips = _slips_before_locking(seen)
     return [Locking(max(slips, key=lambda name: slips[name]), LOCKER_DELAY)]
 
 
@@ -227,9 +252,9 @@ EXPECTATIONS = {
     "cruise": Expectation(_cruise),
     "kickdown": Expectation(_kickdown, lambda seen: _kickdowns(seen)[1][:1]),
     "braking": Expectation(_braking, _wheel_lock_and_declutching),
-    "hill-hold": Expectation(_hill_hold, lambda seen: seen.releases("brake")[:1]),
-    "split-grip": Expectation(_split_grip, lambda seen: seen.releases("differential")[:1]),
-    "locker": Expectation(_locker, _hardest_locking),
+    "hill-hold": Expectation(_hill_hold, lambda seen: seen.releases("brake")[:1], _hill_start),
+    "split-grip": Expectation(_split_grip, lambda seen: seen.releases("differential")[:1], _unloaded),
+    "locker": Expectation(_locker, _hardest_locking, _idle_lockers),
     "converter-lockup": Expectation(_converter_lockup, lambda seen: _lock_ups(seen, seen.parts.converters)),
     "regeneration": Expectation(_regeneration),
     "reverse": Expectation(_reverse),

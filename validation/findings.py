@@ -26,6 +26,8 @@ class Section:
     name: str
     summary: str
     checks: list[Check] = field(default_factory=list)
+    #: What the reader should know that is neither a pass nor a failure, such as a check that could not be made.
+    remarks: list[str] = field(default_factory=list)
     #: Headline figures as text, by label.
     figures: dict[str, str] = field(default_factory=dict)
     shifts: list[Shift] = field(default_factory=list)
@@ -71,4 +73,5 @@ class Validation:
             lines += [
                 f"        {check.claim}: {check.measured}" for check in section.checks if not check.passed
             ]
+            lines += [f"        note: {remark}" for remark in section.remarks]
         return "\n".join([*lines, f"{self.name}: {self.verdict}"])

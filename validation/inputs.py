@@ -4,7 +4,7 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,9 +12,10 @@ import numpy as np
 
 from halfshaft.model.errors import InputError, Place, closest, located, notices, suggest
 from halfshaft.model.files import read_text
+from halfshaft.validation.driver import FOLLOW_REQUEST
 from halfshaft.validation.instance import Instance
 from halfshaft.validation.metrics import first
-from halfshaft.validation.parts import parts_of, ratios
+from halfshaft.validation.parts import parts_of, ratios, start_in
 from halfshaft.validation.results import Column
 from halfshaft.validation.runner import Script, Steps
 
@@ -22,7 +23,11 @@ MAX_INPUT_BYTES = 256 * 2**20
 _DELIMITERS = ",;\t|"
 _MAX_TITLE_LINES = 200
 _BATCH = 10_000  # steps whose inputs are worked out at once
+_MISSPELT = 0.7  # how like an input's name a column's must be to be taken for it
 _TIME_NAMES = ("time", "t")
+_SECONDS = ("s", "sec", "seconds")
+#: Only a file that simulate wrote has these.
+_RECORDED = {"SolverResidual", "SolverRounds"}
 _PEDALS = ("Throttle", "Brake", "Handbrake", "ClutchPedal")
 _TIRE_INPUT = re.compile("tire(torque(?!applied)|damping)")
 _WITH_UNIT = re.compile(r"(?P<name>.*?)\s*[\[(](?P<unit>[^\[\]()]*)[\])]")
@@ -61,6 +66,14 @@ class InputFile:
         return any(_TIRE_INPUT.match(_folded(h.name)) for h in self.headings)
 
     def times(self) -> Column:
+        """From the first, as a logger's clock need not start at 0."""
+        times = self._clock()
+        if 0 < times[0] < times[-1]:
+            digits = 14 - int(math.log10(times[-1]))  # beyond them, the difference is rounding
+            return np.round(times - times[0], digits)
+        return times
+
+    def _clock(self) -> Column:
         self._check_unit(self.clock, "s")
         times = self._numbers(self.clock)
         self._refuse(self.clock, times, times < 0, "times start at 0 or later")
@@ -69,16 +82,29 @@ class InputFile:
         )
         return times
 
-    def script(self, fmu: Instance, step: float, duration: float) -> Script:
-        """Each step gets the values at its start: real ones interpolated, whole ones held."""
-        times, columns = self.times(), self._columns(fmu)
+    def script(self, fmu: Instance, step: float, duration: float, given: Collection[str]) -> Script:
+        """Each step gets the values at its start: real ones interpolated, whole ones held.
+
+        `given` names the variables that the user has set.
+        """
+        times, columns = self.times(), self._columns(fmu, given)
+        if (start := self._number(self.rows[0][1][self.clock.index], self.clock, self.rows[0][0])) > times[0]:
+            remark = f"starts at {start:.15g} s, which is the run's time 0; to wait that long, add a row at 0"
+            notices.warning(located(self._place(self.clock, self.rows[0][0]), remark))
+        gear = None if "InitialGear" in given else _first_gear(fmu, columns)
+        smooth = {name for name in columns if fmu.ports[name].type == "Real"}
+        if times[1:].size and {heading.name for heading in self.headings} >= _RECORDED:
+            # Each row of a recording holds the inputs of the step that ends there.
+            times, columns, smooth = times[:-1], {name: values[1:] for name, values in columns.items()}, set()
         count = math.ceil(duration / step - 1e-6)
 
         def play(fmu: Instance) -> Steps:
+            if gear is not None:
+                start_in(fmu, gear)
             for begin in range(0, count, _BATCH):
                 starts = np.arange(begin, min(count, begin + _BATCH)) * step
                 values = {
-                    name: _sampled(times, column, starts, step, fmu.ports[name].type == "Real").tolist()
+                    name: _sampled(times, column, starts, step, name in smooth).tolist()
                     for name, column in columns.items()
                 }
                 for index in range(len(starts)):
@@ -88,11 +114,11 @@ class InputFile:
 
         return play
 
-    def _columns(self, fmu: Instance) -> dict[str, Column]:
+    def _columns(self, fmu: Instance, given: Collection[str]) -> dict[str, Column]:
         inputs = fmu.names("input")
         by_spelling = {_folded(name): name for name in [*fmu.ports, *inputs]}
         columns: dict[str, Column] = {}
-        unused = []
+        unused, unknown = [], []
         for heading in self.headings:
             place = self._place(heading, self.header_line)
             name = heading.name if heading.name in fmu else by_spelling.get(_folded(heading.name))
@@ -102,17 +128,21 @@ class InputFile:
                 raise InputError(place, f"is not an input of {fmu.name}; build the FMU without --vehicle")
             if name in inputs:
                 columns[name] = self._values(heading, name, fmu)
-            elif name is None and closest(heading.name, inputs):
-                raise InputError(place, f"is not an input of {fmu.name}; {suggest(heading.name, inputs)}")
             else:
                 unused.append(heading.name or f"column {heading.index + 1}")
+                unknown += [heading] * (name is None)
+        for heading in unknown:
+            if (meant := _meant(heading.name, inputs)) and meant not in columns and meant not in given:
+                advice = f"If it is another channel, remove it or add a column {meant}"
+                cause = f"is not an input of {fmu.name}; did you mean {meant}? {advice}"
+                raise InputError(self._place(heading, self.header_line), cause)
         place = Place(self.file, self.header_line)
         if not columns:
             raise InputError(place, f"no column is an input of {fmu.name}; {suggest('', inputs)}")
         if unused:
             listed = ", ".join(unused[:8]) + (f" and {len(unused) - 8} more" if len(unused) > 8 else "")
             notices.warning(located(place, f"ignoring columns that are not inputs of {fmu.name}: {listed}"))
-        if "Throttle" in columns and "GearRequest" not in columns and _is_manual(fmu):
+        if "Throttle" in columns and "GearRequest" not in (*columns, *given) and _is_manual(fmu):
             notices.warning(
                 located(place, f"{fmu.name} is a manual and stays in neutral; add a column GearRequest")
             )
@@ -143,7 +173,7 @@ class InputFile:
         return InputError(self._place(heading, self.rows[row][0]), f"is {values[row]:g}; {rule}")
 
     def _check_unit(self, heading: Heading, unit: str) -> None:
-        accepted = {"": ("", "1", "01"), "s": ("s", "sec", "seconds", "")}.get(unit, (_folded(unit),))
+        accepted = {"": ("", "1", "01"), "s": (*_SECONDS, "")}.get(unit, (_folded(unit),))
         if heading.unit is not None and _folded(heading.unit) not in accepted:
             cause = f"is in {heading.unit}; give it {f'in {unit}' if unit else 'as a plain number'}"
             raise InputError(self._place(heading, self.header_line), cause)
@@ -172,6 +202,20 @@ class InputFile:
         return Place(self.file, line, key=heading.name)
 
 
+def _meant(name: str, inputs: Sequence[str]) -> str | None:
+    """The input that a column's name is a misspelling of, or begins with."""
+    begun = [each for each in inputs if _folded(name).startswith(_folded(each))]
+    return closest(name, inputs, _MISSPELT) or max(begun, key=len, default=None)
+
+
+def _first_gear(fmu: Instance, columns: dict[str, Column]) -> int | None:
+    """What the first row asks of a manual, or of an automatic that is worked like one."""
+    follows = "Selector" in columns and columns["Selector"][0] == FOLLOW_REQUEST
+    return (
+        int(columns["GearRequest"][0]) if "GearRequest" in columns and (follows or _is_manual(fmu)) else None
+    )
+
+
 def _is_manual(fmu: Instance) -> bool:
     parts = parts_of(fmu)
     return not parts.automatic and any(ratios(fmu, gearbox) for gearbox in parts.gearboxes)
@@ -181,7 +225,7 @@ def read_inputs(path: Path) -> InputFile:
     file = str(path)
     text = read_text(path, MAX_INPUT_BYTES)
     delimiter, header_line, headings = _header(text, file)
-    clock = next(heading for heading in headings if _folded(heading.name) in _TIME_NAMES)
+    clock = _clock_among(headings)
     rows = [
         (line, cells + [""] * (len(headings) - len(cells)))
         for line, cells in _rows(text, delimiter, file)
@@ -203,14 +247,40 @@ def read_inputs(path: Path) -> InputFile:
 
 
 def _header(text: str, file: str) -> tuple[str, int, list[Heading]]:
-    """The first row that has a time column and another, with its delimiter and line."""
-    for line, written in enumerate(text.split("\n", _MAX_TITLE_LINES)[:_MAX_TITLE_LINES], 1):
-        for delimiter in _DELIMITERS:
-            for _, cells in _rows(written.lstrip("# "), delimiter, file):
-                headings = [_heading(index, cell) for index, cell in enumerate(cells)]
-                if sum(map(bool, cells)) > 1 and any(_folded(h.name) in _TIME_NAMES for h in headings):
-                    return delimiter, line, headings
-    raise InputError(Place(file), "has no header naming a time column and an input, such as: time,Throttle")
+    """The last row above the numbers that has a time column and another, with its delimiter and line.
+
+    A title or a comment may mention the time too. A row as wide as the numbers wins, then one that is no comment.
+    """
+    lines = text.split("\n", _MAX_TITLE_LINES)[:_MAX_TITLE_LINES]
+    found: list[tuple[str, int, list[Heading]]] = []
+    width = 0
+    for line, written in enumerate(lines, 1):
+        rows = {each: next(_rows(written.lstrip("# "), each, file), (line, []))[1] for each in _DELIMITERS}
+        if found and not written.lstrip().startswith("#"):
+            numeric = [cells for d, _, names in found if _holds_values(cells := rows[d], _clock_among(names))]
+            if width := max((sum(map(bool, cells)) for cells in numeric), default=0):
+                break
+            if any(cell.strip("[]()") in _SECONDS for cell in rows[found[-1][0]]):
+                continue  # a row of units, in which t is tonnes
+        for delimiter, cells in rows.items():
+            headings = [_heading(index, cell) for index, cell in enumerate(cells)]
+            if sum(map(bool, cells)) > 1 and any(_folded(h.name) in _TIME_NAMES for h in headings):
+                found.append((delimiter, line, headings))
+                break
+    if not found:
+        raise InputError(
+            Place(file), "has no header naming a time column and an input, such as: time,Throttle"
+        )
+    return max(found, key=lambda f: (len(f[2]) >= width, not lines[f[1] - 1].lstrip().startswith("#"), f[1]))
+
+
+def _clock_among(headings: Sequence[Heading]) -> Heading:
+    return next(heading for heading in headings if _folded(heading.name) in _TIME_NAMES)
+
+
+def _holds_values(cells: Sequence[str], clock: Heading) -> bool:
+    numbers = [index for index, cell in enumerate(cells) if _NUMBER.fullmatch(cell.replace(",", "."))]
+    return clock.index in numbers and len(numbers) > 1
 
 
 def _heading(index: int, cell: str) -> Heading:

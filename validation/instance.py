@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, chdir, contextmanager
 from ctypes import c_double, c_int, c_uint
 from dataclasses import dataclass
@@ -16,9 +16,11 @@ from numpy.typing import NDArray
 
 from halfshaft.model.errors import HalfshaftError, InputError, Place
 from halfshaft.model.variables import Range
+from halfshaft.validation.connections import Connections
 from halfshaft.validation.messages import listening
 
 _C_TYPES: dict[str, Any] = {"Real": c_double, "Integer": c_int, "Boolean": c_int}
+_DESCRIPTION = "documentation/description.toml"
 
 
 @dataclass(frozen=True)
@@ -37,42 +39,67 @@ class Instance:
     """FMPy loads the library. Its functions are then called on arrays that are made once, because
     FMPy's own wrappers cost many times as much as a step."""
 
-    def __init__(self, slave: Any, name: str, ports: dict[str, Port], messages: list[str]) -> None:
+    def __init__(
+        self, slave: Any, name: str, ports: dict[str, Port], connections: Connections, messages: list[str]
+    ) -> None:
         self.name = name
         self.ports = ports
+        self.connections = connections
         self.time = 0.0
         self._library = slave.dll
         self._messages = messages
         self._cells: dict[str, tuple[Any, Any, Any, Any]] = {}
+        self._set_cells: dict[str, tuple[Any, Any, Any, Any]] = {}
+        self._starting: dict[str, list[str]] = {}
         self._component = slave.component
 
     def names(self, causality: str) -> list[str]:
         return [name for name, port in self.ports.items() if port.causality == causality]
+
+    def starting(self, prefix: str) -> list[str]:
+        """The names that begin so."""
+        if prefix not in self._starting:
+            self._starting[prefix] = [name for name in self.ports if name.startswith(prefix)]
+        return self._starting[prefix]
+
+    @property
+    def scripted(self) -> Collection[str]:
+        """The variables that were set since `restart`."""
+        return self._set_cells.keys()
 
     def __contains__(self, name: str) -> bool:
         return name in self.ports
 
     def __getitem__(self, name: str) -> float:
         get, _, reference, cell = self._cells.get(name) or self._cell(name)
-        self.check(get(self._component, reference, 1, cell))
+        if status := get(self._component, reference, 1, cell):
+            self.check(status)
         value: float = cell[0]
         return value
 
     def __setitem__(self, name: str, value: float) -> None:
-        _, put, reference, cell = self._cells.get(name) or self._cell(name)
+        if name not in self._set_cells:
+            self._set_cells[name] = self._cells.get(name) or self._cell(name)
+        _, put, reference, cell = self._set_cells[name]
         cell[0] = value if self.ports[name].type == "Real" else round(value)
-        self.check(put(self._component, reference, 1, cell))
+        if status := put(self._component, reference, 1, cell):
+            self.check(status)
 
     def get(self, name: str, default: float = 0.0) -> float:
         return self[name] if name in self.ports else default
 
-    def restart(self) -> None:
-        """Puts every value back to its start and enters initialization, where parameters can be set."""
+    def restart(self, settings: Mapping[str, float] | None = None) -> None:
+        """Puts every value but these back to its start, and enters initialization, where parameters can be set."""
         self.time = 0.0
         self._messages.clear()
         self.check(self._library.fmi2Reset(self._component))
         self.check(self._library.fmi2SetupExperiment(self._component, 0, 0.0, 0.0, 0, 0.0))
         self.check(self._library.fmi2EnterInitializationMode(self._component))
+        try:
+            for name, value in (settings or {}).items():
+                self[name] = value
+        finally:
+            self._set_cells.clear()
 
     def start(self) -> None:
         self.check(self._library.fmi2ExitInitializationMode(self._component))
@@ -131,7 +158,7 @@ def opened(path: Path) -> Iterator[Instance]:
     place = Place(str(path))
     with ExitStack() as cleanup:
         folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="halfshaft-"))
-        description = _unpack(path, folder)
+        description, connections = _unpack(path, folder)
         callbacks, messages = cleanup.enter_context(listening())
         try:
             # FMPy changes folder to load a library, and stays there if loading fails.
@@ -146,15 +173,16 @@ def opened(path: Path) -> Iterator[Instance]:
         except Exception as error:  # FMPy raises nothing narrower
             raise InputError(place, f"cannot be loaded; build it again. {error}") from None
         cleanup.callback(slave.fmi2FreeInstance, slave.component)
-        instance = Instance(slave, description.modelName, dict(_ports(description.modelVariables)), messages)
+        ports = dict(_ports(description.modelVariables))
+        instance = Instance(slave, description.modelName, ports, connections, messages)
         instance.restart()
         yield instance
 
 
-def _unpack(path: Path, folder: str) -> Any:
+def _unpack(path: Path, folder: str) -> tuple[Any, Connections]:
     place = Place(str(path))
     try:
-        fmpy.extract(path, folder, include=lambda name: not name.startswith(("sources/", "documentation/")))
+        fmpy.extract(path, folder, include=_is_needed)
         description = fmpy.read_model_description(folder, validate=False)
     except Exception as error:  # FMPy raises nothing narrower
         if isinstance(error, OSError) and error.errno:
@@ -165,7 +193,14 @@ def _unpack(path: Path, folder: str) -> Any:
         raise InputError(place, "is not one of Halfshaft's FMUs; run it with FMPy itself")
     if not Path(folder, "binaries", fmpy.platform).is_dir():
         raise InputError(place, f"has no binary for {fmpy.platform}; build it with --platform all")
-    return description
+    try:
+        return description, Connections(Path(folder, _DESCRIPTION).read_text(encoding="utf-8"))
+    except (OSError, ValueError, TypeError, AttributeError):
+        raise InputError(place, f"has lost its {_DESCRIPTION}; build it again") from None
+
+
+def _is_needed(member: str) -> bool:
+    return member == _DESCRIPTION or not member.startswith(("sources/", "documentation/"))
 
 
 def _ports(variables: Iterable[Any]) -> Iterator[tuple[str, Port]]:

@@ -31,8 +31,17 @@ def time_to_speed(results: Results, speed: float = 100 * KMH) -> float | None:
     return float(np.interp(speed, speeds[around], results.time[around]) - results.time[pressed - 1])
 
 
+def asked_speed(results: Results) -> Column:
+    """The speed in the direction of the last gear chosen: below 0 while the car rolls the wrong way."""
+    gear = results["Gear"] if "Gear" in results else np.zeros(1)
+    if gear.min() >= 0:
+        return results["Speed"]
+    chosen = np.maximum.accumulate(np.where(gear != 0, np.arange(len(gear)), 0))
+    return np.where(gear[chosen] < 0, -results["Speed"], results["Speed"])
+
+
 def last_stop(results: Results) -> tuple[int, int] | None:
-    """The rows in which the last braking to rest begins and ends."""
+    """The rows in which the last braking to rest begins and ends, unless the car was rolling the wrong way."""
     if "Speed" not in results or "Brake" not in results:
         return None
     moving, braking = np.abs(results["Speed"]) > STOPPED, results["Brake"] > 0
@@ -40,7 +49,8 @@ def last_stop(results: Results) -> tuple[int, int] | None:
     if not len(ends):
         return None
     released = np.flatnonzero(~braking[: ends[-1]])
-    return int(released[-1]) if len(released) else 0, int(ends[-1])
+    begin = int(released[-1]) if len(released) else 0
+    return (begin, int(ends[-1])) if asked_speed(results)[begin] > 0 else None
 
 
 def stopping_distance(results: Results) -> float | None:
@@ -55,7 +65,7 @@ def braking_speed(results: Results) -> float | None:
 
 
 def highest_speed(results: Results) -> float | None:
-    return float(np.abs(results["Speed"]).max()) / KMH if "Speed" in results else None
+    return max(0.0, float(asked_speed(results).max())) / KMH if "Speed" in results else None
 
 
 def stands_still(results: Results) -> bool:
@@ -68,7 +78,9 @@ def shift_rows(gear: Column) -> Column:
 
 
 def shift_count(results: Results) -> float | None:
-    return len(shift_rows(results["Gear"])) if "Gear" in results and results["Gear"].any() else None
+    """A change by way of neutral is one shift."""
+    gears = results["Gear"][results["Gear"] != 0] if "Gear" in results else np.zeros(0)
+    return len(shift_rows(gears)) if len(gears) else None
 
 
 def slip_energy(results: Results, couplings: Iterable[str]) -> float | None:

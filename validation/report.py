@@ -16,6 +16,8 @@ from halfshaft.validation.driver import RPM
 from halfshaft.validation.findings import Section, Validation
 from halfshaft.validation.results import write_table
 
+TABLES = ("checks.csv", "shifts.csv", "sticks.csv", "energy.csv")
+
 
 def write_report(validation: Validation, folder: Path, model: Model, substep: float) -> None:
     """`folder` already holds the pictures."""
@@ -43,13 +45,14 @@ def write_report(validation: Validation, folder: Path, model: Model, substep: fl
 
 
 def _write_tables(sections: Sequence[Section], folder: Path) -> None:
+    checks, shifts, sticks, energy = (folder / name for name in TABLES)
     write_table(
-        folder / "checks.csv",
+        checks,
         ("scenario", "check", "result", "measured"),
         ((s.name, c.claim, "pass" if c.passed else "fail", c.measured) for s in sections for c in s.checks),
     )
     write_table(
-        folder / "shifts.csv",
+        shifts,
         ("scenario", "gearbox", "time", "fromGear", "toGear", "interruption", "speedError", "slipEnergy"),
         (
             (s.name, e.gearbox, e.time, e.from_gear, e.to_gear, e.interruption, e.speed_error, e.slip_energy)
@@ -58,7 +61,7 @@ def _write_tables(sections: Sequence[Section], folder: Path) -> None:
         ),
     )
     write_table(
-        folder / "sticks.csv",
+        sticks,
         ("scenario", "component", "kind", "event", "time", "slipEnergy"),
         (
             (s.name, e.element, e.kind, "stick" if e.sticks else "release", e.time, e.slip_energy)
@@ -67,7 +70,7 @@ def _write_tables(sections: Sequence[Section], folder: Path) -> None:
         ),
     )
     write_table(
-        folder / "energy.csv",
+        energy,
         ("scenario", "kind", "component", "energy"),
         ((s.name, *entry) for s in sections for entry in s.energy),
     )

@@ -22,7 +22,7 @@ MAX_SUBSTEPS_PER_RUN = 1_000_000_000  # 11 days at 1 ms
 
 def check_seconds(option: str, seconds: float | None) -> None:
     if seconds is not None and not 1e-9 <= seconds < math.inf:
-        raise InputError(Place(key=option), f"is {seconds:g}; it must be a time in seconds, above 0")
+        raise InputError(Place(key=option), f"is {seconds:g}; it must be a finite time of at least 1e-09 s")
 
 
 def whole_substeps(length: float, substep: float) -> float:
@@ -44,9 +44,7 @@ def run(
     `step` is the communication step and the time between rows; the default is about 10 ms. `record`
     names the variables to keep, by default every input and output; those that the FMU lacks are left out.
     """
-    fmu.restart()
-    for name, value in (parameters or {}).items():
-        fmu[name] = value
+    fmu.restart(parameters)
     step = step or whole_substeps(USUAL_STEP, fmu["MaxSubstep"])
     wanted = fmu.names("input") + fmu.names("output") if record is None else dict.fromkeys(record)
     names = [name for name in wanted if name in fmu]

@@ -11,7 +11,7 @@ from halfshaft.validation.driver import REACTION, Driver
 from halfshaft.validation.events import STUCK
 from halfshaft.validation.instance import Instance
 from halfshaft.validation.metrics import KMH
-from halfshaft.validation.parts import Parts, modes, parts_of, ratios
+from halfshaft.validation.parts import Parts, axles, modes, parts_of, ratios
 from halfshaft.validation.runner import Script, Steps
 
 GRADE = 0.2  # rise over run
@@ -20,6 +20,7 @@ CRUISE_SECONDS = 30.0
 LOCKER_DELAY = 2.0  # s of wheelspin before the lockers engage
 LOCKING = ("locked", "spool")
 BRAKE_RAMP = 2.0  # s
+_LEFT = re.compile(r"^(L[FR]|[FR]L)\d*$|left", re.IGNORECASE)
 _REGENERATION = re.compile(r"\.regen(Torque|Curve\[\d+,2])$")  # a motor's parameter, or its controller's
 
 
@@ -61,12 +62,12 @@ def lockers(fmu: Instance, parts: Parts) -> dict[str, tuple[int, int]]:
     return found
 
 
-def icy_side(parts: Parts) -> list[str]:
-    """The left wheels where the names tell, or else every other wheel."""
-    from halfshaft.model.interface import is_left  # it loads SymPy, which a ready FMU can do without
-
-    left = [name for name in parts.wheels if is_left(name)]
-    return left if 0 < len(left) < len(parts.wheels) else parts.wheels[::2]
+def icy_side(fmu: Instance, parts: Parts) -> list[str]:
+    """The wheels on each axle differential's output1, and of the others those that are named as left."""
+    sides = axles(fmu, parts).values()
+    driven = [wheel for first, second in sides for wheel in first + second]
+    others = [wheel for wheel in parts.wheels if wheel not in driven and _LEFT.search(wheel)]
+    return [wheel for first, _ in sides for wheel in first] + others
 
 
 _BODY = Need("a vehicle: wheels, and an FMU built with --vehicle", lambda _, parts: parts.vehicle)
@@ -190,7 +191,7 @@ def braking(driver: Driver) -> Steps:
 
 @_scenario(*_CAR)
 def hill_hold(driver: Driver) -> Steps:
-    """Held on the brakes on a 20 % grade for 5 s, then a start uphill"""
+    """Held on the brakes on a 20 % grade for 5 s, then full throttle"""
     driver.fmu["Grade"] = math.atan(GRADE)
     yield from driver.drive(5, brake=1)
     yield from driver.drive(4, throttle=1)
@@ -200,7 +201,7 @@ def hill_hold(driver: Driver) -> Steps:
 def split_grip(driver: Driver) -> Steps:
     """A full-throttle start in first gear with one side on ice"""
     driver.keep_gear(1)
-    driver.grip(ICE, icy_side(driver.parts))
+    driver.grip(ICE, icy_side(driver.fmu, driver.parts))
     yield from driver.drive(4, throttle=1)
 
 
@@ -208,7 +209,7 @@ def split_grip(driver: Driver) -> Steps:
 def locker(driver: Driver) -> Steps:
     """Wheelspin with one side on ice, then the differentials are locked"""
     driver.keep_gear(1)
-    driver.grip(ICE, icy_side(driver.parts))
+    driver.grip(ICE, icy_side(driver.fmu, driver.parts))
     for phase, seconds in enumerate((LOCKER_DELAY, 3)):
         for name, choices in lockers(driver.fmu, driver.parts).items():
             driver.fmu[f"{name}.mode"] = choices[phase]

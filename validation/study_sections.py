@@ -6,17 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
-from halfshaft.model.graph import Port
 from halfshaft.model.inspection.proofs import prove
 from halfshaft.validation import metrics, studies
 from halfshaft.validation.bench import Bench
 from halfshaft.validation.building import build_for_running
 from halfshaft.validation.checks import ENERGY_TOLERANCE, ROUNDING, general_checks
-from halfshaft.validation.differential_laws import TYPES, obeys_its_law
+from halfshaft.validation.differential_laws import TYPES, not_loaded, obeys_its_law
 from halfshaft.validation.findings import Check, Section
 from halfshaft.validation.instance import opened
 from halfshaft.validation.metrics import KMH
 from halfshaft.validation.observed import observe, worth_recording
+from halfshaft.validation.parts import axles
 from halfshaft.validation.plots import maps, summaries
 from halfshaft.validation.runner import run
 from halfshaft.validation.scenarios import SCENARIOS, usual_scenario
@@ -30,7 +30,8 @@ def derivation(bench: Bench, section: Section) -> None:
 
 def differential_types(bench: Bench, section: Section) -> None:
     """Builds the car again, with the axles' differentials switchable between all the types."""
-    names, description = _axle_differentials(bench), bench.model.description.copy()
+    names = list(axles(bench.fmu, bench.parts)) or bench.parts.differentials
+    description = bench.model.description.copy()
     for name in names:
         description.set(f"{name}.diffType", list(TYPES))
     runs, failures = {}, []
@@ -43,7 +44,11 @@ def differential_types(bench: Bench, section: Section) -> None:
                 results = run(
                     fmu, script, step=bench.substep, parameters=parameters, record=worth_recording(fmu)
                 )
-                section.checks += [obeys_its_law(model.components[name], fmu, results) for name in names]
+                for name in names:
+                    if remark := not_loaded(model.components[name], results):
+                        section.remarks.append(remark)
+                    else:
+                        section.checks.append(obeys_its_law(model.components[name], fmu, results))
                 general = general_checks(observe(fmu, model.components, results))
                 failures += [f"{kind}: {c.claim}: {c.measured}" for c in general if not c.passed]
                 runs[kind] = results
@@ -59,16 +64,6 @@ def differential_types(bench: Bench, section: Section) -> None:
         for row in np.column_stack([results[name][::10] for name in columns]).tolist()
     )
     bench.add_table(section, ["diffType", *columns], rows)
-
-
-def _axle_differentials(bench: Bench) -> list[str]:
-    """Those with a single wheel on an output, or all if there are none such."""
-    graph, names = bench.model.graph, bench.parts.differentials
-
-    def wheels(name: str) -> int:
-        return len({port.component for port in graph.beyond(Port(name, "output1"))} & set(bench.parts.wheels))
-
-    return [name for name in names if wheels(name) == 1] or names
 
 
 def shift_map(bench: Bench, section: Section) -> None:

@@ -45,6 +45,11 @@ class Task:
     summary: str
     fill: Callable[[Section], None]
 
+    @property
+    def usual_files(self) -> list[str]:
+        """Which close-ups there are is known only after the run."""
+        return [f"{self.name}.csv", f"{self.name}.png"]
+
     def run(self) -> Section:
         """A run that the FMU refuses is a failed check, and the other tasks go on."""
         section = Section(self.name, self.summary)
@@ -94,6 +99,7 @@ class Suite:
         seen = observe(fmu, bench.model.components, results)
         account, section.shifts, section.transitions = seen.account, seen.shifts, seen.transitions
         section.checks += [*expectation.checks(seen), *general_checks(seen)]
+        section.remarks += filter(None, expectation.remarks(seen))
         section.energy = [*account.entries(), ("residual", "", float(account.residual[-1]))]
         if scenario is self._main:
             section.figures = metrics.as_text(metrics.measure(results, parts.couplings))

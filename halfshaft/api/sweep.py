@@ -1,21 +1,25 @@
 import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from halfshaft.api.load import Source, load
-from halfshaft.api.simulate import is_fmu
+from halfshaft.api.load import Source
+from halfshaft.api.simulate import prepared
 from halfshaft.model.errors import InputError, Place, suggest
+from halfshaft.validation.folder import publish
 from halfshaft.validation.instance import Instance, opened
 from halfshaft.validation.metrics import METRICS
 from halfshaft.validation.runner import check_seconds
 from halfshaft.validation.scenarios import scenario_named, usual_scenario
-from halfshaft.validation.sweep.batch import Job, Outcome
+from halfshaft.validation.settings import settings_of
+from halfshaft.validation.sweep.batch import Job, Outcome, check_free_inputs
 from halfshaft.validation.sweep.journal import Journal
 from halfshaft.validation.sweep.table import FAILURE, Sweep, write_csv
 from halfshaft.validation.sweep.variants import Variant, axis_of, check_count, targets_of, variants_of
 from halfshaft.validation.sweep.workers import check_dask, outcomes
+
+_UNFINISHED = "unfinished.csv"
 
 
 def sweep(
@@ -45,26 +49,25 @@ def sweep(
     check_count(axes, samples)
     _check_options(duration, jobs, scheduler)
     chosen = None if scenario is None else scenario_named(scenario)
-    if is_fmu(source) and overrides:
-        raise InputError(
-            Place("--set"), "a ready FMU is not built again; give the value as --vary NAME=VALUE"
-        )
+    description, overrides = prepared(source, overrides)
     with tempfile.TemporaryDirectory(prefix="halfshaft-") as scratch:
-        path = Path(str(source)) if is_fmu(source) else Path(scratch, "sweep.fmu")
-        if not is_fmu(source):
+        path = Path(str(source)) if description is None else Path(scratch, "sweep.fmu")
+        if description is not None:
             from halfshaft.validation.building import build_for_running  # a ready FMU needs no CasADi
 
-            build_for_running(load(source, overrides=overrides), path)
+            build_for_running(description, path)
         with opened(path) as fmu:
+            settings, targets = settings_of(overrides, fmu, description), targets_of(axes, fmu)
             chosen = chosen or usual_scenario(fmu)
             chosen.script(fmu)  # refuses a scenario that does not apply
-            targets = targets_of(axes, fmu)
-            job = Job(
-                path.read_bytes(), chosen.name, duration or chosen.seconds, targets, _finals(fmu, final)
-            )
+            finals, seconds = _finals(fmu, final), duration or chosen.seconds
+            job = Job(path.read_bytes(), chosen.name, seconds, settings, targets, finals)
             title, ports = f"{fmu.name}: {chosen.name}", fmu.ports
-    whole = {axis: any(ports[name].type != "Real" for name in names) for axis, names in targets.items()}
-    variants = variants_of(axes, whole, samples, seed)
+            whole = {
+                axis: any(ports[name].type != "Real" for name in names) for axis, names in targets.items()
+            }
+            variants = variants_of(axes, whole, samples, seed)
+            check_free_inputs(job, fmu, variants[0])
     units = {axis: ports[names[0]].unit for axis, names in targets.items()}
     units |= {name: metric.unit for name, metric in METRICS.items()} | {n: ports[n].unit for n in job.finals}
 
@@ -72,6 +75,11 @@ def sweep(
     done = journal.read() if journal else {}
     resumed = sum(variant in done for variant in variants)
     waiting = [variant for variant in dict.fromkeys(variants) if variant not in done]
+
+    def tabled() -> Sweep:
+        rows = [(variant, done[variant]) for variant in variants if variant in done]
+        return _tabled(title, list(targets), rows, units, samples is None, resumed)
+
     try:
         with closing(outcomes(job, waiting, jobs, scheduler)) as batches:
             left = len(waiting)
@@ -82,11 +90,13 @@ def sweep(
                     journal.add(finished)
                 if progress:
                     progress(len(variants) - left, len(variants))
-    finally:
-        rows = [(variant, done[variant]) for variant in variants if variant in done]
-        result = _tabled(title, list(targets), rows, units, samples is None, resumed)
-        if output is not None and rows:
-            _write(result, Path(output))
+    except BaseException:
+        if output is not None and (result := tabled()).rows:
+            write_csv(result, Path(output, _UNFINISHED))
+        raise
+    result = tabled()
+    if output is not None:
+        _write(result, Path(output))
     return result
 
 
@@ -135,6 +145,10 @@ def _tabled(
 def _write(result: Sweep, folder: Path) -> None:
     from halfshaft.validation.plots.style import save
 
-    result.files.extend([folder / "sweep.csv", folder / "sweep.png"])
-    write_csv(result, result.files[0])
-    save(result.figure(), result.files[1])
+    with tempfile.TemporaryDirectory(prefix="halfshaft-") as scratch:
+        table, plot = Path(scratch, "sweep.csv"), Path(scratch, "sweep.png")
+        write_csv(result, table)
+        save(result.figure(), plot)
+        result.files.extend(publish([table, plot], folder))
+    with suppress(OSError):
+        (folder / _UNFINISHED).unlink()

@@ -1,10 +1,13 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from halfshaft.cli.options import Configuration, Plugins, Settings, described, parsed_settings
 from halfshaft.model.errors import InputError, Place
+
+if TYPE_CHECKING:
+    from halfshaft.api.load import Source
 
 
 def simulate(
@@ -38,18 +41,10 @@ def simulate(
     plugins: Plugins = None,
 ) -> None:
     """Build the FMU, drive it, and write a CSV file and a plot."""
-    from halfshaft.api.load import Source, file_stem
-    from halfshaft.api.simulate import is_fmu
     from halfshaft.api.simulate import simulate as run
 
-    subject: Source
-    if is_fmu(source):
-        if configuration or plugins:
-            raise InputError(Place(source), "is already built; --config and --plugin apply to a source")
-        subject, stem, overrides = source, Path(source).stem, parsed_settings(settings)
-    else:
-        subject = described(source, settings, configuration, plugins)
-        stem, overrides = file_stem(subject), {}
+    subject, stem = runnable(source, settings, configuration, plugins)
+    overrides = parsed_settings(settings)
     folder = output or Path(f"{stem}-simulation")
     simulation = run(
         subject, folder, scenario=scenario, input=inputs, duration=duration, step=step, overrides=overrides
@@ -57,3 +52,20 @@ def simulate(
     typer.echo(simulation)
     for path in simulation.files:
         typer.echo(f"wrote {path}")
+
+
+def runnable(
+    source: str, settings: list[str] | None, configuration: str | None, plugins: list[Path] | None
+) -> "tuple[Source, str]":
+    """A ready FMU or a description, and a name for its files. Settings that only an FMU takes are passed over."""
+    from halfshaft.api.load import file_stem
+    from halfshaft.api.simulate import is_fmu
+    from halfshaft.validation.settings import may_be_described
+
+    if is_fmu(source):
+        if configuration or plugins:
+            raise InputError(Place(source), "is already built; --config and --plugin apply to a source")
+        return source, Path(source).stem
+    early = [setting for setting in settings or () if may_be_described(setting.partition("=")[0].strip())]
+    description = described(source, early, configuration, plugins)
+    return description, file_stem(description)

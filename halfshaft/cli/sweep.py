@@ -3,7 +3,8 @@ from typing import Annotated
 
 import typer
 
-from halfshaft.cli.options import Configuration, Plugins, Settings, Source, described, parsed_settings
+from halfshaft.cli.options import Configuration, Plugins, Settings, Source, parsed_settings
+from halfshaft.cli.simulate import runnable
 from halfshaft.model.errors import HalfshaftError, InputError, Place
 
 _INTERRUPTED = 130  # as a shell reports Ctrl-C
@@ -61,22 +62,18 @@ def sweep(
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    from halfshaft.api.load import file_stem
-    from halfshaft.api.simulate import is_fmu
     from halfshaft.api.sweep import sweep as run
 
     values = _values(vary)
-    if is_fmu(source) and (configuration or plugins):
-        raise InputError(Place(source), "is already built; --config and --plugin apply to a source")
-    description = None if is_fmu(source) else described(source, settings, configuration, plugins)
-    folder = output or Path(f"{file_stem(description) if description else Path(source).stem}-sweep")
+    subject, stem = runnable(source, settings, configuration, plugins)
+    folder = output or Path(f"{stem}-sweep")
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     try:
         with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
             task = bar.add_task("building", total=None)
             result = run(
-                description or source,
+                subject,
                 values,
                 folder,
                 samples=samples,
@@ -86,7 +83,7 @@ def sweep(
                 final=final or (),
                 jobs=jobs,
                 scheduler=scheduler,
-                overrides=None if description else parsed_settings(settings),
+                overrides=parsed_settings(settings),
                 progress=lambda done, total: bar.update(
                     task, description="running", completed=done, total=total
                 ),

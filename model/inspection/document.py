@@ -11,6 +11,7 @@ from typing import TypeAlias
 
 from sympy import Expr
 
+from halfshaft.model.errors import notices
 from halfshaft.model.inspection.formulas import HTML, LATEX, TEXT, Style, number_text, written
 
 WIDTH = 110  # letters in a line of text
@@ -27,8 +28,13 @@ _LATEX_HEAD = r"""\documentclass[10pt]{article}
 \usepackage{amsmath,longtable}
 \setlength{\parindent}{0pt}
 \setlength{\LTleft}{0pt}
-\renewcommand{\arraystretch}{1.4}
-\begin{document}"""
+\renewcommand{\arraystretch}{1.4}"""
+_LAST_LATIN = "ž"
+_OTHER_SCRIPTS = r"""
+% Some names are not in Latin letters. Run lualatex or xelatex, not pdflatex, and name a font that has them.
+\usepackage{fontspec}
+\setmainfont{DejaVu Sans}
+\setmonofont{DejaVu Sans Mono}"""
 # Text is ASCII, so that it survives any terminal and pipe.
 _SIGNS = {"kg.m2": "kg·m²", "N.m": "N·m", "+-": "±", "dw/dt": "dω/dt", "J^T": "Jᵀ", "J w": "J ω"}
 _CELL_STYLE = "padding:2px 18px 2px 0;border-bottom:1px solid #8884;vertical-align:top;text-align:"
@@ -169,7 +175,7 @@ def _typeset(text: str) -> str:
 
 def as_latex(blocks: Sequence[Block]) -> str:
     """A whole document."""
-    parts = [_LATEX_HEAD]
+    parts = []
     for block in blocks:
         if isinstance(block, Heading):
             parts.append(f"\\section*{{{_cell_latex(block.text)}}}")
@@ -180,7 +186,12 @@ def as_latex(blocks: Sequence[Block]) -> str:
             parts.append(_table_latex(block))
         else:
             parts.append(_cell_latex(block))
-    return "\n\n".join([*parts, r"\end{document}"])
+    body = "\n\n".join(parts)
+    is_latin = max(body, default="") <= _LAST_LATIN
+    if not is_latin:
+        notices.warning("pdflatex cannot set some of these names; see the top of the document")
+    head = _LATEX_HEAD + _OTHER_SCRIPTS * (not is_latin)
+    return "\n\n".join([head, r"\begin{document}", body, r"\end{document}"])
 
 
 def _typewritten(line: str) -> str:

@@ -90,6 +90,11 @@ class Notation:
         number, used = self.numeric(gear), expression.free_symbols
         return expression.xreplace({s: number(source) for source, s in self._short.items() if s in used})
 
+    def spelt_out(self, expression: Expr, gear: int) -> Expr:
+        """An expression in the short symbols, with each ratio that changes written as it is in this gear."""
+        form, used = self.in_gear(gear), expression.free_symbols
+        return expression.xreplace({s: form(source) for source, s in list(self._short.items()) if s in used})
+
     def _general(self, expression: Expr) -> Expr:
         points = self.points
         if expression.is_number:

@@ -181,7 +181,8 @@ class Inspection(Printable):
         seen, geared = self.inertia(), self._points.has_neutral
         units = [name for name, component in self._model.components.items() if component.role == "powerUnit"]
         table = gear_blocks(self.by_gear, seen.flange, units) if geared or self._model.wheels else []
-        return [*table, *seen._section(), *mode_blocks(self.modes, geared, bool(self._points.road.masses))]
+        on_road = bool(self._points.road.masses) if self._model.wheels else None
+        return [*table, *seen._section(), *mode_blocks(self.modes, geared, on_road)]
 
     def _gear(self, number: int) -> Gear:
         if number not in self._gears:

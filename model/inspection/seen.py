@@ -28,14 +28,16 @@ class Comparison:
     difference: Expr
     #: and its value in this description.
     value: float
+    #: The gear in which they were compared, if the expected formula names a gear's ratio; else None.
+    gear: int | None = None
 
     def __bool__(self) -> bool:
         return bool(self.difference == 0)
 
     def __str__(self) -> str:
         if self:
-            return "equal"
-        return f"derived minus expected is {written([self.difference], TEXT)}, which is {_worth(self.value)}"
+            return _verdict(self)
+        return f"{_verdict(self)}; derived minus expected is {written([self.difference], TEXT)}"
 
 
 class SeenInertia(Printable):
@@ -71,14 +73,25 @@ class SeenInertia(Printable):
         if (formula := self.formula) is None:
             raise InputError(Place("--expect"), f"{_TOO_FREE}; lock more")
         form = self._symbols.form
-        difference = formula - form(parsed_formula(expected, self._notation.sources))
+        theirs = form(parsed_formula(expected, self._notation.sources))
+        difference, gear = formula - theirs, None
+        if not is_zero(difference) and self._names_a_gear(theirs, formula):
+            difference, gear = self._notation.spelt_out(difference, self.gear), self.gear
         if is_zero(difference):
-            return Comparison(S.Zero, 0.0)
+            return Comparison(S.Zero, 0.0, gear)
         value = self._notation.value(difference, self.gear)
         if not value.is_Rational:
             raise InputError(Place("--expect"), "the formula divides by 0 with this description's values")
         forms = (difference, expand(difference), factor(difference))
-        return Comparison(min(forms, key=lambda each: len(written([each], TEXT))), float(value))
+        return Comparison(min(forms, key=lambda each: len(written([each], TEXT))), float(value), gear)
+
+    def _names_a_gear(self, theirs: Expr, ours: Expr) -> bool:
+        """Whether their formula has a parameter where ours has a ratio that changes with the gear."""
+        if self._symbols.form is not self._notation.general:
+            return False
+        others = theirs.free_symbols - ours.free_symbols
+        gears = self._notation.points.gears
+        return any(others & self._notation.spelt_out(ours, gear).free_symbols for gear in gears)
 
     def _data(self) -> dict[str, Any]:
         data = {key: getattr(self, key) for key in ("flange", "gear", "locked", "value", "unit", "shares")}
@@ -89,15 +102,15 @@ class SeenInertia(Printable):
                 "equal": bool(comparison),
                 "difference": difference,
                 "value": comparison.value,
+                "gear": comparison.gear,
             }
         return data
 
     def _blocks(self) -> list[Block]:
         blocks = self._section()
         if self.comparison is not None:
-            difference, value = self.comparison.difference, self.comparison.value
-            verdict = f"differs, by {_worth(value)}" if difference != 0 else "equal"
-            blocks.append(f"The expected formula: {verdict}.")
+            difference = self.comparison.difference
+            blocks.append(f"The expected formula: {_verdict(self.comparison)}.")
             blocks += [Table(["Derived minus expected"], [[difference]])] * (difference != 0)
         return [*blocks, *legend(self._notation, blocks)]
 
@@ -128,9 +141,10 @@ def _largest_first(value: float) -> float:
     return -float(f"{value:.10g}")
 
 
-def _worth(difference: float) -> str:
-    return (
-        f"{number_text(difference)} with these values"
-        if difference
-        else "0 with these values, but not with others"
-    )
+def _verdict(comparison: Comparison) -> str:
+    where = "" if comparison.gear is None else f" in {gear_name(comparison.gear)}"
+    if comparison:
+        return f"equal{where}"
+    if comparison.value:
+        return f"differs{where}, by {number_text(comparison.value)} with these values"
+    return f"gives the same number{where} with these values, but is not the same formula"

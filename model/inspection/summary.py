@@ -9,6 +9,12 @@ from halfshaft.model.inspection.proofs import Proof
 from halfshaft.model.inspection.seen import gear_name
 
 _MOST_NAMES = 8
+_GROUND = {
+    True: "The tires do not slip, and carry the body. ",
+    False: "The wheels are off the ground, so these are not the frequencies on the road: describe a body and "
+    "tires, or take the default ones with --vehicle. ",
+    None: "",
+}
 
 
 def _gear_cell(gear: int) -> Cell:
@@ -40,7 +46,8 @@ def gear_blocks(rows: Sequence[GearRow], flange: str, units: Sequence[str]) -> l
     return [Heading("Inertia by gear"), text, Table(["Gear", *shown], lines)]
 
 
-def mode_blocks(modes: Sequence[Mode], geared: bool, on_road: bool) -> list[Block]:
+def mode_blocks(modes: Sequence[Mode], geared: bool, on_road: bool | None) -> list[Block]:
+    """`on_road` is None for a model without wheels."""
     if not modes:
         return []
 
@@ -56,7 +63,7 @@ def mode_blocks(modes: Sequence[Mode], geared: bool, on_road: bool) -> list[Bloc
     return [
         Heading("Natural frequencies"),
         "Undamped, with closed clutches and imposed speeds rigid, and any play taken up. "
-        + "The tires do not slip, and carry the body. " * on_road
+        + _GROUND[on_road]
         + "The damping ratio counts the springs' own dampers. Percentages are shares of the mode's energy.",
         Table(header[start:], [row[start:] for row in rows]),
     ]

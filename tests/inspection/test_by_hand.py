@@ -201,3 +201,16 @@ def test_a_locker_is_a_spring_only_while_it_is_closed():
     assert inspect(axle).modes == []
     (mode,) = inspect(axle, inputs={"axle.mode": 1}).modes
     assert mode.frequency == pytest.approx(math.sqrt(800 * (1 + 1 / 3)) / math.tau)
+
+
+def test_frequencies_without_a_body_say_that_the_wheels_are_off_the_ground():
+    components = {
+        "rotor": ("inertia", {"inertia": 1}),
+        "shaft": ("springDamper", {"stiffness": 800}),
+        "RL": ("wheel", {"inertia": 1}),
+    }
+    rig = described("rig", components, "rotor.b shaft.a, shaft.b RL.hub")
+    lifted, on_road = inspect(rig), inspect(rig, vehicle=True)
+    assert lifted.modes[0].frequency == pytest.approx(math.sqrt(800 * 2) / math.tau)
+    assert "off the ground" in " ".join(str(lifted).split())
+    assert "carry the body" in " ".join(str(on_road).split())

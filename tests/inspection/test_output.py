@@ -62,7 +62,9 @@ def test_bounds_are_formulas_in_the_full_names():
         ("--gear 2 --inertia engine --lock none", "engine.inertia", 0, "formula: equal"),
         ("--gear 2 --lock wheels", f"{WHEELS} + I_gearbox_out + I_gearbox_in*(gearbox.gears[2]*f_gearbox)^2", 0, "equal"),
         ("--gear 2 --lock wheels", f"{WHEELS} + I_gearbox_out + I_gearbox_in*(g1_gearbox*f_gearbox)^2", 1, "by -3.96 with"),
-        ("--inertia RL --lock none", "1.3", 1, "0 with these values, but not with others"),
+        ("--inertia RL --lock none", "1.3", 1, "the same number with these values, but is not the same formula"),
+        ("--lock wheels", f"{WHEELS} + I_gearbox_out + I_gearbox_in*(gearbox.gears[1]*f_gearbox)^2", 0, "equal in gear 1"),
+        ("--lock wheels", f"{WHEELS} + I_gearbox_out + I_gearbox_in*(gearbox.gears[2]*f_gearbox)^2", 1, "differs in gear 1, by 3.96"),
     ],
 )  # fmt: skip
 def test_an_expected_formula_is_equal_or_its_difference_is_shown(file, arguments, formula, code, verdict):
@@ -146,3 +148,11 @@ PRODUCTS = st.lists(st.tuples(FACTORS, st.sampled_from([1, 2, -1])), min_size=1,
 def test_tidying_a_formula_never_changes_it(terms):
     assert equal(sympy.sympify(written(terms, TEXT)), sum(terms))
     assert equal(factored(sum(terms[:2])), sum(terms[:2]))
+
+
+@pytest.mark.parametrize(("name", "warned"), [("Schwungräder", False), ("ΔL", True), ("後左", True)])
+def test_latex_names_its_engine_where_pdflatex_would_fail(caplog, name, warned):
+    parts = {name: ("inertia", {"inertia": 1}), "shaft": ("springDamper", {"stiffness": 1})}
+    parts["load"] = ("inertia", {"inertia": 2})
+    document = inspect(described("rig", parts, f"{name}.b shaft.a, shaft.b load.a")).latex()
+    assert ("Run lualatex" in document, "pdflatex cannot" in caplog.text) == (warned, warned)

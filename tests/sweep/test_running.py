@@ -45,15 +45,18 @@ def test_an_interrupted_sweep_keeps_its_rows_and_runs_only_the_rest(car, serial,
         if done == 5:
             raise KeyboardInterrupt
 
+    (tmp_path / "sweep.csv").write_text("finished earlier")
     with pytest.raises(KeyboardInterrupt):
         sweep(car, VARY, tmp_path, jobs=1, progress=interrupt)
-    assert len((tmp_path / "sweep.csv").read_text().splitlines()) == 1 + 5
+    assert len((tmp_path / "unfinished.csv").read_text().splitlines()) == 1 + 5
+    assert (tmp_path / "sweep.csv").read_text() == "finished earlier"
 
     journal = tmp_path / "journal.jsonl"
     journal.write_bytes(journal.read_bytes()[:-20])  # the power failed within the fifth row
     steps = []
     result = sweep(car, VARY, tmp_path, jobs=1, progress=lambda done, _: steps.append(done))
     assert (result.resumed, steps, result.rows) == (4, list(range(5, 13)), serial)
+    assert not (tmp_path / "unfinished.csv").exists()
     assert [json.loads(line)["values"] for line in journal.read_text().splitlines()[5:]] == [
         [row[name] for name in VARY] for row in serial[4:]
     ]

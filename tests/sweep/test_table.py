@@ -3,6 +3,7 @@
 import csv
 import math
 
+import numpy as np
 import pytest
 
 import halfshaft
@@ -80,7 +81,7 @@ def test_a_failed_variant_is_a_row_with_its_reason_and_harms_no_other(car, tmp_p
 
 def test_a_value_that_the_scenario_overwrites_is_not_passed_off_as_tried(car, tmp_path):
     done = run_cli("sweep", car, "--vary", "Grade=0.1", "--scenario", "hill-hold", "-o", tmp_path)
-    assert done.code == 1 and "the scenario hill-hold sets Grade itself" in done.out
+    assert done.code == 2 and "Grade is set by the scenario hill-hold itself" in done.err
 
 
 def test_a_long_table_prints_its_extremes_and_plots_every_row(car):
@@ -97,7 +98,8 @@ def test_a_long_table_prints_its_extremes_and_plots_every_row(car):
     [
         ("--vary body.mass", "is incomplete"),
         ("--vary body.mas=1,2", "did you mean body.mass?"),
-        ("--vary Speed=1,2", "is no number in this FMU"),
+        ("--vary Speed=1,2", "is no parameter or input of this FMU"),
+        ("--vary Throttle=0.5,1", "Throttle is set by the scenario drive itself"),
         ("--vary front.diffType=open,lsd", "sweep once for each with --set"),
         ("--vary body.mass=1,nan", "must be a finite number"),
         ("--vary body.mass=1000:2000:0.5", "must be a whole number from 2"),
@@ -111,7 +113,7 @@ def test_a_long_table_prints_its_extremes_and_plots_every_row(car):
         ("--vary body.mass=1 --duration -1", "--duration is -1"),
         ("--vary body.mass=1 --final Sped", "did you mean Speed?"),
         ("--vary body.mass=1 --scenario locker", "needs a differential with a locker"),
-        ("--vary body.mass=1 --set FL.inertia=2", "a ready FMU is not built again"),
+        ("--vary body.mass=1 --set FL.inertai=2", "did you mean FL.inertia?"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause_and_nothing_is_written(car, tmp_path, arguments, message):
@@ -127,3 +129,26 @@ def test_python_takes_any_numbers_but_no_infinite_one(car):
     ]
     with pytest.raises(halfshaft.InputError, match="finite"):
         sweep(car, {"body.mass": [math.inf]})
+
+
+def test_simulate_reruns_a_row_from_the_same_names(car):
+    values = {"InitialSpeed": 10, "InitialGear": np.int64(2), "Grade": 0.05, "tire*.peakFriction": 0.4}
+    (row,) = sweep(car, {"Grade": [0.05]}, overrides=values | {"Grade": 0}, samples=1, seed=np.int64(1)).rows
+    again = halfshaft.simulate(car, overrides=values)
+    assert (again.results["Speed"][0], again.results["Gear"][0]) == (10, 2)
+    assert {name: row[name] for name in again.metrics} == pytest.approx(again.metrics, rel=1e-4)
+
+
+def test_rolling_backwards_is_no_speed_and_no_stop(car):
+    (row,) = sweep(car, {"Grade": [0.6]}).rows
+    assert row["highestSpeed"] < 1 and "stoppingDistance" not in row
+
+
+def test_the_plot_suits_values_over_decades_and_a_sweep_that_failed(car):
+    def plot(masses):
+        return sweep(car, {"body.mass": masses}, duration=0.5).figure()
+
+    assert plot([100, 1000, 10_000]).axes[0].get_xscale() == "log"
+    assert plot("100:10000").axes[0].get_xscale() == "linear"
+    failed = plot([-1, -2])
+    assert not failed.axes and "2 of 2 variants failed" in failed.texts[-1].get_text()

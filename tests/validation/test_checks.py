@@ -100,3 +100,21 @@ def test_each_differential_type_is_held_to_its_own_law(selectable, kind):
     else:
         faulty = changed(results, "front.crossTorque", lambda torque: 1.05 * torque - 0.1)
     assert not obeys_its_law(components["front"], fmu, faulty).passed
+
+
+@pytest.mark.parametrize("kind", TYPES)
+def test_a_law_that_was_never_loaded_does_not_pass(selectable, kind):
+    fmu, components = selectable
+    even_grip = every_substep(fmu, "launch", {"front.mode": TYPES.index(kind)}, duration=1)
+    seen, expectation = observe(fmu, components, even_grip), EXPECTATIONS["split-grip"]
+    assert not list(expectation.checks(seen))
+    assert f"front ({kind}) is not checked" in next(iter(expectation.remarks(seen)))
+
+
+def test_a_car_that_rolls_down_the_hill_gets_a_remark(selectable):
+    def remarks(parameters):
+        results = every_substep(selectable[0], "hill-hold", parameters, substep=0.004)
+        return list(EXPECTATIONS["hill-hold"].remarks(observe(*selectable, results)))
+
+    assert not remarks({})
+    assert "m downhill" in remarks({"body.mass": 6000})[0]

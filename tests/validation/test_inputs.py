@@ -18,6 +18,10 @@ SAVED = {
     "Excel's separator line": "sep=;\n" + EUROPEAN,
     "quoted decimal commas": "\n".join('"' + line.replace(";", '","') + '"' for line in EUROPEAN.split()),
     "title rows": "Hill start, second time,,,\nLogged on Tuesday\n\n" + CLEAN,
+    "a logger's title rows": '"Format","Log"\n"Time","11:23 AM"\n"Rate","20"\n\n' + CLEAN,
+    "a comment on the time above": "# time, throttle, gear, brake of lap 3\n" + CLEAN,
+    "a comment on the time below": f"{HEADER}\n# time, in seconds\n{BODY}",
+    "a title above NumPy's header": "Time,noon\n# " + CLEAN,
     "empty rows and comments": CLEAN.replace("\n", "\n\n,,,\n# a remark\n"),
     "upper case": CLEAN.upper(),
     "spaces": CLEAN.replace(",", " , ").replace("GearRequest", "gear request"),
@@ -76,6 +80,7 @@ def test_the_run_equals_fmpy_s_own(play):
         ("time,Throttle\n", ":1: there are no rows"),
         ("time,Throttle\n0,1\n", "ends at time 0"),
         ("time,Throtle\n0,1\n1,1\n", ":1: Throtle is not an input of hatchback; did you mean Throttle?"),
+        ("time,Throttle,BrakePressure\n0,1,0\n1,1,0\n", "remove it or add a column Brake"),
         ("time,Gas\n0,1\n1,1\n", ":1: no column is an input"),
         ("time,Brake,brake\n0,1,1\n1,1,1\n", ":1: brake is a second column"),
         ("time,Brake,Time\n0,1,5\n1,1,6\n", ":1: Time is a second column"),
@@ -117,3 +122,17 @@ def test_ignored_columns_and_clamped_pedals_get_a_notice(play, caplog):
     clamped, ignored = caplog.messages
     assert ":2: Throttle is 80; pedals are clamped" in clamped
     assert ignored.endswith("Speed, Remarks")
+
+
+def test_a_logger_s_other_channels_are_ignored(play, caplog):
+    play(
+        "time,BrakeTemp,Brake_Temp_FL,BrakePressure,ThrottleRaw,Throttle,Brake\n0,1,1,1,1,1,0\n0.1,1,1,1,1,1,0\n"
+    )
+    assert caplog.messages[0].endswith("BrakeTemp, Brake_Temp_FL, BrakePressure, ThrottleRaw")
+
+
+@pytest.mark.parametrize("start", [3600, 1_700_000_000.1])
+def test_a_log_starts_at_its_first_time(play, caplog, start):
+    results = play(f"time,Throttle\n{start},0\n{start + 0.2},1\n", step=0.1)
+    assert results["Throttle"] == pytest.approx([0, 0, 0.5])
+    assert f"starts at {start} s" in caplog.text

@@ -5,11 +5,13 @@ import re
 import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
 
 from halfshaft.validation.expectations import EXPECTATIONS
 from halfshaft.validation.observed import observe
 from halfshaft.validation.plots.closeups import close_up
 from halfshaft.validation.plots.overview import overview
+from halfshaft.validation.plots.style import save
 from tests.validation.models import every_substep
 
 
@@ -57,3 +59,12 @@ def test_an_unbounded_capacity_does_not_flatten_the_torque(car):
     drawn = close_up(seen.shifts[0], seen.results, seen.parts, "automatic")
     assert drawn.results["gearbox.capacity"].max() > 1e20
     assert np.ptp(drawn.figure.axes[1].get_ylim()) < 3 * drawn.results["gearbox.torque"].max()
+
+
+def test_letters_that_the_font_lacks_get_one_notice(tmp_path, caplog):
+    figure = Figure(figsize=(1, 1))
+    figure.text(0, 0, "Δ輪")
+    for name in ("first.png", "second.png"):
+        save(figure, tmp_path / name)
+    (notice,) = caplog.messages
+    assert "boxes for 輪," in notice

@@ -93,7 +93,10 @@ def test_a_ready_fmu_takes_parameters_and_leaves_nothing_behind(tmp_path, monkey
         (["--duration", "0"], "--duration is 0"),
         (["--step", "nan"], "--step is nan"),
         (["--step", "1e-9"], "use a longer step"),
-        (["--step", "1e9"], "substeps"),
+        (["--step", "1e-300"], "at least 1e-09 s"),
+        (["--scenario", "free", "--step", "1e9"], "substeps"),
+        (["--set", "Throttle=0.5"], "is set by the scenario drive itself"),
+        (["--set", "InitialGear=1.5"], "whole number"),
         (["--set", "body.mas=1"], "did you mean body.mass?"),
         (["--set", "body.mass=-1"], "body.mass"),
         (["--set", "body.mass=heavy"], "takes one number"),
@@ -140,3 +143,55 @@ def test_presets_lists_every_drivetrain_and_scenario():
     }
     assert set(listed) == {*preset_names(), *SCENARIOS}
     assert all(listed.values())
+
+
+def test_a_description_takes_the_fmu_s_own_names_too(tmp_path):
+    settings = ["front.diffType=['open','spool']", "front.mode=1", "InitialSpeed=10", "Grip_F*=0.5"]
+    ran = run_cli(
+        "simulate", "hatchback", "-o", tmp_path, "--duration", 0.1, *(f"--set={s}" for s in settings)
+    )
+    assert ran.code == 0, ran.err
+    first = np.genfromtxt(tmp_path / "hatchback-drive.csv", delimiter=",", names=True)[0]
+    assert [first[name] for name in ("frontmode", "Speed", "Grip_FR", "Grip_RR")] == [1, 10, 0.5, 1]
+
+
+@pytest.mark.parametrize("step", [0.1, 0.025])
+def test_the_step_thins_the_rows_and_changes_no_result(step):
+    usual, thinned = (halfshaft.simulate(fmu_of("coupe", vehicle=True), step=s) for s in (None, step))
+    assert thinned.metrics == pytest.approx(usual.metrics, rel=1e-6)
+    assert np.diff(thinned.results.time)[:-1] == pytest.approx(step)
+    assert thinned.results.time[-1] == pytest.approx(usual.results.time[-1])
+
+
+def test_its_own_csv_file_replays_a_manual_s_run(tmp_path):
+    fmu = fmu_of("coupe", vehicle=True)
+    driven = halfshaft.simulate(fmu, duration=4).results
+    driven.write_csv(tmp_path / "driven.csv")
+    replayed = halfshaft.simulate(fmu, input=tmp_path / "driven.csv", step=0.01).results
+    assert driven["Gear"][-1] > 1
+    assert replayed["Speed"] == pytest.approx(driven["Speed"], abs=1e-6)
+
+
+def test_a_manual_starts_in_the_first_row_s_gear_and_shifts_by_way_of_neutral(tmp_path):
+    (tmp_path / "lap.csv").write_text("time,GearRequest\n0,1\n0.5,0\n1,2\n1.5,0\n2,3\n2.5,3\n")
+    fmu = fmu_of("coupe", vehicle=True)
+    usual, told = (
+        halfshaft.simulate(fmu, input=tmp_path / "lap.csv", overrides=given)
+        for given in ({}, {"InitialGear": 0})
+    )
+    assert (usual.results["Gear"][0], told.results["Gear"][0]) == (1, 0)
+    assert usual.metrics["shiftCount"] == 2
+
+
+def test_it_spares_its_input_and_writes_all_files_or_none(tmp_path):
+    fmu, out, lap = fmu_of("hatchback", vehicle=True), tmp_path / "out", "time,Throttle\n0,1\n0.1,1\n"
+    table = out / f"{fmu.stem}-lap.csv"
+    table.with_suffix(".png").mkdir(parents=True)
+    table.write_text(lap)
+    (tmp_path / "lap.csv").symlink_to(table)
+    assert (
+        "is the input file itself" in run_cli("simulate", fmu, "--input", tmp_path / "lap.csv", "-o", out).err
+    )
+    table.replace(tmp_path / "lap.csv")
+    assert "it is a folder" in run_cli("simulate", fmu, "--input", tmp_path / "lap.csv", "-o", out).err
+    assert list(out.iterdir()) == [table.with_suffix(".png")]

@@ -7,6 +7,7 @@ import pytest
 from lxml import html
 
 import halfshaft
+from halfshaft.validation.folder import ReportFolder
 from tests.support import run_cli
 from tests.validation.models import TwoInertias
 
@@ -73,3 +74,32 @@ def test_bad_input_leaves_an_earlier_report_alone(tmp_path):
     (tmp_path / "index.html").write_text("earlier")
     assert run_cli("validate", "kart", "-o", tmp_path, "--set", "body.mass=-1").code == 2
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_a_file_of_the_user_s_or_an_unwritable_folder_is_refused_before_the_run(tmp_path):
+    (tmp_path / "index.html").write_text("mine")
+    for folder, message in {
+        tmp_path: "would be replaced",
+        tmp_path / "index.html" / "a": "cannot be written",
+    }.items():
+        with pytest.raises(halfshaft.InputError, match=message):
+            halfshaft.validate("kart", folder, progress=lambda *_: pytest.fail("it ran"))
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_a_report_replaces_and_removes_only_an_earlier_one_s_files(tmp_path):
+    out = tmp_path / "out"
+
+    def report(*names):
+        for name in names:
+            (tmp_path / name).write_text(" ".join(names))
+        ReportFolder(out).replace_with([tmp_path / name for name in names])
+
+    report("kept", "stale", "edited")
+    for name in ("edited", "notes"):
+        (out / name).write_text("mine")
+    report("kept", "new")
+    expected = {"kept": "kept new", "new": "kept new", "edited": "mine", "notes": "mine"}
+    with pytest.raises(halfshaft.InputError, match="notes"):
+        report("kept", "notes")
+    assert {path.name: path.read_text() for path in out.glob("[!.]*")} == expected

@@ -1,5 +1,6 @@
 """One look for every figure: colours that colour-blind readers tell apart, and legends beside the data."""
 
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,6 +16,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from halfshaft.model.errors import notices
 from halfshaft.model.files import replacing
 from halfshaft.validation.results import Column
 
@@ -30,6 +32,8 @@ WIDTH = 10.0  # in, as are the margins
 _LEFT, _RIGHT, _TOP, _BOTTOM, _GAP = 0.95, 2.0, 0.72, 0.55, 0.2
 _LONGEST_LABEL = 26
 _LEGEND_ROWS_PER_INCH = 5.5
+_MISSING_GLYPH = re.compile(r"Glyph (\d+) .*missing")
+_reported_letters: set[str] = set()  # a report has many plots, and needs one notice
 
 SETTINGS: Any = {
     "font.size": 9.5,
@@ -199,6 +203,20 @@ def usual_sign(values: Column) -> int:
 
 
 def save(figure: Figure, path: Path) -> None:
-    with replacing(path) as scratch, matplotlib.rc_context(SETTINGS), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # a name in a script that the font lacks
+    with (
+        replacing(path) as scratch,
+        matplotlib.rc_context(SETTINGS),
+        warnings.catch_warnings(record=True) as met,
+    ):
+        warnings.filterwarnings("always", _MISSING_GLYPH.pattern)
         figure.savefig(scratch, format="png", dpi="figure", metadata={"Software": None})
+    missing = set()
+    for warning in met:
+        if glyph := _MISSING_GLYPH.match(str(warning.message)):
+            missing.add(chr(int(glyph[1])))
+        else:
+            warnings.warn(warning.message, stacklevel=2)
+    if new := missing - _reported_letters:
+        _reported_letters.update(new)
+        advice = "add a font that has them to font.family in your matplotlibrc"
+        notices.warning(f"the plots show boxes for {' '.join(sorted(new))}, which their font lacks; {advice}")

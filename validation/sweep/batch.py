@@ -4,7 +4,7 @@ import math
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from halfshaft.validation.parts import parts_of
 from halfshaft.validation.results import Results
 from halfshaft.validation.runner import MAX_SUBSTEPS_PER_RUN, USUAL_STEP, Script, whole_substeps
 from halfshaft.validation.scenarios import SCENARIOS
+from halfshaft.validation.settings import check_left_alone
 from halfshaft.validation.sweep.variants import Variant
 
 # FMPy changes the process's folder to load a library, and a Dask worker runs batches in threads.
@@ -30,14 +31,30 @@ class Job:
     fmu: bytes = field(repr=False)
     scenario: str
     duration: float
+    settings: dict[str, float]  # the same in every variant
     targets: dict[str, list[str]]  # by axis, the variables that it sets
     finals: list[str]  # outputs whose last values are wanted
+
+    def settings_for(self, variant: Variant) -> dict[str, float]:
+        varied = zip(self.targets.values(), variant, strict=True)
+        return self.settings | {name: value for names, value in varied for name in names}
 
 
 @dataclass(frozen=True)
 class Outcome:
     figures: dict[str, float]
     failure: str = ""
+
+
+def check_free_inputs(job: Job, fmu: Instance, variant: Variant) -> None:
+    """Tries one variant, to refuse an input that the scenario drives before all of them are run."""
+    settings = job.settings_for(variant)
+    if inputs := [name for name in settings if fmu.ports[name].causality == "input"]:
+        with suppress(HalfshaftError):  # its row will say so
+            _drive(fmu, SCENARIOS[job.scenario].script(fmu), settings, job.duration, [])
+        for name in inputs:
+            option = "--set" if name in job.settings else "--vary"
+            check_left_alone([name], fmu, option, f"the scenario {job.scenario}")
 
 
 def run_batch(job: Job, variants: Sequence[Variant]) -> dict[Variant, Outcome]:
@@ -56,17 +73,13 @@ def running(job: Job) -> Iterator[Callable[[Variant], Outcome]]:
         recorded = [name for name in metrics.needed(couplings) if name in fmu]
 
         def run(variant: Variant) -> Outcome:
-            settings = {
-                name: value
-                for names, value in zip(job.targets.values(), variant, strict=True)
-                for name in names
-            }
+            settings = job.settings_for(variant)
             try:
                 results = _drive(fmu, script, settings, job.duration, recorded)
                 figures = metrics.measure(results, couplings) | {name: fmu[name] for name in job.finals}
             except HalfshaftError as error:
                 return Outcome({}, str(error).removeprefix(f"{fmu.name} failed ").removeprefix("at 0 s: "))
-            if changed := [name for name, value in settings.items() if fmu[name] != value]:
+            if changed := [name for name in settings if name in fmu.scripted]:
                 return Outcome({}, f"the scenario {job.scenario} sets {changed[0]} itself")
             return Outcome(figures)
 
@@ -80,9 +93,7 @@ def _drive(
 
     A hold is up to a hundred substeps, so nearly all the time is spent inside the FMU.
     """
-    fmu.restart()
-    for name, value in settings.items():
-        fmu[name] = value
+    fmu.restart(settings)
     if MAX_SUBSTEPS_PER_RUN * fmu["MaxSubstep"] < duration < math.inf:
         raise HalfshaftError(
             f"a run of {duration:g} s takes over {MAX_SUBSTEPS_PER_RUN} substeps; shorten it"

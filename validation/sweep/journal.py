@@ -17,7 +17,9 @@ class Journal:
 
     def __init__(self, path: Path, job: Job) -> None:
         self._path = path
-        settings = json.dumps([version("halfshaft"), job.scenario, job.duration, job.targets, job.finals])
+        settings = json.dumps(
+            [version("halfshaft"), job.scenario, job.duration, job.settings, job.targets, job.finals]
+        )
         self._job = hashlib.sha256(job.fmu + settings.encode()).hexdigest()[:16]
 
     def read(self) -> dict[Variant, Outcome]:

@@ -1,14 +1,15 @@
 """A panel for each figure against each varied parameter."""
 
+import textwrap
 from typing import Any
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.colors import ListedColormap, LogNorm, Normalize
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from halfshaft.validation.metrics import METRICS
 from halfshaft.validation.plots.style import BLUE, INK, RED, SETTINGS, shortened
@@ -19,6 +20,7 @@ _MOST_COLUMNS, _MOST_ROWS = 8, 10
 _PANEL_HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 1.7, 1.05, 0.3, 0.85, 0.65  # in
 _BAR = 0.85  # in, below the panels
 _ROUND = [1, 2, 5, 10]
+_DECADES = 100  # a span that may call for a logarithmic axis
 _MOST_MARKED = 40  # points on a line
 # Viridis, without the yellow that is lost on white.
 _SHADES = ListedColormap(matplotlib.colormaps["viridis"](np.linspace(0, 0.88, 256)))
@@ -30,9 +32,11 @@ def sweep_figure(sweep: Sweep) -> Figure:
     failed = np.array([bool(row[FAILURE]) for row in sweep.rows])
     varied = [name for name in sweep.varied if np.ptp(values[name])][:_MOST_COLUMNS] or sweep.varied[:1]
     measured = telling(sweep)[:_MOST_ROWS]
+    if not measured:
+        return _nothing_to_draw(sweep)
     bottom = _BOTTOM + _BAR * (len(varied) == 2)
     width = max(7.5, _LEFT + _RIGHT + (4.2 if len(varied) == 2 else 2.8) * len(varied))
-    height = _TOP + bottom + _PANEL_HEIGHT * max(len(measured), 1)
+    height = _TOP + bottom + _PANEL_HEIGHT * len(measured)
     margins = {
         "left": _LEFT / width,
         "right": 1 - _RIGHT / width,
@@ -53,7 +57,7 @@ def sweep_figure(sweep: Sweep) -> Figure:
         figure.text(_LEFT / width, 1 - 0.6 / height, _remark(sweep, len(varied)), color=INK)
         spacing = {"hspace": 0.14, "wspace": 0.08}
         panels = figure.subplots(
-            max(len(measured), 1),
+            len(measured),
             len(varied),
             sharex="col",
             sharey="row",
@@ -70,15 +74,18 @@ def sweep_figure(sweep: Sweep) -> Figure:
             above = {"transform": column[0].get_xaxis_transform(), "clip_on": False}
             column[0].plot(crosses, np.full(len(crosses), 1.04), "x", color=RED, markersize=5, **above)
             column[-1].set_xlabel(titled(across, 34))
-            column[-1].xaxis.set_major_locator(
-                MaxNLocator(5, integer=not np.any(values[across] % 1), steps=_ROUND)
-            )
+            if _by_decades(values[across]):
+                column[-1].set_xscale("log")
+                column[-1].xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+            else:
+                whole = not np.any(values[across] % 1)
+                column[-1].xaxis.set_major_locator(MaxNLocator(5, integer=whole, steps=_ROUND))
             if other:
                 box = column[-1].get_position()
                 bar = figure.add_axes(
                     (box.x0 + 0.2 * box.width, 0.6 / height, 0.6 * box.width, 0.12 / height)
                 )
-                colours = ScalarMappable(Normalize(values[other].min(), values[other].max()), _SHADES)
+                colours = ScalarMappable(_norm(values[other]), _SHADES)
                 figure.colorbar(
                     colours, cax=bar, orientation="horizontal", label=f"Colour: {titled(other, 34)}"
                 )
@@ -88,6 +95,32 @@ def sweep_figure(sweep: Sweep) -> Figure:
     return figure
 
 
+def _nothing_to_draw(sweep: Sweep) -> Figure:
+    why = "No variant shows a figure. Choose outputs with --final."
+    if sweep.failed:
+        why = (
+            f"{len(sweep.failed)} of {len(sweep.rows)} variants failed. The first: {sweep.failed[0][FAILURE]}"
+        )
+    with matplotlib.rc_context(SETTINGS):
+        figure = Figure(figsize=(7.5, 1.6), dpi=120, facecolor="white")
+        figure.text(0.04, 0.78, shortened(sweep.title, 60), size=12, weight="bold", color=INK)
+        figure.text(0.04, 0.66, textwrap.fill(why, 95, max_lines=5), color=INK, va="top")
+    return figure
+
+
+def _by_decades(values: Column) -> bool:
+    """Whether they span decades, and are spread more evenly in their logarithm."""
+    levels = np.unique(values)
+    if len(levels) < 3 or levels[0] <= 0 or levels[-1] < _DECADES * levels[0]:
+        return False
+    linear, logarithmic = (np.diff(each).max() / np.ptp(each) for each in (levels, np.log(levels)))
+    return bool(logarithmic < linear)
+
+
+def _norm(values: Column) -> Normalize:
+    return (LogNorm if _by_decades(values) else Normalize)(values.min(), values.max())
+
+
 def _remark(sweep: Sweep, shown: int) -> str:
     text = f"{len(sweep.rows)} variants, {'on a grid' if sweep.is_grid else 'at random'}"
     text += f"; {len(sweep.failed)} failed, at the crosses" * bool(sweep.failed)
@@ -95,7 +128,7 @@ def _remark(sweep: Sweep, shown: int) -> str:
 
 
 def _draw(axes: Axes, x: Column, y: Column, shade: Column | None, joined: bool) -> None:
-    colours: Any = BLUE if shade is None else _SHADES(Normalize()(shade))
+    colours: Any = BLUE if shade is None else _SHADES(_norm(shade)(shade))
     if not joined:
         axes.scatter(
             x, y, s=float(np.interp(len(x), [30, 1000], [18, 5])), c=colours, linewidths=0, alpha=0.8

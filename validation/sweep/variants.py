@@ -3,14 +3,14 @@
 import itertools
 import math
 import random
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from halfshaft.model.errors import InputError, Place, suggest
+from halfshaft.model.errors import InputError, Place
 from halfshaft.model.parameters import BadValueError, checked_number, shown
 from halfshaft.model.variables import ANY
 from halfshaft.validation.instance import Instance
+from halfshaft.validation.settings import variables_named
 
 #: One value for each axis.
 Variant = tuple[float, ...]
@@ -85,16 +85,9 @@ def check_count(axes: Sequence[Axis], samples: int | None) -> None:
 
 def targets_of(axes: Sequence[Axis], fmu: Instance) -> dict[str, list[str]]:
     """By axis, the parameters or inputs that it sets."""
-    settable = fmu.names("parameter") + fmu.names("input")
     targets: dict[str, list[str]] = {}
     for axis in axes:
-        place = Place("--vary", key=axis.name)
-        pattern = re.compile(".*".join(map(re.escape, re.split(r"\*+", axis.name))))
-        names = [axis.name] if axis.name in settable else list(filter(pattern.fullmatch, settable))
-        if not names:
-            near = [name for name in settable if name.startswith(axis.name.rpartition(".")[0] + ".")]
-            cause = "is no number in this FMU. If the description leaves it out, give it a value with --set"
-            raise InputError(place, f"{cause}; {suggest(axis.name, near or settable)}")
+        place, names = Place("--vary", key=axis.name), variables_named(axis.name, fmu, "--vary")
         if twice := set(names).intersection(itertools.chain(*targets.values())):
             raise InputError(place, f"varies {min(twice)} a second time; vary it once")
         targets[axis.name] = names
@@ -108,7 +101,7 @@ def variants_of(
     axes = [_in_whole_numbers(axis) if whole[axis.name] else axis for axis in axes]
     if samples is None:
         return list(itertools.product(*(axis.values for axis in axes)))
-    draw = random.Random(seed).random  # the one method whose sequence Python promises to keep
+    draw = random.Random(int(seed)).random  # the one method whose sequence Python promises to keep
     return [tuple(_at(axis, draw()) for axis in axes) for _ in range(samples)]
 
 

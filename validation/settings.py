@@ -1,0 +1,94 @@
+"""Values that are set on a built FMU: its parameters, and the inputs that the run leaves alone."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from halfshaft.model.description import Description
+from halfshaft.model.errors import HalfshaftError, InputError, Place, suggest
+from halfshaft.model.parameters import BadValueError, checked_number, shown
+from halfshaft.model.variables import Range
+from halfshaft.validation.instance import Instance
+
+_C_INTEGER = Range(-(2**31), 2**31 - 1)
+
+
+def may_be_described(name: str) -> bool:
+    """Whether a description can hold it. Names such as InitialSpeed, Grade and Grip_* are the FMU's alone."""
+    component, _, key = name.rpartition(".")
+    return name in ("MaxSubstep", "maxSubstep") or (bool(component) and "*" not in key)
+
+
+def left_for_the_fmu(description: Description, overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """The overrides that are no keys of the description, such as an input rear.mode. They are taken out of it."""
+    from halfshaft.model.catalogue import component_types, declared  # a ready FMU needs no SymPy
+
+    left = {}
+    for name, value in overrides.items():
+        key = name.rpartition(".")[2]
+        if not may_be_described(name):
+            left[name] = value
+            continue
+        for part in (description.parts[component] for component in description.matching(name)):
+            if part.type in component_types() and not declared(part.type, key.partition("[")[0]):
+                part.values.pop(key, None)
+                left[name] = value
+    return left
+
+
+def variables_named(name: str, fmu: Instance, option: str, keys: Iterable[str] = ()) -> list[str]:
+    """The parameter or input, or all that match where `name` has a *. `keys` are suggested too, for a typo."""
+    settable = fmu.names("parameter") + fmu.names("input")
+    pattern = re.compile(".*".join(map(re.escape, re.split(r"\*+", name))))
+    if names := [name] if name in settable else list(filter(pattern.fullmatch, settable)):
+        return names
+    component = name.rpartition(".")[0]
+    near = [known for known in dict.fromkeys([*keys, *settable]) if known.rpartition(".")[0] == component]
+    cause = "is no parameter or input of this FMU"
+    if option == "--vary":
+        cause += ". If the description leaves it out, give it a value with --set"
+    raise InputError(Place(option, key=name), f"{cause}; {suggest(name, near or settable)}")
+
+
+def settings_of(
+    overrides: Mapping[str, Any], fmu: Instance, description: Description | None
+) -> dict[str, float]:
+    """By variable. Values that the FMU refuses are refused here; it is left holding the others."""
+    settings = {}
+    for name, value in overrides.items():
+        for variable in variables_named(name, fmu, "--set", _keys(description, name)):
+            settings[variable] = _number(Place("--set", key=name), value, fmu.ports[variable].type)
+    try:
+        fmu.restart(settings)
+        fmu.start()
+    except HalfshaftError as error:
+        raise InputError(Place("--set"), str(error)) from None
+    return settings
+
+
+def check_left_alone(names: Iterable[str], fmu: Instance, option: str, script: str) -> None:
+    """After a run. `script` says what drove it."""
+    if taken := [name for name in names if name in fmu.scripted]:
+        raise InputError(
+            Place(option, key=taken[0]), f"is set by {script} itself; leave it out, or drive another way"
+        )
+
+
+def _keys(description: Description | None, name: str) -> list[str]:
+    component = name.rpartition(".")[0]
+    if description is None or component not in description.parts:
+        return []
+    from halfshaft.model.catalogue import component_types
+
+    return [f"{component}.{p.key}" for p in component_types()[description.parts[component].type].parameters]
+
+
+def _number(place: Place, value: Any, kind: str) -> float:
+    if isinstance(value, str | list):
+        raise InputError(place, f"is {shown(value)}; a built FMU takes one number here")
+    if kind != "Real" and isinstance(value, bool):
+        return float(value)
+    try:
+        return checked_number(value, Range() if kind == "Real" else _C_INTEGER, whole=kind != "Real")
+    except BadValueError as error:
+        raise InputError(place, error.cause) from None
