@@ -21,6 +21,7 @@ _OVERSPEED = 1.05  # of the redline; the limiter has cut fully at 1.02
 _SHIFT_POINT_TOLERANCE = 0.01  # of the redline
 _KICKDOWN_DELAY = 0.5  # s, beyond any hold after the shift before
 _CRUISE_TOLERANCE = 2 * KMH
+_WHEELSPIN = 0.3  # a slip ratio well past a tire's peak
 _LOCKED_SHARE = 0.05  # of the slip before a locker engaged
 _TWISTING = 0.1  # rad/s; an elastic lock still winds up and unwinds
 
@@ -105,6 +106,14 @@ def _upshifts(seen: Observed) -> Iterator[Check]:
         passed = bool(min(offsets) >= -_SHIFT_POINT_TOLERANCE * redline)
         measured = f"the earliest is {min(offsets):+.0f} rpm from it, the latest {max(offsets):+.0f}"
         yield Check("No upshift comes before its shift point", passed, measured)
+
+
+def _shifts_in_wheelspin(seen: Observed) -> Iterator[str]:
+    slips = [seen.results[f"{tire}.slipRatio"] for tire in seen.parts.tires]
+    upshifts = [seen.row(shift.time) for shift in seen.shifts if shift.kind == "upshift"]
+    spinning = sum(any(slip[row] > _WHEELSPIN for slip in slips) for row in upshifts)
+    if spinning and not all(check.passed for check in _steady_gears(seen)):
+        yield f"Wheelspin brings on {spinning} of the upshifts: the gearbox goes by its output's speed, not the road's"
 
 
 def _cruise(seen: Observed) -> Iterator[Check]:
@@ -248,7 +257,7 @@ EXPECTATIONS = {
     "drive": Expectation(_drive),
     "full-throttle": Expectation(_steady_gears, lambda seen: [*seen.sticks("clutch")[:1], *seen.shifts[:1]]),
     "launch": Expectation(_launch, lambda seen: _lock_ups(seen, seen.parts.launch_clutches)),
-    "upshifts": Expectation(_upshifts, lambda seen: seen.shifts[:1]),
+    "upshifts": Expectation(_upshifts, lambda seen: seen.shifts[:1], _shifts_in_wheelspin),
     "cruise": Expectation(_cruise),
     "kickdown": Expectation(_kickdown, lambda seen: _kickdowns(seen)[1][:1]),
     "braking": Expectation(_braking, _wheel_lock_and_declutching),

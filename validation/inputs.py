@@ -70,7 +70,7 @@ class InputFile:
         times = self._clock()
         if 0 < times[0] < times[-1]:
             digits = 14 - int(math.log10(times[-1]))  # beyond them, the difference is rounding
-            return np.round(times - times[0], digits)
+            times = np.round(times - times[0], digits)
         return times
 
     def _clock(self) -> Column:

@@ -5,6 +5,7 @@ import pytest
 import halfshaft
 from halfshaft.validation.instance import opened
 from halfshaft.validation.parts import parts_of
+from halfshaft.validation.plots.overview import engine_speeds
 from halfshaft.validation.scenarios import icy_side
 from halfshaft.validation.studies import tractive_force
 from tests.support import fmu_of
@@ -45,4 +46,6 @@ def test_the_driver_works_the_gearbox_that_reaches_the_wheels(tractor):
     assert results["gearbox.gear"][-1] == 3
     in_second = results["gearbox.gear"] == 2
     assert results["EngineRpm"][in_second][-1] == pytest.approx(0.92 * tractor["engine.redlineRpm"], rel=0.02)
+    engine, gearbox = engine_speeds(results, parts_of(tractor)).lines
+    assert gearbox.values[-1] == pytest.approx(engine.values[-1])
     assert [curve.gear for curve in tractive_force(tractor, parts_of(tractor))] == [1, 2, 3]

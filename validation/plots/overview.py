@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -54,18 +55,37 @@ def road_speed(results: Results) -> Panel:
 
 def engine_speeds(results: Results, parts: Parts) -> Panel:
     units = lines(results, "{}.speed", parts.power_units, scale=1 / RPM)
-    inputs = lines(results, "{}.inputSpeed", parts.gearboxes, "{} input", 1 / RPM)
+    inputs = [
+        _at_the_power_unit(line, _gearing(results, name))
+        for name in parts.gearboxes
+        for line in lines(results, "{}.inputSpeed", [name], "{} input", 1 / RPM)
+    ]
     return Panel("Shaft speed (rpm)", units + _turbines(results, parts) + inputs, least_span=10)
+
+
+def _gearing(results: Results, gearbox: str) -> float:
+    return float(results[f"{gearbox}.gearing"][-1]) if f"{gearbox}.gearing" in results else 1.0
+
+
+def _at_the_power_unit(line: Line, gearing: float) -> Line:
+    """Behind a primary drive a speed is scaled, so that it still meets the engine's when the clutch locks."""
+    return (
+        line
+        if gearing in (0, 1)
+        else Line(f"{line.label} \N{MULTIPLICATION SIGN} {1 / gearing:.3g}", line.values / gearing)
+    )
 
 
 def _turbines(results: Results, parts: Parts) -> list[Line]:
     """A converter reports its slip and speed ratio. Together they show which power unit its pump is on."""
     found = []
+    gearings = dict.fromkeys([1.0, *(_gearing(results, name) for name in parts.gearboxes)])
     for name in parts.converters:
-        for pump in (results[f"{unit}.speed"] for unit in parts.power_units):
+        for unit, gearing in product(parts.power_units, gearings):
+            pump = gearing * results[f"{unit}.speed"]
             turbine = pump + results[f"{name}.slip"]
             if np.allclose(turbine, pump * results[f"{name}.speedRatio"], atol=0.1):
-                found.append(Line("turbine", turbine / RPM))
+                found.append(_at_the_power_unit(Line("turbine", turbine / RPM), gearing))
     return found
 
 
