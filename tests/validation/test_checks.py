@@ -118,3 +118,14 @@ def test_a_car_that_rolls_down_the_hill_gets_a_remark(selectable):
 
     assert not remarks({})
     assert "m downhill" in remarks({"body.mass": 6000})[0]
+
+
+def test_hunting_is_put_down_to_wheelspin_only_when_the_wheels_spin(selectable):
+    def remarks(parameters):
+        results = every_substep(selectable[0], "upshifts", parameters, substep=0.004, duration=20)
+        seen, expectation = observe(*selectable, results), EXPECTATIONS["upshifts"]
+        assert any("hunt" in check.claim and not check.passed for check in expectation.checks(seen))
+        return list(expectation.remarks(seen))
+
+    assert not remarks({"gearbox.shiftDownAt": 0.8, "gearbox.shiftMargin": 0.6})
+    assert "Wheelspin" in remarks({"engine.torqueScale": 1.5, "Grip_FL": 0.6, "Grip_FR": 0.6})[0]

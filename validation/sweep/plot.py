@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, LogNorm, Normalize
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+from matplotlib.ticker import MaxNLocator, NullFormatter, StrMethodFormatter
 
 from halfshaft.validation.metrics import METRICS
 from halfshaft.validation.plots.style import BLUE, INK, RED, SETTINGS, shortened
@@ -76,7 +76,7 @@ def sweep_figure(sweep: Sweep) -> Figure:
             column[-1].set_xlabel(titled(across, 34))
             if _by_decades(values[across]):
                 column[-1].set_xscale("log")
-                column[-1].xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+                _plain_decades(column[-1])
             else:
                 whole = not np.any(values[across] % 1)
                 column[-1].xaxis.set_major_locator(MaxNLocator(5, integer=whole, steps=_ROUND))
@@ -89,6 +89,8 @@ def sweep_figure(sweep: Sweep) -> Figure:
                 figure.colorbar(
                     colours, cax=bar, orientation="horizontal", label=f"Colour: {titled(other, 34)}"
                 )
+                if _by_decades(values[other]):
+                    _plain_decades(bar)
         for axes, name in zip(panels[:, 0], measured, strict=False):
             axes.set_ylabel(titled(name, 22, "\n"))
         figure.align_ylabels()
@@ -115,6 +117,12 @@ def _by_decades(values: Column) -> bool:
         return False
     linear, logarithmic = (np.diff(each).max() / np.ptp(each) for each in (levels, np.log(levels)))
     return bool(logarithmic < linear)
+
+
+def _plain_decades(axes: Axes) -> None:
+    """The usual labels are formulas, which are not parsed here."""
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    axes.xaxis.set_minor_formatter(NullFormatter())
 
 
 def _norm(values: Column) -> Normalize:
