@@ -125,6 +125,12 @@ class Equations:
         """All that the model has."""
         return list(self._graph.components.values())
 
+    def is_power_take_off(self) -> bool:
+        """Whether the model has wheels, and this component's output leads to none."""
+        return any(c.role == "wheel" for c in self.components()) and not self._graph.reaches_a_wheel(
+            self.name
+        )
+
     def start_at(self, flange: str, speed: Value, *, fallback: bool = False) -> None:
         """The initial speed, unless gears already fix it. A fallback also yields to rows that start closed."""
         speeds = self.statement.spare_speeds if fallback else self.statement.initial_speeds

@@ -1,6 +1,7 @@
 """The FMU variables that every car has, whatever its layout."""
 
 import math
+import re
 from collections.abc import Mapping
 
 from sympy import Expr, S
@@ -68,11 +69,12 @@ def pedal(m: Equations, variable: Variable) -> Expr:
 
 
 def is_front(wheel: str) -> bool:
-    return wheel.upper().startswith("F")
+    """FL, LF, wheelFR and leftFront are."""
+    return re.search("^[LR]?F|FRONT", wheel.upper().replace("WHEEL", "").lstrip("_ ")) is not None
 
 
 def is_left(wheel: str) -> bool:
-    return "L" in wheel[1:].upper().replace("WHEEL", "")
+    return "L" in wheel.upper().replace("WHEEL", "").replace("MIDDLE", "")
 
 
 def car_outputs(graph: Graph, parts: Mapping[str, Equations]) -> dict[Variable, Expr]:

@@ -99,7 +99,7 @@ def select_gear(m: Equations, shift_time: Expr, sequential: bool = False) -> Sel
     lowest = m.let("lowestGear", select(any_of(by_motor, has_reverse), -1, 0))
 
     request = m.signal("gearRequest", m.input(interface.GEAR_REQUEST, shared=True))
-    asked_at_start = m.parameter(interface.INITIAL_GEAR)
+    asked_at_start = S.Zero if m.is_power_take_off() else m.parameter(interface.INITIAL_GEAR)
     m.require(
         less(asked_at_start, len(ratios) + 1), "gears", f"has {len(ratios)} gears; InitialGear is higher"
     )

@@ -46,7 +46,12 @@ def test_behind_a_primary_drive_the_shift_point_is_still_a_share_of_the_engines_
     assert rig.run(inputs={"Throttle": 1})["Gear"] == gear
 
 
-def test_and_the_clutch_bites_by_the_engines_rpm():
+def test_the_initial_gear_is_that_of_the_gearbox_that_drives_the_wheels():
+    rig = bike({"InitialGear": 2})
+    assert (rig["Gear"], rig["pumpBox.gear"]) == (2, 0)
+
+
+def test_behind_a_primary_drive_the_clutch_bites_by_the_engines_rpm():
     assert bike({"InitialEngineRpm": 1300 + 250}).run()["clutch.capacity"] == approx(200 / 4)
 
 

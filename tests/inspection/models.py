@@ -1,4 +1,4 @@
-"""Drivetrains small enough to derive by hand. No two values are equal, so that no mix-up can hide."""
+"""Drivetrains small enough for closed forms. No two values are equal, so that no mix-up can hide."""
 
 import sympy
 

@@ -5,6 +5,7 @@ from pytest import approx
 
 import halfshaft
 from halfshaft.model.derivation import derive
+from halfshaft.model.interface import is_front, is_left
 from tests.support import Rig, fmu_of
 
 
@@ -80,3 +81,17 @@ def test_a_free_speed_without_inertia_gets_the_documented_one_and_a_notice(rig, 
 
 def test_a_model_without_wheels_or_engine_has_no_car_variables(rig):
     assert {"Throttle", "EngineRpm"}.isdisjoint(rig.variables)
+
+
+@pytest.mark.parametrize(
+    "corners",
+    [
+        "FL FR RL RR",
+        "LF RF LR RR",
+        "wheelFL wheelFR wheelRL wheelRR",
+        "leftFront rightFront leftRear rightRear",
+    ],
+)
+def test_a_wheels_name_tells_its_corner(corners):
+    found = [(is_front(name), is_left(name)) for name in corners.split()]
+    assert found == [(True, True), (True, False), (False, True), (False, False)]

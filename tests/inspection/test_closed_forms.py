@@ -1,4 +1,4 @@
-"""The derivation against formulas worked out by hand."""
+"""The derivation against closed forms worked out apart from it."""
 
 import math
 
