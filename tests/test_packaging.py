@@ -4,7 +4,7 @@ import subprocess
 import sys
 import tomllib
 
-from tests.support.builds import ROOT
+from tests.support.builds import ROOT, run_cli
 
 
 def test_every_data_file_is_packaged():
@@ -13,6 +13,11 @@ def test_every_data_file_is_packaged():
         packaged = {path for pattern in layout["package-data"]["*"] for path in folder.glob(pattern)}
         data = {path for path in folder.rglob("*") if path.is_file() and path.suffix not in (".py", ".pyc")}
         assert data - packaged == set()
+
+
+def test_the_version_is_the_projects():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    assert run_cli("--version").out == f"halfshaft {project['version']}\n"
 
 
 def test_help_imports_nothing_heavy():

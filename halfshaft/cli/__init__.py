@@ -3,6 +3,8 @@
 import importlib
 import logging
 import sys
+from importlib import metadata
+from typing import Annotated
 
 import typer
 
@@ -20,9 +22,24 @@ def application() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
+    app.callback()(_general_options)
     for name in COMMANDS:
         app.command()(getattr(importlib.import_module(f"{__name__}.{name}"), name))
     return app
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"halfshaft {metadata.version('halfshaft')}")
+        raise typer.Exit
+
+
+def _general_options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Only declares them: each acts through its callback."""
 
 
 def main(arguments: list[str] | None = None) -> None:
