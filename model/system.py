@@ -57,7 +57,6 @@ class Constraint(Stored):
     """A row; what it stores is its torque. An inertia that couples free speeds is a compliant row too."""
 
     terms: Mapping[int, Expr]  # by shaft: a row of G
-    jacobian: Mapping[int, Expr]  # by free speed: a row of G·T
     lower: Expr
     upper: Expr
     compliance: Expr

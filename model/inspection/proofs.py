@@ -144,12 +144,8 @@ class _Case:
         for shown in self.shown.constraints:
             expected = self._reference.gradient(shown.row.terms)
             yield from self._compare(shown.name, shown.jacobian, expected)
-            row = compiled[shown.name]
-            for ours in (
-                self._compiled(row.terms),
-                {i: self._form(entry) for i, entry in row.jacobian.items()},
-            ):
-                yield from self._compare(f"the compiled {shown.name}", ours, expected)
+            ours = self._compiled(compiled[shown.name].terms)
+            yield from self._compare(f"the compiled {shown.name}", ours, expected)
 
     def _compare(self, name: str, ours: Vector, expected: Vector) -> Iterator[str]:
         for i, excess in _differences(ours, expected, self._brackets):
