@@ -72,12 +72,12 @@ def _found(
 
 
 def _nearest(graph: Graph, parts: Mapping[str, Equations], start: Port, signal: Signal) -> Expr | None:
+    reached = ((port, ()) for port in graph.neighbours(start)) if signal.adjacent else graph.routes(start)
     offers = [
         (offer.fallback, not graph.reaches_a_wheel(port.component), offer, route)
-        for port, route in graph.routes(start)
+        for port, route in reached
         if (offer := parts[port.component].statement.published.get(signal.name))
         and offer.towards == port.flange
-        and not (route and signal.adjacent)
     ]
     if not offers:
         return None

@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -44,7 +44,9 @@ class ReportFolder:
         self._path = path
 
     def check_free(self, names: Iterable[str]) -> None:
-        own = self._earlier()
+        self._check_free(names, self._earlier())
+
+    def _check_free(self, names: Iterable[str], own: Container[str]) -> None:
         for path in (self._path / name for name in names if name not in own):
             if path.exists():
                 cause = "is not as an earlier report left it, and would be replaced; move it, or choose another -o"
@@ -52,8 +54,8 @@ class ReportFolder:
 
     def replace_with(self, files: Sequence[Path]) -> None:
         entries = {file.name: _entry(file) for file in files}
-        self.check_free(entries)
         earlier = self._earlier()
+        self._check_free(entries, earlier)
         self._record([*earlier.values(), *entries.values()])  # true wherever the rest is interrupted
         publish(files, self._path)
         for name in earlier.keys() - entries.keys():

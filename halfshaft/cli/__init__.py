@@ -3,7 +3,6 @@
 import importlib
 import logging
 import sys
-from importlib import metadata
 from typing import Annotated
 
 import typer
@@ -30,6 +29,8 @@ def application() -> typer.Typer:
 
 def _print_version(asked: bool) -> None:
     if asked:
+        from importlib import metadata  # slow to import
+
         typer.echo(f"halfshaft {metadata.version('halfshaft')}")
         raise typer.Exit
 
