@@ -14,7 +14,7 @@ from halfshaft.model.description import Description
 from halfshaft.model.energy import book_energy, book_stored_energy
 from halfshaft.model.equations import Equations
 from halfshaft.model.errors import InputError, Place, located, notices
-from halfshaft.model.functions import UNBOUNDED, greater, select
+from halfshaft.model.functions import UNBOUNDED, exact, greater, select
 from halfshaft.model.graph import Graph
 from halfshaft.model.handover import hand_over, loop_error
 from halfshaft.model.kinematics import Kinematics
@@ -87,7 +87,7 @@ def _nominal_values(description: Description, statements: Mapping[str, Statement
         definitions = in_dependency_order(definitions)
     except CycleError as error:
         raise loop_error(description, error) from None
-    values = {s: Rational(repr(v.start)) for each in statements.values() for v, s in each.parameters.items()}
+    values = {s: exact(v.start) for each in statements.values() for v, s in each.parameters.items()}
     constant: dict[Symbol, Expr] = {}
     for symbol, value in definitions.items():
         if all(used in values or used in constant for used in value.free_symbols):

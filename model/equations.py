@@ -12,12 +12,12 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from sympy import Add, Expr, Float, Rational, Symbol, sympify
+from sympy import Add, Expr, Float, Symbol, sympify
 
 from halfshaft.model import primitives, system
 from halfshaft.model.component import Component
 from halfshaft.model.errors import suggest
-from halfshaft.model.functions import UNBOUNDED, Value, equal, less, select
+from halfshaft.model.functions import UNBOUNDED, Value, equal, exact, less, select
 from halfshaft.model.graph import Graph, Port
 from halfshaft.model.primitives import (
     Inertia,
@@ -277,7 +277,7 @@ class Equations:
 
     def _terms(self, weighted_sum: Expr) -> Terms:
         # Fractions keep the derivation exact, so that its proofs hold for a ratio written as 3.7.
-        weighted_sum = weighted_sum.xreplace({f: Rational(repr(float(f))) for f in weighted_sum.atoms(Float)})
+        weighted_sum = weighted_sum.xreplace({f: exact(f) for f in weighted_sum.atoms(Float)})
         present = weighted_sum.free_symbols
         terms = {port: weighted_sum.diff(speed) for speed, port in self._ports.items() if speed in present}
         at_rest = weighted_sum.xreplace(dict.fromkeys(self._ports, sympify(0)))

@@ -10,7 +10,7 @@ from functools import reduce
 from itertools import pairwise
 from typing import Any, TypeAlias
 
-from sympy import Add, Expr, Function, S, oo, pi, sympify
+from sympy import Add, Expr, Function, Rational, S, oo, pi, sympify
 
 Value: TypeAlias = Expr | float
 Points: TypeAlias = Sequence[tuple[Expr, Expr]]
@@ -21,6 +21,11 @@ UNBOUNDED = oo
 RPM = pi / 30
 #: Stands in for a divisor of 0 where the quotient may just as well be huge.
 TINY = 1e-12
+
+
+def exact(number: float) -> Expr:
+    """The fraction that the number reads as: 0.1 is 1/10."""
+    return Rational(repr(float(number)))
 
 
 def _known(*arguments: Expr) -> bool:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 
+from halfshaft.model.constants import FOLLOW_REQUEST, GRAVITY, RPM
 from halfshaft.validation.instance import Instance
 from halfshaft.validation.metrics import STOPPED
 from halfshaft.validation.parts import (
@@ -16,10 +17,8 @@ from halfshaft.validation.parts import (
 )
 from halfshaft.validation.runner import Steps
 
-RPM = math.pi / 30  # rad/s
 REACTION = 0.01  # s between the driver's decisions, when one may be due
 DYNAMOMETER_STEP = 0.05  # s between changes of the road's tilt
-GRAVITY = 9.80665  # m/s², only to scale a controller's gain
 
 _SHIFT_UP_AT = 0.92  # of the redline, at full throttle
 _LIGHT_SHIFT_UP_AT = 0.55  # and at none
@@ -31,7 +30,6 @@ _WORTHWHILE = 0.3  # m/s for a run-up to go on
 _LONGEST_HOLD = 0.1  # s between decisions otherwise
 _HARDEST_ACCELERATION = 25.0  # m/s², of a car
 _HARDEST_REVVING = 3000.0  # rad/s², of an engine
-FOLLOW_REQUEST = 3  # the Selector position in which an automatic holds a gear
 
 
 def _clamp(value: float, low: float = 0.0, high: float = 1.0) -> float:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from halfshaft.model.constants import RPM
 from halfshaft.validation.checks import energy_text
 from halfshaft.validation.differential_laws import not_loaded, obeys_its_law
-from halfshaft.validation.driver import RPM
 from halfshaft.validation.events import STUCK, Event, Locking, Shift, Transition
 from halfshaft.validation.findings import Check
 from halfshaft.validation.metrics import KMH, STOPPED, first

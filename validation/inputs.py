@@ -10,14 +10,14 @@ from pathlib import Path
 
 import numpy as np
 
+from halfshaft.model.constants import FOLLOW_REQUEST
 from halfshaft.model.errors import InputError, Place, closest, located, notices, suggest
 from halfshaft.model.files import read_text
-from halfshaft.validation.driver import FOLLOW_REQUEST
 from halfshaft.validation.instance import Instance
 from halfshaft.validation.metrics import first
 from halfshaft.validation.parts import parts_of, ratios, start_in
 from halfshaft.validation.results import Column
-from halfshaft.validation.runner import Script, Steps
+from halfshaft.validation.runner import Script, Steps, steps_in
 
 MAX_INPUT_BYTES = 256 * 2**20
 _DELIMITERS = ",;\t|"
@@ -96,7 +96,7 @@ class InputFile:
         if times[1:].size and {heading.name for heading in self.headings} >= _RECORDED:
             # Each row of a recording holds the inputs of the step that ends there.
             times, columns, smooth = times[:-1], {name: values[1:] for name, values in columns.items()}, set()
-        count = math.ceil(duration / step - 1e-6)
+        count = int(steps_in(duration, step))
 
         def play(fmu: Instance) -> Steps:
             if gear is not None:

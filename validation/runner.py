@@ -30,6 +30,11 @@ def whole_substeps(length: float, substep: float) -> float:
     return substep * max(1, round(length / substep))
 
 
+def steps_in(duration: float, step: float) -> float:
+    """How many cover it. A last one that only rounding asks for is left out."""
+    return math.ceil(duration / step - 1e-6) if math.isfinite(duration) else math.inf
+
+
 def run(
     fmu: Instance,
     script: Script,
@@ -50,7 +55,7 @@ def run(
     names = [name for name in wanted if name in fmu]
     recorder = fmu.recorder(names)
     most = MAX_RECORDED_VALUES // (len(names) + 1)
-    last = math.ceil(duration / step - 1e-6) if math.isfinite(duration) else math.inf
+    last = steps_in(duration, step)
     too_long = InputError(
         Place(fmu.name), f"the run takes over {most} steps; shorten it or use a longer step"
     )

@@ -4,12 +4,11 @@ from sympy import Add, Expr, Rational, S, sqrt
 
 from halfshaft.model import interface
 from halfshaft.model.component import Component, Flange
+from halfshaft.model.constants import GRAVITY
 from halfshaft.model.equations import Equations
 from halfshaft.model.functions import TINY, clamp, greater, magnitude, maximum, minimum, select
 from halfshaft.model.parameters import Number
 from halfshaft.model.variables import NON_NEGATIVE, POSITIVE
-
-GRAVITY = 9.80665  # m/s²
 
 
 class Body(Component):

@@ -2,6 +2,7 @@ from sympy import Expr, S
 
 from halfshaft.model import interface
 from halfshaft.model.component import Component, Flange, Signal
+from halfshaft.model.constants import FOLLOW_REQUEST
 from halfshaft.model.equations import Equations
 from halfshaft.model.functions import RPM, TINY, clamp, equal, less, magnitude, maximum, minimum, select
 from halfshaft.model.laws import power_unit, shifting
@@ -81,7 +82,10 @@ def _selection(m: Equations) -> tuple[Expr, Expr, Expr]:
     automatic = chosen_direction(m, request, m.speed("output"), manual=False)
     held = m.state("gear", select(less(m.parameter(interface.INITIAL_GEAR), 0), -1, 1))
     held.update = m.let(
-        "gear", select(equal(selector, 0), automatic, select(equal(selector, 3), clamp(request, -1, 1), 0))
+        "gear",
+        select(
+            equal(selector, 0), automatic, select(equal(selector, FOLLOW_REQUEST), clamp(request, -1, 1), 0)
+        ),
     )
     closed = m.state("engagement", 1)
     closing = select(equal(held.update, held.before), closed.before, 0)

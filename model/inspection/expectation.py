@@ -8,7 +8,7 @@ from typing import Any
 from sympy import Expr, S
 
 from halfshaft.model.errors import InputError, Place, suggest
-from halfshaft.model.inspection.point import exact
+from halfshaft.model.functions import exact
 from halfshaft.model.parameters import shown
 
 _OPERATORS: dict[type, Callable[..., Any]] = {

@@ -9,7 +9,8 @@ from functools import cache, cached_property
 from sympy import Expr, Function, S, Symbol, Tuple
 
 from halfshaft.model.definitions import symbols_in
-from halfshaft.model.inspection.point import CONDITIONS, Points, exact
+from halfshaft.model.functions import exact
+from halfshaft.model.inspection.point import CONDITIONS, Points
 
 Form = Callable[[Expr], Expr]
 

@@ -6,17 +6,18 @@ from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 from typing import Any
 
-from sympy import Add, Expr, Mul, Pow, Rational, Symbol
+from sympy import Add, Expr, Mul, Pow, Symbol
 
 from halfshaft.model import functions, interface, system
+from halfshaft.model.constants import FOLLOW_REQUEST
 from halfshaft.model.derivation import Model
 from halfshaft.model.errors import InputError, Place, suggest
+from halfshaft.model.functions import exact
 from halfshaft.model.inspection.road import Road
 from halfshaft.model.parameters import BadValueError, checked_number
 from halfshaft.model.primitives import speed_of
 from halfshaft.model.variables import ANY
 
-_FOLLOW_REQUEST = 3  # the Selector position in which an automatic holds the gear asked for
 _OPERATIONS: dict[Any, Callable[..., float]] = {
     Add: lambda *terms: sum(terms),
     Mul: lambda *factors: math.prod(factors),
@@ -31,11 +32,6 @@ _OPERATIONS: dict[Any, Callable[..., float]] = {
     functions.Magnitude: abs,
 }
 CONDITIONS = (functions.Less, functions.Equal, functions.Not, functions.Both, functions.Either)
-
-
-def exact(number: float) -> Expr:
-    """The fraction that the number reads as: 0.1 is 1/10."""
-    return Rational(repr(float(number)))
 
 
 class Points:
@@ -110,7 +106,7 @@ class Point:
             system.STEP: points.model.description.max_substep,
             Symbol(interface.INITIAL_GEAR.name): gear,
             Symbol(f"{interface.GEAR_REQUEST.name}:input"): gear,
-            Symbol(f"{interface.SELECTOR.name}:input"): _FOLLOW_REQUEST,
+            Symbol(f"{interface.SELECTOR.name}:input"): FOLLOW_REQUEST,
         }
         for box in points.model.components.values():
             if "gearRequest" in box.rewired:

@@ -8,6 +8,7 @@ from sympy import Add, Expr, S
 
 from halfshaft.model import interface
 from halfshaft.model.component import Signal
+from halfshaft.model.constants import FOLLOW_REQUEST
 from halfshaft.model.equations import Equations
 from halfshaft.model.functions import (
     RPM,
@@ -119,7 +120,7 @@ def select_gear(m: Equations, shift_time: Expr, sequential: bool = False) -> Sel
         automatic = select(greater(direction, 0), forwards, direction)
         automatic = select(may_turn(direction, m.speed("output")), automatic, held.before)
         wanted, parked = (
-            select(equal(selector, 0), automatic, select(equal(selector, 3), wanted, 0)),
+            select(equal(selector, 0), automatic, select(equal(selector, FOLLOW_REQUEST), wanted, 0)),
             equal(selector, 2),
         )
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from matplotlib.figure import Figure
 
+from halfshaft.model.constants import RPM
 from halfshaft.validation.checks import energy_text
-from halfshaft.validation.driver import RPM
 from halfshaft.validation.events import Event, Friction, Locking, Shift, Transition, frictions
 from halfshaft.validation.metrics import KMH
 from halfshaft.validation.parts import Parts

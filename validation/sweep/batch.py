@@ -15,7 +15,7 @@ from halfshaft.validation import metrics
 from halfshaft.validation.instance import Instance, opened
 from halfshaft.validation.parts import parts_of
 from halfshaft.validation.results import Results
-from halfshaft.validation.runner import MAX_SUBSTEPS_PER_RUN, USUAL_STEP, Script, whole_substeps
+from halfshaft.validation.runner import MAX_SUBSTEPS_PER_RUN, USUAL_STEP, Script, steps_in, whole_substeps
 from halfshaft.validation.scenarios import SCENARIOS
 from halfshaft.validation.settings import check_left_alone
 from halfshaft.validation.sweep.variants import Variant
@@ -99,7 +99,7 @@ def _drive(
             f"a run of {duration:g} s takes over {MAX_SUBSTEPS_PER_RUN} substeps; shorten it"
         )
     tick = whole_substeps(USUAL_STEP, fmu["MaxSubstep"])
-    last = math.ceil(duration / tick - 1e-6) if math.isfinite(duration) else math.inf
+    last = steps_in(duration, tick)
     steps, recorder, ticks = script(fmu), fmu.recorder(recorded), [0]
     hold = next(steps, None)
     fmu.start()

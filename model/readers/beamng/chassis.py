@@ -1,5 +1,6 @@
 """Wheels, tires and the body."""
 
+from halfshaft.model.constants import GRAVITY
 from halfshaft.model.interface import is_front
 from halfshaft.model.readers.beamng.draft import Draft
 from halfshaft.model.readers.beamng.nodes import Nodes, Point
@@ -8,7 +9,6 @@ from halfshaft.model.readers.beamng.sources import Source
 from halfshaft.model.readers.beamng.syntax import printable
 from halfshaft.model.readers.beamng.wheels import Wheel, read_wheels
 
-_GRAVITY = 9.80665  # m/s²
 #: A vehicle counts as whole while it lacks one part, or at most this many for each that it has.
 _MOST_MISSING_SHARE = 0.1
 #: m. Hubs closer than this along the vehicle are on one axle.
@@ -41,7 +41,7 @@ def add_chassis(draft: Draft, source: Source, names: list[str]) -> None:
         if name in rows and (radius := rows[name].radius) is not None:
             tire["radius"] = radius
         if body:
-            tire["nominalLoad"] = max(round(body["mass"] * _GRAVITY / len(names)), 1)
+            tire["nominalLoad"] = max(round(body["mass"] * GRAVITY / len(names)), 1)
         tires[name] = draft.add(draft.unused_name(f"tire{name}"), "tire", rows.get(name), **tire)
         draft.description.connect(f"{name}.rim", f"{tires[name]}.hub")
     draft.description.connect(f"{body_name}.road", *(f"{tire}.road" for tire in tires.values()))

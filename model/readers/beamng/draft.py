@@ -1,6 +1,5 @@
 """The description while it is being made, and what every device's translation needs to know."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -12,7 +11,6 @@ from halfshaft.model.readers.beamng.report import Report
 from halfshaft.model.readers.beamng.settings import Settings
 from halfshaft.model.readers.beamng.syntax import printable
 
-RPM = math.pi / 30  # rad/s
 LOSSES = ("friction", "dynamicFriction", "torqueLossCoef")
 #: kg·m². The game's transmissions have no inertia, but a shaft that can turn by itself needs some.
 TOKEN_INERTIA = 0.001

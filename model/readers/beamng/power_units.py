@@ -4,10 +4,11 @@ import math
 
 import numpy as np
 
+from halfshaft.model.constants import RPM
 from halfshaft.model.readers.beamng.couplings import CAPACITY_KEYS
 from halfshaft.model.readers.beamng.curves import Curve, Samples, read_curve
 from halfshaft.model.readers.beamng.devices import Device
-from halfshaft.model.readers.beamng.draft import RPM, Draft, Drive, Ends
+from halfshaft.model.readers.beamng.draft import Draft, Drive, Ends
 from halfshaft.model.readers.beamng.syntax import printable
 
 _BOOSTERS = ("turbocharger", "supercharger")
