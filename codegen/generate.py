@@ -9,7 +9,7 @@ import jinja2
 from casadi import SX
 
 from halfshaft.codegen.kernels import Kernel, Kernels
-from halfshaft.model.limits import MAX_SUBSTEPS_PER_STEP
+from halfshaft.model.base.limits import MAX_SUBSTEPS_PER_STEP
 from halfshaft.model.system import System
 
 _FIXED_FILES = ("drivetrain.h", "state.h", "solver.h", "step.h")

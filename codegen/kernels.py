@@ -10,8 +10,8 @@ from sympy import Add, Expr, S, Symbol
 from halfshaft.codegen import qp
 from halfshaft.codegen.staging import Slots, Stage, Stages, Translation
 from halfshaft.model import system as symbols
-from halfshaft.model.definitions import in_dependency_order
-from halfshaft.model.linear import weighted_sum
+from halfshaft.model.base.definitions import in_dependency_order
+from halfshaft.model.base.linear import weighted_sum
 from halfshaft.model.system import Stored, System
 
 # rad/s. A slower free speed becomes exactly 0: a held wheel reads 0.0, and nothing decays into subnormals.

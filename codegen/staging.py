@@ -10,7 +10,7 @@ import casadi
 from casadi import SX
 from sympy import Expr, S, Symbol, sin
 
-from halfshaft.model import functions
+from halfshaft.model.language import functions
 
 #: Stands for infinity, so that no operation on a bound gives NaN.
 UNBOUNDED = 1e30
@@ -117,7 +117,9 @@ class Translation:
         if expression.is_Pow:
             return [expression.base], lambda base: _power(base, expression.exp)
         if expression.func not in _OPERATIONS:
-            raise ValueError(f"{expression.func} cannot be generated; use those of halfshaft.model.functions")
+            raise ValueError(
+                f"{expression.func} cannot be generated; use those of halfshaft.model.language.functions"
+            )
         return expression.args, _OPERATIONS[expression.func]
 
     def _grouped(self, expression: Expr, stage: Stage) -> list[Expr]:

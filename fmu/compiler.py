@@ -13,7 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from halfshaft.model.errors import HalfshaftError, InputError, Place, notices, suggest
+from halfshaft.model.base.errors import HalfshaftError, InputError, Place, notices, suggest
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from halfshaft.fmu.interface import list_entries, markup_safe
 from halfshaft.fmu.licenses import licenses
-from halfshaft.model.derivation import Model
-from halfshaft.model.inspection.equations import equations_html
-from halfshaft.model.inspection.layout import layout_svg
-from halfshaft.model.variables import ANY
-from halfshaft.model.writer import to_toml
+from halfshaft.model.base.variables import ANY
+from halfshaft.model.derivation.derive import Model
+from halfshaft.model.description.writer import to_toml
+from halfshaft.model.inspection.render.equations import equations_html
+from halfshaft.model.inspection.render.layout import layout_svg
 
 
 def documentation(model: Model, guid: str, platforms: Sequence[str]) -> dict[str, str]:

@@ -5,8 +5,8 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Literal
 
+from halfshaft.model.base.variables import Variable
 from halfshaft.model.system import System
-from halfshaft.model.variables import Variable
 
 Causality = Literal["input", "parameter", "output"]
 

@@ -10,7 +10,7 @@ from lxml import etree
 from halfshaft.fmu.interface import Entry, markup_safe, model_identifier
 from halfshaft.fmu.sources import MAIN_SOURCE
 from halfshaft.fmu.units import base_unit
-from halfshaft.model.variables import FOLLOW, Variable
+from halfshaft.model.base.variables import FOLLOW, Variable
 
 _NAME_PART = r"[A-Za-z_][A-Za-z0-9_]*(\[\d+(,\d+)*\])?"
 _STRUCTURED_NAME = re.compile(rf"{_NAME_PART}(\.{_NAME_PART})*", re.ASCII)

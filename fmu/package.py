@@ -10,8 +10,8 @@ from halfshaft.fmu.documentation import documentation
 from halfshaft.fmu.interface import list_entries, model_identifier
 from halfshaft.fmu.model_description import model_description
 from halfshaft.fmu.sources import MAIN_SOURCE, assemble_sources
-from halfshaft.model.derivation import Model
-from halfshaft.model.files import replacing
+from halfshaft.model.base.files import replacing
+from halfshaft.model.derivation.derive import Model
 
 _ZIP_EPOCH = (1980, 1, 1, 0, 0, 0)
 _ZIP_UNIX = 3

@@ -12,8 +12,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from halfshaft.codegen.generate import c_string, generate
 from halfshaft.fmu.interface import list_entries, model_identifier
+from halfshaft.model.base.variables import Range, Variable
 from halfshaft.model.system import System
-from halfshaft.model.variables import Range, Variable
 
 MAIN_SOURCE = "fmi.c"
 

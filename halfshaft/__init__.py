@@ -15,14 +15,14 @@ if TYPE_CHECKING:
     from halfshaft.api.simulate import simulate as simulate
     from halfshaft.api.sweep import sweep as sweep
     from halfshaft.api.validate import validate as validate
-    from halfshaft.model.description import Description as Description
-    from halfshaft.model.errors import HalfshaftError as HalfshaftError
-    from halfshaft.model.errors import InputError as InputError
+    from halfshaft.model.base.errors import HalfshaftError as HalfshaftError
+    from halfshaft.model.base.errors import InputError as InputError
+    from halfshaft.model.description.description import Description as Description
 
 _MODULES = {
-    "Description": "model.description",
-    "HalfshaftError": "model.errors",
-    "InputError": "model.errors",
+    "Description": "model.description.description",
+    "HalfshaftError": "model.base.errors",
+    "InputError": "model.base.errors",
     "build": "api.build",
     "convert": "api.convert",
     "inspect": "api.inspect",

@@ -1,8 +1,9 @@
 """All that a component of your own imports. docs/custom-components.md shows how to write one."""
 
-from halfshaft.model.component import Component, Flange, Signal
-from halfshaft.model.equations import Equations
-from halfshaft.model.functions import (
+from halfshaft.model.base.variables import ANY, FRACTION, NON_NEGATIVE, POSITIVE, Range
+from halfshaft.model.language.component import Component, Flange, Signal
+from halfshaft.model.language.equations import Equations
+from halfshaft.model.language.functions import (
     RPM,
     UNBOUNDED,
     all_of,
@@ -18,8 +19,7 @@ from halfshaft.model.functions import (
     negation,
     select,
 )
-from halfshaft.model.parameters import ABSENT, REQUIRED, Choice, Flag, Number, Numbers, Table
-from halfshaft.model.variables import ANY, FRACTION, NON_NEGATIVE, POSITIVE, Range
+from halfshaft.model.language.parameters import ABSENT, REQUIRED, Choice, Flag, Number, Numbers, Table
 
 __all__ = [
     "ABSENT",

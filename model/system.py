@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 from sympy import Expr, Symbol
 
-from halfshaft.model.variables import Variable
+from halfshaft.model.base.variables import Variable
 
 STEP = Symbol("h", positive=True)  # the substep's length, s
 TIME = Symbol("t", real=True)  # the middle of the substep, s

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import halfshaft
-from halfshaft.model.derivation import derive
+from halfshaft.model.derivation.derive import derive
 from tests.support.builds import ROOT, run_cli
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

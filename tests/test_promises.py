@@ -9,9 +9,9 @@ import typer
 import halfshaft
 from halfshaft import authoring
 from halfshaft.cli import application
-from halfshaft.model.catalogue import component_types
-from halfshaft.model.derivation import derive
-from halfshaft.model.presets import preset_names
+from halfshaft.model.derivation.derive import derive
+from halfshaft.model.description.presets import preset_names
+from halfshaft.model.library.catalogue import component_types
 
 PROMISES = Path(__file__).with_name("promises.txt")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from halfshaft.model.derivation import Model
+from halfshaft.model.derivation.derive import Model
 from halfshaft.validation.findings import Picture, Section
 from halfshaft.validation.instance import Instance
 from halfshaft.validation.parts import Parts

@@ -4,10 +4,10 @@ import logging
 from pathlib import Path
 
 from halfshaft.fmu.package import build_fmu
-from halfshaft.model.catalogue import component_types
-from halfshaft.model.derivation import Model, derive
-from halfshaft.model.description import Description
-from halfshaft.model.errors import notices
+from halfshaft.model.base.errors import notices
+from halfshaft.model.derivation.derive import Model, derive
+from halfshaft.model.description.description import Description
+from halfshaft.model.library.catalogue import component_types
 
 
 def build_for_running(

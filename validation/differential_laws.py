@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from halfshaft.model.component import Component
+from halfshaft.model.language.component import Component
 from halfshaft.validation.events import STUCK
 from halfshaft.validation.findings import Check
 from halfshaft.validation.instance import Instance

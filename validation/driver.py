@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from halfshaft.model.constants import FOLLOW_REQUEST, GRAVITY, RPM
+from halfshaft.model.base.constants import FOLLOW_REQUEST, GRAVITY, RPM
 from halfshaft.validation.instance import Instance
 from halfshaft.validation.metrics import STOPPED
 from halfshaft.validation.parts import (

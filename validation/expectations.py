@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from halfshaft.model.constants import RPM
+from halfshaft.model.base.constants import RPM
 from halfshaft.validation.checks import energy_text
 from halfshaft.validation.differential_laws import not_loaded, obeys_its_law
 from halfshaft.validation.events import STUCK, Event, Locking, Shift, Transition

@@ -7,8 +7,8 @@ from collections.abc import Container, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from halfshaft.model.errors import InputError, Place
-from halfshaft.model.files import replacing
+from halfshaft.model.base.errors import InputError, Place
+from halfshaft.model.base.files import replacing
 
 #: Lists a report's files as sha256sum does, so that one which was edited since counts as the user's.
 LEDGER = ".halfshaft-report"

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from halfshaft.model.constants import FOLLOW_REQUEST
-from halfshaft.model.errors import InputError, Place, closest, located, notices, suggest
-from halfshaft.model.files import read_text
+from halfshaft.model.base.constants import FOLLOW_REQUEST
+from halfshaft.model.base.errors import InputError, Place, closest, located, notices, suggest
+from halfshaft.model.base.files import read_text
 from halfshaft.validation.instance import Instance
 from halfshaft.validation.metrics import first
 from halfshaft.validation.parts import parts_of, ratios, start_in

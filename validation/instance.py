@@ -14,8 +14,8 @@ import numpy as np
 from fmpy import fmi2
 from numpy.typing import NDArray
 
-from halfshaft.model.errors import HalfshaftError, InputError, Place
-from halfshaft.model.variables import Range
+from halfshaft.model.base.errors import HalfshaftError, InputError, Place
+from halfshaft.model.base.variables import Range
 from halfshaft.validation.connections import Connections
 from halfshaft.validation.messages import listening
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from halfshaft.model.component import Component
+from halfshaft.model.language.component import Component
 from halfshaft.validation.energy import EnergyAccount, energy_account
 from halfshaft.validation.events import Shift, Transition, shifts, transitions
 from halfshaft.validation.instance import Instance

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import jinja2
 
-from halfshaft.model.constants import RPM
-from halfshaft.model.derivation import Model
-from halfshaft.model.inspection.equations import equations_html
-from halfshaft.model.inspection.layout import layout_svg
-from halfshaft.model.inspection.report import inertia_html
+from halfshaft.model.base.constants import RPM
+from halfshaft.model.derivation.derive import Model
+from halfshaft.model.inspection.render.equations import equations_html
+from halfshaft.model.inspection.render.layout import layout_svg
+from halfshaft.model.inspection.render.report import inertia_html
 from halfshaft.validation.checks import energy_text
 from halfshaft.validation.findings import Section, Validation
 from halfshaft.validation.results import write_table

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from halfshaft.model.errors import suggest
-from halfshaft.model.files import replacing
+from halfshaft.model.base.errors import suggest
+from halfshaft.model.base.files import replacing
 
 Column = NDArray[Any]
 

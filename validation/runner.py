@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 import numpy as np
 
-from halfshaft.model.errors import InputError, Place
-from halfshaft.model.limits import MAX_SUBSTEPS_PER_STEP
+from halfshaft.model.base.errors import InputError, Place
+from halfshaft.model.base.limits import MAX_SUBSTEPS_PER_STEP
 from halfshaft.validation.instance import Instance
 from halfshaft.validation.results import Results
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from halfshaft.model.errors import InputError, Place, suggest
+from halfshaft.model.base.errors import InputError, Place, suggest
 from halfshaft.validation.driver import REACTION, Driver
 from halfshaft.validation.events import STUCK
 from halfshaft.validation.instance import Instance

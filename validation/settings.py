@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from halfshaft.model.description import Description
-from halfshaft.model.errors import HalfshaftError, InputError, Place, suggest
-from halfshaft.model.parameters import BadValueError, checked_number, shown
-from halfshaft.model.variables import Range
+from halfshaft.model.base.errors import HalfshaftError, InputError, Place, suggest
+from halfshaft.model.base.variables import Range
+from halfshaft.model.description.description import Description
+from halfshaft.model.language.parameters import BadValueError, checked_number, shown
 from halfshaft.validation.instance import Instance
 
 _C_INTEGER = Range(-(2**31), 2**31 - 1)
@@ -21,7 +21,7 @@ def may_be_described(name: str) -> bool:
 
 def left_for_the_fmu(description: Description, overrides: Mapping[str, Any]) -> dict[str, Any]:
     """The overrides that are no keys of the description, such as an input rear.mode. They are taken out of it."""
-    from halfshaft.model.catalogue import component_types, declared  # a ready FMU needs no SymPy
+    from halfshaft.model.library.catalogue import component_types, declared  # a ready FMU needs no SymPy
 
     left = {}
     for name, value in overrides.items():
@@ -78,7 +78,7 @@ def _keys(description: Description | None, name: str) -> list[str]:
     component = name.rpartition(".")[0]
     if description is None or component not in description.parts:
         return []
-    from halfshaft.model.catalogue import component_types
+    from halfshaft.model.library.catalogue import component_types
 
     return [f"{component}.{p.key}" for p in component_types()[description.parts[component].type].parameters]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from halfshaft.model.inspection.proofs import prove
+from halfshaft.model.inspection.proof.proofs import prove
 from halfshaft.validation import metrics, studies
 from halfshaft.validation.bench import Bench
 from halfshaft.validation.building import build_for_running

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from halfshaft.model.derivation import Model
-from halfshaft.model.errors import HalfshaftError, InputError
+from halfshaft.model.base.errors import HalfshaftError, InputError
+from halfshaft.model.derivation.derive import Model
 from halfshaft.validation import metrics, study_sections
 from halfshaft.validation.bench import Bench
 from halfshaft.validation.checks import general_checks

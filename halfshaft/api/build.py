@@ -4,7 +4,7 @@ from typing import Any
 
 from halfshaft.api.load import Source, load, output_path
 from halfshaft.fmu.package import build_fmu
-from halfshaft.model.derivation import derive
+from halfshaft.model.derivation.derive import derive
 
 
 def build(

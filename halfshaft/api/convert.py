@@ -3,11 +3,11 @@ from pathlib import Path
 from typing import Any
 
 from halfshaft.api.load import Source, load, output_path
-from halfshaft.model.derivation import derive
-from halfshaft.model.errors import InputError, Place
-from halfshaft.model.files import replacing
-from halfshaft.model.presets import preset_names, preset_text
-from halfshaft.model.writer import to_toml
+from halfshaft.model.base.errors import InputError, Place
+from halfshaft.model.base.files import replacing
+from halfshaft.model.derivation.derive import derive
+from halfshaft.model.description.presets import preset_names, preset_text
+from halfshaft.model.description.writer import to_toml
 
 
 def convert(

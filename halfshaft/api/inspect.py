@@ -2,8 +2,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from halfshaft.api.load import Source, load
-from halfshaft.model.derivation import derive
-from halfshaft.model.inspection.report import Inspection
+from halfshaft.model.derivation.derive import derive
+from halfshaft.model.inspection.render.report import Inspection
 
 
 def inspect(

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from halfshaft.model.description import Description
-from halfshaft.model.errors import InputError, Place
-from halfshaft.model.readers.sources import read_source
+from halfshaft.model.base.errors import InputError, Place
+from halfshaft.model.description.description import Description
+from halfshaft.model.description.readers.sources import read_source
 
 Source = str | Path | Description
 
@@ -34,7 +34,7 @@ def load(
 
 def _with_vehicle_if_meant(description: Description, path: str) -> Description:
     """A value may be given for the default body or tires, which are otherwise added only at the build."""
-    from halfshaft.model.vehicle import completed, with_vehicle  # it imports SymPy
+    from halfshaft.model.description.vehicle import completed, with_vehicle  # it imports SymPy
 
     return with_vehicle(description) if completed(description).matching(path) else description
 
@@ -46,7 +46,7 @@ def load_plugin(path: Path) -> None:
     try:
         runpy.run_path(str(path))
     except Exception as error:
-        from halfshaft.model.custom import located_in  # it imports SymPy
+        from halfshaft.model.derivation.custom import located_in  # it imports SymPy
 
         raise located_in(str(path), error) from error
 

@@ -1,4 +1,4 @@
-from halfshaft.model import presets as bundled
+from halfshaft.model.description import presets as bundled
 
 
 def presets() -> dict[str, dict[str, str]]:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from halfshaft.api.load import Source, file_stem, load
-from halfshaft.model.description import Description
-from halfshaft.model.errors import InputError, Place, located, notices
+from halfshaft.model.base.errors import InputError, Place, located, notices
+from halfshaft.model.description.description import Description
 from halfshaft.validation import metrics
 from halfshaft.validation.folder import check_writable, publish
 from halfshaft.validation.inputs import InputFile, read_inputs

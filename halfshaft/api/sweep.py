@@ -6,7 +6,7 @@ from typing import Any
 
 from halfshaft.api.load import Source
 from halfshaft.api.simulate import prepared
-from halfshaft.model.errors import InputError, Place, suggest
+from halfshaft.model.base.errors import InputError, Place, suggest
 from halfshaft.validation.folder import publish
 from halfshaft.validation.instance import Instance, opened
 from halfshaft.validation.metrics import METRICS

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from halfshaft.model.errors import HalfshaftError, InputError, notices
+from halfshaft.model.base.errors import HalfshaftError, InputError, notices
 
 #: Each is a module of this package with a function of the same name.
 COMMANDS = ("build", "simulate", "inspect", "validate", "sweep", "convert", "presets")

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from halfshaft.cli.options import Configuration, Plugins, Settings, Source, described, parsed_settings
-from halfshaft.model.errors import HalfshaftError, InputError, Place
+from halfshaft.model.base.errors import HalfshaftError, InputError, Place
 
 
 class Format(StrEnum):

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from halfshaft.model.errors import InputError, Place
+from halfshaft.model.base.errors import InputError, Place
 
 if TYPE_CHECKING:
-    from halfshaft.model.description import Description
+    from halfshaft.model.description.description import Description
 
 Source = Annotated[
     str,

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from halfshaft.cli.options import Configuration, Plugins, Settings, described, parsed_settings
-from halfshaft.model.errors import InputError, Place
+from halfshaft.model.base.errors import InputError, Place
 
 if TYPE_CHECKING:
     from halfshaft.api.load import Source

@@ -5,7 +5,7 @@ import typer
 
 from halfshaft.cli.options import Configuration, Plugins, Settings, Source, parsed_settings
 from halfshaft.cli.simulate import runnable
-from halfshaft.model.errors import HalfshaftError, InputError, Place
+from halfshaft.model.base.errors import HalfshaftError, InputError, Place
 
 _INTERRUPTED = 130  # as a shell reports Ctrl-C
 

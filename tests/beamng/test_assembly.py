@@ -2,12 +2,12 @@ import math
 
 import pytest
 
-from halfshaft.model.errors import InputError
-from halfshaft.model.readers.beamng.assembly import Assembly, Configuration
-from halfshaft.model.readers.beamng.devices import device_trees
-from halfshaft.model.readers.beamng.library import Library
-from halfshaft.model.readers.beamng.report import Report
-from halfshaft.model.readers.beamng.syntax import parse
+from halfshaft.model.base.errors import InputError
+from halfshaft.model.description.readers.beamng.assembly import Assembly, Configuration
+from halfshaft.model.description.readers.beamng.devices import device_trees
+from halfshaft.model.description.readers.beamng.library import Library
+from halfshaft.model.description.readers.beamng.report import Report
+from halfshaft.model.description.readers.beamng.syntax import parse
 from tests.beamng.vehicles import jbeam, powertrain, slots, variables
 
 

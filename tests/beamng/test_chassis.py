@@ -3,7 +3,7 @@
 import pytest
 from pytest import approx
 
-from halfshaft.model.errors import InputError
+from halfshaft.model.base.errors import InputError
 from tests.beamng.vehicles import ENGINE, MOTOR, axle, car, chassis, slots
 
 WHEEL_MASS = 2 * 12 * (0.2 + 0.5)

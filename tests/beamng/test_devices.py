@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from halfshaft.model.derivation import derive
-from halfshaft.model.errors import InputError
+from halfshaft.model.base.errors import InputError
+from halfshaft.model.derivation.derive import derive
 from tests.beamng.vehicles import ENGINE, MOTOR, RATIOS, axle, car, chain, curve, powertrain
 from tests.support import Rig, fmu_of
 

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from halfshaft.model.errors import InputError
-from halfshaft.model.readers.beamng.expressions import Scope
-from halfshaft.model.readers.beamng.library import Library
-from halfshaft.model.readers.beamng.lua import FUNCTIONS
-from halfshaft.model.readers.beamng.report import Report
-from halfshaft.model.readers.beamng.syntax import Document, Origin
+from halfshaft.model.base.errors import InputError
+from halfshaft.model.description.readers.beamng.expressions import Scope
+from halfshaft.model.description.readers.beamng.library import Library
+from halfshaft.model.description.readers.beamng.lua import FUNCTIONS
+from halfshaft.model.description.readers.beamng.report import Report
+from halfshaft.model.description.readers.beamng.syntax import Document, Origin
 
 VARIABLES = {"$x": 3.0, "$zero": 0.0, "$word": "abc", "$components": {"axle": {"ratios": [4.0, 5.0]}}}
 

@@ -9,10 +9,10 @@ import pytest
 from pytest import approx
 
 import halfshaft
-from halfshaft.model.derivation import derive
-from halfshaft.model.errors import InputError
-from halfshaft.model.limits import MAX_FILE_BYTES
-from halfshaft.model.readers.beamng import storage
+from halfshaft.model.base.errors import InputError
+from halfshaft.model.base.limits import MAX_FILE_BYTES
+from halfshaft.model.derivation.derive import derive
+from halfshaft.model.description.readers.beamng import storage
 from tests.beamng.vehicles import ENGINE, axle, car, chain, jbeam, powertrain, slots, written, zipped
 from tests.support import Rig, fmu_of, run_cli, shared
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from halfshaft.model.errors import InputError
-from halfshaft.model.readers.beamng.syntax import parse
+from halfshaft.model.base.errors import InputError
+from halfshaft.model.description.readers.beamng.syntax import parse
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import halfshaft
-from halfshaft.model.presets import preset_names
+from halfshaft.model.description.presets import preset_names
 from tests.fmu.programs import linked_driver
 from tests.fmu.unpacked import Unpacked
 

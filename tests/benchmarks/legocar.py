@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 import halfshaft
-from halfshaft.model.errors import notices
+from halfshaft.model.base.errors import notices
 
 SOLVED = 1e-6  # rad/s of residual
 LAUNCHED = 1.0  # m/s

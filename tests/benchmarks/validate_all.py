@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from halfshaft.model.presets import preset_names
+from halfshaft.model.description.presets import preset_names
 
 
 def rows(path):

@@ -8,10 +8,10 @@ import numpy as np
 from scipy.optimize import lsq_linear
 from sympy import Add, Rational
 
-from halfshaft.model.component import Component, Flange
-from halfshaft.model.description import Description
-from halfshaft.model.parameters import Numbers
-from halfshaft.model.variables import POSITIVE, Variable
+from halfshaft.model.base.variables import POSITIVE, Variable
+from halfshaft.model.description.description import Description
+from halfshaft.model.language.component import Component, Flange
+from halfshaft.model.language.parameters import Numbers
 from tests.support import Rig, fmu_of
 
 NO_BOUND = 1e30

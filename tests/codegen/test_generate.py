@@ -14,8 +14,8 @@ from sympy import Symbol
 
 import halfshaft
 from halfshaft.codegen.generate import generate
-from halfshaft.model.derivation import derive
-from halfshaft.model.variables import Variable
+from halfshaft.model.base.variables import Variable
+from halfshaft.model.derivation.derive import derive
 from tests.benchmarks.speed.cars import many_wheeled
 from tests.support.builds import ROOT
 
@@ -58,7 +58,7 @@ def test_a_small_step_is_printed_as_it_was_reviewed(request):
 def test_the_same_description_gives_the_same_bytes_whatever_the_hash_seed():
     script = (
         "import halfshaft; from halfshaft.codegen.generate import generate;"
-        "from halfshaft.model.derivation import derive;"
+        "from halfshaft.model.derivation.derive import derive;"
         "print(ascii(generate(derive(halfshaft.load('4x4'), vehicle=True).system)))"
     )
     first, second = (

@@ -4,11 +4,11 @@ import inspect
 from pathlib import Path
 
 from halfshaft import Description
-from halfshaft.model.catalogue import component_types, instantiate
-from halfshaft.model.energy import book_energy
-from halfshaft.model.equations import Equations
-from halfshaft.model.graph import Graph
-from halfshaft.model.parameters import ABSENT, REQUIRED, Choice, Flag, Number, Numbers, Table
+from halfshaft.model.derivation.energy import book_energy
+from halfshaft.model.language.equations import Equations
+from halfshaft.model.language.graph import Graph
+from halfshaft.model.language.parameters import ABSENT, REQUIRED, Choice, Flag, Number, Numbers, Table
+from halfshaft.model.library.catalogue import component_types, instantiate
 
 GROUPS = {
     "Power units": "combustionEngine mapEngine electricMotor tableMotor directDrive",

@@ -3,8 +3,8 @@
 import pytest
 
 from halfshaft import Description, InputError
-from halfshaft.model.catalogue import component_types
-from halfshaft.model.derivation import derive
+from halfshaft.model.derivation.derive import derive
+from halfshaft.model.library.catalogue import component_types
 
 MAP = [[1000, -10, 50, 100], [5000, -30, 40, 120]]
 

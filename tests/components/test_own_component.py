@@ -8,7 +8,7 @@ from pytest import approx
 from scipy.integrate import solve_ivp
 
 from halfshaft import authoring
-from halfshaft.model.component import Component
+from halfshaft.model.language.component import Component
 from tests.support import Rig, run_cli
 from tests.support.builds import ROOT
 

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from halfshaft.model.catalogue import component_types
+from halfshaft.model.library.catalogue import component_types
 from tests.components.benches import STEPS
 from tests.components.trees import TYPES, random_tree
 from tests.support import Rig, fmu_of

@@ -14,7 +14,7 @@ import fmpy
 import pytest
 
 from halfshaft.fmu.compiler import compile_c, compile_for_windows
-from halfshaft.model.errors import HalfshaftError
+from halfshaft.model.base.errors import HalfshaftError
 
 DRIVERS = Path(__file__).parent / "drivers"
 

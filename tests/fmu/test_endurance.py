@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from halfshaft.model.presets import preset_names
+from halfshaft.model.description.presets import preset_names
 from tests.fmu.programs import linked_driver, need_linux_gcc, run
 from tests.fmu.unpacked import Unpacked
 from tests.support import fmu_of

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from halfshaft.model import limits
-from halfshaft.model.readers.beamng import limits as beamng
+from halfshaft.model.base import limits
+from halfshaft.model.description.readers.beamng import limits as beamng
 from halfshaft.validation.inputs import MAX_INPUT_BYTES
 from halfshaft.validation.runner import MAX_RECORDED_VALUES, MAX_SUBSTEPS_PER_RUN
 from tests.support import run_cli
@@ -135,7 +135,7 @@ def test_a_folder_with_too_much_text_is_refused(tmp_path):
 
 def test_an_archive_with_too_many_files_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(
-        "halfshaft.model.readers.beamng.storage.MAX_FILES", 100
+        "halfshaft.model.description.readers.beamng.storage.MAX_FILES", 100
     )  # writing the real number is slow
     with zipfile.ZipFile(tmp_path / "mod.zip", "w") as archive:
         for name in many(101):

@@ -11,7 +11,7 @@ import pytest
 
 import halfshaft
 from halfshaft.fmu.compiler import PLATFORMS, compile_c, compile_library
-from halfshaft.model.errors import HalfshaftError, InputError
+from halfshaft.model.base.errors import HalfshaftError, InputError
 from tests.fmu.importer import Library, Unit
 from tests.fmu.programs import (
     binary,

@@ -6,7 +6,7 @@ from ctypes import byref, c_double
 
 import pytest
 
-from halfshaft.model.limits import MAX_SUBSTEPS_PER_STEP
+from halfshaft.model.base.limits import MAX_SUBSTEPS_PER_STEP
 from tests.fmu.importer import RefusedError, Unit
 
 FLAT_OUT = {"Throttle": 1, "GearRequest": 1}

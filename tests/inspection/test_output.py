@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import halfshaft
 from halfshaft import inspect
-from halfshaft.model.inspection.formulas import TEXT, factored, written
+from halfshaft.model.inspection.analysis.formulas import TEXT, factored, written
 from tests.inspection.models import described, equal, front_drive, planetary_set
 from tests.support import run_cli
 

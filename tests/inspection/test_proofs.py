@@ -6,13 +6,13 @@ import pytest
 from sympy import Symbol
 
 import halfshaft
-from halfshaft.model import kinematics
-from halfshaft.model.components.differential import Differential
-from halfshaft.model.derivation import derive
-from halfshaft.model.equations import Equations
-from halfshaft.model.inspection.mechanics import Mechanics
-from halfshaft.model.inspection.proofs import prove
-from halfshaft.model.laws import shifting
+from halfshaft.model.derivation import kinematics
+from halfshaft.model.derivation.derive import derive
+from halfshaft.model.inspection.analysis.mechanics import Mechanics
+from halfshaft.model.inspection.proof.proofs import prove
+from halfshaft.model.language.equations import Equations
+from halfshaft.model.library.laws import shifting
+from halfshaft.model.library.transmission.differential import Differential
 from tests.components.trees import random_tree
 from tests.inspection.models import all_wheel_drive, planetary_set
 from tests.support import run_cli, shared

@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import halfshaft
-from halfshaft.model.catalogue import component_types
-from halfshaft.model.derivation import derive
-from halfshaft.model.presets import preset_text
-from halfshaft.model.readers.toml import parse_toml
+from halfshaft.model.derivation.derive import derive
+from halfshaft.model.description.presets import preset_text
+from halfshaft.model.description.readers.toml import parse_toml
+from halfshaft.model.library.catalogue import component_types
 
 KART = preset_text("kart")
 ODD_TEXT = st.sampled_from(

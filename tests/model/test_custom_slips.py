@@ -2,7 +2,7 @@
 
 import pytest
 
-from halfshaft.model.component import Component
+from halfshaft.model.language.component import Component
 from tests.support import run_cli
 
 PLUGIN = """\

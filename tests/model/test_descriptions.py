@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 import halfshaft
-from halfshaft.model.derivation import derive
-from halfshaft.model.presets import preset_names, preset_text
-from halfshaft.model.readers.toml import parse_toml
-from halfshaft.model.writer import to_toml
+from halfshaft.model.derivation.derive import derive
+from halfshaft.model.description.presets import preset_names, preset_text
+from halfshaft.model.description.readers.toml import parse_toml
+from halfshaft.model.description.writer import to_toml
 from tests.drivetrain.cars import skidpad_file
 from tests.support import run_cli
 

@@ -4,8 +4,8 @@ import pytest
 from pytest import approx
 
 import halfshaft
-from halfshaft.model.derivation import derive
-from halfshaft.model.interface import is_front, is_left
+from halfshaft.model.derivation.derive import derive
+from halfshaft.model.language.interface import is_front, is_left
 from tests.support import Rig, fmu_of
 
 

@@ -5,7 +5,7 @@ from fmpy.validation import validate_fmu
 from pytest import approx
 
 import halfshaft
-from halfshaft.model.derivation import derive
+from halfshaft.model.derivation.derive import derive
 from tests.benchmarks.skidpad import PUBLISHED, launch_and_stop
 from tests.support import fmu_of, shared
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import halfshaft
-from halfshaft.model.catalogue import instantiate
+from halfshaft.model.library.catalogue import instantiate
 from halfshaft.validation.checks import general_checks
 from halfshaft.validation.differential_laws import TYPES, obeys_its_law
 from halfshaft.validation.expectations import EXPECTATIONS

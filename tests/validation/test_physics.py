@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from halfshaft.model.presets import preset_names
+from halfshaft.model.description.presets import preset_names
 from halfshaft.validation import events, metrics, studies
 from halfshaft.validation.energy import energy_account, energy_variables
 from halfshaft.validation.instance import opened

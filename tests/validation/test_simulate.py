@@ -9,7 +9,7 @@ from fmpy.validation import validate_fmu
 from matplotlib.image import imread
 
 import halfshaft
-from halfshaft.model.presets import preset_names
+from halfshaft.model.description.presets import preset_names
 from halfshaft.validation.scenarios import SCENARIOS
 from tests.support import fmu_of, run_cli
 from tests.validation.models import TwoInertias

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from matplotlib.figure import Figure
 
-from halfshaft.model.constants import RPM
+from halfshaft.model.base.constants import RPM
 from halfshaft.validation.checks import energy_text
 from halfshaft.validation.events import Event, Friction, Locking, Shift, Transition, frictions
 from halfshaft.validation.metrics import KMH

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 from matplotlib.figure import Figure
 
-from halfshaft.model.constants import RPM
+from halfshaft.model.base.constants import RPM
 from halfshaft.validation.events import Shift, shifts
 from halfshaft.validation.metrics import KMH
 from halfshaft.validation.parts import Parts

@@ -16,8 +16,8 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from halfshaft.model.errors import notices
-from halfshaft.model.files import replacing
+from halfshaft.model.base.errors import notices
+from halfshaft.model.base.files import replacing
 from halfshaft.validation.results import Column
 
 # Okabe and Ito's palette, without the yellow that is lost on white.

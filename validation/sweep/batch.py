@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from halfshaft.model.errors import HalfshaftError
+from halfshaft.model.base.errors import HalfshaftError
 from halfshaft.validation import metrics
 from halfshaft.validation.instance import Instance, opened
 from halfshaft.validation.parts import parts_of

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 
-from halfshaft.model.errors import InputError, Place
+from halfshaft.model.base.errors import InputError, Place
 from halfshaft.validation.sweep.batch import Job, Outcome
 from halfshaft.validation.sweep.variants import Variant
 

@@ -6,9 +6,9 @@ import random
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from halfshaft.model.errors import InputError, Place
-from halfshaft.model.parameters import BadValueError, checked_number, shown
-from halfshaft.model.variables import ANY
+from halfshaft.model.base.errors import InputError, Place
+from halfshaft.model.base.variables import ANY
+from halfshaft.model.language.parameters import BadValueError, checked_number, shown
 from halfshaft.validation.instance import Instance
 from halfshaft.validation.settings import variables_named
 

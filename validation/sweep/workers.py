@@ -7,7 +7,7 @@ import time
 from collections.abc import Generator, Sequence
 from concurrent.futures import BrokenExecutor, as_completed
 
-from halfshaft.model.errors import HalfshaftError, InputError, Place
+from halfshaft.model.base.errors import HalfshaftError, InputError, Place
 from halfshaft.validation.sweep.batch import Job, Outcome, run_batch, running
 from halfshaft.validation.sweep.variants import Variant
 

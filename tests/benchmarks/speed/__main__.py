@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import halfshaft
-from halfshaft.model.derivation import derive
-from halfshaft.model.presets import preset_names
+from halfshaft.model.derivation.derive import derive
+from halfshaft.model.description.presets import preset_names
 from tests.benchmarks.speed.cars import manual_4x4
 from tests.benchmarks.speed.programs import Steps, figures, time_qps
 

@@ -5,7 +5,7 @@ import re
 import fmpy
 
 import halfshaft
-from halfshaft.model.description import Description, Part
+from halfshaft.model.description.description import Description, Part
 
 GEAR = 2
 _AUTOMATIC_ONLY = ("shiftUpAt", "shiftDownAt", "shiftLightFactor")

@@ -1,1 +1,0 @@
-"""One component to a file. `catalogue` imports them all, so a new one needs no other change."""

@@ -1,0 +1,91 @@
+"""Runs a user's own component, and turns the slips that are easy to make there into located errors."""
+
+import traceback
+from collections.abc import Iterator, Mapping
+from types import FunctionType
+
+from sympy import Add, Basic, Expr, Mul, Pow, Symbol, preorder_traversal, sin
+
+from halfshaft.model.base.definitions import reached_from
+from halfshaft.model.base.errors import InputError, Place
+from halfshaft.model.derivation.wiring import solved_symbols
+from halfshaft.model.language.equations import Equations
+from halfshaft.model.language.functions import Opaque
+from halfshaft.model.language.graph import Graph
+from halfshaft.model.language.primitives import Statement
+
+
+def located_in(file: str, error: Exception) -> InputError:
+    """An exception from the user's Python, at the last line of `file` that it passed through."""
+    lines = [at.lineno for at in traceback.extract_tb(error.__traceback__) if at.filename == file]
+    place = Place(file, lines[-1] if lines else getattr(error, "lineno", None))
+    return InputError(place, f"{type(error).__name__}: {error}")
+
+
+def state_equations(m: Equations) -> None:
+    if m.component.is_built_in():
+        return m.component.equations(m)
+    try:
+        return m.component.equations(m)
+    except Exception as error:
+        raise located_in(_source(m).file, error) from error
+
+
+def check_statements(graph: Graph, parts: Mapping[str, Equations]) -> None:
+    """Call it once the signals are wired. Our own components are held to the same rules by the tests."""
+    definitions = {s: value for m in parts.values() for s, value in m.statement.definitions.items()}
+    solved = solved_symbols(graph, parts)
+    for m in parts.values():
+        if not m.component.is_built_in():
+            for slip in _slips(m.statement, definitions, solved):
+                raise InputError(_source(m), f"in the equations of {m.component.type}, {slip}")
+
+
+def _source(m: Equations) -> Place:
+    method = type(m.component).equations
+    return (
+        Place(method.__code__.co_filename, method.__code__.co_firstlineno)
+        if isinstance(method, FunctionType)
+        else Place()
+    )
+
+
+def _slips(statement: Statement, definitions: Mapping[Symbol, Expr], solved: set[Symbol]) -> Iterator[str]:
+    for state in statement.states:
+        if state.update is None:
+            yield f"the state {state.name} has no update; set its .update"
+
+    early = [value for torque in statement.torques for value in (torque.value, torque.slope)]
+    early += [v for r in statement.rows for v in (r.lower, r.upper, r.compliance, r.bias, *r.terms.values())]
+    early += [weight for relation in statement.relations for weight in relation.terms.values()]
+    for symbol in sorted(reached_from(early, definitions) & solved, key=str):
+        yield (
+            f"a torque, bound or ratio uses {symbol}, which is known only after the substep; "
+            "use m.speed, or carry it to the next substep in an m.state"
+        )
+
+    inertias = [inertia.value for inertia in statement.inertias]
+    for symbol in sorted(
+        reached_from(inertias, definitions) - {*definitions, *statement.parameters.values()}, key=str
+    ):
+        yield f"an inertia uses {symbol}; it may depend on parameters only"
+
+    others = [
+        *statement.definitions.values(),
+        *statement.outputs.values(),
+        *statement.initial_speeds.values(),
+    ]
+    others += [value for state in statement.states for value in (state.initial, state.update)]
+    for value in [*early, *inertias, *(value for value in others if isinstance(value, Basic))]:
+        for node in preorder_traversal(value):
+            if not _can_be_generated(node):
+                yield (
+                    f"{node} cannot be generated; use + - * /, whole powers, sympy.sqrt, sympy.sin, and the "
+                    "functions of halfshaft.authoring, such as magnitude, greater, select and lookup"
+                )
+
+
+def _can_be_generated(node: Basic) -> bool:
+    if isinstance(node, Pow):
+        return bool(node.exp.is_Number) and float(2 * node.exp).is_integer()
+    return node.is_Atom or isinstance(node, Add | Mul | Opaque | sin)

@@ -1,0 +1,155 @@
+"""From a description to its equations."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from graphlib import CycleError
+
+from sympy import Expr, Rational, S, Symbol
+
+from halfshaft.model.base.definitions import Substitution, in_dependency_order
+from halfshaft.model.base.errors import InputError, Place, located, notices
+from halfshaft.model.base.linear import independent
+from halfshaft.model.derivation.custom import check_statements, state_equations
+from halfshaft.model.derivation.energy import book_energy, book_stored_energy
+from halfshaft.model.derivation.handover import hand_over, loop_error
+from halfshaft.model.derivation.kinematics import Kinematics
+from halfshaft.model.derivation.wiring import wire
+from halfshaft.model.description.description import Description
+from halfshaft.model.description.vehicle import with_vehicle
+from halfshaft.model.language.component import Component
+from halfshaft.model.language.equations import Equations
+from halfshaft.model.language.functions import UNBOUNDED, exact, greater, select
+from halfshaft.model.language.graph import Graph
+from halfshaft.model.language.primitives import Statement
+from halfshaft.model.library.catalogue import instantiate
+from halfshaft.model.system import System
+
+#: kg·m², given to a free speed that would have no inertia at all.
+SMALL_INERTIA = Rational(1, 10_000)
+
+
+@dataclass(frozen=True)
+class Model:
+    description: Description
+    graph: Graph
+    statements: Mapping[str, Statement]  # what each component's equations said
+    kinematics: Kinematics
+    system: System
+    nominal: Callable[[Expr], Expr]  # puts in the description's values, as exact fractions
+
+    @property
+    def components(self) -> Mapping[str, Component]:
+        return self.graph.components
+
+    @property
+    def wheels(self) -> list[str]:
+        return [name for name, component in self.components.items() if component.role == "wheel"]
+
+    @property
+    def vehicle(self) -> bool:
+        return any(component.role == "body" for component in self.components.values())
+
+
+def derive(description: Description, vehicle: bool = False) -> Model:
+    """Checks the description and derives its equations. `vehicle` keeps the body and tires in."""
+    if vehicle:
+        description = with_vehicle(description)
+    graph = Graph(description, {name: instantiate(description, name) for name in description.parts}, vehicle)
+    parts: dict[str, Equations] = {}
+    parts.update({name: Equations(component, graph, parts) for name, component in graph.components.items()})
+    for m in parts.values():
+        state_equations(m)
+    losses = [book_energy(m) for m in parts.values()]
+    wire(description, graph, parts)
+    check_statements(graph, parts)
+
+    statements = {name: m.statement for name, m in parts.items()}
+    nominal = _nominal_values(description, statements)
+    _check_requirements(description, statements, nominal)
+    kinematics = Kinematics(description, graph, statements, nominal)
+    if not kinematics.free:
+        cause = (
+            "nothing in it can turn; it needs a shaft, such as a wheel or an inertia (a body needs --vehicle)"
+        )
+        raise InputError(Place(description.file or description.name), cause)
+    _refuse_speeds_imposed_twice(description, kinematics, statements)
+    _secure_inertias(description, graph, kinematics, parts, nominal)
+    system = hand_over(description, graph, kinematics, parts, losses)
+    return Model(description, graph, statements, kinematics, system, nominal)
+
+
+def _nominal_values(description: Description, statements: Mapping[str, Statement]) -> Callable[[Expr], Expr]:
+    """What changes while running is left as the symbol that names it."""
+    definitions = {
+        s: value for statement in statements.values() for s, value in statement.definitions.items()
+    }
+    try:
+        definitions = in_dependency_order(definitions)
+    except CycleError as error:
+        raise loop_error(description, error) from None
+    values = {s: exact(v.start) for each in statements.values() for v, s in each.parameters.items()}
+    constant: dict[Symbol, Expr] = {}
+    for symbol, value in definitions.items():
+        if all(used in values or used in constant for used in value.free_symbols):
+            constant[symbol] = value
+    return Substitution(constant, values)
+
+
+def _check_requirements(
+    description: Description, statements: Mapping[str, Statement], nominal: Callable[[Expr], Expr]
+) -> None:
+    for name, statement in statements.items():
+        for key, requirement in statement.requirements:
+            if nominal(requirement.holds).is_zero:
+                raise description.error(f"{name}.{key}", requirement.message)
+        for key, remark in dict.fromkeys(
+            (k, a.message) for k, a in statement.advice if nominal(a.holds).is_zero
+        ):
+            notices.warning(located(description.place(f"{name}.{key}"), remark))
+
+
+def _refuse_speeds_imposed_twice(
+    description: Description, kinematics: Kinematics, statements: Mapping[str, Statement]
+) -> None:
+    imposed = [
+        (name, row)
+        for name, statement in statements.items()
+        for row in statement.rows
+        if (row.lower, row.upper, row.compliance) == (-UNBOUNDED, UNBOUNDED, 0) and row.bias != 0
+    ]
+    possible = independent([kinematics.numeric(kinematics.jacobian(row.terms)) for _, row in imposed])
+    for number, (name, _) in enumerate(imposed):
+        if number not in possible:
+            cause = "imposes a speed that is already imposed or held; remove it, or put a clutch or a spring between"
+            raise description.error(name, cause)
+
+
+def _secure_inertias(
+    description: Description,
+    graph: Graph,
+    kinematics: Kinematics,
+    parts: Mapping[str, Equations],
+    nominal: Callable[[Expr], Expr],
+) -> None:
+    """Every free speed needs an inertia, and no inertia may hang on a ratio that changes."""
+    own = dict.fromkeys(kinematics.free, S.Zero)
+    for inertia in (inertia for m in parts.values() for inertia in m.statement.inertias):
+        shaft = graph.shaft_of[inertia.port]
+        if not all(nominal(weight).is_number for weight in kinematics.transform[shaft].values()):
+            cause = "has an inertia behind a relation whose ratio changes; state that ratio as a row"
+            raise description.error(inertia.port.component, cause)
+        root, factor = kinematics.root(shaft)
+        if root in own:
+            own[root] += inertia.value * factor**2
+    for shaft, total in own.items():
+        port = kinematics.namesake(shaft)
+        m = parts[port.component]
+        if nominal(total).is_zero:
+            m.inertia(port.flange, select(greater(total, 0), 0, SMALL_INERTIA))
+            book_stored_energy(m)
+            remark = f"turns freely but has no inertia, so it gets {float(SMALL_INERTIA):g} kg.m2"
+            notices.warning(located(description.place(str(port)), remark))
+        else:
+            m.require(
+                greater(total, 0), port.flange, "must keep some inertia; to remove it all, rebuild the FMU"
+            )

@@ -1,0 +1,135 @@
+"""A drivetrain as its author wrote it: named components, their values and their connections."""
+
+from __future__ import annotations
+
+import copy
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING, Any
+
+from halfshaft.model.base.errors import InputError, Place, suggest
+from halfshaft.model.base.limits import MAX_COMPONENTS, MAX_NAME_LENGTH
+
+if TYPE_CHECKING:
+    from halfshaft.model.language.component import Component
+
+_INDEXED_KEY = re.compile(r"(?P<key>\w+)\[(?P<indices>\d{1,9}(?:,\s*\d{1,9})?)\]")
+
+
+@dataclass
+class Part:
+    """One component of a description. Values that are absent take their defaults."""
+
+    type: str
+    values: dict[str, Any] = field(default_factory=dict)
+    #: Rewired signals: "component.output", a number, or "input" for an FMU input.
+    signals: dict[str, str | float] = field(default_factory=dict)
+
+
+@dataclass
+class Description:
+    """Components and connections, as in Modelica. Values are checked when the equations are derived."""
+
+    name: str
+    parts: dict[str, Part] = field(default_factory=dict)
+    connections: list[list[str]] = field(default_factory=list)
+    max_substep: float = 0.001
+    #: Remarks that a written description opens with, such as what an import had to estimate.
+    notes: list[str] = field(default_factory=list, compare=False)
+    file: str = field(default="", compare=False)
+    #: Where "component", "component.key" or "connect[3]" was written, for messages.
+    places: dict[str, Place] = field(default_factory=dict, compare=False, repr=False)
+
+    def add(
+        self,
+        name: str,
+        kind: str | type[Component],
+        /,
+        signals: Mapping[str, str | float] | None = None,
+        **values: Any,
+    ) -> None:
+        """Adds a component, given by its type's name or its class."""
+        if not name.strip() or not name.isprintable() or len(name) > MAX_NAME_LENGTH:
+            cause = f"cannot name a component; use 1 to {MAX_NAME_LENGTH} printable characters"
+            raise InputError(replace(self.place(name), key=repr(name[:MAX_NAME_LENGTH])), cause)
+        if name in self.parts:
+            raise self.error(name, "names two components; each needs a name of its own")
+        if len(self.parts) >= MAX_COMPONENTS:
+            raise self.error(name, f"is one component too many; the limit is {MAX_COMPONENTS}")
+        self.parts[name] = Part(kind if isinstance(kind, str) else kind.type, values, dict(signals or {}))
+
+    def connect(self, *flanges: str) -> None:
+        """Joins flanges, each written "component.flange", into one rigid shaft."""
+        self.connections.append(list(flanges))
+
+    def set(self, path: str, value: Any, origin: str = "") -> None:
+        """Sets "component.parameter", "component.list[2]", "component.table[2,1]" or "MaxSubstep".
+
+        Indices start at 1. A `*` in the component's name stands for any text, and sets all that match and
+        have the parameter. `origin` stands for the file in messages about this value.
+        """
+        place = Place(origin or self.file, key=path)
+        if path in ("MaxSubstep", "maxSubstep"):
+            self.max_substep, self.places["maxSubstep"] = value, place
+            return
+        pattern, _, key = path.rpartition(".")
+        if not (names := self.matching(path)):
+            cause = f"names no component; write component.parameter; {suggest(pattern or path, self.parts)}"
+            raise InputError(place, cause)
+        for name in names:
+            self._set(name, key, value, place)
+
+    def matching(self, path: str) -> list[str]:
+        """The components that "component.parameter" is about."""
+        pattern, _, key = path.rpartition(".")
+        if pattern in self.parts:
+            return [pattern]
+        if "*" not in pattern:
+            return []
+        from halfshaft.model.library.catalogue import declared  # it imports every component, and SymPy
+
+        names = [name for name in self.parts if fnmatchcase(name, re.sub(r"([?[])", r"[\1]", pattern))]
+        # If none has the parameter, the first is kept so that its error lists the ones that it has.
+        return [name for name in names if declared(self.parts[name].type, key.partition("[")[0])] or names[:1]
+
+    def _set(self, name: str, key: str, value: Any, place: Place) -> None:
+        if indexed := _INDEXED_KEY.fullmatch(key):
+            key = indexed["key"]
+            value = self._with_item(name, key, [int(i) for i in indexed["indices"].split(",")], value, place)
+        self.parts[name].values[key] = value
+        self.places[f"{name}.{key}"] = replace(place, key=f"{name}.{key}")
+
+    def _with_item(self, name: str, key: str, indices: list[int], item: Any, place: Place) -> Any:
+        from halfshaft.model.library.catalogue import declared
+
+        part = self.parts[name]
+        whole = row = copy.deepcopy(part.values.get(key, getattr(declared(part.type, key), "default", None)))
+        for depth, index in enumerate(indices, 1):
+            if not isinstance(row, list):
+                raise InputError(place, f"has an index too many; set {name}.{key} as a whole")
+            if not 1 <= index <= len(row):
+                raise InputError(place, f"is outside the list; the index runs from 1 to {len(row)}")
+            if depth == len(indices):
+                row[index - 1] = item
+            row = row[index - 1]
+        return whole
+
+    def copy(self) -> Description:
+        return copy.deepcopy(self)
+
+    def place(self, path: str) -> Place:
+        """Where `path` was written, or failing that the nearest thing that holds it."""
+        if path in self.places:
+            return self.places[path]
+        whole, bracket, index = path.rpartition("[")
+        if bracket and whole in self.places:
+            return replace(self.places[whole], key=f"{self.places[whole].key}[{index}")
+        holder = path
+        while holder and holder not in self.places:
+            holder = holder.rpartition(".")[0]
+        return replace(self.places.get(holder, Place(self.file or self.name)), key=path)
+
+    def error(self, path: str, cause: str) -> InputError:
+        return InputError(self.place(path), cause)

@@ -1,0 +1,1 @@
+"""Works out inertias, locks and modes at an operating point."""

@@ -1,0 +1,132 @@
+"""The derivation's T, M and J, written in one form: in symbols, or in a gear's numbers."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from sympy import Add, Expr, ImmutableMatrix, S
+
+from halfshaft.model.base.linear import weighted_sum
+from halfshaft.model.derivation.derive import Model
+from halfshaft.model.inspection.analysis.notation import Form
+from halfshaft.model.language.primitives import Row
+
+#: Weights on the free speeds, by position; those that are 0 are left out.
+Vector = Mapping[int, Expr]
+
+_MINOR_ROWS = ("backstop", "park", "loss")
+
+
+@dataclass(frozen=True)
+class Share:
+    """One inertia, which turns at `factor` times its lump's speed."""
+
+    component: str
+    name: str  # the component's, with more if it has several
+    inertia: Expr
+    factor: Expr
+
+
+@dataclass(frozen=True)
+class Lump:
+    """All that turns in proportion to one shaft."""
+
+    shaft: str
+    speed: Vector
+    shares: list[Share]
+
+    @cached_property
+    def inertia(self) -> Expr:
+        return Add(*(share.inertia * share.factor**2 for share in self.shares))
+
+
+@dataclass(frozen=True)
+class Constraint:
+    name: str
+    component: str
+    jacobian: Vector
+    row: Row
+
+    @property
+    def is_minor(self) -> bool:
+        return self.name.removeprefix(f"{self.component}.") in _MINOR_ROWS
+
+    @property
+    def yields(self) -> bool:
+        return bool(self.row.compliance != 0)
+
+
+class Mechanics:
+    def __init__(self, model: Model, form: Form) -> None:
+        self.model, self.form = model, form
+        ports = [model.kinematics.namesake(shaft) for shaft in model.kinematics.free]
+        count = Counter(port.component for port in ports)
+        #: A free speed goes by its component's name, or its flange's if the component has several.
+        self.coordinates = [port.component if count[port.component] == 1 else str(port) for port in ports]
+
+    def speed(self, shaft: int) -> Vector:
+        return self._written(self.model.kinematics.transform[shaft])
+
+    @cached_property
+    def lumps(self) -> list[Lump]:
+        """M is the sum, over these, of inertia · speedᵀ speed."""
+        kinematics, lumps = self.model.kinematics, dict[int | str, Lump]()
+        for component, statement in self.model.statements.items():
+            riders = [(str(each.port), each.value, {each.port: S.One}) for each in statement.inertias]
+            riders += [
+                (row.name, row.inertia, dict(row.terms)) for row in statement.rows if row.inertia is not None
+            ]
+            for name, inertia, terms in riders:
+                shafts = self._written(kinematics.by_shaft(terms))
+                if self.form(inertia) == 0 or not shafts:
+                    continue
+                label = name if riders[1:] else component
+                if len(shafts) == 1:
+                    ((shaft, weight),) = shafts.items()
+                    root, factor = kinematics.root(shaft)
+                    if root not in lumps:
+                        lumps[root] = Lump(str(kinematics.namesake(root)), self.speed(root), [])
+                    lumps[root].shares.append(
+                        Share(component, label, self.form(inertia), weight * self.form(factor))
+                    )
+                else:
+                    speed = weighted_sum((weight, self.speed(shaft)) for shaft, weight in shafts.items())
+                    lumps[name] = Lump(name, speed, [Share(component, label, self.form(inertia), S.One)])
+        return sorted(lumps.values(), key=lambda lump: (len(lump.speed), min(lump.speed, default=0)))
+
+    @cached_property
+    def mass_matrix(self) -> ImmutableMatrix:
+        return self.assemble([lump.inertia for lump in self.lumps])
+
+    def assemble(self, inertias: list[Expr]) -> ImmutableMatrix:
+        """The mass matrix, with these standing for the lumps' inertias."""
+        size = range(len(self.coordinates))
+        entries: list[list[list[Expr]]] = [[[] for _ in size] for _ in size]
+        for lump, inertia in zip(self.lumps, inertias, strict=True):
+            for i, left in lump.speed.items():
+                for j, right in lump.speed.items():
+                    entries[i][j].append(left * right * inertia)
+        return ImmutableMatrix([[Add(*terms) for terms in row] for row in entries])
+
+    @cached_property
+    def constraints(self) -> list[Constraint]:
+        """In the description's order, but with backstops, parking pawls and losses last."""
+        constraints = [
+            Constraint(row.name, component, self._written(self.model.kinematics.jacobian(row.terms)), row)
+            for component, statement in self.model.statements.items()
+            for row in statement.rows
+            if row.inertia is None
+        ]
+        return sorted(constraints, key=lambda constraint: constraint.is_minor)
+
+    @cached_property
+    def jacobian(self) -> ImmutableMatrix:
+        return self.matrix([constraint.jacobian for constraint in self.constraints])
+
+    def matrix(self, rows: list[Vector]) -> ImmutableMatrix:
+        return ImmutableMatrix(len(rows), len(self.coordinates), lambda i, j: rows[i].get(j, S.Zero))
+
+    def _written(self, vector: Vector) -> Vector:
+        entries = {key: self.form(vector[key]) for key in sorted(vector)}
+        return {key: entry for key, entry in entries.items() if entry != 0}

@@ -1,0 +1,1 @@
+"""Holds the derivation to a second one, and to the textbook."""

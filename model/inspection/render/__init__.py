@@ -1,0 +1,1 @@
+"""Sets the findings as text, HTML, LaTeX and JSON."""

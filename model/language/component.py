@@ -1,0 +1,89 @@
+"""What every component declares: its purpose (the docstring), flanges, parameters, signals and equations."""
+
+from __future__ import annotations
+
+import builtins
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+from halfshaft.model.base.variables import ANY, Range, ValueType
+from halfshaft.model.language.parameters import Parameter
+
+if TYPE_CHECKING:
+    from halfshaft.model.language.equations import Equations
+
+
+@dataclass(frozen=True)
+class Flange:
+    name: str
+    meaning: str
+    _: KW_ONLY
+    optional: bool = False  # may be left unconnected
+    linear: bool = False  # moves in m/s under forces in N
+
+
+@dataclass(frozen=True)
+class Signal:
+    """A value that a component reads from elsewhere, and that a description may rewire.
+
+    Left alone, it takes the nearest signal of its name that is published towards the flange `via`.
+    """
+
+    name: str
+    meaning: str
+    unit: str = ""
+    _: KW_ONLY
+    via: str | None = None
+    adjacent: bool = False  # only from a component on that very shaft
+    anywhere: bool = False  # in place of `via`: from the first component that offers it, connected or not
+    geared: Literal["speed", "torque"] | None = None  # it is converted by the fixed gears on the way
+    # As an FMU input:
+    type: ValueType = "Real"
+    start: float = 0.0
+    range: Range = ANY
+
+
+class Component(ABC):
+    """Subclassing with a `type` makes that name available to descriptions."""
+
+    type: ClassVar[str]
+    #: "powerUnit", "clutch", "gearbox", "differential", "wheel", "tire", "body", or "" for anything else.
+    role: ClassVar[str] = ""
+    flanges: ClassVar[tuple[Flange, ...]] = ()
+    parameters: ClassVar[tuple[Parameter, ...]] = ()
+    signals: ClassVar[tuple[Signal, ...]] = ()
+
+    registry: ClassVar[dict[str, builtins.type[Component]]] = {}
+
+    def __init_subclass__(cls) -> None:
+        if "type" not in vars(cls):
+            return
+        taken = Component.registry.get(cls.type)
+        # A user's own class may be defined again, as happens in a notebook.
+        if taken and taken.is_built_in():
+            raise TypeError(f"the component type {cls.type!r} is built in; choose another name")
+        if cls.equations is Component.equations:
+            raise TypeError(f"{cls.__name__} needs a method equations(self, m)")
+        Component.registry[cls.type] = cls
+
+    @classmethod
+    def is_built_in(cls) -> bool:
+        return cls.__module__.startswith("halfshaft.")
+
+    def __init__(
+        self, name: str, values: Mapping[str, Any], given: frozenset[str], rewired: Mapping[str, str | float]
+    ) -> None:
+        self.name = name
+        self.values = values  # checked, with defaults filled in
+        self.given = given
+        self.rewired = rewired
+
+    @abstractmethod
+    def equations(self, m: Equations) -> None:
+        """States the physics, by calling `m`."""
+
+    @property
+    def is_vehicle_part(self) -> bool:
+        return self.role in ("body", "tire")

@@ -1,0 +1,1 @@
+"""The built-in components by family, and the laws that they share."""

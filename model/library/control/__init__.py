@@ -1,0 +1,1 @@
+"""Controllers and signal sources."""

@@ -1,0 +1,54 @@
+"""What an external controller may do to any power unit, and what every one reports."""
+
+from sympy import Expr
+
+from halfshaft.model.language import interface
+from halfshaft.model.language.component import Signal
+from halfshaft.model.language.equations import Equations
+from halfshaft.model.language.functions import RPM, clamp, less, maximum, minimum, select
+from halfshaft.model.language.parameters import Choice
+
+CONTROL = Choice("control", "pedal", "Follow the throttle, or the torqueRequest signal", ("pedal", "torque"))
+SIGNALS = (
+    Signal("throttle", "0 to 1; Throttle unless rewired"),
+    Signal("throttleCeiling", "An automatic's hold on the throttle in a shift", via="shaft", start=1),
+    Signal("torqueRequest", "The net torque asked for, when control is torque", "N.m"),
+    Signal("torqueLimit", "A ceiling on the drive torque", "N.m", start=1e6),
+    Signal("running", "On or off", type="Boolean", start=1),
+)
+START_SPEED = Signal(
+    "startSpeed", "What the initial gear asks of the shaft", "rad/s", via="shaft", geared="speed"
+)
+
+
+def gearing(via: str) -> Signal:
+    return Signal(
+        "gearing", "Speed here over the power unit's, through fixed gears", via=via, geared="speed", start=1
+    )
+
+
+def throttle(m: Equations) -> Expr:
+    return clamp(m.signal("throttle", m.input(interface.THROTTLE, shared=True)))
+
+
+def ceiling(m: Equations) -> Expr:
+    return m.signal("throttleCeiling", 1)
+
+
+def requested(m: Equations, speed: Expr, full: Expr) -> Expr:
+    """The `torqueRequest`, within what the unit can give. Its limit and ceiling leave braking alone."""
+    request, driving = m.signal("torqueRequest"), minimum(ceiling(m) * full, limit(m))
+    most = m.let("mostTorque", select(less(request * speed, 0), full, driving))
+    return clamp(request, -most, most)
+
+
+def limit(m: Equations) -> Expr:
+    return maximum(m.signal("torqueLimit"), 0)
+
+
+def report_rotor(m: Equations, torque: Expr, *, fallback: bool) -> None:
+    m.publish("gearing", 1, "shaft", fallback=fallback)
+    m.output("speed", m.speed_after("shaft"), "rad/s", "Of the shaft")
+    m.output("torque", torque, "N.m", "Net torque, at the speed with which the substep started")
+    m.report("EngineRpm", m.speed_after("shaft") / RPM, fallback=fallback)
+    m.report("EngineTorque", torque, fallback=fallback)

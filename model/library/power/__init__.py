@@ -1,0 +1,1 @@
+"""Engines, motors and other sources of torque."""

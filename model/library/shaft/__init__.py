@@ -1,0 +1,1 @@
+"""Inertias, springs and what else a shaft is made of."""

@@ -1,0 +1,1 @@
+"""Gears, gearboxes and differentials."""

@@ -1,0 +1,1 @@
+"""Wheels, tires and the body."""

@@ -1,0 +1,58 @@
+from halfshaft.model.base.variables import ANY, FRACTION, NON_NEGATIVE, POSITIVE, PROPER_FRACTION
+from halfshaft.model.language.component import Component, Flange, Signal
+from halfshaft.model.language.equations import Equations
+from halfshaft.model.language.functions import TINY, between, clamp, magnitude, maximum, select
+from halfshaft.model.language.parameters import Number
+from halfshaft.model.library.laws.tire import contact
+
+
+class Tire(Component):
+    """A longitudinal tire: linear in slip up to its grip, which falls from the peak to sliding friction.
+
+    At rest it is rigid, so a parked car does not creep. It is built in only with `--vehicle`.
+    """
+
+    type = "tire"
+    role = "tire"
+    flanges = (Flange("hub", "The wheel's rim"), Flange("road", "The body", linear=True))
+    parameters = (
+        Number("radius", 0.31, "Rolling radius", "m", POSITIVE),
+        Number("position", 0, "Along the wheelbase: 0 at the front axle, 1 at the rear", "", ANY),
+        Number("peakFriction", 1, "At the nominal load", "", NON_NEGATIVE, tunable=True),
+        Number("nominalLoad", 4000, "The load at which peakFriction holds", "N", POSITIVE),
+        Number("loadSensitivity", 0.1, "Share of the friction lost per nominal load added", "", FRACTION),
+        Number("longitudinalStiffness", 22, "Force per slip ratio, over the load", "", POSITIVE),
+        Number("peakSlipRatio", 0.12, "Where the grip starts to fall", "", PROPER_FRACTION),
+        Number("falloffLong", 0.85, "Sliding friction over peak friction", "", FRACTION),
+        Number("rollingResistance", 0.012, "Rolling force over the load", "", NON_NEGATIVE, tunable=True),
+        Number("rollingResistanceSpeed", 0, "Added to it per 16.7 m/s", "", NON_NEGATIVE, tunable=True),
+        Number("lowSpeedFloor", 0.5, "Slip ratio and rolling resistance fade below this", "m/s", POSITIVE),
+    )
+    signals = (
+        Signal("frontLoad", "What a tire at position 0 carries", "N", via="road", adjacent=True),
+        Signal("loadGradient", "What a tire at position 1 carries more", "N", via="road", adjacent=True),
+    )
+
+    def equations(self, m: Equations) -> None:
+        radius, travel, floor = m["radius"], m.speed("road"), m["lowSpeedFloor"]
+        wheel = next(
+            (other.name for other, _ in m.neighbours("hub") if other.component.role == "wheel"), m.name
+        )
+        slip = radius * m.speed("hub") - travel
+        load, grip, moment = contact(m, wheel, slip, travel)
+        give = magnitude(travel) / maximum(m["longitudinalStiffness"] * load, TINY)
+        row = m.row("contact", slip, -grip, grip, compliance=m.let("give", give), starts_closed=True)
+
+        rolling = radius / floor * m.speed("hub")
+        m.torque(
+            "hub",
+            -moment * clamp(rolling, -1, 1),
+            select(between(rolling, -1, 1), moment * radius / floor, 0),
+        )
+
+        slip_after = row.slip_after / maximum(magnitude(m.speed_after("road")), floor)
+        m.publish("rollingSpeed", travel / radius, "hub")
+        m.output("force", -row.torque, "N", "On the body, positive forwards")
+        m.output("capacity", grip, "N", "The most force that it can carry")
+        m.output("slipRatio", slip_after, "", "Positive when driving; -1 when locked")
+        m.output("load", load, "N", "Normal to the road")

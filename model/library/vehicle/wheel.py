@@ -1,0 +1,112 @@
+from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE, Variable
+from halfshaft.model.language import interface
+from halfshaft.model.language.component import Component, Flange, Signal
+from halfshaft.model.language.equations import Equations
+from halfshaft.model.language.functions import all_of, clamp, equal, greater, maximum, negation, select
+from halfshaft.model.language.parameters import Choice, Number
+from halfshaft.model.library.laws.friction import friction_row
+
+
+class Wheel(Component):
+    """A wheel with its brake. With nothing on the rim, the tire's torque is an input of the FMU."""
+
+    type = "wheel"
+    role = "wheel"
+    flanges = (
+        Flange("hub", "The half-shaft; unconnected, the wheel rolls freely", optional=True),
+        Flange("rim", "The tire", optional=True),
+    )
+    parameters = (
+        Number("inertia", 1.5, "Wheel, tire and brake disc", "kg.m2", POSITIVE),
+        Number("brakeTorque", 1500, "At full pedal, for this wheel", "N.m", NON_NEGATIVE, tunable=True),
+        Number("handbrakeTorque", 0, "At full lever, for this wheel", "N.m", NON_NEGATIVE, tunable=True),
+        Choice(
+            "handbrake",
+            "adds",
+            "Whether it adds to the service brake, or the stronger counts",
+            ("adds", "shares"),
+        ),
+    )
+    signals = (
+        Signal("brake", "0 to 1; Brake unless rewired"),
+        Signal(
+            "rollingSpeed", "The speed at which the tire does not slip", "rad/s", via="rim", adjacent=True
+        ),
+    )
+
+    def equations(self, m: Equations) -> None:
+        name, speed = m.name, m.speed("hub")
+        m.inertia("hub", m["inertia"])
+        m.relate(m.speed("rim") - speed)
+        asked = m.parameter(
+            Variable(f"InitialWheelSpeed_{name}", "rad/s", "At the start; on a vehicle, 0 means rolling")
+        )
+        m.start_at("hub", select(equal(asked, 0), m.signal("rollingSpeed", 0), asked))
+
+        m.publish("wheelSpeed", speed, "hub")
+        is_misjoined = not m.neighbours("hub") and any(
+            o.component.role != "tire" for o, _ in m.neighbours("rim")
+        )
+        m.advise(
+            negation(int(is_misjoined)),
+            "rim",
+            "is the tire's side, and the hub is loose; a half-shaft belongs on the hub",
+        )
+
+        service = m["brakeTorque"] * clamp(m.signal("brake", m.input(interface.BRAKE, shared=True)))
+        parking = m["handbrakeTorque"] * interface.pedal(m, interface.HANDBRAKE)
+        pressed = service + parking if m.option("handbrake") == "adds" else maximum(service, parking)
+        request = m.input(
+            Variable(f"BrakeRequest_{name}", "N.m", "Added to the brake capacity; the sum stops at 0"),
+            shared=True,
+        )
+        capacity = m.let("brakeCapacity", maximum(pressed + request, 0))
+        brake = friction_row(m, "brake", speed, capacity)
+
+        is_first = equal(m.substep_index, 0)
+        if m.neighbours("rim"):
+            tire_torque = m.flange_torque("rim")
+        else:
+            given = m.input(
+                Variable(f"TireTorque_{name}", "N.m", "On the wheel, at its speed at the step's start"),
+                shared=True,
+            )
+            damping = m.input(
+                Variable(
+                    f"TireDamping_{name}",
+                    "N.m.s/rad",
+                    "Fall of the tire torque per wheel speed gained; below 0 counts as 0",
+                ),
+                shared=True,
+            )
+            damping, reference = maximum(damping, 0), m.state("referenceSpeed")
+            reference.update = m.let("referenceSpeed", select(is_first, speed, reference.before))
+            tire_torque = m.torque(
+                "hub", given - damping * (speed - reference.update), damping, exact=True, supplies=True
+            )
+        total, angle = m.state("tireTorqueSum"), m.state("angle")
+        total.update = select(is_first, 0, total.before) + tire_torque
+        angle.update = angle.before + m.step * m.mean_speed("hub")
+
+        turning = m.speed_after("hub")
+        m.output(f"WheelSpeed_{name}", turning, "rad/s", "Positive forwards", shared=True)
+        m.output(f"WheelAngle_{name}", angle.after, "rad", "Turned since the start", shared=True)
+        m.output(
+            f"WheelLocked_{name}",
+            all_of(equal(turning, 0), greater(capacity, 0)),
+            "",
+            "Held at exactly 0 by the brake",
+            "Boolean",
+            shared=True,
+        )
+        m.output(f"DriveTorque_{name}", m.flange_torque("hub"), "N.m", "In the half-shaft", shared=True)
+        m.output(
+            f"TireTorqueApplied_{name}",
+            total.after / (m.substep_index + 1),
+            "N.m",
+            "Mean tire torque over the step, damping included",
+            shared=True,
+        )
+        m.output("speed", turning, "rad/s", "Positive forwards")
+        m.output("appliedBrakeTorque", brake.torque, "N.m", "What the brake applies to the wheel")
+        m.output("brakeCapacity", capacity, "N.m", "The most that the brake can apply")
