@@ -10,13 +10,14 @@ import numpy as np
 from halfshaft.api.load import Source, file_stem, load
 from halfshaft.model.base.errors import InputError, Place, located, notices
 from halfshaft.model.description.description import Description
-from halfshaft.validation import metrics
-from halfshaft.validation.folder import check_writable, publish
-from halfshaft.validation.inputs import InputFile, read_inputs
-from halfshaft.validation.instance import Instance, opened
-from halfshaft.validation.parts import Parts, parts_of
-from halfshaft.validation.results import Results
-from halfshaft.validation.runner import (
+from halfshaft.validation.analysis import metrics
+from halfshaft.validation.analysis.parts import Parts, parts_of
+from halfshaft.validation.manoeuvres.inputs import InputFile, read_inputs
+from halfshaft.validation.manoeuvres.scenarios import Scenario, scenario_named, usual_scenario
+from halfshaft.validation.running.folder import check_writable, publish
+from halfshaft.validation.running.instance import Instance, opened
+from halfshaft.validation.running.results import Results
+from halfshaft.validation.running.runner import (
     MAX_SUBSTEPS_PER_RUN,
     USUAL_STEP,
     Steps,
@@ -24,8 +25,12 @@ from halfshaft.validation.runner import (
     run,
     whole_substeps,
 )
-from halfshaft.validation.scenarios import Scenario, scenario_named, usual_scenario
-from halfshaft.validation.settings import check_left_alone, left_for_the_fmu, may_be_described, settings_of
+from halfshaft.validation.running.settings import (
+    check_left_alone,
+    left_for_the_fmu,
+    may_be_described,
+    settings_of,
+)
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -46,7 +51,7 @@ class Simulation:
     files: list[Path] = field(default_factory=list)
 
     def figure(self) -> "Figure":
-        from halfshaft.validation.plots.overview import overview
+        from halfshaft.validation.report.plots.overview import overview
 
         return overview(self.title, self._note, self._unthinned, self._parts)
 
@@ -134,7 +139,7 @@ def _check_options(scenario: str | None, file: object, duration: float | None, s
 
 def _built(description: Description, folder: Path, vehicle: bool) -> Path:
     # A ready FMU runs without SymPy and CasADi, which are slow to import.
-    from halfshaft.validation.building import build_for_running
+    from halfshaft.validation.running.building import build_for_running
 
     path = folder / f"{file_stem(description)}.fmu"
     build_for_running(description, path, vehicle)
@@ -193,7 +198,7 @@ def _play(
 
 
 def _written(simulation: Simulation, folder: Path, stem: str) -> list[Path]:
-    from halfshaft.validation.plots.style import save
+    from halfshaft.validation.report.plots.style import save
 
     table, plot = folder / f"{stem}.csv", folder / f"{stem}.png"
     simulation.results.write_csv(table)

@@ -7,12 +7,12 @@ from typing import Any
 from halfshaft.api.load import Source
 from halfshaft.api.simulate import prepared
 from halfshaft.model.base.errors import InputError, Place, suggest
-from halfshaft.validation.folder import publish
-from halfshaft.validation.instance import Instance, opened
-from halfshaft.validation.metrics import METRICS
-from halfshaft.validation.runner import check_seconds
-from halfshaft.validation.scenarios import scenario_named, usual_scenario
-from halfshaft.validation.settings import settings_of
+from halfshaft.validation.analysis.metrics import METRICS
+from halfshaft.validation.manoeuvres.scenarios import scenario_named, usual_scenario
+from halfshaft.validation.running.folder import publish
+from halfshaft.validation.running.instance import Instance, opened
+from halfshaft.validation.running.runner import check_seconds
+from halfshaft.validation.running.settings import settings_of
 from halfshaft.validation.sweep.batch import Job, Outcome, check_free_inputs
 from halfshaft.validation.sweep.journal import Journal
 from halfshaft.validation.sweep.table import FAILURE, Sweep, write_csv
@@ -53,7 +53,7 @@ def sweep(
     with tempfile.TemporaryDirectory(prefix="halfshaft-") as scratch:
         path = Path(str(source)) if description is None else Path(scratch, "sweep.fmu")
         if description is not None:
-            from halfshaft.validation.building import build_for_running  # a ready FMU needs no CasADi
+            from halfshaft.validation.running.building import build_for_running  # a ready FMU needs no CasADi
 
             build_for_running(description, path)
         with opened(path) as fmu:
@@ -143,7 +143,7 @@ def _tabled(
 
 
 def _write(result: Sweep, folder: Path) -> None:
-    from halfshaft.validation.plots.style import save
+    from halfshaft.validation.report.plots.style import save
 
     with tempfile.TemporaryDirectory(prefix="halfshaft-") as scratch:
         table, plot = Path(scratch, "sweep.csv"), Path(scratch, "sweep.png")

@@ -4,13 +4,13 @@ from pathlib import Path
 from typing import Any
 
 from halfshaft.api.load import Source, file_stem, load
-from halfshaft.validation.building import build_for_running
-from halfshaft.validation.findings import Section, Validation
-from halfshaft.validation.folder import ReportFolder
-from halfshaft.validation.instance import opened
-from halfshaft.validation.report import TABLES, write_report
-from halfshaft.validation.runner import check_seconds
-from halfshaft.validation.suite import Suite
+from halfshaft.validation.analysis.findings import Section, Validation
+from halfshaft.validation.report.page import TABLES, write_report
+from halfshaft.validation.report.suite import Suite
+from halfshaft.validation.running.building import build_for_running
+from halfshaft.validation.running.folder import ReportFolder
+from halfshaft.validation.running.instance import opened
+from halfshaft.validation.running.runner import check_seconds
 
 _PAGE = "index.html"
 

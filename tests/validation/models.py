@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 
 import halfshaft
-from halfshaft.validation.runner import run
-from halfshaft.validation.scenarios import SCENARIOS
+from halfshaft.validation.manoeuvres.scenarios import SCENARIOS
+from halfshaft.validation.running.runner import run
 
 
 @dataclass(frozen=True)

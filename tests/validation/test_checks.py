@@ -7,12 +7,12 @@ import pytest
 
 import halfshaft
 from halfshaft.model.library.catalogue import instantiate
-from halfshaft.validation.checks import general_checks
-from halfshaft.validation.differential_laws import TYPES, obeys_its_law
-from halfshaft.validation.expectations import EXPECTATIONS
-from halfshaft.validation.instance import opened
-from halfshaft.validation.observed import observe
-from halfshaft.validation.results import Results
+from halfshaft.validation.analysis.checks import general_checks
+from halfshaft.validation.analysis.differential_laws import TYPES, obeys_its_law
+from halfshaft.validation.analysis.observed import observe
+from halfshaft.validation.manoeuvres.expectations import EXPECTATIONS
+from halfshaft.validation.running.instance import opened
+from halfshaft.validation.running.results import Results
 from tests.support import fmu_of
 from tests.validation.models import every_substep
 

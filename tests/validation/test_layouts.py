@@ -3,11 +3,11 @@
 import pytest
 
 import halfshaft
-from halfshaft.validation.instance import opened
-from halfshaft.validation.parts import parts_of
-from halfshaft.validation.plots.overview import engine_speeds
-from halfshaft.validation.scenarios import icy_side
-from halfshaft.validation.studies import tractive_force
+from halfshaft.validation.analysis.parts import parts_of
+from halfshaft.validation.manoeuvres.scenarios import icy_side
+from halfshaft.validation.manoeuvres.studies import tractive_force
+from halfshaft.validation.report.plots.overview import engine_speeds
+from halfshaft.validation.running.instance import opened
 from tests.support import fmu_of
 from tests.validation.models import every_substep
 

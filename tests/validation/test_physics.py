@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 
 from halfshaft.model.description.presets import preset_names
-from halfshaft.validation import events, metrics, studies
-from halfshaft.validation.energy import energy_account, energy_variables
-from halfshaft.validation.instance import opened
-from halfshaft.validation.parts import parts_of
-from halfshaft.validation.results import Results
-from halfshaft.validation.runner import run
-from halfshaft.validation.scenarios import ICE
+from halfshaft.validation.analysis import events, metrics
+from halfshaft.validation.analysis.energy import energy_account, energy_variables
+from halfshaft.validation.analysis.parts import parts_of
+from halfshaft.validation.manoeuvres import studies
+from halfshaft.validation.manoeuvres.scenarios import ICE
+from halfshaft.validation.running.instance import opened
+from halfshaft.validation.running.results import Results
+from halfshaft.validation.running.runner import run
 from tests.support import fmu_of
 from tests.validation.models import TwoInertias, every_substep
 

@@ -7,11 +7,11 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from halfshaft.validation.expectations import EXPECTATIONS
-from halfshaft.validation.observed import observe
-from halfshaft.validation.plots.closeups import close_up
-from halfshaft.validation.plots.overview import overview
-from halfshaft.validation.plots.style import save
+from halfshaft.validation.analysis.observed import observe
+from halfshaft.validation.manoeuvres.expectations import EXPECTATIONS
+from halfshaft.validation.report.plots.closeups import close_up
+from halfshaft.validation.report.plots.overview import overview
+from halfshaft.validation.report.plots.style import save
 from tests.validation.models import every_substep
 
 

@@ -10,7 +10,7 @@ from matplotlib.image import imread
 
 import halfshaft
 from halfshaft.model.description.presets import preset_names
-from halfshaft.validation.scenarios import SCENARIOS
+from halfshaft.validation.manoeuvres.scenarios import SCENARIOS
 from tests.support import fmu_of, run_cli
 from tests.validation.models import TwoInertias
 

@@ -11,13 +11,19 @@ from pathlib import Path
 import numpy as np
 
 from halfshaft.model.base.errors import HalfshaftError
-from halfshaft.validation import metrics
-from halfshaft.validation.instance import Instance, opened
-from halfshaft.validation.parts import parts_of
-from halfshaft.validation.results import Results
-from halfshaft.validation.runner import MAX_SUBSTEPS_PER_RUN, USUAL_STEP, Script, steps_in, whole_substeps
-from halfshaft.validation.scenarios import SCENARIOS
-from halfshaft.validation.settings import check_left_alone
+from halfshaft.validation.analysis import metrics
+from halfshaft.validation.analysis.parts import parts_of
+from halfshaft.validation.manoeuvres.scenarios import SCENARIOS
+from halfshaft.validation.running.instance import Instance, opened
+from halfshaft.validation.running.results import Results
+from halfshaft.validation.running.runner import (
+    MAX_SUBSTEPS_PER_RUN,
+    USUAL_STEP,
+    Script,
+    steps_in,
+    whole_substeps,
+)
+from halfshaft.validation.running.settings import check_left_alone
 from halfshaft.validation.sweep.variants import Variant
 
 # FMPy changes the process's folder to load a library, and a Dask worker runs batches in threads.

@@ -11,9 +11,9 @@ from matplotlib.colors import ListedColormap, LogNorm, Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter, StrMethodFormatter
 
-from halfshaft.validation.metrics import METRICS
-from halfshaft.validation.plots.style import BLUE, INK, RED, SETTINGS, shortened
-from halfshaft.validation.results import Column
+from halfshaft.validation.analysis.metrics import METRICS
+from halfshaft.validation.report.plots.style import BLUE, INK, RED, SETTINGS, shortened
+from halfshaft.validation.running.results import Column
 from halfshaft.validation.sweep.table import FAILURE, Sweep, label_of, telling
 
 _MOST_COLUMNS, _MOST_ROWS = 8, 10

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from halfshaft.validation.metrics import METRICS
-from halfshaft.validation.results import write_table
+from halfshaft.validation.analysis.metrics import METRICS
+from halfshaft.validation.running.results import write_table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

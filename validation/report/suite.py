@@ -9,20 +9,21 @@ import numpy as np
 
 from halfshaft.model.base.errors import HalfshaftError, InputError
 from halfshaft.model.derivation.derive import Model
-from halfshaft.validation import metrics, study_sections
-from halfshaft.validation.bench import Bench
-from halfshaft.validation.checks import general_checks
-from halfshaft.validation.energy import energy_variables
-from halfshaft.validation.expectations import EXPECTATIONS
-from halfshaft.validation.findings import Check, Section
-from halfshaft.validation.instance import Instance
-from halfshaft.validation.observed import observe, worth_recording
-from halfshaft.validation.parts import parts_of
-from halfshaft.validation.plots import summaries
-from halfshaft.validation.plots.closeups import close_up
-from halfshaft.validation.plots.overview import overview
-from halfshaft.validation.runner import USUAL_STEP, run
-from halfshaft.validation.scenarios import SCENARIOS, Scenario, usual_scenario
+from halfshaft.validation.analysis import metrics
+from halfshaft.validation.analysis.checks import general_checks
+from halfshaft.validation.analysis.energy import energy_variables
+from halfshaft.validation.analysis.findings import Check, Section
+from halfshaft.validation.analysis.observed import observe, worth_recording
+from halfshaft.validation.analysis.parts import parts_of
+from halfshaft.validation.manoeuvres.expectations import EXPECTATIONS
+from halfshaft.validation.manoeuvres.scenarios import SCENARIOS, Scenario, usual_scenario
+from halfshaft.validation.report import study_sections
+from halfshaft.validation.report.bench import Bench
+from halfshaft.validation.report.plots import summaries
+from halfshaft.validation.report.plots.closeups import close_up
+from halfshaft.validation.report.plots.overview import overview
+from halfshaft.validation.running.instance import Instance
+from halfshaft.validation.running.runner import USUAL_STEP, run
 
 _SUBSTEP_RANGE = (0.00025, 0.001)  # s; finer records too much, and the tolerances are set for 1 ms
 #: A close-up says all that an overview of these would.

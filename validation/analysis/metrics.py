@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from halfshaft.validation.results import Column, Results
+from halfshaft.validation.running.results import Column, Results
 
 KMH = 1 / 3.6  # m/s
 STOPPED = 0.05  # m/s; a slower car counts as stopped

@@ -13,11 +13,11 @@ import numpy as np
 from halfshaft.model.base.constants import FOLLOW_REQUEST
 from halfshaft.model.base.errors import InputError, Place, closest, located, notices, suggest
 from halfshaft.model.base.files import read_text
-from halfshaft.validation.instance import Instance
-from halfshaft.validation.metrics import first
-from halfshaft.validation.parts import parts_of, ratios, start_in
-from halfshaft.validation.results import Column
-from halfshaft.validation.runner import Script, Steps, steps_in
+from halfshaft.validation.analysis.metrics import first
+from halfshaft.validation.analysis.parts import parts_of, ratios, start_in
+from halfshaft.validation.running.instance import Instance
+from halfshaft.validation.running.results import Column
+from halfshaft.validation.running.runner import Script, Steps, steps_in
 
 MAX_INPUT_BYTES = 256 * 2**20
 _DELIMITERS = ",;\t|"

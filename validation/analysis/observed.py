@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from halfshaft.model.language.component import Component
-from halfshaft.validation.energy import EnergyAccount, energy_account
-from halfshaft.validation.events import Shift, Transition, shifts, transitions
-from halfshaft.validation.instance import Instance
-from halfshaft.validation.parts import Parts, parts_of
-from halfshaft.validation.results import Results
+from halfshaft.validation.analysis.energy import EnergyAccount, energy_account
+from halfshaft.validation.analysis.events import Shift, Transition, shifts, transitions
+from halfshaft.validation.analysis.parts import Parts, parts_of
+from halfshaft.validation.running.instance import Instance
+from halfshaft.validation.running.results import Results
 
 _REDUNDANT = re.compile(r"^(WheelAngle|WheelLocked|TireTorqueApplied|BrakeRequest)_|\.powerLoss$")
 

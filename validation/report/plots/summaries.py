@@ -6,10 +6,11 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from halfshaft.validation.checks import energy_text
-from halfshaft.validation.energy import EnergyAccount
-from halfshaft.validation.metrics import KMH
-from halfshaft.validation.plots.style import (
+from halfshaft.validation.analysis.checks import energy_text
+from halfshaft.validation.analysis.energy import EnergyAccount
+from halfshaft.validation.analysis.metrics import KMH
+from halfshaft.validation.manoeuvres.studies import SubstepRun
+from halfshaft.validation.report.plots.style import (
     COLOURS,
     Line,
     Panel,
@@ -19,8 +20,7 @@ from halfshaft.validation.plots.style import (
     shortened,
     stacked,
 )
-from halfshaft.validation.results import Results
-from halfshaft.validation.studies import SubstepRun
+from halfshaft.validation.running.results import Results
 
 _MOST_BARS = 18
 _SMALLEST_BAR = 1e-4  # of the work put in

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from halfshaft.validation.events import Shift, Transition
+from halfshaft.validation.analysis.events import Shift, Transition
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,8 @@ import math
 from collections.abc import Callable
 
 from halfshaft.model.base.constants import FOLLOW_REQUEST, GRAVITY, RPM
-from halfshaft.validation.instance import Instance
-from halfshaft.validation.metrics import STOPPED
-from halfshaft.validation.parts import (
+from halfshaft.validation.analysis.metrics import STOPPED
+from halfshaft.validation.analysis.parts import (
     Parts,
     gearing,
     rated_torque,
@@ -15,7 +14,8 @@ from halfshaft.validation.parts import (
     shift_point,
     start_in,
 )
-from halfshaft.validation.runner import Steps
+from halfshaft.validation.running.instance import Instance
+from halfshaft.validation.running.runner import Steps
 
 REACTION = 0.01  # s between the driver's decisions, when one may be due
 DYNAMOMETER_STEP = 0.05  # s between changes of the road's tilt

@@ -8,10 +8,10 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from halfshaft.model.base.constants import RPM
-from halfshaft.validation.events import Shift, shifts
-from halfshaft.validation.metrics import KMH
-from halfshaft.validation.parts import Parts
-from halfshaft.validation.plots.style import (
+from halfshaft.validation.analysis.events import Shift, shifts
+from halfshaft.validation.analysis.metrics import KMH
+from halfshaft.validation.analysis.parts import Parts
+from halfshaft.validation.report.plots.style import (
     PALE_GREY,
     PALE_YELLOW,
     Line,
@@ -20,7 +20,7 @@ from halfshaft.validation.plots.style import (
     energy_unit,
     over_time,
 )
-from halfshaft.validation.results import Results
+from halfshaft.validation.running.results import Results
 
 _MOST_ROWS = 20_000
 _MOST_SHADED = 60  # shifts

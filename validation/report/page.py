@@ -12,9 +12,9 @@ from halfshaft.model.derivation.derive import Model
 from halfshaft.model.inspection.render.equations import equations_html
 from halfshaft.model.inspection.render.layout import layout_svg
 from halfshaft.model.inspection.render.report import inertia_html
-from halfshaft.validation.checks import energy_text
-from halfshaft.validation.findings import Section, Validation
-from halfshaft.validation.results import write_table
+from halfshaft.validation.analysis.checks import energy_text
+from halfshaft.validation.analysis.findings import Section, Validation
+from halfshaft.validation.running.results import write_table
 
 TABLES = ("checks.csv", "shifts.csv", "sticks.csv", "energy.csv")
 
@@ -30,7 +30,7 @@ def write_report(validation: Validation, folder: Path, model: Model, substep: fl
     )
     environment.filters["energy"] = energy_text
     environment.filters["embedded"] = lambda file: embedded((folder / file).read_bytes(), "png")
-    template = resources.files("halfshaft.validation").joinpath("templates/report.html.j2")
+    template = resources.files("halfshaft.validation.report").joinpath("templates/report.html.j2")
     page = environment.from_string(template.read_text(encoding="utf-8")).render(
         validation=validation,
         diagram=embedded(layout_svg(model).encode(), "svg+xml"),

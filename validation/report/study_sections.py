@@ -7,19 +7,20 @@ from pathlib import Path
 import numpy as np
 
 from halfshaft.model.inspection.proof.proofs import prove
-from halfshaft.validation import metrics, studies
-from halfshaft.validation.bench import Bench
-from halfshaft.validation.building import build_for_running
-from halfshaft.validation.checks import ENERGY_TOLERANCE, ROUNDING, general_checks
-from halfshaft.validation.differential_laws import TYPES, not_loaded, obeys_its_law
-from halfshaft.validation.findings import Check, Section
-from halfshaft.validation.instance import opened
-from halfshaft.validation.metrics import KMH
-from halfshaft.validation.observed import observe, worth_recording
-from halfshaft.validation.parts import axles
-from halfshaft.validation.plots import maps, summaries
-from halfshaft.validation.runner import run
-from halfshaft.validation.scenarios import SCENARIOS, usual_scenario
+from halfshaft.validation.analysis import metrics
+from halfshaft.validation.analysis.checks import ENERGY_TOLERANCE, ROUNDING, general_checks
+from halfshaft.validation.analysis.differential_laws import TYPES, not_loaded, obeys_its_law
+from halfshaft.validation.analysis.findings import Check, Section
+from halfshaft.validation.analysis.metrics import KMH
+from halfshaft.validation.analysis.observed import observe, worth_recording
+from halfshaft.validation.analysis.parts import axles
+from halfshaft.validation.manoeuvres import studies
+from halfshaft.validation.manoeuvres.scenarios import SCENARIOS, usual_scenario
+from halfshaft.validation.report.bench import Bench
+from halfshaft.validation.report.plots import maps, summaries
+from halfshaft.validation.running.building import build_for_running
+from halfshaft.validation.running.instance import opened
+from halfshaft.validation.running.runner import run
 
 _CONVERGED = 0.01  # of the largest speed: the mean difference between 1 ms and the finest substep
 

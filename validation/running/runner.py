@@ -7,8 +7,8 @@ import numpy as np
 
 from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.base.limits import MAX_SUBSTEPS_PER_STEP
-from halfshaft.validation.instance import Instance
-from halfshaft.validation.results import Results
+from halfshaft.validation.running.instance import Instance
+from halfshaft.validation.running.results import Results
 
 #: Sets inputs, then yields how long to hold them, s; 0 means one step. What it sets before its first
 #: yield, parameters included, is the initial condition.

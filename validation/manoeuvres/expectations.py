@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from halfshaft.model.base.constants import RPM
-from halfshaft.validation.checks import energy_text
-from halfshaft.validation.differential_laws import not_loaded, obeys_its_law
-from halfshaft.validation.events import STUCK, Event, Locking, Shift, Transition
-from halfshaft.validation.findings import Check
-from halfshaft.validation.metrics import KMH, STOPPED, first
-from halfshaft.validation.observed import Observed
-from halfshaft.validation.parts import gearing, redline_rpm, shift_point
-from halfshaft.validation.scenarios import CRUISE_SECONDS, LOCKER_DELAY, lockers
+from halfshaft.validation.analysis.checks import energy_text
+from halfshaft.validation.analysis.differential_laws import not_loaded, obeys_its_law
+from halfshaft.validation.analysis.events import STUCK, Event, Locking, Shift, Transition
+from halfshaft.validation.analysis.findings import Check
+from halfshaft.validation.analysis.metrics import KMH, STOPPED, first
+from halfshaft.validation.analysis.observed import Observed
+from halfshaft.validation.analysis.parts import gearing, redline_rpm, shift_point
+from halfshaft.validation.manoeuvres.scenarios import CRUISE_SECONDS, LOCKER_DELAY, lockers
 
 _HELD = 1e-6  # m that a braked car may move
 _MOVING = 0.5  # m/s

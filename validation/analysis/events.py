@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from halfshaft.validation.metrics import first, shift_rows, slip_energy
-from halfshaft.validation.parts import Parts
-from halfshaft.validation.results import Column, Results
+from halfshaft.validation.analysis.metrics import first, shift_rows, slip_energy
+from halfshaft.validation.analysis.parts import Parts
+from halfshaft.validation.running.results import Column, Results
 
 STUCK = 1e-6  # rad/s; the solver holds a stuck element to 1e-8
 

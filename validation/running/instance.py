@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 
 from halfshaft.model.base.errors import HalfshaftError, InputError, Place
 from halfshaft.model.base.variables import Range
-from halfshaft.validation.connections import Connections
-from halfshaft.validation.messages import listening
+from halfshaft.validation.running.connections import Connections
+from halfshaft.validation.running.messages import listening
 
 _C_TYPES: dict[str, Any] = {"Real": c_double, "Integer": c_int, "Boolean": c_int}
 _DESCRIPTION = "documentation/description.toml"

@@ -18,7 +18,7 @@ from matplotlib.ticker import MaxNLocator
 
 from halfshaft.model.base.errors import notices
 from halfshaft.model.base.files import replacing
-from halfshaft.validation.results import Column
+from halfshaft.validation.running.results import Column
 
 # Okabe and Ito's palette, without the yellow that is lost on white.
 BLUE, ORANGE, GREEN, RED, SKY, PURPLE = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7"

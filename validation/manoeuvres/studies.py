@@ -7,14 +7,14 @@ from functools import partial
 
 import numpy as np
 
-from halfshaft.validation import metrics
-from halfshaft.validation.driver import DYNAMOMETER_STEP, Driver
-from halfshaft.validation.energy import energy_account, energy_variables
-from halfshaft.validation.events import STUCK
-from halfshaft.validation.instance import Instance
-from halfshaft.validation.parts import Parts, ratios
-from halfshaft.validation.results import Column, Results
-from halfshaft.validation.runner import Script, Steps, run
+from halfshaft.validation.analysis import metrics
+from halfshaft.validation.analysis.energy import energy_account, energy_variables
+from halfshaft.validation.analysis.events import STUCK
+from halfshaft.validation.analysis.parts import Parts, ratios
+from halfshaft.validation.manoeuvres.driver import DYNAMOMETER_STEP, Driver
+from halfshaft.validation.running.instance import Instance
+from halfshaft.validation.running.results import Column, Results
+from halfshaft.validation.running.runner import Script, Steps, run
 
 THROTTLES = (0.1, 0.25, 0.5, 0.75, 1.0)
 SUBSTEPS = (1 / 60, 0.004, 0.001, 0.00025)  # s

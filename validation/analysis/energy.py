@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from halfshaft.validation.instance import Instance
-from halfshaft.validation.results import Column, Results
+from halfshaft.validation.running.instance import Instance
+from halfshaft.validation.running.results import Column, Results
 
 _SUFFIXES = (".power", ".storedEnergy", ".lossEnergy")
 

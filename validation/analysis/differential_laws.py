@@ -3,11 +3,11 @@
 import numpy as np
 
 from halfshaft.model.language.component import Component
-from halfshaft.validation.events import STUCK
-from halfshaft.validation.findings import Check
-from halfshaft.validation.instance import Instance
-from halfshaft.validation.metrics import first
-from halfshaft.validation.results import Results
+from halfshaft.validation.analysis.events import STUCK
+from halfshaft.validation.analysis.findings import Check
+from halfshaft.validation.analysis.metrics import first
+from halfshaft.validation.running.instance import Instance
+from halfshaft.validation.running.results import Results
 
 TYPES = ("open", "lsd", "viscous", "locked", "spool")
 _EXACT = 1e-5  # N·m

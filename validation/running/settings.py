@@ -8,7 +8,7 @@ from halfshaft.model.base.errors import HalfshaftError, InputError, Place, sugge
 from halfshaft.model.base.variables import Range
 from halfshaft.model.description.description import Description
 from halfshaft.model.language.parameters import BadValueError, checked_number, shown
-from halfshaft.validation.instance import Instance
+from halfshaft.validation.running.instance import Instance
 
 _C_INTEGER = Range(-(2**31), 2**31 - 1)
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from halfshaft.model.derivation.derive import Model
-from halfshaft.validation.findings import Picture, Section
-from halfshaft.validation.instance import Instance
-from halfshaft.validation.parts import Parts
-from halfshaft.validation.plots.style import save
-from halfshaft.validation.results import write_table
-from halfshaft.validation.scenarios import Scenario
+from halfshaft.validation.analysis.findings import Picture, Section
+from halfshaft.validation.analysis.parts import Parts
+from halfshaft.validation.manoeuvres.scenarios import Scenario
+from halfshaft.validation.report.plots.style import save
+from halfshaft.validation.running.instance import Instance
+from halfshaft.validation.running.results import write_table
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from halfshaft.model.base.errors import InputError, Place, suggest
-from halfshaft.validation.driver import REACTION, Driver
-from halfshaft.validation.events import STUCK
-from halfshaft.validation.instance import Instance
-from halfshaft.validation.metrics import KMH
-from halfshaft.validation.parts import Parts, axles, modes, parts_of, ratios
-from halfshaft.validation.runner import Script, Steps
+from halfshaft.validation.analysis.events import STUCK
+from halfshaft.validation.analysis.metrics import KMH
+from halfshaft.validation.analysis.parts import Parts, axles, modes, parts_of, ratios
+from halfshaft.validation.manoeuvres.driver import REACTION, Driver
+from halfshaft.validation.running.instance import Instance
+from halfshaft.validation.running.runner import Script, Steps
 
 GRADE = 0.2  # rise over run
 ICE = 0.1  # of a tire's usual friction

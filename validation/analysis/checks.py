@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from halfshaft.validation.energy import EnergyAccount
-from halfshaft.validation.events import Transition, frictions
-from halfshaft.validation.findings import Check
-from halfshaft.validation.observed import Observed
-from halfshaft.validation.parts import Parts
-from halfshaft.validation.results import Results
+from halfshaft.validation.analysis.energy import EnergyAccount
+from halfshaft.validation.analysis.events import Transition, frictions
+from halfshaft.validation.analysis.findings import Check
+from halfshaft.validation.analysis.observed import Observed
+from halfshaft.validation.analysis.parts import Parts
+from halfshaft.validation.running.results import Results
 
 ENERGY_TOLERANCE = 0.005  # of the work put in
 ROUNDING = 1e-8  # a residual below this share of the work put in cannot fall any further

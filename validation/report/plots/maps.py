@@ -8,9 +8,9 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from halfshaft.validation.metrics import KMH
-from halfshaft.validation.plots.style import COLOURS, INK, legend, stacked
-from halfshaft.validation.studies import ForceCurve, ShiftPoint
+from halfshaft.validation.analysis.metrics import KMH
+from halfshaft.validation.manoeuvres.studies import ForceCurve, ShiftPoint
+from halfshaft.validation.report.plots.style import COLOURS, INK, legend, stacked
 
 _LABEL_ROOM = 0.055  # of the axis: a label nearer than this to the one before is left out
 

@@ -6,11 +6,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from halfshaft.model.base.constants import RPM
-from halfshaft.validation.checks import energy_text
-from halfshaft.validation.events import Event, Friction, Locking, Shift, Transition, frictions
-from halfshaft.validation.metrics import KMH
-from halfshaft.validation.parts import Parts
-from halfshaft.validation.plots.overview import (
+from halfshaft.validation.analysis.checks import energy_text
+from halfshaft.validation.analysis.events import Event, Friction, Locking, Shift, Transition, frictions
+from halfshaft.validation.analysis.metrics import KMH
+from halfshaft.validation.analysis.parts import Parts
+from halfshaft.validation.report.plots.overview import (
     drive_torques,
     engine_speeds,
     lines,
@@ -19,8 +19,16 @@ from halfshaft.validation.plots.overview import (
     torque_label,
     wheel_speeds,
 )
-from halfshaft.validation.plots.style import PALE_BLUE, PALE_YELLOW, Line, Panel, Phase, over_time, usual_sign
-from halfshaft.validation.results import Column, Results
+from halfshaft.validation.report.plots.style import (
+    PALE_BLUE,
+    PALE_YELLOW,
+    Line,
+    Panel,
+    Phase,
+    over_time,
+    usual_sign,
+)
+from halfshaft.validation.running.results import Column, Results
 
 _LONGEST_SLIP = 4.0  # s of slipping shown ahead of a stick
 _LOCKING_TIME = 0.3  # s shown for an elastic lock to settle

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from halfshaft.validation.instance import Instance
+from halfshaft.validation.running.instance import Instance
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Finds figures, events and faults in a recorded run."""

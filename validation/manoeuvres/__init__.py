@@ -1,0 +1,1 @@
+"""The ways to drive an FMU, each with its own checks."""

@@ -1,0 +1,1 @@
+"""The validation report: what it runs, its page and its plots."""

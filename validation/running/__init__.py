@@ -1,0 +1,1 @@
+"""Loads an FMU, steps it and records it."""
