@@ -4,6 +4,7 @@ These names are the public API. Each is imported when first used, so that the co
 """
 
 import importlib
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -18,6 +19,10 @@ if TYPE_CHECKING:
     from halfshaft.model.base.errors import HalfshaftError as HalfshaftError
     from halfshaft.model.base.errors import InputError as InputError
     from halfshaft.model.description.description import Description as Description
+
+# In a checkout the layers lie beside this package, and Python started there finds it before an installed one.
+if (_checkout := Path(__file__).parent.parent).joinpath("model", "system.py").is_file():
+    __path__.append(str(_checkout))
 
 _MODULES = {
     "Description": "model.description.description",
