@@ -3,30 +3,18 @@
 import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import IntEnum
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import casadi
 from casadi import SX
-from sympy import Expr, S, Symbol, sin
+from sympy import Expr, S, Symbol
 
-from halfshaft.model.language import functions
+from halfshaft.model.language import series
+from halfshaft.model.language.operations import OPERATIONS
 
 #: Stands for infinity, so that no operation on a bound gives NaN.
 UNBOUNDED = 1e30
-
-_OPERATIONS: dict[type, Callable[..., SX]] = {
-    functions.Select: casadi.if_else,
-    functions.Less: operator.lt,
-    functions.Equal: operator.eq,
-    functions.Not: casadi.logic_not,
-    functions.Both: casadi.logic_and,
-    functions.Either: casadi.logic_or,
-    functions.Minimum: casadi.fmin,
-    functions.Maximum: casadi.fmax,
-    functions.Magnitude: casadi.fabs,
-    sin: casadi.sin,
-}
 
 
 class Stage(IntEnum):
@@ -114,13 +102,15 @@ class Translation:
             return self._grouped(expression, stage), lambda *terms: pairwise_sum(terms)
         if expression.is_Mul:
             return self._product(self._grouped(expression, stage), stage)
+        if expression.is_Pow and not (expression.exp.is_Number and float(2 * expression.exp).is_integer()):
+            return expression.args, partial(series.power, casadi)
         if expression.is_Pow:
             return [expression.base], lambda base: _power(base, expression.exp)
-        if expression.func not in _OPERATIONS:
+        if expression.func not in OPERATIONS:
             raise ValueError(
                 f"{expression.func} cannot be generated; use those of halfshaft.model.language.functions"
             )
-        return expression.args, _OPERATIONS[expression.func]
+        return expression.args, partial(OPERATIONS[expression.func].generate, casadi)
 
     def _grouped(self, expression: Expr, stage: Stage) -> list[Expr]:
         """The arguments, with those that are known earlier joined into one, to be worked out then."""
@@ -173,8 +163,6 @@ def _multiplied(factors: Sequence[SX]) -> SX:
 
 def _power(base: SX, exponent: Expr) -> SX:
     """By multiplying, since a library's pow is slow and gives other bits on each platform."""
-    if not (exponent.is_Number and float(2 * exponent).is_integer()):
-        raise ValueError(f"the power {exponent} cannot be generated; use whole and half powers")
     whole, half = divmod(abs(int(2 * exponent)), 2)
     result = _multiplied([base] * whole + [casadi.sqrt(base)] * half)
     return 1 / result if exponent < 0 else result

@@ -10,6 +10,7 @@ bounds and, unless it is at one, makes `relative speed⁺ + bias + compliance ·
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 from sympy import Expr, Symbol
 
@@ -21,6 +22,9 @@ SUBSTEP_INDEX = Symbol("$index", real=True)  # 0 on the first substep of a commu
 CAUTIOUS = Symbol("$cautious", real=True)  # 1 while a substep is repeated because of `System.retry`
 SOLVER_ROUNDS = Symbol("$rounds", real=True)
 SOLVER_RESIDUAL = Symbol("$residual", real=True)
+
+#: A continuous state follows a differential equation. A counter only adds up, and acts on nothing.
+StateKind = Literal["continuous", "timer", "mode", "counter", "other"]
 
 
 @dataclass(frozen=True)
@@ -36,11 +40,14 @@ class Stored:
 @dataclass(frozen=True)
 class FreeSpeed(Stored):
     inertia: Expr  # all that turns in proportion to this speed alone, implicit damping included
+    unit: str = "rad/s"  # or m/s; V for an electric node, and K for a thermal one
 
 
 @dataclass(frozen=True)
 class State(Stored):
     update: Expr
+    unit: str = ""
+    kind: StateKind = "other"
 
 
 @dataclass(frozen=True)

@@ -7,3 +7,6 @@ GRAVITY = 9.80665  # m/s²
 RPM = math.pi / 30
 #: The Selector position in which an automatic holds the gear asked for.
 FOLLOW_REQUEST = 3
+
+#: K. Where a temperature starts, unless stated.
+ROOM_TEMPERATURE = 293.15

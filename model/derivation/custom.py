@@ -4,14 +4,14 @@ import traceback
 from collections.abc import Iterator, Mapping
 from types import FunctionType
 
-from sympy import Add, Basic, Expr, Mul, Pow, Symbol, preorder_traversal, sin
+from sympy import Add, Basic, Expr, Mul, Pow, Symbol, preorder_traversal
 
 from halfshaft.model.base.definitions import reached_from
 from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.derivation.wiring import solved_symbols
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import Opaque
 from halfshaft.model.language.graph import Graph
+from halfshaft.model.language.operations import OPERATIONS
 from halfshaft.model.language.primitives import Statement
 
 
@@ -23,11 +23,12 @@ def located_in(file: str, error: Exception) -> InputError:
 
 
 def state_equations(m: Equations) -> None:
-    if m.component.is_built_in():
-        return m.component.equations(m)
     try:
-        return m.component.equations(m)
+        m.component.equations(m)
+        m.finish()
     except Exception as error:
+        if m.component.is_built_in() or isinstance(error, InputError):
+            raise
         raise located_in(_source(m).file, error) from error
 
 
@@ -53,7 +54,7 @@ def _source(m: Equations) -> Place:
 def _slips(statement: Statement, definitions: Mapping[Symbol, Expr], solved: set[Symbol]) -> Iterator[str]:
     for state in statement.states:
         if state.update is None:
-            yield f"the state {state.name} has no update; set its .update"
+            yield f"the state {state.name} has no update; give its rate with m.der, or set its .update"
 
     early = [value for torque in statement.torques for value in (torque.value, torque.slope)]
     early += [v for r in statement.rows for v in (r.lower, r.upper, r.compliance, r.bias, *r.terms.values())]
@@ -80,12 +81,10 @@ def _slips(statement: Statement, definitions: Mapping[Symbol, Expr], solved: set
         for node in preorder_traversal(value):
             if not _can_be_generated(node):
                 yield (
-                    f"{node} cannot be generated; use + - * /, whole powers, sympy.sqrt, sympy.sin, and the "
-                    "functions of halfshaft.authoring, such as magnitude, greater, select and lookup"
+                    f"{node} cannot be generated; use + - * / **, comparisons, and the functions of "
+                    "halfshaft.authoring, such as select, minimum, sin, exp and lookup"
                 )
 
 
 def _can_be_generated(node: Basic) -> bool:
-    if isinstance(node, Pow):
-        return bool(node.exp.is_Number) and float(2 * node.exp).is_integer()
-    return node.is_Atom or isinstance(node, Add | Mul | Opaque | sin)
+    return bool(node.is_Atom or isinstance(node, Add | Mul | Pow) or node.func in OPERATIONS)

@@ -4,28 +4,28 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from graphlib import CycleError
 
-from sympy import Expr, Rational, S, Symbol
+from sympy import Expr, S, Symbol
 
 from halfshaft.model.base.definitions import Substitution, in_dependency_order
 from halfshaft.model.base.errors import InputError, Place, located, notices
 from halfshaft.model.base.linear import independent
-from halfshaft.model.derivation.custom import check_statements, state_equations
+from halfshaft.model.derivation.custom import check_statements
 from halfshaft.model.derivation.energy import book_energy, book_stored_energy
 from halfshaft.model.derivation.handover import hand_over, loop_error
 from halfshaft.model.derivation.kinematics import Kinematics
+from halfshaft.model.derivation.stating import SMALL_INERTIA, state_all
+from halfshaft.model.derivation.wheels import wheel_places, wheels_beyond
 from halfshaft.model.derivation.wiring import wire
+from halfshaft.model.description.connections import graph_of
 from halfshaft.model.description.description import Description
 from halfshaft.model.description.vehicle import with_vehicle
-from halfshaft.model.language.component import Component
+from halfshaft.model.language.component import HEAT, Component
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import UNBOUNDED, exact, greater, select
-from halfshaft.model.language.graph import Graph
+from halfshaft.model.language.graph import Graph, Port
 from halfshaft.model.language.primitives import Statement
-from halfshaft.model.library.catalogue import instantiate
+from halfshaft.model.language.wheel_places import WheelPlace
 from halfshaft.model.system import System
-
-#: kg·m², given to a free speed that would have no inertia at all.
-SMALL_INERTIA = Rational(1, 10_000)
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,14 @@ class Model:
         return [name for name, component in self.components.items() if component.role == "wheel"]
 
     @property
+    def places(self) -> Mapping[str, WheelPlace]:
+        return wheel_places(self.graph)
+
+    def wheels_beyond(self, port: Port) -> list[str]:
+        """The wheels that a flange drives most directly."""
+        return wheels_beyond(self.graph, self.statements, port)
+
+    @property
     def vehicle(self) -> bool:
         return any(component.role == "body" for component in self.components.values())
 
@@ -54,12 +62,10 @@ def derive(description: Description, vehicle: bool = False) -> Model:
     """Checks the description and derives its equations. `vehicle` keeps the body and tires in."""
     if vehicle:
         description = with_vehicle(description)
-    graph = Graph(description, {name: instantiate(description, name) for name in description.parts}, vehicle)
-    parts: dict[str, Equations] = {}
-    parts.update({name: Equations(component, graph, parts) for name, component in graph.components.items()})
-    for m in parts.values():
-        state_equations(m)
+    graph = graph_of(description, vehicle)
+    parts = state_all(graph)
     losses = [book_energy(m) for m in parts.values()]
+    _refuse_idle_heat_ports(description, parts, losses)
     wire(description, graph, parts)
     check_statements(graph, parts)
 
@@ -76,6 +82,15 @@ def derive(description: Description, vehicle: bool = False) -> Model:
     _secure_inertias(description, graph, kinematics, parts, nominal)
     system = hand_over(description, graph, kinematics, parts, losses)
     return Model(description, graph, statements, kinematics, system, nominal)
+
+
+def _refuse_idle_heat_ports(
+    description: Description, parts: Mapping[str, Equations], losses: list[Expr]
+) -> None:
+    for m, loss in zip(parts.values(), losses, strict=True):
+        if HEAT in m.component.flanges and loss == S.Zero:
+            cause = "is connected, but the component books no loss; give it a loss, or remove the connection"
+            raise description.error(f"{m.name}.{HEAT.name}", cause)
 
 
 def _nominal_values(description: Description, statements: Mapping[str, Statement]) -> Callable[[Expr], Expr]:

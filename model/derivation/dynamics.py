@@ -38,7 +38,14 @@ class Dynamics:
     def free_speeds(self, initial: Mapping[int, Expr]) -> tuple[FreeSpeed, ...]:
         ports = {shaft: self._kinematics.namesake(shaft) for shaft in self._kinematics.free}
         return tuple(
-            FreeSpeed(str(port), speed_of(port), speed_after(port), initial[shaft], self._implicit[shaft])
+            FreeSpeed(
+                str(port),
+                speed_of(port),
+                speed_after(port),
+                initial[shaft],
+                self._implicit[shaft],
+                self._graph.flanges[port].unit,
+            )
             for shaft, port in ports.items()
         )
 

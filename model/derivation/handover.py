@@ -9,6 +9,7 @@ from sympy import Expr, S, Symbol, Tuple
 from halfshaft.model.base.definitions import in_dependency_order, reached_from
 from halfshaft.model.base.errors import InputError, Place, located, notices
 from halfshaft.model.base.variables import Variable
+from halfshaft.model.derivation.car_outputs import car_outputs
 from halfshaft.model.derivation.dynamics import Dynamics
 from halfshaft.model.derivation.energy import gained_energy
 from halfshaft.model.derivation.kinematics import Kinematics
@@ -18,6 +19,7 @@ from halfshaft.model.language import interface
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.graph import Graph
 from halfshaft.model.language.parameters import BadValueError, checked_number
+from halfshaft.model.language.primitives import input_symbol
 from halfshaft.model.system import CAUTIOUS, SOLVER_RESIDUAL, SOLVER_ROUNDS, Requirement, State, System
 
 _SOLVER_OUTPUTS = {
@@ -39,18 +41,20 @@ def hand_over(
     statements = {name: m.statement for name, m in parts.items()}
     dynamics = Dynamics(graph, kinematics, statements)
     is_car = any(component.role in ("wheel", "powerUnit") for component in graph.components.values())
-    outputs = interface.car_outputs(graph, parts) if is_car else {}
+    outputs = car_outputs(graph, parts) if is_car else {}
     outputs |= {variable: value for s in statements.values() for variable, value in s.outputs.items()}
     outputs |= _SOLVER_OUTPUTS
     speeds = dynamics.free_speeds(initial_speeds(graph, kinematics, statements))
     shafts, constraints = dynamics.shafts(), dynamics.constraints()
     states = [
-        State(state.name, state.before, state.after, state.initial, S(state.update))
+        State(state.name, state.before, state.after, state.initial, S(state.update), state.unit, state.kind)
         for statement in statements.values()
         for state in statement.states
     ]
     definitions = {s: value for each in statements.values() for s, value in each.definitions.items()}
     definitions |= dynamics.definitions
+    supplied = {v.name: value for each in statements.values() for v, value in each.supplied.items()}
+    definitions |= {input_symbol(name): value for name, value in supplied.items()}
 
     roots = [*outputs.values(), *(value for speed in speeds for value in (speed.inertia, speed.initial))]
     roots += [value for shaft in shafts for value in (shaft.torque, *shaft.terms.values())]
@@ -70,8 +74,9 @@ def hand_over(
     parameters = {_max_substep(description): Symbol("MaxSubstep")}
     parameters |= {variable: Symbol(variable.name) for variable in interface.CAR_PARAMETERS if is_car}
     parameters |= {v: s for each in statements.values() for v, s in each.parameters.items() if s in used}
-    inputs = {variable: Symbol(f"{variable.name}:input") for variable in interface.CAR_INPUTS if is_car}
+    inputs = {variable: input_symbol(variable.name) for variable in interface.CAR_INPUTS if is_car}
     inputs |= {v: s for each in statements.values() for v, s in each.inputs.items() if s in used}
+    inputs = {variable: symbol for variable, symbol in inputs.items() if variable.name not in supplied}
     _refuse_clashing_names(description, [*parameters, *inputs, *outputs])
 
     try:

@@ -16,16 +16,25 @@ from halfshaft.model.language.interface import CAR_INPUTS
 from halfshaft.model.language.parameters import shown
 from halfshaft.model.language.primitives import speed_after, speed_of, torque_into
 
+_PORT_SIGNALS = {
+    "mechanical": ("speed", "torque"),
+    "electric": ("voltage", "current"),
+    "thermal": ("temperature", "heatFlow"),
+}
+
 
 def wire(description: Description, graph: Graph, parts: Mapping[str, Equations]) -> None:
     """Adds a definition for every signal that is read."""
     definitions = {s: value for m in parts.values() for s, value in m.statement.definitions.items()}
     solved = solved_symbols(graph, parts)
+    driven = {key: value for m in parts.values() for key, value in m.statement.driven.items()}
     for m in parts.values():
         declared = {signal.name: signal for signal in m.component.signals}
         for name, (symbol, default) in m.statement.signals.items():
             source = m.component.rewired.get(name)
-            if source is None:
+            if source is None and (m.name, name) in driven:
+                value = driven[m.name, name]
+            elif source is None:
                 value = _found(description, graph, parts, m, declared[name])
                 value = default if value is None else value
             elif not isinstance(source, str):
@@ -98,7 +107,8 @@ def _named(
     for other in parts.values():
         offered |= {variable.name: value for variable, value in other.statement.outputs.items()}
         for port in (other.port(flange.name) for flange in other.component.flanges):
-            offered |= {f"{port}.speed": speed_of(port), f"{port}.torque": torque_into(port)}
+            potential, flow = _PORT_SIGNALS[other.graph.flanges[port].domain]
+            offered |= {f"{port}.{potential}": speed_of(port), f"{port}.{flow}": torque_into(port)}
     if source in offered:
         return offered[source]
     path = f"{m.name}.signals.{name}"

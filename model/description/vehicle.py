@@ -2,7 +2,7 @@
 
 from halfshaft.model.base.errors import Place, located, notices
 from halfshaft.model.description.description import Description
-from halfshaft.model.language.interface import is_front
+from halfshaft.model.language.wheel_places import wheel_place
 from halfshaft.model.library.catalogue import component_types
 
 
@@ -27,9 +27,8 @@ def completed(description: Description) -> Description:
     if body is None:
         complete.add(body := _unused_name(complete, "body"), "body")
     for wheel in bare:
-        complete.add(
-            tire := _unused_name(complete, f"tire{wheel}"), "tire", position=0 if is_front(wheel) else 1
-        )
+        position = 0 if wheel_place(wheel, description.parts[wheel].values).axle == "front" else 1
+        complete.add(tire := _unused_name(complete, f"tire{wheel}"), "tire", position=position)
         complete.connect(f"{wheel}.rim", f"{tire}.hub")
         complete.connect(f"{tire}.road", f"{body}.road")
     return complete

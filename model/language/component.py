@@ -6,22 +6,33 @@ import builtins
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from halfshaft.model.base.variables import ANY, Range, ValueType
 from halfshaft.model.language.parameters import Parameter
 
-if TYPE_CHECKING:
-    from halfshaft.model.language.equations import Equations
+Domain = Literal["mechanical", "electric", "thermal"]
 
 
 @dataclass(frozen=True)
 class Flange:
+    """Where a component is joined to others. An electric one has a voltage, and a thermal one a temperature."""
+
     name: str
     meaning: str
     _: KW_ONLY
     optional: bool = False  # may be left unconnected
     linear: bool = False  # moves in m/s under forces in N
+    domain: Domain = "mechanical"
+
+    @property
+    def unit(self) -> str:
+        """Of its speed, or of what stands for that."""
+        return {"electric": "V", "thermal": "K"}.get(self.domain, "m/s" if self.linear else "rad/s")
+
+
+#: What any lossy component gains when a description connects it.
+HEAT = Flange("heat", "Takes the component's loss", optional=True, domain="thermal")
 
 
 @dataclass(frozen=True)
@@ -51,7 +62,9 @@ class Component(ABC):
     type: ClassVar[str]
     #: "powerUnit", "clutch", "gearbox", "differential", "wheel", "tire", "body", or "" for anything else.
     role: ClassVar[str] = ""
-    flanges: ClassVar[tuple[Flange, ...]] = ()
+    #: Its equations are stated after the others', so that it can read what they said.
+    supervises: ClassVar[bool] = False
+    flanges: tuple[Flange, ...] = ()
     parameters: ClassVar[tuple[Parameter, ...]] = ()
     signals: ClassVar[tuple[Signal, ...]] = ()
 
@@ -81,8 +94,8 @@ class Component(ABC):
         self.rewired = rewired
 
     @abstractmethod
-    def equations(self, m: Equations) -> None:
-        """States the physics, by calling `m`."""
+    def equations(self, m: Any) -> None:
+        """States the physics, by calling `m`, an `Equations`."""
 
     @property
     def is_vehicle_part(self) -> bool:

@@ -1,287 +1,182 @@
-"""The object through which a component states its equations.
+"""The object through which a component states its equations, in continuous time.
 
 Bounds, torques, ratios and signals are worked out at the start of a substep, so they may use only what is
-known then. Updates, outputs and stored energy may also use what the substep solved: `speed_after`,
+known then. Rates, updates, outputs and stored energy may also use what the substep solved: `speed_after`,
 `flange_torque`, a row's `torque` and `slip_after`, and a state's `after`.
 """
 
-from __future__ import annotations
+from collections.abc import Sequence
+from functools import cached_property
 
-from collections.abc import Collection, Mapping
-from dataclasses import replace
-from itertools import pairwise
-from typing import Any
+from sympy import Expr, S
 
-from sympy import Add, Expr, Float, Symbol, sympify
-
-from halfshaft.model import system
-from halfshaft.model.base.errors import suggest
-from halfshaft.model.base.variables import FOLLOW, ValueType, Variable
-from halfshaft.model.language import primitives
-from halfshaft.model.language.component import Component
-from halfshaft.model.language.functions import UNBOUNDED, Value, equal, exact, less, select
-from halfshaft.model.language.graph import Graph, Port
-from halfshaft.model.language.primitives import (
-    Inertia,
-    Lock,
-    Memory,
-    Published,
-    Relation,
-    Row,
-    Statement,
-    Terms,
-    Torque,
+from halfshaft.model.language import springs
+from halfshaft.model.language.core import Core
+from halfshaft.model.language.functions import (
+    TINY,
+    UNBOUNDED,
+    Value,
+    as_expression,
+    clamp,
+    equal,
+    faded,
+    maximum,
+    select,
 )
+from halfshaft.model.language.integration import Rate, integrate
+from halfshaft.model.language.modes import Mode
+from halfshaft.model.language.primitives import Memory, Row
 
 
-class Equations:
-    step = system.STEP
-    time = system.TIME
-    substep_index = system.SUBSTEP_INDEX
-    #: 1 while a substep that gained energy is repeated; a spring must then use its damped form.
-    cautious = system.CAUTIOUS
+class Equations(Core):
+    @cached_property
+    def _rates(self) -> list[Rate]:
+        return []
 
-    def __init__(self, component: Component, graph: Graph, others: Mapping[str, Equations]) -> None:
-        self.component = component
-        self.name = component.name
-        self.statement = Statement()
-        self._graph = graph
-        self._others = others
-        self._ports: dict[Symbol, Port] = {}
+    def finish(self) -> None:
+        """Called once the component has stated everything."""
+        integrate(self, self._rates)
 
-    # Parameters
+    # Time
 
-    def __getitem__(self, key: str) -> Expr:
-        """A `Number`."""
-        return self.numbers(key)[0]
+    def der(self, state: Memory, rate: Value, lower: Value = -UNBOUNDED, upper: Value = UNBOUNDED) -> None:
+        """The state's rate of change, in terms of `state.before`. It is stable however fast the state is."""
+        if not isinstance(state, Memory):
+            raise TypeError("der takes the state itself, as m.state returns it, and then its rate")
+        if state.update is not None or any(each.state is state for each in self._rates):
+            raise ValueError(f"the state {state.name} already has a rate or an update")
+        state.kind = "continuous" if state.kind == "other" else state.kind
+        self._rates.append(Rate(state, as_expression(rate), S(lower), S(upper)))
 
-    def numbers(self, key: str) -> list[Expr]:
-        declared = {parameter.key: parameter for parameter in self.component.parameters}
-        self._check_declared("parameter", key, declared)
-        variables = declared[key].variables(f"{self.name}.{key}", self.component.values[key])
-        return [self.parameter(variable) for variable in variables]
+    def lag(
+        self, name: str, target: Value, time_constant: Value, initial: Value | None = None, unit: str = ""
+    ) -> Memory:
+        """Follows `target`, from which it also starts. With a time constant of 0, `after` is the target."""
+        state = self.state(name, target if initial is None else initial, unit, "continuous")
+        left = time_constant / (time_constant + self.step)
+        state.update = faded(target + left * (state.before - target))
+        return state
 
-    def table(self, key: str) -> list[tuple[Expr, ...]]:
-        entries, width = self.numbers(key), len(self.component.values[key][0])
-        rows = [tuple(entries[start : start + width]) for start in range(0, len(entries), width)]
-        for number, (row, following) in enumerate(pairwise(rows), 1):
-            self.require(less(row[0], following[0]), key, f"must rise from row {number} to row {number + 1}")
-        return rows
+    def ramp(
+        self, name: str, target: Value, rise: Value, fall: Value | None = None, initial: Value | None = None
+    ) -> Memory:
+        """Follows `target`, rising by at most `rise` and falling by at most `fall` in a second."""
+        state = self.state(name, target if initial is None else initial)
+        down, up = (self.step * rate for rate in (rise if fall is None else fall, rise))
+        state.update = clamp(target, state.before - down, state.before + up)
+        return state
 
-    def points(self, key: str) -> list[tuple[Expr, Expr]]:
-        """A table of two columns, as `lookup` takes it."""
-        return [(x, y) for x, y in self.table(key)]
+    def timer(self, name: str, running: Value, initial: Value = 0) -> Memory:
+        """For how long `running` has held without a break, s."""
+        state = self.state(name, initial, "s", "timer")
+        state.update = select(running, state.before + self.step, 0)
+        return state
 
-    def option(self, key: str) -> Any:
-        """A `Choice` or `Flag`."""
-        self._check_declared("parameter", key, self.component.values)
-        return self.component.values[key]
+    def mode(self, name: str, modes: Sequence[str], initial: str | Value = 0) -> Mode:
+        return Mode(self, name, modes, initial)
 
-    def given(self, key: str) -> bool:
-        return key in self.component.given
+    def midway(self, state: Memory, rate: Value) -> Expr:
+        """Where a state will be in the middle of the substep. A ratio that moves with it is taken there."""
+        return state.before + self.step * rate / 2
 
-    def following(self, key: str, default: Value) -> Expr:
-        """A number that follows `default` while it is -1, inside the FMU too."""
-        return self.let(f"{key}:resolved", select(equal(self[key], FOLLOW), default, self[key]))
+    def rate(self, before: Expr, after: Expr) -> Expr:
+        """The mean rate of change over the substep, such as an acceleration."""
+        return (after - before) / self.step
 
-    def parameter(self, variable: Variable) -> Expr:
-        """An FMU parameter under its full name, which other components may share."""
-        return self.statement.parameters.setdefault(variable, Symbol(variable.name))
+    def at_step_start(self, name: str, value: Value) -> Expr:
+        """The value as it was when the importer's communication step began."""
+        held = self.state(name)
+        held.update = self.let(name, select(equal(self.substep_index, 0), value, held.before))
+        return held.update
 
-    def require(self, holds: Expr, key: str, rule: str) -> None:
-        """A rule between parameters, checked at the build and again in the FMU. It reads on from `key`."""
-        self.statement.requirements.append((key, system.Requirement(holds, rule)))
-
-    def advise(self, holds: Expr, key: str, remark: str) -> None:
-        """The same for what is allowed but seldom meant: the build gives a notice unless it holds."""
-        self.statement.advice.append((key, system.Requirement(holds, remark)))
-
-    # Flanges
-
-    def port(self, flange: str) -> Port:
-        self._check_declared("flange", flange, [declared.name for declared in self.component.flanges])
-        return Port(self.name, flange)
-
-    def speed(self, flange: str, of: Equations | None = None) -> Expr:
-        """At the start of the substep. `of` names a neighbour whose flange is meant."""
-        port = (of or self).port(flange)
-        self._ports[primitives.speed_of(port)] = port
-        return primitives.speed_of(port)
-
-    def speed_after(self, flange: str) -> Expr:
-        return primitives.speed_after(self.port(flange))
-
-    def mean_speed(self, flange: str) -> Expr:
-        return (self.speed(flange) + self.speed_after(flange)) / 2
-
-    def flange_torque(self, flange: str) -> Expr:
-        """What the shaft applies to this component during the substep."""
-        return primitives.torque_into(self.port(flange))
-
-    def neighbours(self, flange: str) -> list[tuple[Equations, str]]:
-        """The other components on a flange's shaft, each with its own flange there."""
-        return [(self._others[p.component], p.flange) for p in self._graph.neighbours(self.port(flange))]
-
-    def components(self) -> list[Component]:
-        """All that the model has."""
-        return list(self._graph.components.values())
-
-    def is_power_take_off(self) -> bool:
-        """Whether the model has wheels, and this component's output leads to none."""
-        return any(c.role == "wheel" for c in self.components()) and not self._graph.reaches_a_wheel(
-            self.name
-        )
-
-    def start_at(self, flange: str, speed: Value, *, fallback: bool = False) -> None:
-        """The initial speed, unless gears already fix it. A fallback also yields to rows that start closed."""
-        speeds = self.statement.spare_speeds if fallback else self.statement.initial_speeds
-        speeds[self.port(flange)] = sympify(speed)
+    def step_mean(self, name: str, value: Value) -> Expr:
+        """The mean over the importer's communication step, for an output."""
+        total = self.state(name, kind="counter")
+        total.update = select(equal(self.substep_index, 0), 0, total.before) + value
+        return total.after / (self.substep_index + 1)
 
     # Mechanics
 
-    def inertia(self, flange: str, value: Value) -> None:
-        """`value` may depend on parameters only."""
-        self.statement.inertias.append(Inertia(self.port(flange), sympify(value)))
-
-    def relate(self, zero: Expr) -> Expr:
-        """Holds a weighted sum of speeds at 0, and returns the torque per unit weight that this takes.
-
-        A ratio that changes while running belongs in a `row`, which conserves momentum across the change.
-        """
-        torque = self._symbol(f"relation{len(self.statement.relations) + 1}:torque")
-        self.statement.relations.append(Relation(self.name, self._terms(zero), torque))
-        return torque
-
-    def torque(
-        self, flange: str, value: Value, slope: Value = 0, *, exact: bool = False, supplies: bool = False
-    ) -> Expr:
-        """Applies a torque that falls by `slope` ≥ 0 for each rad/s gained in the substep, and returns it.
-
-        The slope keeps a steep law stable. It is dropped where it is negligible, unless `exact`.
-        Work done is booked as `power` with `supplies`, and as a loss without.
-        """
-        name = f"torque{len(self.statement.torques) + 1}"
-        value = self.let(f"{name}:value", value)
-        used_slope, applied = self._symbol(f"{name}:slope"), self._symbol(f"{name}:applied")
-        self.statement.torques.append(
-            Torque(self.port(flange), value, sympify(slope), exact, supplies, used_slope, applied)
-        )
-        return applied
-
-    def row(
+    def spring(
         self,
         name: str,
         slip: Expr,
-        lower: Value = -UNBOUNDED,
-        upper: Value = UNBOUNDED,
+        stiffness: Value,
+        damping: Value = 0,
         *,
-        compliance: Value = 0,
-        bias: Value = 0,
-        supplies: bool = False,
-        starts_closed: bool = False,
-        inertia: Expr | None = None,
-    ) -> Row:
-        """A torque between `lower` and `upper` that drives `slip + bias + compliance · torque` to 0.
+        initial: Value = 0,
+        damped: bool = False,
+    ) -> springs.Spring:
+        """A spring and damper whose twist, the state `name`, grows at `slip`. Its energy is booked.
 
-        `slip` is a weighted sum of speeds; give `let` names to weights that depend on speeds. `compliance`
-        is in rad/s per N·m. With `starts_closed`, a shaft that has no initial speed starts without slip.
+        It keeps the energy of any vibration that the substep can follow, unless `damped`.
         """
-        terms = self._terms(slip)
-        after = Add(*(weight * primitives.speed_after(port) for port, weight in terms.items()))
-        row = Row(
-            name=f"{self.name}.{name}",
-            terms=terms,
-            lower=sympify(lower),
-            upper=sympify(upper),
-            compliance=sympify(compliance),
-            bias=sympify(bias),
-            supplies=supplies,
-            starts_closed=starts_closed,
-            inertia=inertia,
-            slip=self.let(f"{name}:slip", slip),
-            slip_after=self.let(f"{name}:slipAfter", after),
-            torque=self._symbol(f"{name}:torque:solved"),
-            last_torque=self._symbol(f"{name}:torque:last"),
+        weight = S.One if damped else springs.end_weight(self, slip, f"{name}:")
+        twist = self.state(name, initial, "rad", "continuous")
+        row = springs.spring_row(
+            self,
+            f"{name}Spring" if self.statement.stiffnesses else "spring",
+            slip,
+            stiffness=stiffness,
+            damping=damping,
+            twist=twist.before,
+            weight=weight,
+            starts_closed=True,
         )
-        self.statement.rows.append(row)
-        return row
+        twist.update = springs.settled(twist.before + self.step * springs.twist_rate(row, weight))
+        self.stores(stiffness * twist.before**2 / 2, stiffness * twist.after**2 / 2)
+        return springs.Spring(twist, row)
 
-    def stores(self, before: Expr, after: Expr) -> None:
-        """Energy held other than by `inertia`. What a component absorbs and does not store is its loss."""
-        self.statement.stored_energy.append((before, after))
+    def moving_ratio(self, name: str, zero: Expr) -> Row:
+        """Like `relate`, for weights that move all the time. It holds the mean speeds, and so does no work."""
+        return self.row(name, zero, bias=zero, starts_closed=True)
 
-    # States and signals
+    # Electricity and heat
 
-    def state(self, name: str, initial: Value = 0) -> Memory:
-        """Set its `update` to the value that it has after the substep."""
-        before, after = self._symbol(f"{name}:before"), self._symbol(f"{name}:after")
-        self.statement.states.append(Memory(f"{self.name}.{name}", before, after, sympify(initial)))
-        return self.statement.states[-1]
+    def voltage(self, flange: str) -> Expr:
+        """To ground, at the start of the substep. `after` gives the one at its end."""
+        return self.speed(flange)
 
-    def let(self, name: str, value: Value) -> Expr:
-        """Names a value, which keeps expressions small and `inspect` readable."""
-        symbol = self._symbol(name)
-        if symbol in self.statement.definitions or name in self.component.values:
-            raise ValueError(f"{self.component.type} uses the name {name!r} twice")
-        self.statement.definitions[symbol] = sympify(value)
-        return symbol
+    def temperature(self, flange: str) -> Expr:
+        """K, at the start of the substep. `after` gives the one at its end."""
+        return self.speed(flange)
 
-    def signal(self, name: str, default: Value | None = None) -> Expr:
-        """A declared `Signal`. With no wire and no default it becomes the FMU input `<component>.<name>`."""
-        self._check_declared("signal", name, [declared.name for declared in self.component.signals])
-        symbol = self._symbol(f"{name}:signal")
-        self.statement.signals.setdefault(name, (symbol, None if default is None else sympify(default)))
-        return symbol
+    def flow(self, flange: str) -> Expr:
+        """The current or heat that flows into this component during the substep."""
+        return self.flange_torque(flange)
 
-    def publish(self, name: str, value: Value, towards: str | None = None, *, fallback: bool = False) -> Expr:
-        """Offers a signal to the components beyond the flange `towards`. A fallback yields to any other."""
-        symbol = self.let(f"{name}:published", value)
-        self.statement.published[name] = Published(symbol, towards, fallback)
-        return symbol
+    def capacity(self, flange: str, value: Value) -> None:
+        """A capacitance to ground, or a heat capacity. It may depend on parameters only."""
+        self.inertia(flange, value)
 
-    # The FMU's face
+    def inject(self, flange: str, value: Value, *, supplies: bool = False) -> Expr:
+        """Sends a current or a heat flow out through a flange."""
+        return self.torque(flange, value, supplies=supplies)
 
-    def input(self, variable: Variable, *, shared: bool = False) -> Expr:
-        """The FMU input `<component>.<name>`, or with `shared` the one of that full name."""
-        variable = variable if shared else replace(variable, name=f"{self.name}.{variable.name}")
-        return self.statement.inputs.setdefault(variable, Symbol(f"{variable.name}:input"))
-
-    def output(
+    def branch(
         self,
         name: str,
-        value: Value,
-        unit: str,
-        meaning: str,
-        type: ValueType = "Real",
+        drop: Expr,
+        resistance: Value = 0,
         *,
-        shared: bool = False,
-    ) -> None:
-        """The FMU output `<component>.<name>`, or with `shared` just `<name>`. Signals can be wired to it."""
-        self.statement.outputs[Variable(name if shared else f"{self.name}.{name}", unit, meaning, type)] = (
-            sympify(value)
-        )
+        inductance: Value = 0,
+        source: Value = 0,
+        lower: Value = -UNBOUNDED,
+        upper: Value = UNBOUNDED,
+        supplies: bool = False,
+    ) -> Expr:
+        """The flow i, within its bounds, for which drop + source = resistance · i + inductance · di/dt.
 
-    def report(self, channel: str, value: Value, *, fallback: bool = False) -> None:
-        """Offers a value for one of a car's standard outputs, such as `EngineRpm`. The first offer wins."""
-        self.statement.telemetry[channel] = (sympify(value), fallback)
-
-    def report_lock(self, gains: str, loses: str, torque: Expr) -> None:
-        """Offers a cross torque for `DiffLockTorque_*` or `CenterLockTorque`, whichever it turns out to be."""
-        self.statement.locks.append(Lock(self.port(gains), self.port(loses), torque))
-
-    def _check_declared(self, kind: str, name: str, declared: Collection[str]) -> None:
-        if name not in declared:
-            raise LookupError(f"{self.component.type} declares no {kind} {name!r}; {suggest(name, declared)}")
-
-    def _symbol(self, name: str) -> Symbol:
-        return Symbol(f"{self.name}.{name}")
-
-    def _terms(self, weighted_sum: Expr) -> Terms:
-        # Fractions keep the derivation exact, so that its proofs hold for a ratio written as 3.7.
-        weighted_sum = weighted_sum.xreplace({f: exact(f) for f in weighted_sum.atoms(Float)})
-        present = weighted_sum.free_symbols
-        terms = {port: weighted_sum.diff(speed) for speed, port in self._ports.items() if speed in present}
-        at_rest = weighted_sum.xreplace(dict.fromkeys(self._ports, sympify(0)))
-        if at_rest != 0 or any(weight.free_symbols & self._ports.keys() for weight in terms.values()):
-            raise ValueError(f"{self.component.type}: {weighted_sum} is not a weighted sum of flange speeds")
-        return terms
+        `drop` is a weighted sum of voltages, temperatures or speeds. Each flange gives up its weight times i.
+        """
+        compliance, bias = S(resistance), -S(source)
+        flow = self.state(name, 0, "A", "continuous") if inductance != 0 else None
+        if flow is not None:
+            compliance += inductance / self.step
+            bias -= inductance / self.step * flow.before
+            self.stores(inductance * flow.before**2 / 2, inductance * flow.after**2 / 2)
+        compliance = compliance if compliance.is_Number else maximum(compliance, TINY)
+        row = self.row(name, -drop, lower, upper, compliance=compliance, bias=bias, supplies=supplies)
+        if flow is not None:
+            flow.update = faded(row.torque)
+        return row.torque

@@ -1,16 +1,23 @@
-"""The functions that equations may use beyond + − × ÷, `sympy.sqrt` and, in signal sources, `sympy.sin`.
+"""The functions that equations may use beyond + − × ÷ and powers. A condition is a number, 1 or 0."""
 
-They are opaque to SymPy, which keeps it fast, and each maps straight to CasADi. A condition is a number,
-1 or 0. With numbers for arguments they fold, so substituting values evaluates an expression.
-"""
-
-import sys
 from collections.abc import Sequence
 from functools import reduce
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
-from sympy import Add, Expr, Function, Rational, S, oo, pi, sympify
+import sympy
+from sympy import Add, Expr, Rational, S, oo, pi, sympify
+
+from halfshaft.model.language.opaque import Both as Both
+from halfshaft.model.language.opaque import Either as Either
+from halfshaft.model.language.opaque import Equal as Equal
+from halfshaft.model.language.opaque import Faded, Floor
+from halfshaft.model.language.opaque import Less as Less
+from halfshaft.model.language.opaque import Magnitude as Magnitude
+from halfshaft.model.language.opaque import Maximum as Maximum
+from halfshaft.model.language.opaque import Minimum as Minimum
+from halfshaft.model.language.opaque import Not as Not
+from halfshaft.model.language.opaque import Select as Select
 
 Value: TypeAlias = Expr | float
 Points: TypeAlias = Sequence[tuple[Expr, Expr]]
@@ -28,92 +35,23 @@ def exact(number: float) -> Expr:
     return Rational(repr(float(number)))
 
 
-def _known(*arguments: Expr) -> bool:
-    return all(
-        argument.is_Number or (argument.is_number and argument.is_comparable) for argument in arguments
-    )
-
-
-def _truth(holds: Any) -> Expr:
-    return S.One if holds else S.Zero
-
-
-class Opaque(Function):  # type: ignore[misc]
-    """A function that the code generator knows."""
-
-
-class Condition(Opaque):
-    def __bool__(self) -> bool:
-        """An `if` would take it as true and lose the other branch. SymPy only asks whether it is not 0."""
-        if sys._getframe(1).f_globals.get("__name__", "").startswith("sympy."):
-            return True
-        raise TypeError("a condition is known only while running; use select(condition, a, b) in place of if")
-
-
-class Select(Opaque):
-    @classmethod
-    def eval(cls, condition: Expr, chosen: Expr, otherwise: Expr) -> Expr | None:
-        if _known(condition):
-            return otherwise if condition.is_zero else chosen
-        return chosen if chosen == otherwise else None
-
-
-class Less(Condition):
-    @classmethod
-    def eval(cls, left: Expr, right: Expr) -> Expr | None:
-        return _truth(left < right) if _known(left, right) else None
-
-
-class Equal(Condition):
-    @classmethod
-    def eval(cls, left: Expr, right: Expr) -> Expr | None:
-        return _truth((left - right).is_zero) if _known(left, right) else None
-
-
-class Not(Condition):
-    @classmethod
-    def eval(cls, condition: Expr) -> Expr | None:
-        return _truth(condition.is_zero) if _known(condition) else None
-
-
-class Both(Condition):
-    @classmethod
-    def eval(cls, left: Expr, right: Expr) -> Expr | None:
-        for known, other in ((left, right), (right, left)):
-            if _known(known):
-                return S.Zero if known.is_zero else other
-        return None
-
-
-class Either(Condition):
-    @classmethod
-    def eval(cls, left: Expr, right: Expr) -> Expr | None:
-        for known, other in ((left, right), (right, left)):
-            if _known(known):
-                return other if known.is_zero else S.One
-        return None
-
-
-class Minimum(Opaque):
-    @classmethod
-    def eval(cls, left: Expr, right: Expr) -> Expr | None:
-        return min(left, right) if _known(left, right) else None
-
-
-class Maximum(Opaque):
-    @classmethod
-    def eval(cls, left: Expr, right: Expr) -> Expr | None:
-        return max(left, right) if _known(left, right) else None
-
-
-class Magnitude(Opaque):
-    @classmethod
-    def eval(cls, value: Expr) -> Expr | None:
-        return abs(value) if _known(value) else None
+def as_expression(value: Value) -> Expr:
+    """Python's and SymPy's own truth values become conditions."""
+    given = sympify(value)
+    if isinstance(given, Expr):
+        return given
+    if given.is_Relational:
+        left, right = given.args
+        below, above, same = Less(left, right), Less(right, left), Equal(left, right)
+        return {"<": below, ">": above, "==": same, ">=": Not(below), "<=": Not(above), "!=": Not(same)}[
+            given.rel_op
+        ]
+    joined = {sympy.And: all_of, sympy.Or: any_of, sympy.Not: negation}.get(given.func)
+    return joined(*given.args) if joined else {S.true: S.One, S.false: S.Zero}[given]  # type: ignore[operator]
 
 
 def select(condition: Value, chosen: Value, otherwise: Value) -> Expr:
-    return Select(condition, chosen, otherwise)
+    return Select(as_expression(condition), chosen, otherwise)
 
 
 def less(left: Value, right: Value) -> Expr:
@@ -129,15 +67,15 @@ def equal(left: Value, right: Value) -> Expr:
 
 
 def negation(condition: Value) -> Expr:
-    return Not(condition)
+    return Not(as_expression(condition))
 
 
 def all_of(*conditions: Value) -> Expr:
-    return reduce(Both, conditions, S.One)
+    return reduce(Both, map(as_expression, conditions), S.One)
 
 
 def any_of(*conditions: Value) -> Expr:
-    return reduce(Either, conditions, S.Zero)
+    return reduce(Either, map(as_expression, conditions), S.Zero)
 
 
 def minimum(*values: Value) -> Expr:
@@ -161,6 +99,33 @@ def between(value: Value, low: Value, high: Value) -> Expr:
     return all_of(less(low, value), less(value, high))
 
 
+def floor(value: Value) -> Expr:
+    return Floor(value)
+
+
+def faded(value: Value, least: float = 1e-30) -> Expr:
+    """0 once a decaying value is under `least`, so that it never reaches the slow subnormal numbers."""
+    return Faded(value, least)
+
+
+sin, cos, tanh, atan, exp, log, sqrt = (
+    sympy.sin,
+    sympy.cos,
+    sympy.tanh,
+    sympy.atan,
+    sympy.exp,
+    sympy.log,
+    sympy.sqrt,
+)
+
+
+def power(base: Value, exponent: Value) -> Expr:
+    """For a base of 0 or more. `**` does the same, and with a whole exponent takes any base."""
+    if sympify(exponent).is_number:
+        return sympify(base) ** exponent
+    return select(equal(base, 0), equal(exponent, 0), sympy.Pow(base, exponent))
+
+
 def pick(index: Value, choices: Sequence[Value], first: int = 0) -> Expr:
     """The choice numbered `index`, counting from `first`; 0 for an index outside the list."""
     return Add(*(select(equal(index, number), choice, 0) for number, choice in enumerate(choices, first)))
@@ -180,3 +145,17 @@ def lookup_slope(x: Value, points: Points) -> Expr:
             for (x0, y0), (x1, y1) in pairwise(points)
         )
     )
+
+
+def lookup2d(x: Value, y: Value, grid: Sequence[Sequence[Expr]]) -> Expr:
+    """Bilinear, and flat beyond the edges. As in a `Grid`, x runs down the first column and y along the first row."""
+    (_, *ys), *rows = grid
+
+    def along(values: Sequence[Expr]) -> Expr:
+        return lookup(y, list(zip(ys, values, strict=True)))
+
+    def rise(low: Sequence[Expr], high: Sequence[Expr]) -> Expr:
+        slopes = [(b - a) / (high[0] - low[0]) for a, b in zip(low[1:], high[1:], strict=True)]
+        return along(slopes) * (clamp(x, low[0], high[0]) - low[0])
+
+    return Add(along(rows[0][1:]), *(rise(low, high) for low, high in pairwise(rows)))

@@ -4,10 +4,11 @@ import numbers
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
+from itertools import pairwise
 from typing import Any, Final
 
 from halfshaft.model.base.errors import suggest
-from halfshaft.model.base.limits import MAX_TABLE_POINTS
+from halfshaft.model.base.limits import MAX_GRID_POINTS, MAX_TABLE_POINTS
 from halfshaft.model.base.variables import ANY, Range, ValueType, Variable
 
 #: The default of a parameter that must be given.
@@ -149,6 +150,53 @@ class Table(Parameter):
         for i, row in enumerate(value, 1):
             for j, entry in enumerate(row, 1):
                 unit, accepted = self.units[j > 1], self.ranges[j > 1]
+                yield Variable(f"{name}[{i},{j}]", unit, self.meaning, start=entry, range=accepted)
+
+
+@dataclass(frozen=True)
+class Grid(Parameter):
+    """A value by x and y. The first row is [0, y1, y2, ...], and each later one is [x, value at y1, ...]."""
+
+    units: tuple[str, str, str] = ("", "", "")  # of x, y and the value
+    ranges: tuple[Range, Range, Range] = (ANY, ANY, ANY)
+
+    def check(self, value: Any) -> Any:
+        rows: list[list[float]] = []
+        for i, row in enumerate(_checked_list(value, self.accepts()), 1):
+            entries = _checked_list(row, "a row of numbers", f"[{i}]")
+            width = len(rows[0]) if rows else max(2, len(entries))
+            if len(entries) != width:
+                raise BadValueError(f"is {shown(row)}; each row must hold {width} numbers", f"[{i}]")
+            rows.append(
+                [checked_number(e, self._of(i, j)[1], f"[{i},{j}]") for j, e in enumerate(entries, 1)]
+            )
+        if len(rows) < 2:
+            raise BadValueError(f"has only its first row; it must be {self.accepts()}")
+        if rows[0][0] != 0:
+            raise BadValueError(f"is {rows[0][0]:g}; the corner must be 0, in {self.accepts()}", "[1,1]")
+        if (size := len(rows) * len(rows[0])) > MAX_GRID_POINTS:
+            raise BadValueError(f"has {size} entries; the limit is {MAX_GRID_POINTS}")
+        for axis, index in ((rows[0][1:], "[1,{}]"), ([row[0] for row in rows[1:]], "[{},1]")):
+            for number, (before, entry) in enumerate(pairwise(axis), 3):
+                if entry <= before:
+                    cause = f"is {entry:g}; it must be above the {before:g} before it"
+                    raise BadValueError(cause, index.format(number))
+        return rows
+
+    def _of(self, row: int, column: int) -> tuple[str, Range]:
+        if (row, column) == (1, 1):
+            return "", ANY
+        which = 0 if column == 1 else 1 if row == 1 else 2
+        return self.units[which], self.ranges[which]
+
+    def accepts(self) -> str:
+        x, y, value = (unit or name for unit, name in zip(self.units, ("x", "y", "value"), strict=True))
+        return f"a first row [0, {y}, ...] and then rows [{x}, {value}, ...], with both axes rising"
+
+    def variables(self, name: str, value: Any) -> Iterator[Variable]:
+        for i, row in enumerate(value, 1):
+            for j, entry in enumerate(row, 1):
+                unit, accepted = self._of(i, j)
                 yield Variable(f"{name}[{i},{j}]", unit, self.meaning, start=entry, range=accepted)
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from sympy import Expr, Symbol
 
 from halfshaft.model.base.variables import Variable
 from halfshaft.model.language.graph import Port
-from halfshaft.model.system import Requirement
+from halfshaft.model.system import Requirement, StateKind
 
 #: A weighted sum of flange speeds.
 Terms = Mapping[Port, Expr]
@@ -25,6 +26,10 @@ def speed_after(port: Port) -> Symbol:
 def torque_into(port: Port) -> Symbol:
     """What the shaft applies to the component during the substep."""
     return Symbol(f"{port}:torque")
+
+
+def input_symbol(name: str) -> Symbol:
+    return Symbol(f"{name}:input")
 
 
 @dataclass(frozen=True)
@@ -84,6 +89,8 @@ class Memory:
     after: Symbol
     initial: Expr
     update: Expr | None = None
+    unit: str = ""
+    kind: StateKind = "other"
 
 
 @dataclass(frozen=True)
@@ -110,6 +117,7 @@ class Statement:
     relations: list[Relation] = field(default_factory=list)
     torques: list[Torque] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)
+    stiffnesses: dict[str, Expr] = field(default_factory=dict)  # of the rows that are springs, by name
     states: list[Memory] = field(default_factory=list)
     definitions: dict[Symbol, Expr] = field(default_factory=dict)
     initial_speeds: dict[Port, Expr] = field(default_factory=dict)
@@ -121,6 +129,11 @@ class Statement:
     signals: dict[str, tuple[Symbol, Expr | None]] = field(default_factory=dict)  # read, with a default
     published: dict[str, Published] = field(default_factory=dict)
     telemetry: dict[str, tuple[Expr, bool]] = field(default_factory=dict)  # value, and whether a fallback
+    driven: dict[tuple[str, str], Expr] = field(
+        default_factory=dict
+    )  # others' signals, by component and name
+    supplied: dict[Variable, Expr] = field(default_factory=dict)  # shared inputs that it stands in for
+    facts: dict[str, Any] = field(default_factory=dict)  # for the manifest
     locks: list[Lock] = field(default_factory=list)
     requirements: list[tuple[str, Requirement]] = field(default_factory=list)  # by the key to blame
     advice: list[tuple[str, Requirement]] = field(default_factory=list)  # the same, but only worth a notice

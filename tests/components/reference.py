@@ -5,10 +5,10 @@ from pathlib import Path
 
 from halfshaft import Description
 from halfshaft.model.derivation.energy import book_energy
-from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.graph import Graph
+from halfshaft.model.derivation.stating import state_all
+from halfshaft.model.description.connections import graph_of
 from halfshaft.model.language.parameters import ABSENT, REQUIRED, Choice, Flag, Number, Numbers, Table
-from halfshaft.model.library.catalogue import component_types, instantiate
+from halfshaft.model.library.catalogue import component_types
 
 GROUPS = {
     "Power units": "combustionEngine mapEngine electricMotor tableMotor directDrive",
@@ -76,10 +76,7 @@ def _statement(kind):
             description.connect(
                 f"{_NAME}.{flange.name}", f"{flange.name}.{'road' if flange.linear else 'shaft'}"
             )
-    graph = Graph(description, {name: instantiate(description, name) for name in description.parts}, True)
-    parts = {}
-    parts.update({name: Equations(component, graph, parts) for name, component in graph.components.items()})
-    parts[_NAME].component.equations(parts[_NAME])
+    parts = state_all(graph_of(description, True))
     book_energy(parts[_NAME])
     return parts[_NAME].statement
 

@@ -5,7 +5,7 @@ from pytest import approx
 
 import halfshaft
 from halfshaft.model.derivation.derive import derive
-from halfshaft.model.language.interface import is_front, is_left
+from halfshaft.model.language.wheel_places import wheel_place
 from tests.support import Rig, fmu_of
 
 
@@ -90,8 +90,12 @@ def test_a_model_without_wheels_or_engine_has_no_car_variables(rig):
         "LF RF LR RR",
         "wheelFL wheelFR wheelRL wheelRR",
         "leftFront rightFront leftRear rightRear",
+        "axleFrontLeft axleFrontRight axleLeft axleRight",
+        "wheel_fl wheel_fr wheel_rl wheel_rr",
+        "F1L F1R R2L R2R",
+        "frontL frontR lhs trailer",
     ],
 )
 def test_a_wheels_name_tells_its_corner(corners):
-    found = [(is_front(name), is_left(name)) for name in corners.split()]
-    assert found == [(True, True), (True, False), (False, True), (False, False)]
+    found = [wheel_place(name) for name in corners.split()]
+    assert found == [("front", "left"), ("front", "right"), ("rear", "left"), ("rear", "right")]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import halfshaft
-from halfshaft.model.library.catalogue import instantiate
+from halfshaft.model.description.instances import instantiate
 from halfshaft.validation.analysis.checks import general_checks
 from halfshaft.validation.analysis.differential_laws import TYPES, obeys_its_law
 from halfshaft.validation.analysis.observed import observe

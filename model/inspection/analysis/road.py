@@ -4,18 +4,15 @@ from sympy import Symbol
 
 from halfshaft.model.base.variables import Variable
 from halfshaft.model.derivation.derive import Model
+from halfshaft.model.description.connections import graph_of
 from halfshaft.model.language.component import Component
-from halfshaft.model.language.graph import Graph, Port
-from halfshaft.model.library.catalogue import instantiate
+from halfshaft.model.language.graph import Port
 
 
 class Road:
     def __init__(self, model: Model) -> None:
-        description = model.description
-        components = {
-            name: model.components.get(name) or instantiate(description, name) for name in description.parts
-        }
-        graph = Graph(description, components, vehicle=True)
+        graph = graph_of(model.description, vehicle=True)
+        components = graph.components
         self.parameters: dict[Symbol, Variable] = {}
         #: By wheel; empty unless every wheel has a tire.
         self.radii: dict[str, Symbol] = {}

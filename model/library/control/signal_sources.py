@@ -13,10 +13,7 @@ _START_TIME = Number("startTime", 0, "Until then the value is the offset", "s", 
 
 
 class Sine(Component):
-    """offset + amplitude · sin(2π · frequency · (time − startTime) + phase).
-
-    It calls the platform's sine, so its last bits may differ from one platform to another.
-    """
+    """offset + amplitude · sin(2π · frequency · (time − startTime) + phase)."""
 
     type = "sine"
     parameters = (

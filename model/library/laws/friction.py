@@ -5,7 +5,7 @@ from sympy import Expr
 from halfshaft.model.base.variables import FOLLOW, NON_NEGATIVE, Range
 from halfshaft.model.language.component import Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import TINY, Value, clamp, less, magnitude, maximum, select
+from halfshaft.model.language.functions import TINY, Value, clamp, faded, less, magnitude, maximum, select
 from halfshaft.model.language.parameters import REQUIRED, Number
 from halfshaft.model.language.primitives import Row
 
@@ -69,7 +69,7 @@ def sensed(m: Equations, name: str, torque: Expr) -> Expr:
     """
     estimate = m.state(name)
     moved = (estimate.before + torque) / 2
-    estimate.update = select(less(magnitude(moved), _NO_TORQUE), 0, moved)
+    estimate.update = faded(moved, _NO_TORQUE)
     return estimate.before
 
 

@@ -1,25 +1,14 @@
-"""A linear spring and damper as one row, integrated by the trapezoidal rule or by backward Euler."""
+"""What springs share, and the flanks of a joint with play."""
 
 from sympy import Expr, S
 
+from halfshaft.model.language import springs
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import (
-    TINY,
-    UNBOUNDED,
-    Value,
-    any_of,
-    less,
-    magnitude,
-    maximum,
-    select,
-)
+from halfshaft.model.language.functions import UNBOUNDED, clamp, magnitude, maximum, select
 from halfshaft.model.language.parameters import Choice
-from halfshaft.model.language.primitives import Row
-
-# rad. A fading twist is cut off here, before it reaches the slow subnormal numbers.
-_NO_TWIST = 1e-20
-# rad/s. Smaller changes of slip are the solver's rounding.
-_NO_RINGING = 1e-8
+from halfshaft.model.language.primitives import Memory, Row
+from halfshaft.model.language.springs import settled as settled
+from halfshaft.model.language.springs import spring_row as spring_row
 
 INTEGRATION = Choice(
     "integration",
@@ -27,43 +16,49 @@ INTEGRATION = Choice(
     "Trapezoidal keeps the energy of any vibration that the substep can follow; backward Euler damps all",
     ("trapezoidal", "backwardEuler"),
 )
+#: Each flank, with the sign of the twist at which it touches.
+_FLANKS = {"drive": 1, "coast": -1}
 
 
-def end_weight(m: Equations) -> Expr:
-    """How much of a substep's rate is taken at its end. Needs `INTEGRATION` and the flanges `a` and `b`.
-
-    The trapezoidal rule turns a vibration that is too fast for the substep into ringing that never fades.
-    So a slip that has gone up, down and up again gets backward Euler until it stops doing that.
-    """
-    if m.option("integration") == "backwardEuler":
-        return S.One
-    change, turns = m.state("slipChange"), m.state("turnsInARow")
-    change.update = m.speed_after("a") - m.speed_after("b") - (m.speed("a") - m.speed("b"))
-    turns.update = select(less(change.before * change.after, -(_NO_RINGING**2)), turns.before + 1, 0)
-    return m.let("endWeight", select(any_of(m.cautious, less(1, turns.before)), 1, S.Half))
+def is_damped(m: Equations) -> bool:
+    """Needs `INTEGRATION`."""
+    return bool(m.option("integration") == "backwardEuler")
 
 
-def spring_row(
-    m: Equations,
-    name: str,
-    slip: Expr,
-    bounds: tuple[Value, Value] = (-UNBOUNDED, UNBOUNDED),
-    *,
-    stiffness: Expr,
-    damping: Expr,
-    twist: Expr,
-    weight: Value = 1,
-    starts_closed: bool = False,
-) -> Row:
-    """The torque is −stiffness · (twist + weight · h · rate) − damping · rate, with `twist_rate`'s rate."""
-    give = m.let(f"{name}Give", 1 / maximum(weight * (damping + weight * m.step * stiffness), TINY))
-    bias = give * stiffness * twist + (1 / S(weight) - 1) * slip
-    return m.row(name, slip, *bounds, compliance=give, bias=bias, starts_closed=starts_closed)
+def rigid_flanks(m: Equations, slip: Expr, twist: Memory, reach: Expr) -> list[Row]:
+    """Each allows just the speed that closes what is left of the gap in one substep."""
+    rows = [
+        m.row(
+            name, side * slip, -UNBOUNDED, 0, bias=(side * twist.before - reach) / m.step, starts_closed=True
+        )
+        for name, side in _FLANKS.items()
+    ]
+    twist.update = clamp(twist.before + m.step * rows[0].slip_after, -reach, reach)
+    return rows
 
 
-def twist_rate(row: Row, weight: Value) -> Expr:
-    return row.slip + weight * (row.slip_after - row.slip)
-
-
-def settled(twist: Expr) -> Expr:
-    return select(less(magnitude(twist), _NO_TWIST), 0, twist)
+def elastic_flanks(
+    m: Equations, slip: Expr, twist: Memory, reach: Expr, stiffness: Expr, damping: Expr
+) -> list[Row]:
+    """In the substep in which a flank lands, only its end counts as pressed, so that landing makes no energy."""
+    weight = S.One if is_damped(m) else springs.end_weight(m, slip)
+    rows = []
+    for name, side in _FLANKS.items():
+        depth = m.let(f"{name}Depth", side * twist.before - reach)
+        rows.append(
+            spring_row(
+                m,
+                name,
+                side * slip,
+                (-UNBOUNDED, 0),
+                stiffness=stiffness,
+                damping=select(depth > 0, damping, 0),
+                twist=select(depth > 0, depth, weight * depth),
+                weight=weight,
+                starts_closed=True,
+            )
+        )
+    twist.update = settled(twist.before + m.step * springs.twist_rate(rows[0], weight))
+    before, after = (maximum(magnitude(angle) - reach, 0) for angle in (twist.before, twist.after))
+    m.stores(stiffness * before**2 / 2, stiffness * after**2 / 2)
+    return rows

@@ -21,7 +21,7 @@ class Inertia(Component):
         m.relate(m.speed("b") - m.speed("a"))
         if m.given("initialSpeed"):
             m.start_at("a", m["initialSpeed"])
-        angle = m.state("angle")
-        angle.update = angle.before + m.step * m.mean_speed("a")
+        angle = m.state("angle", unit="rad")
+        m.der(angle, m.mean_speed("a"))
         m.output("speed", m.speed_after("a"), "rad/s", "Positive forwards")
         m.output("angle", angle.after, "rad", "Turned since the start")

@@ -18,20 +18,10 @@ class SpringDamper(Component):
     )
 
     def equations(self, m: Equations) -> None:
-        stiffness, weight = m["stiffness"], spring.end_weight(m)
-        twist = m.state("twist", m["initialTwist"])
-        row = spring.spring_row(
-            m,
-            "spring",
-            m.speed("a") - m.speed("b"),
-            stiffness=stiffness,
-            damping=m["damping"],
-            twist=twist.before,
-            weight=weight,
-            starts_closed=True,
+        slip, damped = m.speed("a") - m.speed("b"), spring.is_damped(m)
+        twist, row = m.spring(
+            "twist", slip, m["stiffness"], m["damping"], initial=m["initialTwist"], damped=damped
         )
-        twist.update = spring.settled(twist.before + m.step * spring.twist_rate(row, weight))
-        m.stores(stiffness * twist.before**2 / 2, stiffness * twist.after**2 / 2)
         m.output("twist", twist.after, "rad", "How far a is ahead of b")
         m.output("slip", -row.slip_after, "rad/s", "Speed of b minus a")
         m.output("torque", -row.torque, "N.m", "Mean over the last substep; positive when a drives b")

@@ -4,6 +4,7 @@ from halfshaft.model.language.component import Component, Flange, Signal
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import all_of, clamp, equal, greater, maximum, negation, select
 from halfshaft.model.language.parameters import Choice, Number
+from halfshaft.model.language.wheel_places import PLACE_KEYS
 from halfshaft.model.library.laws.friction import friction_row
 
 
@@ -26,6 +27,7 @@ class Wheel(Component):
             "Whether it adds to the service brake, or the stronger counts",
             ("adds", "shares"),
         ),
+        *PLACE_KEYS,
     )
     signals = (
         Signal("brake", "0 to 1; Brake unless rewired"),
@@ -63,7 +65,6 @@ class Wheel(Component):
         capacity = m.let("brakeCapacity", maximum(pressed + request, 0))
         brake = friction_row(m, "brake", speed, capacity)
 
-        is_first = equal(m.substep_index, 0)
         if m.neighbours("rim"):
             tire_torque = m.flange_torque("rim")
         else:
@@ -79,14 +80,12 @@ class Wheel(Component):
                 ),
                 shared=True,
             )
-            damping, reference = maximum(damping, 0), m.state("referenceSpeed")
-            reference.update = m.let("referenceSpeed", select(is_first, speed, reference.before))
+            damping, reference = maximum(damping, 0), m.at_step_start("referenceSpeed", speed)
             tire_torque = m.torque(
-                "hub", given - damping * (speed - reference.update), damping, exact=True, supplies=True
+                "hub", given - damping * (speed - reference), damping, exact=True, supplies=True
             )
-        total, angle = m.state("tireTorqueSum"), m.state("angle")
-        total.update = select(is_first, 0, total.before) + tire_torque
-        angle.update = angle.before + m.step * m.mean_speed("hub")
+        angle = m.state("angle", unit="rad")
+        m.der(angle, m.mean_speed("hub"))
 
         turning = m.speed_after("hub")
         m.output(f"WheelSpeed_{name}", turning, "rad/s", "Positive forwards", shared=True)
@@ -102,7 +101,7 @@ class Wheel(Component):
         m.output(f"DriveTorque_{name}", m.flange_torque("hub"), "N.m", "In the half-shaft", shared=True)
         m.output(
             f"TireTorqueApplied_{name}",
-            total.after / (m.substep_index + 1),
+            m.step_mean("tireTorqueSum", tire_torque),
             "N.m",
             "Mean tire torque over the step, damping included",
             shared=True,

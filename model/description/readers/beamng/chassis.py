@@ -7,7 +7,7 @@ from halfshaft.model.description.readers.beamng.report import listed
 from halfshaft.model.description.readers.beamng.sources import Source
 from halfshaft.model.description.readers.beamng.syntax import printable
 from halfshaft.model.description.readers.beamng.wheels import Wheel, read_wheels
-from halfshaft.model.language.interface import is_front
+from halfshaft.model.language.wheel_places import wheel_place
 
 #: A vehicle counts as whole while it lacks one part, or at most this many for each that it has.
 _MOST_MISSING_SHARE = 0.1
@@ -36,7 +36,8 @@ def add_chassis(draft: Draft, source: Source, names: list[str]) -> None:
     body_name = draft.add(draft.unused_name("body"), "body", **body)
     tires = {}
     for name in names:
-        position = (hubs[name].y - front) / (rear - front) if has_axles else 0 if is_front(name) else 1
+        by_name = 0 if wheel_place(name).axle == "front" else 1
+        position = (hubs[name].y - front) / (rear - front) if has_axles else by_name
         tire = {"position": round(position, 3)}
         if name in rows and (radius := rows[name].radius) is not None:
             tire["radius"] = radius

@@ -1,0 +1,37 @@
+"""Has every component state its equations."""
+
+from collections.abc import Mapping
+
+from sympy import S
+
+from halfshaft.model.base.constants import ROOM_TEMPERATURE
+from halfshaft.model.derivation.custom import state_equations
+from halfshaft.model.language.equations import Equations
+from halfshaft.model.language.graph import Graph
+from halfshaft.model.language.operators import natural_operators
+
+#: kg·m², F or J/K, for a shaft or node that would have none at all.
+SMALL_INERTIA = S(1) / 10_000
+
+
+def state_all(graph: Graph) -> Mapping[str, Equations]:
+    parts: dict[str, Equations] = {}
+    parts.update({name: Equations(component, graph, parts) for name, component in graph.components.items()})
+    with natural_operators():
+        for m in sorted(parts.values(), key=lambda m: m.component.supervises):
+            state_equations(m)
+    _complete_nodes(graph, parts)
+    return parts
+
+
+def _complete_nodes(graph: Graph, parts: Mapping[str, Equations]) -> None:
+    """A wire or a thermal contact needs no capacity of its own, so it gets a stray one without a notice."""
+    holding = {graph.shaft_of[each.port] for m in parts.values() for each in m.statement.inertias}
+    wished = {graph.shaft_of[port] for m in parts.values() for port in m.statement.spare_speeds}
+    for node, (port, *_) in enumerate(graph.shafts):
+        if graph.is_mechanical(port):
+            continue
+        if node not in holding:
+            parts[port.component].capacity(port.flange, SMALL_INERTIA)
+        if graph.flanges[port].domain == "thermal" and node not in wished:
+            parts[port.component].start_at(port.flange, ROOM_TEMPERATURE, fallback=True)

@@ -1,0 +1,59 @@
+"""Checks a description's connections, and joins its flanges into shafts."""
+
+from collections.abc import Mapping
+
+from halfshaft.model.base.errors import suggest
+from halfshaft.model.description.description import Description
+from halfshaft.model.description.instances import instantiate
+from halfshaft.model.language.component import Component, Flange
+from halfshaft.model.language.graph import Graph, Port, flanges_of
+from halfshaft.model.language.parameters import shown
+
+
+def graph_of(description: Description, vehicle: bool) -> Graph:
+    """Checks every value and connection, then leaves the body and tires out unless `vehicle` is set."""
+    components = {name: instantiate(description, name) for name in description.parts}
+    flanges = flanges_of(components)
+    joined = {port: [port] for port in flanges}
+    for number, connection in enumerate(description.connections, 1):
+        path = f"connect[{number}]"
+        ports = [_port(description, components, path, text) for text in connection]
+        if len(set(ports)) < 2:
+            raise description.error(path, f"is {shown(connection)}; it must join two or more flanges")
+        shaft = list(dict.fromkeys(other for port in ports for other in joined[port]))
+        if cause := _mismatch(shaft, flanges):
+            raise description.error(path, cause)
+        joined.update(dict.fromkeys(shaft, shaft))
+    for port, shaft in joined.items():
+        if len(shaft) == 1 and not flanges[port].optional:
+            raise description.error(str(port), f'is loose; add ["{port}", "component.flange"] to connect')
+
+    components = {name: each for name, each in components.items() if vehicle or not each.is_vehicle_part}
+    kept = (tuple(port for port in shaft if port.component in components) for shaft in joined.values())
+    return Graph(components, (shaft for shaft in dict.fromkeys(kept) if shaft))
+
+
+def _mismatch(shaft: list[Port], flanges: Mapping[Port, Flange]) -> str | None:
+    first_of: dict[str, Port] = {}
+    first = flanges[shaft[0]]
+    for port in shaft:
+        if flanges[port].domain != first.domain:
+            return f"joins {shaft[0]}, which is {first.domain}, to {port}, which is {flanges[port].domain}; join like to like"
+        if (other := first_of.setdefault(port.component, port)) != port:
+            return f"makes one shaft of {other} and {port}; a component's flanges must be on different shafts"
+        if flanges[port].linear != first.linear:
+            return f"joins {shaft[0]} to {port}, but one turns and one travels; put a tire between them"
+    return None
+
+
+def _port(description: Description, components: Mapping[str, Component], path: str, text: str) -> Port:
+    name, _, flange = str(text).rpartition(".")
+    if name not in components:
+        cause = f"has {shown(text)}, which is not component.flange; {suggest(name or flange, components)}"
+        raise description.error(path, cause)
+    flanges = [declared.name for declared in components[name].flanges]
+    if flange not in flanges:
+        raise description.error(
+            path, f"has {shown(text)}, but {name} has no such flange; {suggest(flange, flanges)}"
+        )
+    return Port(name, flange)

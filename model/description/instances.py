@@ -1,0 +1,67 @@
+"""Makes a description's parts into components, checking their values against the declarations."""
+
+from typing import Any
+
+from halfshaft.model.base.errors import suggest
+from halfshaft.model.base.variables import ANY
+from halfshaft.model.description.description import Description
+from halfshaft.model.language.component import HEAT, Component
+from halfshaft.model.language.parameters import (
+    ABSENT,
+    REQUIRED,
+    BadValueError,
+    Parameter,
+    checked_number,
+    shown,
+)
+from halfshaft.model.library.catalogue import component_types
+
+
+def instantiate(description: Description, name: str) -> Component:
+    part, types = description.parts[name], component_types()
+    if part.type not in types:
+        cause = f"is {shown(part.type)}, which is no component type; {suggest(part.type, types)}"
+        raise description.error(f"{name}.type", cause)
+    kind = types[part.type]
+    keys = [parameter.key for parameter in kind.parameters]
+    for key in part.values:
+        if key not in keys:
+            raise description.error(
+                f"{name}.{key}", f"is not a parameter of {kind.type}; {suggest(key, keys)}"
+            )
+    values = {parameter.key: _value(description, name, parameter) for parameter in kind.parameters}
+    _check_rewiring(description, name, kind)
+    component = kind(name, values, frozenset(part.values), part.signals)
+    is_heat_asked_for = any(f"{name}.{HEAT.name}" in connection for connection in description.connections)
+    if is_heat_asked_for and all(flange.name != HEAT.name for flange in kind.flanges):
+        component.flanges = (*kind.flanges, HEAT)
+    return component
+
+
+def _value(description: Description, name: str, parameter: Parameter) -> Any:
+    path, given = f"{name}.{parameter.key}", description.parts[name].values
+    if parameter.key not in given:
+        if parameter.default is REQUIRED:
+            raise description.error(path, f"is missing; give {parameter.accepts()}")
+        if parameter.default is ABSENT:
+            return ABSENT
+    try:
+        return parameter.check(given.get(parameter.key, parameter.default))
+    except BadValueError as error:
+        raise description.error(path + error.index, error.cause) from None
+
+
+def _check_rewiring(description: Description, name: str, kind: type[Component]) -> None:
+    declared = [signal.name for signal in kind.signals]
+    for signal, source in description.parts[name].signals.items():
+        path = f"{name}.signals.{signal}"
+        if signal not in declared:
+            raise description.error(
+                path, f"is not a signal that {kind.type} reads; {suggest(signal, declared)}"
+            )
+        if not isinstance(source, str):
+            try:
+                checked_number(source, ANY)
+            except BadValueError:
+                cause = f'is {shown(source)}; it must be "component.output", "input" or a finite number'
+                raise description.error(path, cause) from None
