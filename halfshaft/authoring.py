@@ -1,6 +1,6 @@
 """All that a component of your own imports. docs/custom-components.md shows how to write one."""
 
-from halfshaft.model.base.variables import ANY, FRACTION, NON_NEGATIVE, POSITIVE, Range
+from halfshaft.model.base.variables import ANY, FRACTION, NON_NEGATIVE, POSITIVE, Range, Variable
 from halfshaft.model.language.component import Component, Flange, Signal
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import (
@@ -33,16 +33,33 @@ from halfshaft.model.language.functions import (
     sqrt,
     tanh,
 )
+from halfshaft.model.language.interface import (
+    BRAKE,
+    CLUTCH_PEDAL,
+    GEAR_REQUEST,
+    GRADE,
+    HANDBRAKE,
+    SELECTOR,
+    THROTTLE,
+    pedal,
+)
 from halfshaft.model.language.parameters import ABSENT, REQUIRED, Choice, Flag, Grid, Number, Numbers, Table
 
 __all__ = [
     "ABSENT",
     "ANY",
+    "BRAKE",
+    "CLUTCH_PEDAL",
     "FRACTION",
+    "GEAR_REQUEST",
+    "GRADE",
+    "HANDBRAKE",
     "NON_NEGATIVE",
     "POSITIVE",
     "REQUIRED",
     "RPM",
+    "SELECTOR",
+    "THROTTLE",
     "TINY",
     "UNBOUNDED",
     "Choice",
@@ -56,6 +73,7 @@ __all__ = [
     "Range",
     "Signal",
     "Table",
+    "Variable",
     "all_of",
     "any_of",
     "atan",
@@ -75,6 +93,7 @@ __all__ = [
     "maximum",
     "minimum",
     "negation",
+    "pedal",
     "pick",
     "power",
     "select",

@@ -27,6 +27,12 @@ from halfshaft.model.language.primitives import Statement
 from halfshaft.model.language.wheel_places import WheelPlace
 from halfshaft.model.system import System
 
+_IMPOSED = {
+    "mechanical": ("speed", "a clutch or a spring"),
+    "electric": ("voltage", "a resistance"),
+    "thermal": ("temperature", "a thermalConductor"),
+}
+
 
 @dataclass(frozen=True)
 class Model:
@@ -78,7 +84,7 @@ def derive(description: Description, vehicle: bool = False) -> Model:
             "nothing in it can turn; it needs a shaft, such as a wheel or an inertia (a body needs --vehicle)"
         )
         raise InputError(Place(description.file or description.name), cause)
-    _refuse_speeds_imposed_twice(description, kinematics, statements)
+    _refuse_speeds_imposed_twice(description, graph, kinematics, statements)
     _secure_inertias(description, graph, kinematics, parts, nominal)
     system = hand_over(description, graph, kinematics, parts, losses)
     return Model(description, graph, statements, kinematics, system, nominal)
@@ -124,7 +130,7 @@ def _check_requirements(
 
 
 def _refuse_speeds_imposed_twice(
-    description: Description, kinematics: Kinematics, statements: Mapping[str, Statement]
+    description: Description, graph: Graph, kinematics: Kinematics, statements: Mapping[str, Statement]
 ) -> None:
     imposed = [
         (name, row)
@@ -133,9 +139,11 @@ def _refuse_speeds_imposed_twice(
         if (row.lower, row.upper, row.compliance) == (-UNBOUNDED, UNBOUNDED, 0) and row.bias != 0
     ]
     possible = independent([kinematics.numeric(kinematics.jacobian(row.terms)) for _, row in imposed])
-    for number, (name, _) in enumerate(imposed):
+    for number, (name, row) in enumerate(imposed):
         if number not in possible:
-            cause = "imposes a speed that is already imposed or held; remove it, or put a clutch or a spring between"
+            domain = graph.flanges[next(iter(row.terms))].domain
+            what, between = _IMPOSED[domain]
+            cause = f"imposes a {what} that is already imposed or held; remove it, or put {between} between"
             raise description.error(name, cause)
 
 

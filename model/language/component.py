@@ -60,7 +60,7 @@ class Component(ABC):
     """Subclassing with a `type` makes that name available to descriptions."""
 
     type: ClassVar[str]
-    #: "powerUnit", "clutch", "gearbox", "differential", "wheel", "tire", "body", or "" for anything else.
+    #: "powerUnit", "clutch", "gearbox", "differential", "wheel", "tire", "body", "trailer", "driver", or "" for anything else.
     role: ClassVar[str] = ""
     #: Its equations are stated after the others', so that it can read what they said.
     supervises: ClassVar[bool] = False
@@ -99,4 +99,4 @@ class Component(ABC):
 
     @property
     def is_vehicle_part(self) -> bool:
-        return self.role in ("body", "tire")
+        return self.role in ("body", "tire", "trailer", "driver")

@@ -155,6 +155,11 @@ class Core:
         self._check_declared("neighbour", name, self._others)
         return self._others[name]
 
+    def parts(self, role: str) -> list[Self]:
+        """The other components of a role. Those that drive a wheel come first."""
+        found = [m for m in self._others.values() if m.component.role == role and m is not self]
+        return sorted(found, key=lambda m: not self.graph.reaches_a_wheel(m.name))
+
     def is_power_take_off(self) -> bool:
         """Whether the model has wheels, and this component's output leads to none."""
         return any(c.role == "wheel" for c in self.components()) and not self.graph.reaches_a_wheel(self.name)
@@ -277,9 +282,10 @@ class Core:
         self.statement.driven[component, signal] = self.let(f"{signal}:of:{component}", value)
 
     def supply(self, variable: Variable, value: Value) -> Expr:
-        """Stands in for a shared input, such as `Throttle`, which the FMU then does not have."""
-        self.statement.supplied[variable] = self.let(f"{variable.name}:supplied", value)
-        return self.statement.supplied[variable]
+        """Stands in for a shared input, such as `Throttle`, which becomes an output of that name."""
+        used = self.statement.supplied[variable] = self.let(f"{variable.name}:supplied", value)
+        self.output(variable.name, used, variable.unit, variable.meaning, variable.type, shared=True)
+        return used
 
     # The FMU's face
 

@@ -8,6 +8,7 @@ from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import TINY, Value, clamp, faded, less, magnitude, maximum, select
 from halfshaft.model.language.parameters import REQUIRED, Number
 from halfshaft.model.language.primitives import Row
+from halfshaft.model.library.laws import plates
 
 # rad/s. A slip under this is a stuck one; the solver leaves about 1e-10.
 _STUCK_SLIP = 1e-7
@@ -24,6 +25,7 @@ VISCOUS_TORQUE = Number("viscousTorque", FOLLOW, "The viscous torque's cap; foll
 COMMANDED = (
     Number("maxTorque", REQUIRED, "What it carries while slipping, at a command of 1", "N.m", NON_NEGATIVE, tunable=True),
     Number("peakFactor", 1, "Breakaway torque over slipping torque", "", Range(1), tunable=True),
+    *plates.KEYS,
 )  # fmt: skip
 COMMAND = Signal("command", "0 is open and 1 is closed; clamped")
 
@@ -40,9 +42,8 @@ def friction_row(m: Equations, name: str, slip: Expr, capacity: Value) -> Row:
 def commanded_row(m: Equations, slip: Expr) -> Row:
     """Needs `COMMANDED` and `COMMAND`. The peak applies to a substep that starts stuck."""
     peak = select(is_stuck(slip), m["peakFactor"], 1)
-    return friction_row(
-        m, "friction", slip, m.let("capacity", peak * m["maxTorque"] * clamp(m.signal("command")))
-    )
+    command, first = clamp(m.signal("command")), m.speed(m.component.flanges[0].name)
+    return plates.plates_row(m, "friction", slip, command, peak * m["maxTorque"], first)
 
 
 def viscous_row(m: Equations, slip: Expr, share: Value = 1, *, starts_closed: bool = False) -> Row:

@@ -1,0 +1,1 @@
+"""What stores heat, passes it on and takes it away."""
