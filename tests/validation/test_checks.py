@@ -10,7 +10,7 @@ from halfshaft.model.description.instances import instantiate
 from halfshaft.validation.analysis.checks import general_checks
 from halfshaft.validation.analysis.differential_laws import TYPES, obeys_its_law
 from halfshaft.validation.analysis.observed import observe
-from halfshaft.validation.manoeuvres.expectations import EXPECTATIONS
+from halfshaft.validation.manoeuvres.scenarios import SCENARIOS
 from halfshaft.validation.running.instance import opened
 from halfshaft.validation.running.results import Results
 from tests.support import fmu_of
@@ -51,7 +51,7 @@ def failures(car, selectable):
 
     def failures(scenario, variable="time", fault=lambda values: values):
         seen = observe(fmu_for(scenario), selectable[1], changed(sound(scenario), variable, fault))
-        checks = [*EXPECTATIONS[scenario].checks(seen), *general_checks(seen)]
+        checks = [*SCENARIOS[scenario].expectation.checks(seen), *general_checks(seen)]
         return [check.claim for check in checks if not check.passed]
 
     return failures
@@ -106,7 +106,7 @@ def test_each_differential_type_is_held_to_its_own_law(selectable, kind):
 def test_a_law_that_was_never_loaded_does_not_pass(selectable, kind):
     fmu, components = selectable
     even_grip = every_substep(fmu, "launch", {"front.mode": TYPES.index(kind)}, duration=1)
-    seen, expectation = observe(fmu, components, even_grip), EXPECTATIONS["split-grip"]
+    seen, expectation = observe(fmu, components, even_grip), SCENARIOS["split-grip"].expectation
     assert not list(expectation.checks(seen))
     assert f"front ({kind}) is not checked" in next(iter(expectation.remarks(seen)))
 
@@ -114,7 +114,7 @@ def test_a_law_that_was_never_loaded_does_not_pass(selectable, kind):
 def test_a_car_that_rolls_down_the_hill_gets_a_remark(selectable):
     def remarks(parameters):
         results = every_substep(selectable[0], "hill-hold", parameters, substep=0.004)
-        return list(EXPECTATIONS["hill-hold"].remarks(observe(*selectable, results)))
+        return list(SCENARIOS["hill-hold"].expectation.remarks(observe(*selectable, results)))
 
     assert not remarks({})
     assert "m downhill" in remarks({"body.mass": 6000})[0]
@@ -123,7 +123,7 @@ def test_a_car_that_rolls_down_the_hill_gets_a_remark(selectable):
 def test_hunting_is_put_down_to_wheelspin_only_when_the_wheels_spin(selectable):
     def remarks(parameters):
         results = every_substep(selectable[0], "upshifts", parameters, substep=0.004, duration=20)
-        seen, expectation = observe(*selectable, results), EXPECTATIONS["upshifts"]
+        seen, expectation = observe(*selectable, results), SCENARIOS["upshifts"].expectation
         assert any("hunt" in check.claim and not check.passed for check in expectation.checks(seen))
         return list(expectation.remarks(seen))
 

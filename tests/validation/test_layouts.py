@@ -4,8 +4,8 @@ import pytest
 
 import halfshaft
 from halfshaft.validation.analysis.parts import parts_of
-from halfshaft.validation.manoeuvres.scenarios import icy_side
 from halfshaft.validation.manoeuvres.studies import tractive_force
+from halfshaft.validation.manoeuvres.traction import icy_side
 from halfshaft.validation.report.plots.overview import engine_speeds
 from halfshaft.validation.running.instance import opened
 from tests.support import fmu_of

@@ -8,7 +8,7 @@ from halfshaft.validation.analysis import events, metrics
 from halfshaft.validation.analysis.energy import energy_account, energy_variables
 from halfshaft.validation.analysis.parts import parts_of
 from halfshaft.validation.manoeuvres import studies
-from halfshaft.validation.manoeuvres.scenarios import ICE
+from halfshaft.validation.manoeuvres.traction import ICE
 from halfshaft.validation.running.instance import opened
 from halfshaft.validation.running.results import Results
 from halfshaft.validation.running.runner import run

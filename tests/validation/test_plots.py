@@ -8,7 +8,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from halfshaft.validation.analysis.observed import observe
-from halfshaft.validation.manoeuvres.expectations import EXPECTATIONS
+from halfshaft.validation.manoeuvres.scenarios import SCENARIOS
 from halfshaft.validation.report.plots.closeups import close_up
 from halfshaft.validation.report.plots.overview import overview
 from halfshaft.validation.report.plots.style import save
@@ -44,7 +44,7 @@ def assert_readable(figure):
 def test_an_event_is_drawn_with_units_and_no_label_over_data(car, preset, scenario, title, shown):
     fmu = car(preset)
     seen = observe(fmu, {}, every_substep(fmu, scenario, substep=0.004))
-    (event,) = EXPECTATIONS[scenario].events(seen)
+    (event,) = SCENARIOS[scenario].expectation.events(seen)
     drawn = close_up(event, seen.results, seen.parts, preset)
     assert title in drawn.title
     assert shown <= labels(drawn.figure)

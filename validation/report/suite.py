@@ -15,7 +15,6 @@ from halfshaft.validation.analysis.energy import energy_variables
 from halfshaft.validation.analysis.findings import Check, Section
 from halfshaft.validation.analysis.observed import observe, worth_recording
 from halfshaft.validation.analysis.parts import parts_of
-from halfshaft.validation.manoeuvres.expectations import EXPECTATIONS
 from halfshaft.validation.manoeuvres.scenarios import SCENARIOS, Scenario, usual_scenario
 from halfshaft.validation.report import study_sections
 from halfshaft.validation.report.bench import Bench
@@ -86,7 +85,7 @@ class Suite:
                 yield Task(study.__name__.replace("_", "-"), summary, partial(study, self._bench))
 
     def _scenario(self, scenario: Scenario, section: Section) -> None:
-        bench, expectation = self._bench, EXPECTATIONS[scenario.name]
+        bench, expectation = self._bench, scenario.expectation
         fmu, parts, parameters = bench.fmu, bench.parts, {"MaxSubstep": self.substep}
         script, seconds = scenario.script(fmu), bench.seconds(scenario)
         results = run(

@@ -1,0 +1,129 @@
+"""Plain driving: forwards, backwards, at a steady speed, off the throttle, and with no driver."""
+
+import itertools
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from halfshaft.validation.analysis.checks import energy_text
+from halfshaft.validation.analysis.events import Transition
+from halfshaft.validation.analysis.findings import Check
+from halfshaft.validation.analysis.metrics import KMH
+from halfshaft.validation.analysis.observed import Observed
+from halfshaft.validation.analysis.parts import Parts
+from halfshaft.validation.manoeuvres.driver import Driver
+from halfshaft.validation.manoeuvres.expectations import (
+    at_rest,
+    moves_off,
+    steady_gears,
+)
+from halfshaft.validation.manoeuvres.scenario import CAR, THROTTLE, Expectation, Need, Scenario, scenario
+from halfshaft.validation.running.instance import Instance
+from halfshaft.validation.running.runner import Steps
+
+CRUISE_SECONDS = 30.0
+_CRUISE_TOLERANCE = 2 * KMH
+_REGENERATION = re.compile(r"\.regen(Torque|Curve\[\d+,2])$")  # a motor's parameter, or its controller's
+_MOTOR = Need(
+    "an electric motor that regenerates",
+    lambda fmu, parts: bool(parts.motors) and any(fmu[n] for n in fmu.ports if _REGENERATION.search(n)),
+)
+_REVERSE = Need(
+    "a reverse gear",
+    lambda fmu, parts: (
+        "GearRequest" in fmu
+        and (not parts.engines or all(fmu.get(f"{gearbox}.reverse", 1) for gearbox in parts.gearboxes))
+    ),
+)
+
+
+def _drive(seen: Observed) -> Iterator[Check]:
+    yield moves_off(seen, "It drives off")
+    yield at_rest(seen)
+
+
+@scenario(Expectation(_drive), *CAR)
+def drive(driver: Driver) -> Steps:
+    """Full throttle from rest to 100 km/h, then a full stop"""
+    yield from driver.run_up(100 * KMH)
+    yield from driver.stop()
+
+
+@scenario(Expectation(steady_gears, lambda seen: [*seen.sticks("clutch")[:1], *seen.shifts[:1]]), THROTTLE)
+def full_throttle(driver: Driver) -> Steps:
+    """Full throttle from rest for 10 s"""
+    yield from driver.drive(10, throttle=1)
+
+
+def _cruise(seen: Observed) -> Iterator[Check]:
+    start = seen.results.time[-1] - CRUISE_SECONDS
+    speed = seen.results["Speed"]
+    wanted = float(speed[seen.row(start)])
+    error = float(np.abs(speed[seen.row(start + 0.8 * CRUISE_SECONDS) :] - wanted).max())
+    yield Check(
+        f"The throttle holds the speed within {_CRUISE_TOLERANCE / KMH:.0f} km/h",
+        error < _CRUISE_TOLERANCE,
+        f"{wanted / KMH:.1f} ± {error / KMH:.2f} km/h, at {seen.results['Throttle'][-1] * 100:.0f} % throttle",
+    )
+    yield from steady_gears(seen, start)
+
+
+@scenario(Expectation(_cruise), *CAR)
+def cruise(driver: Driver) -> Steps:
+    """Up to 50 km/h, then part throttle to hold that speed for 30 s"""
+    yield from driver.run_up(50 * KMH, throttle=0.6, seconds=40)
+    yield from driver.cruise(driver.speed, CRUISE_SECONDS)
+
+
+def _regeneration(seen: Observed) -> Iterator[Check]:
+    lifted = int(np.flatnonzero(seen.results["Throttle"] > 0)[-1])
+    works = (seen.account.work[motor] for motor in seen.parts.motors if motor in seen.account.work)
+    recovered = float(sum(work[lifted] - work[-1] for work in works))
+    stored = seen.account.total(seen.account.stored)
+    released = float(stored[lifted] - stored[-1])
+    yield Check(
+        "Off the throttle, the motors take back some of the kinetic energy",
+        0 < recovered < released,
+        f"{energy_text(recovered)} of the {energy_text(released)} released",
+    )
+
+
+@scenario(Expectation(_regeneration), *CAR, _MOTOR)
+def regeneration(driver: Driver) -> Steps:
+    """Up to 80 km/h, then off the throttle for 10 s"""
+    yield from driver.run_up(80 * KMH)
+    yield from driver.drive(10)
+
+
+def _reverse(seen: Observed) -> Iterator[Check]:
+    yield moves_off(seen, "It drives backwards", -1)
+    yield at_rest(seen)
+
+
+@scenario(Expectation(_reverse), *CAR, _REVERSE)
+def reverse(driver: Driver) -> Steps:
+    """Half throttle in reverse for 4 s, then a stop"""
+    yield from driver.drive(0.5, brake=1)
+    driver.select(-1)
+    yield from driver.drive(1, brake=1)
+    yield from driver.drive(4, throttle=0.5)
+    yield from driver.stop()
+
+
+def _first_of_each_kind(seen: Observed) -> list[Transition]:
+    return list({(event.kind, event.sticks): event for event in reversed(seen.transitions)}.values())[::-1]
+
+
+def _hands_off(_fmu: Instance, _parts: Parts) -> Steps:
+    return itertools.repeat(1.0)
+
+
+free = Scenario(
+    "free",
+    "No driver: for models that have their own source signals",
+    _hands_off,
+    (),
+    Expectation(lambda _: iter(()), _first_of_each_kind),
+    10.0,
+)

@@ -1,0 +1,73 @@
+"""What a scenario is: how to drive, what that needs, and what must then hold."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from halfshaft.model.base.errors import InputError, Place
+from halfshaft.validation.analysis.events import Event
+from halfshaft.validation.analysis.findings import Check
+from halfshaft.validation.analysis.observed import Observed
+from halfshaft.validation.analysis.parts import Parts, parts_of
+from halfshaft.validation.manoeuvres.driver import Driver
+from halfshaft.validation.running.instance import Instance
+from halfshaft.validation.running.runner import Script, Steps
+
+
+@dataclass(frozen=True)
+class Need:
+    what: str
+    met: Callable[[Instance, Parts], bool]
+
+
+@dataclass(frozen=True)
+class Expectation:
+    checks: Callable[[Observed], Iterator[Check]]
+    events: Callable[[Observed], Sequence[Event]] = lambda _: ()
+    remarks: Callable[[Observed], Iterable[str | None]] = lambda _: ()
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    summary: str
+    steps: Callable[[Instance, Parts], Steps]
+    needs: tuple[Need, ...]
+    expectation: Expectation
+    seconds: float = math.inf  # when to stop one that never ends by itself
+
+    registry: ClassVar[dict[str, "Scenario"]] = {}
+
+    def __post_init__(self) -> None:
+        Scenario.registry[self.name] = self
+
+    def lacks(self, fmu: Instance) -> str | None:
+        """What the FMU would need for this scenario to apply."""
+        parts = parts_of(fmu)
+        return next((need.what for need in self.needs if not need.met(fmu, parts)), None)
+
+    def script(self, fmu: Instance) -> Script:
+        if lacking := self.lacks(fmu):
+            usable = ", ".join(name for name, other in Scenario.registry.items() if not other.lacks(fmu))
+            cause = f"the scenario {self.name} needs {lacking}; give --input, or choose from: {usable}"
+            raise InputError(Place(fmu.name), cause)
+        parts = parts_of(fmu)
+        return lambda fmu: self.steps(fmu, parts)
+
+
+_BODY = Need("a vehicle: wheels, and an FMU built with --vehicle", lambda _, parts: parts.vehicle)
+THROTTLE = Need(
+    "a power unit on the throttle", lambda fmu, parts: "Throttle" in fmu and bool(parts.power_units)
+)
+CAR = (_BODY, THROTTLE)
+
+
+def scenario(expectation: Expectation, *needs: Need) -> Callable[[Callable[[Driver], Steps]], Scenario]:
+    """Makes a scenario of a driver's steps. Their docstring is its summary."""
+
+    def named(steps: Callable[[Driver], Steps]) -> Scenario:
+        name, summary = steps.__name__.replace("_", "-"), steps.__doc__ or ""
+        return Scenario(name, summary, lambda fmu, parts: steps(Driver(fmu, parts)), needs, expectation)
+
+    return named
