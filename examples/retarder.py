@@ -12,7 +12,6 @@ from halfshaft.authoring import (
     Number,
     Signal,
     clamp,
-    magnitude,
 )
 
 
@@ -32,8 +31,8 @@ class Retarder(Component):
     signals = (Signal("lever", "0 is off and 1 is full"),)
 
     def equations(self, m: Equations) -> None:
-        speed, rise = m.speed("shaft"), m.state("rise")
-        relative = magnitude(speed) / m["criticalSpeed"]
+        speed, rise = m.speed("shaft"), m.state("rise", unit="K")
+        relative = abs(speed) / m["criticalSpeed"]
         fade = m["fadeRise"] / (m["fadeRise"] + rise.before)
         capacity = clamp(m.signal("lever")) * fade * m["peakTorque"] * 2 * relative / (1 + relative**2)
 
@@ -41,6 +40,6 @@ class Retarder(Component):
         braking = m.row("braking", speed, -capacity, capacity)
 
         heating = -braking.torque * m.mean_speed("shaft") - m["cooling"] * rise.before
-        rise.update = rise.before + m.step * heating / m["heatCapacity"]
+        m.der(rise, heating / m["heatCapacity"])
         m.output("torque", braking.torque, "N.m", "What it applies to the shaft")
         m.output("temperatureRise", rise.after, "K", "Of the rotor, above the air")
