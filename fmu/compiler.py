@@ -1,103 +1,105 @@
 """Compiling C for any platform from any other, with the zig toolchain or the compiler that CC names."""
 
+import errno
 import os
 import platform
+import re
 import shlex
-import struct
+import shutil
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from functools import cache
 from importlib import resources
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from halfshaft.model.base.errors import HalfshaftError, InputError, Place, notices, suggest
+from platformdirs import user_cache_path
 
-
-@dataclass(frozen=True)
-class Platform:
-    name: str  # its folder under binaries/
-    suffix: str
-    targets: tuple[str, ...]
-
-
-PLATFORMS = {
-    "linux64": Platform("linux64", ".so", ("x86_64-linux-gnu.2.17",)),
-    "win64": Platform("win64", ".dll", ("x86_64-windows-gnu",)),
-    "darwin64": Platform("darwin64", ".dylib", ("x86_64-macos.11.0", "aarch64-macos.11.0")),
-}
+from halfshaft.fmu.cache import cached, digest, folder, is_writable
+from halfshaft.fmu.platforms import TARGETS, Target, this_target
+from halfshaft.model.base.errors import HalfshaftError, InputError, Place, notices
 
 # Without fused multiply-add every platform gives the same bits. Without errno, sqrt is one instruction.
 EXACT_ARITHMETIC = ("-O2", "-ffp-contract=off", "-fno-math-errno")
 # Vector loads of scalars that were just stored stall the processor.
 _TUNING = ("-fno-tree-slp-vectorize", "-fomit-frame-pointer")
-_SHARED_LIBRARY = ("-s", "-shared", "-fPIC", "-fvisibility=hidden", "-DFMI2_OVERRIDE_FUNCTION_PREFIX")
-
-_UNIVERSAL_MAGIC = 0xCAFEBABE
-_UNIVERSAL_ALIGNMENT_BITS = 14  # the page size of Apple's processors
-
-
-def this_platform() -> Platform:
-    if sys.platform.startswith("linux") and platform.machine() == "aarch64":
-        # FMI 2.0 has no folder of its own for it.
-        return Platform("linux64", ".so", ("aarch64-linux-gnu.2.17",))
-    return PLATFORMS[{"win32": "win64", "darwin": "darwin64"}.get(sys.platform, "linux64")]
+_SHARED_LIBRARY = (
+    *("-s", "-shared", "-fPIC", "-fvisibility=hidden"),
+    *("-DFMI2_OVERRIDE_FUNCTION_PREFIX", "-DFMI3_OVERRIDE_FUNCTION_PREFIX"),
+)
+# As the system, gcc, clang and zig put it.
+_NO_ROOM = re.compile(r"no ?space ?left|not enough space|disk ?quota", re.IGNORECASE)
+_THIS_FILE = Path(__file__).read_bytes()
 
 
-def choose_platforms(names: Sequence[str]) -> list[Platform]:
-    accepted = [*PLATFORMS, "all"]
-    for name in names:
-        if name not in accepted:
-            raise InputError(Place(key="platform"), f"is {name!r}; {suggest(name, accepted)}")
-    return [each for each in PLATFORMS.values() if each.name in names or "all" in names] or [this_platform()]
+class NoRoomError(HalfshaftError):
+    """The disk is full, which no other compiler or option would mend."""
+
+
+def package_folder(name: str, needed_for: str) -> Path:
+    """Where a package is installed. Importing it would take longer."""
+    spec = find_spec(name)
+    if spec is None or spec.origin is None:
+        raise HalfshaftError(f"{name} is not installed, and {needed_for} with it; run: pip install {name}")
+    return Path(spec.origin).parent
 
 
 def fmi_headers() -> Path:
-    """The folder of the standard's headers, which come with FMPy. Importing FMPy would take longer."""
-    spec = find_spec("fmpy")
-    if spec is None or spec.origin is None:
-        raise HalfshaftError("FMPy is not installed, and the FMI headers come with it; run: pip install fmpy")
-    return Path(spec.origin).parent / "c-code"
+    """The folder of the standard's headers."""
+    return package_folder("fmpy", "the FMI headers come") / "c-code"
 
 
-def compile_library(files: Mapping[str, str], main: str, name: str, destination: Platform) -> bytes:
-    """The shared library for a platform. CC is used for this machine's platform only."""
-    output = name + destination.suffix
-    if os.environ.get("CC", "").strip() and destination == this_platform():
-        return compile_c(files, [*_SHARED_LIBRARY, main, "-lm"], output)
-    if destination.name == "win64":
+def native_library(files: Mapping[str, str], main: str, name: str) -> bytes:
+    """A shared library for this machine."""
+    return compile_library(files, main, name, this_target())
+
+
+def compile_library(files: Mapping[str, str], main: str, name: str, target: Target) -> bytes:
+    """A shared library, from the cache if it is there. CC is used for this machine's processor only."""
+    uses_cc = bool(os.environ.get("CC", "").strip()) and target.name == this_target().name
+    compiler = _default_compiler() if uses_cc else zig(target.triple)
+    machine = (platform.node(), platform.machine()) if target.is_tuned else ()
+    tools = (_installed(compiler) if uses_cc else _zig_version(), _fixed_inputs(), machine)
+    key = digest("library", sorted(files.items()), main, name, target, tools)
+    return cached(key, lambda: _link(files, main, name + target.suffix, target, compiler, uses_cc))
+
+
+def _link(
+    files: Mapping[str, str], main: str, output: str, target: Target, compiler: list[str], uses_cc: bool
+) -> bytes:
+    own_processor = "-march=native" if target.name.startswith("x86_64") else "-mcpu=native"
+    arguments = [*_SHARED_LIBRARY, *[own_processor] * target.is_tuned, main]
+    if uses_cc:
+        return compile_c(files, [*arguments, "-lm"], output, compiler)
+    if target.suffix == ".dll":
         try:
-            return compile_for_windows(
-                files, [*_SHARED_LIBRARY, main], ["-shared", "-Wl,--entry=enter_library"], output
-            )
+            return compile_for_windows(files, arguments, ["-shared", "-Wl,--entry=enter_library"], output)
+        except NoRoomError:
+            raise
         except HalfshaftError:
             # Another release of zig may link otherwise. Any other failure repeats below.
             notices.warning(
                 "linking win64 with MinGW's runtime; the first time, this takes up to two minutes"
             )
-    slices = []
-    for target in destination.targets:
-        naming = [f"-Wl,-install_name,@rpath/{output}"] if "macos" in target else []
-        slices.append(compile_c(files, [*_SHARED_LIBRARY, *naming, main], output, zig(target)))
-    return slices[0] if len(slices) == 1 else _universal(slices)
+    naming = [f"-Wl,-install_name,@rpath/{output}"] if target.suffix == ".dylib" else []
+    return compile_c(files, [*naming, *arguments], output, compiler)
 
 
 def compile_for_windows(
     files: Mapping[str, str], compiling: Sequence[str], linking: Sequence[str], output: str
 ) -> bytes:
     """One C file, linked to Windows' own C library alone. It takes two calls: -nostdlib also hides the headers."""
-    compiler = zig(PLATFORMS["win64"].targets[0])
-    runtime = resources.files("halfshaft.fmu").joinpath("templates/windows_runtime.h").read_bytes()
+    compiler = zig(TARGETS["x86_64-windows"].triple)
     arguments = ["-c", "-include", "windows_runtime.h", *compiling]
-    compiled = compile_c({**files, "windows_runtime.h": runtime}, arguments, "main.obj", compiler)
+    compiled = compile_c({**files, "windows_runtime.h": _windows_runtime()}, arguments, "main.obj", compiler)
     arguments = ["-s", "-nostdlib", "-rtlib=compiler-rt", "main.obj", *linking, "-lucrtbase"]
     return compile_c({"main.obj": compiled}, arguments, output, compiler)
 
 
-def zig(target: str) -> list[str]:
-    return [sys.executable, "-m", "ziglang", "cc", "-target", target]
+def zig(triple: str) -> list[str]:
+    return [sys.executable, "-P", "-m", "ziglang", "cc", "-target", triple]
 
 
 def compile_c(
@@ -108,38 +110,60 @@ def compile_c(
     `arguments` name the files to compile. The default compiler is CC, or else zig for this machine.
     """
     command = [*(compiler or _default_compiler()), *EXACT_ARITHMETIC, *_TUNING, "-I", str(fmi_headers())]
-    # On Windows, a virus scanner may still hold the new file when the folder goes.
-    with TemporaryDirectory(prefix="halfshaft-", ignore_cleanup_errors=True) as scratch:
-        folder = Path(scratch)
-        for name, content in files.items():
-            (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        # zig would keep a copy of every object in the user's cache for ever.
-        environment = os.environ | {"ZIG_LOCAL_CACHE_DIR": str(folder / "cache")}
-        try:
-            result = subprocess.run(
-                [*command, *arguments, "-o", output],
-                cwd=folder,
-                env=environment,
-                capture_output=True,
-                check=False,
-            )
-        except OSError as error:
-            raise HalfshaftError(
-                f"the C compiler {command[0]} cannot be run: {error.strerror}; check CC"
-            ) from None
-        if result.returncode != 0 or not (folder / output).is_file():
-            report = (result.stdout + result.stderr).decode(errors="replace").strip()[:4000]
-            raise HalfshaftError(
-                f"the C compiler failed with status {result.returncode}: {shlex.join(command)}\n{report}"
-            )
-        return (folder / output).read_bytes()
+    try:
+        # On Windows, a virus scanner may still hold the new file when the folder goes.
+        with TemporaryDirectory(prefix="halfshaft-", ignore_cleanup_errors=True) as scratch:
+            for name, content in files.items():
+                Path(scratch, name).write_bytes(content.encode() if isinstance(content, str) else content)
+            _run(command, [*arguments, "-o", output], Path(scratch))
+            return Path(scratch, output).read_bytes()
+    except OSError as error:
+        kind = NoRoomError if error.errno in (errno.ENOSPC, errno.EDQUOT) else HalfshaftError
+        raise kind(
+            f"the C compiler's temporary files cannot be written: {error.strerror}; "
+            "make room, or set TMPDIR (TEMP on Windows) to another folder"
+        ) from None
+
+
+def _run(command: list[str], arguments: list[str], scratch: Path) -> None:
+    # zig would keep a copy of every object in the user's cache for ever.
+    folders = {"ZIG_LOCAL_CACHE_DIR": scratch / "cache", "ZIG_GLOBAL_CACHE_DIR": _folder_for_zig()}
+    environment = os.environ | {name: str(path) for name, path in folders.items()}
+    try:
+        result = subprocess.run(
+            [*command, *arguments], cwd=scratch, env=environment, capture_output=True, check=False
+        )
+    except OSError as error:
+        raise HalfshaftError(
+            f"the C compiler {command[0]} cannot be run: {error.strerror}; check CC"
+        ) from None
+    if result.returncode == 0 and (scratch / arguments[-1]).is_file():
+        return
+    report = (result.stdout + result.stderr).decode(errors="replace").strip()
+    if _NO_ROOM.search(report) or not is_writable(scratch):
+        raise NoRoomError(
+            f"the C compiler ran out of disk space, in {scratch.parent} or {folders['ZIG_GLOBAL_CACHE_DIR']}; "
+            "make room, or set TMPDIR (TEMP on Windows) and ZIG_GLOBAL_CACHE_DIR to other folders"
+        )
+    raise HalfshaftError(
+        f"the C compiler failed with status {result.returncode}: {shlex.join(command)}\n{report[:4000]}"
+    )
+
+
+def _folder_for_zig() -> Path:
+    """Where it keeps each platform's C library. Its own choice is in the home folder, which may not be writable."""
+    named = os.environ.get("ZIG_GLOBAL_CACHE_DIR")
+    try:
+        usual = Path(named).absolute() if named else user_cache_path("zig", False, opinion=False)
+    except RuntimeError:  # there is no home folder
+        return folder() / "zig"
+    return usual if usual.is_absolute() and is_writable(usual) else folder() / "zig"
 
 
 def _default_compiler() -> list[str]:
     named = os.environ.get("CC", "").strip()
     if not named:
-        targets = this_platform().targets
-        return zig(targets[-1] if platform.machine() == "arm64" else targets[0])
+        return zig(this_target().triple)
     try:
         words = [named] if Path(named).is_file() else shlex.split(named, posix=os.name != "nt")
     except ValueError as error:
@@ -149,14 +173,26 @@ def _default_compiler() -> list[str]:
     return [str(program.absolute() if program.is_file() else program), *words[1:]]
 
 
-def _universal(slices: Sequence[bytes]) -> bytes:
-    """One macOS library from one for each processor, as Apple's lipo joins them."""
-    page = 1 << _UNIVERSAL_ALIGNMENT_BITS
-    header = struct.pack(">II", _UNIVERSAL_MAGIC, len(slices))
-    body = b""
-    for library in slices:
-        body += bytes(-len(body) % page)
-        processor = struct.unpack_from("<II", library, 4)
-        header += struct.pack(">5I", *processor, page + len(body), len(library), _UNIVERSAL_ALIGNMENT_BITS)
-        body += library
-    return header.ljust(page, b"\0") + body
+def _installed(command: Sequence[str]) -> list[object]:
+    """The command, and the size and date of each program in it, which change when it is upgraded."""
+    programs = [Path(found).stat() for word in command if (found := shutil.which(word))]
+    return [*command, *((program.st_size, program.st_mtime_ns) for program in programs)]
+
+
+@cache
+def _zig_version() -> str:
+    from importlib.metadata import version  # slow to import
+
+    package_folder("ziglang", "the C compiler comes")
+    return version("ziglang")
+
+
+def _windows_runtime() -> bytes:
+    return resources.files("halfshaft.fmu").joinpath("templates/windows_runtime.h").read_bytes()
+
+
+@cache
+def _fixed_inputs() -> str:
+    """All that goes into a library beside its sources and the compiler."""
+    headers = [path.read_bytes() for path in sorted(fmi_headers().glob("fmi[23]*.h"))]
+    return digest(_THIS_FILE, _windows_runtime(), headers)

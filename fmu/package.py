@@ -5,43 +5,54 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from halfshaft.fmu.compiler import choose_platforms, compile_library
+from halfshaft.fmu.binaries import universal
 from halfshaft.fmu.documentation import documentation
-from halfshaft.fmu.interface import list_entries, model_identifier
+from halfshaft.fmu.interface import list_entries
 from halfshaft.fmu.model_description import model_description
-from halfshaft.fmu.sources import MAIN_SOURCE, assemble_sources
+from halfshaft.fmu.platforms import Target, choose_targets
+from halfshaft.fmu.sources import Sources
 from halfshaft.model.base.files import replacing
 from halfshaft.model.derivation.derive import Model
+from halfshaft.model.derivation.manifest import derive_manifest
+from halfshaft.model.manifest import MANIFEST_PATH
 
 _ZIP_EPOCH = (1980, 1, 1, 0, 0, 0)
 _ZIP_UNIX = 3
 
 
 def build_fmu(model: Model, path: Path, platforms: Sequence[str] = ()) -> None:
-    """Writes the FMU. `platforms` holds "linux64", "win64", "darwin64" or "all"; the default is this one."""
-    destinations = choose_platforms(platforms)
+    """Writes the FMU. `platforms` are those of `choose_targets`."""
+    targets = choose_targets(platforms)
     system = model.system
-    identifier = model_identifier(system.name)
-    sources = assemble_sources(system)
+    sources, entries = Sources(system), list_entries(system)
+    stamp = sources.stamp(entries)
 
     # The rest is written while the compiler works. One compiler at a time keeps memory low.
     with ThreadPoolExecutor(max_workers=1) as compiler:
-        libraries = compiler.map(
-            lambda to: compile_library(sources.files, MAIN_SOURCE, identifier, to), destinations
-        )
+        libraries = compiler.map(lambda target: sources.library(stamp, target), targets)
         step_size = float(model.description.max_substep)
         files = {
-            "modelDescription.xml": model_description(
-                system.name, sources.guid, list_entries(system), step_size
-            )
+            "modelDescription.xml": model_description(system.name, stamp.guid, entries, step_size),
+            MANIFEST_PATH: derive_manifest(model).to_json().encode(),
         }
-        manual = documentation(model, sources.guid, [destination.name for destination in destinations])
+        manual = documentation(model, stamp.guid, list(dict.fromkeys(target.platform for target in targets)))
         files |= {f"documentation/{name}": text.encode() for name, text in manual.items()}
-        files |= {f"sources/{name}": text.encode() for name, text in sorted(sources.files.items())}
-        for destination, library in zip(destinations, libraries, strict=True):
-            files[f"binaries/{destination.name}/{identifier}{destination.suffix}"] = library
+        files |= {f"sources/{n}": text.encode() for n, text in sorted((sources.files | stamp.as_c()).items())}
+        files |= _binaries(sources.identifier, dict(zip(targets, libraries, strict=True)))
     with replacing(path) as scratch:
         _pack(files, scratch)
+
+
+def _binaries(identifier: str, libraries: Mapping[Target, bytes]) -> dict[str, bytes]:
+    """On Apple's processors some importers look in darwin64, so that holds a library for both."""
+    files = {}
+    for target, library in libraries.items():
+        together = [each for other, each in libraries.items() if other.platform == target.platform]
+        name = identifier + target.suffix
+        files[f"binaries/{target.platform}/{name}"] = universal(together) if together[1:] else library
+        if target.name.startswith("aarch64"):
+            files[f"binaries/{target.name}/{name}"] = library
+    return files
 
 
 def _pack(files: Mapping[str, bytes], path: Path) -> None:

@@ -1,49 +1,85 @@
 """The C sources of an FMU: the generated step, the generated tables and the fixed wrapper."""
 
-import hashlib
 import math
+import re
+import struct
 import sys
 import uuid
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from importlib import resources
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from halfshaft.codegen.generate import c_string, generate
-from halfshaft.fmu.interface import list_entries, model_identifier
+from halfshaft.fmu.binaries import stamped
+from halfshaft.fmu.cache import digest
+from halfshaft.fmu.compiler import compile_library
+from halfshaft.fmu.interface import Entry, list_entries, model_identifier
+from halfshaft.fmu.platforms import Target
+from halfshaft.fmu.step_code import step_code
 from halfshaft.model.base.variables import Range, Variable
 from halfshaft.model.system import System
 
 MAIN_SOURCE = "fmi.c"
 
 _LARGEST = sys.float_info.max
+_BLANK_GUID = "{00000000-0000-0000-0000-000000000000}"
+_ESCAPED = re.compile(rb'[^ -~]|["*/?\\]')
 
 
 @dataclass(frozen=True)
-class Sources:
-    files: Mapping[str, str]
+class Stamp:
+    """All that differs between two builds of one structure."""
+
     guid: str
+    start_values: Sequence[float]  # of the inputs and parameters
+
+    def blank(self) -> "Stamp":
+        """What is compiled in its place."""
+        return Stamp(_BLANK_GUID, [1.0] * len(self.start_values))
+
+    def as_c(self) -> dict[str, str]:
+        return {"fmi_stamp.h": _templates().get_template("fmi_stamp.h.j2").render(stamp=self)}
+
+    def __bytes__(self) -> bytes:
+        return struct.pack(f"<40s{len(self.start_values)}d", self.guid.encode(), *self.start_values)
 
 
-def assemble_sources(system: System) -> Sources:
-    """The GUID is a digest of all the code, so a saved state loads only into a build that computes alike."""
-    templates = _templates()
-    wrapper = resources.files("halfshaft.fmu").joinpath("c").iterdir()
-    files = {file.name: file.read_text("utf-8") for file in wrapper if file.name.endswith((".c", ".h"))}
-    files |= generate(system)
-    files["fmi_variables.h"] = templates.get_template("fmi_variables.h.j2").render(
-        entries=list_entries(system)
-    )
-    identifier = model_identifier(system.name)
-    digest = hashlib.sha256(ascii((identifier, sorted(files.items()))).encode()).digest()
-    guid = f"{{{uuid.UUID(bytes=digest[:16])}}}"
-    files["fmi_identity.h"] = templates.get_template("fmi_identity.h.j2").render(
-        guid=guid, identifier=identifier
-    )
-    return Sources(files, guid)
+class Sources:
+    """The files that a system's structure settles: all but the stamp."""
+
+    def __init__(self, system: System) -> None:
+        self.identifier = model_identifier(system.name)
+        wrapper = resources.files("halfshaft.fmu").joinpath("c").iterdir()
+        self.files = {f.name: f.read_text("utf-8") for f in wrapper if f.name.endswith((".c", ".h"))}
+        self.files |= step_code(system)
+        for name in ("fmi_variables.h", "fmi_identity.h"):
+            template = _templates().get_template(f"{name}.j2")
+            self.files[name] = template.render(entries=list_entries(system), identifier=self.identifier)
+        self._digest = digest(sorted(self.files.items()))
+        self._blanks: dict[Target, bytes] = {}
+
+    def stamp(self, entries: Sequence[Entry]) -> Stamp:
+        """The GUID is a digest of all the code, so a saved state loads only into a build that computes alike."""
+        starts = [float(entry.variable.start) for entry in entries if entry.causality != "output"]
+        return Stamp(f"{{{uuid.UUID(digest(self._digest, starts)[:32])}}}", starts)
+
+    def library(self, stamp: Stamp, target: Target) -> bytes:
+        def compiled(stamp: Stamp) -> bytes:
+            return compile_library(self.files | stamp.as_c(), MAIN_SOURCE, self.identifier, target)
+
+        if target not in self._blanks:
+            self._blanks[target] = compiled(stamp.blank())
+        return stamped(self._blanks[target], bytes(stamp.blank()), bytes(stamp)) or compiled(stamp)
 
 
+def c_string(text: str) -> str:
+    """A C literal for any text. Trigraphs and the marks of a comment cannot form in it."""
+    return '"' + _ESCAPED.sub(lambda byte: b"\\%03o" % byte[0][0], text.encode()).decode() + '"'
+
+
+@cache
 def _templates() -> Environment:
     environment = Environment(
         loader=PackageLoader("halfshaft.fmu"),

@@ -32,6 +32,20 @@ enum {
 
 #include "fmi_variables.h"
 
+/* All that differs between two builds of one structure. Halfshaft writes it into a library that it has compiled
+ * before, so the compiler must keep it in one piece and fold none of it into the code: hence the volatile. */
+typedef struct {
+    char guid[40];
+    double start_values[FIRST_OUTPUT];
+} Stamp;
+
+#include "fmi_stamp.h"
+
+static const Stamp *stamp(void) {
+    const Stamp *volatile hidden = &STAMP;
+    return hidden;
+}
+
 typedef enum {
     MODE_INSTANTIATED = 1,
     MODE_INITIALIZATION = 2,

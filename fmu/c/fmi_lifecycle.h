@@ -8,7 +8,7 @@ static void start_over(Instance *instance) {
     Run *run = &instance->run;
     memset(run, 0, sizeof *run);
     memset(&instance->drivetrain, 0, sizeof instance->drivetrain);
-    memcpy(run->values, START_VALUES, sizeof run->values);
+    memcpy(run->values, stamp()->start_values, sizeof run->values);
     run->stop_time = INFINITY;
     run->mode = MODE_INSTANTIATED;
     run->pending = 1;
@@ -30,10 +30,10 @@ fmi2Component fmi2Instantiate(fmi2String name, fmi2Type type, fmi2String guid, f
     (void)resources, (void)visible;
     if (!name || !*name) return refuse_instance(callbacks, "?", "fmi2Instantiate needs an instance name");
     if (type != fmi2CoSimulation) return refuse_instance(callbacks, name, "this FMU is for co-simulation only");
-    if (!guid || strcmp(guid, FMU_GUID) != 0)
+    if (!guid || strcmp(guid, stamp()->guid) != 0)
         return refuse_instance(callbacks, name,
                                "the GUID is %.100s, but the binary's is %s; they come from different builds",
-                               guid ? guid : "missing", FMU_GUID);
+                               guid ? guid : "missing", stamp()->guid);
 
     instance = calloc(1, sizeof *instance + strlen(name) + 1);
     if (!instance) return refuse_instance(callbacks, name, "fmi2Instantiate is out of memory");

@@ -18,9 +18,9 @@ static uint64_t snapshot_checksum(const fmi2Byte *bytes) {
 static fmi2Status check_snapshot(Instance *instance, const char *function, const void *snapshot) {
     if (!instance) return fmi2Error;
     if (!snapshot) return refuse_null(instance, function);
-    if (memcmp(snapshot, FMU_GUID, sizeof FMU_GUID) != 0)
+    if (memcmp(snapshot, stamp()->guid, sizeof STAMP.guid) != 0)
         return report(instance, fmi2Error, "%s was given a state that is damaged or from another FMU: its GUID is not %s",
-                      function, FMU_GUID);
+                      function, stamp()->guid);
     return fmi2OK;
 }
 
@@ -32,7 +32,7 @@ fmi2Status fmi2GetFMUstate(fmi2Component c, fmi2FMUstate *saved) {
     if (*saved && check_snapshot(instance, "fmi2GetFMUstate", *saved) != fmi2OK) return fmi2Error;
     snapshot = *saved ? *saved : calloc(1, sizeof *snapshot);
     if (!snapshot) return report(instance, fmi2Error, "fmi2GetFMUstate is out of memory");
-    memcpy(snapshot->guid, FMU_GUID, sizeof FMU_GUID);
+    memcpy(snapshot->guid, stamp()->guid, sizeof STAMP.guid);
     snapshot->run = instance->run;
     snapshot->state = instance->drivetrain.state;
     *saved = snapshot;
@@ -84,7 +84,7 @@ fmi2Status fmi2DeSerializeFMUstate(fmi2Component c, const fmi2Byte bytes[], size
     uint64_t checksum;
     if (!c) return fmi2Error;
     if (!saved) return refuse_null(c, "fmi2DeSerializeFMUstate");
-    if (size >= sizeof FMU_GUID && check_snapshot(c, "fmi2DeSerializeFMUstate", bytes) != fmi2OK) return fmi2Error;
+    if (size >= sizeof STAMP.guid && check_snapshot(c, "fmi2DeSerializeFMUstate", bytes) != fmi2OK) return fmi2Error;
     if (size != SERIALIZED_BYTES) return refuse_size(c, "fmi2DeSerializeFMUstate", size);
     memcpy(&checksum, bytes + sizeof(Snapshot), sizeof checksum);
     if (checksum != snapshot_checksum(bytes))

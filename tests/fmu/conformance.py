@@ -12,6 +12,7 @@ from halfshaft.fmu.compiler import fmi_headers
 from tests.fmu.importer import Library, Unit
 
 SUFFIXES = {"linux64": ".so", "win64": ".dll", "darwin64": ".dylib"}
+SUFFIXES |= {"aarch64-linux": ".so", "aarch64-darwin": ".dylib"}
 
 # From the SI's definitions, not from the product's parser.
 TORQUE = {"kg": 1, "m": 2, "s": -2}

@@ -10,7 +10,8 @@ import lief
 import pytest
 
 import halfshaft
-from halfshaft.fmu.compiler import PLATFORMS, compile_c, compile_library
+from halfshaft.fmu.compiler import compile_c, compile_library
+from halfshaft.fmu.platforms import TARGETS
 from halfshaft.model.base.errors import HalfshaftError, InputError
 from tests.fmu.importer import Library, Unit
 from tests.fmu.programs import (
@@ -33,6 +34,7 @@ def test_the_same_input_gives_the_same_bytes(everywhere, tmp_path):
     elsewhere = tmp_path / "ein Ordner für alle"
     elsewhere.mkdir()
     environment = os.environ | {"PYTHONHASHSEED": "7", "TZ": "Asia/Tokyo", "TMPDIR": str(elsewhere)}
+    environment["HALFSHAFT_CACHE_MB"] = "0"
     command = ("build", "hatchback", "--vehicle", "--platform", "all", "-o", "again.fmu")
     run(sys.executable, "-m", "halfshaft", *command, cwd=elsewhere, env=environment)
     assert (elsewhere / "again.fmu").read_bytes() == everywhere.path.read_bytes()
@@ -58,8 +60,9 @@ def test_if_the_short_windows_link_fails_the_usual_one_is_announced(monkeypatch,
             raise HalfshaftError("undefined symbol")
         return " ".join(arguments).encode()
 
+    monkeypatch.setenv("HALFSHAFT_CACHE_MB", "0")
     monkeypatch.setattr("halfshaft.fmu.compiler.compile_c", compiler_that_needs_its_runtime)
-    assert b"-shared" in compile_library({}, "fmi.c", "car", PLATFORMS["win64"])
+    assert b"-shared" in compile_library({}, "fmi.c", "car", TARGETS["x86_64-windows"])
     assert "up to two minutes" in caplog.text
 
 

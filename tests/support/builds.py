@@ -23,6 +23,10 @@ def build_folder():
     if _FOLDER not in os.environ:
         os.environ[_FOLDER] = tempfile.mkdtemp(prefix="halfshaft-tests-")
         atexit.register(shutil.rmtree, os.environ[_FOLDER], ignore_errors=True)
+        # What a test finds must not hang on an earlier run, unless that is asked for.
+        os.environ["HALFSHAFT_CACHE"] = (
+            os.environ.get("HALFSHAFT_TEST_CACHE") or f"{os.environ[_FOLDER]}/cache"
+        )
     return Path(os.environ[_FOLDER])
 
 

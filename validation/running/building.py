@@ -30,3 +30,8 @@ def build_for_running(
         notices.removeFilter(audible)
     build_fmu(model, path)
     return model
+
+
+def build_runnable(description: Description, path: Path, vehicle: bool = True) -> None:
+    """An FMU that is only run, and then thrown away."""
+    build_for_running(description, path, vehicle)
