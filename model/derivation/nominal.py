@@ -42,6 +42,12 @@ class Nominal:
             return self.decide(lambda: self(expression))
         return self._put_in(expression)
 
+    def is_zero(self, expression: Expr) -> bool:
+        return self.decide(lambda: bool(self(expression).is_zero))
+
+    def is_constant(self, expression: Expr) -> bool:
+        return self.decide(lambda: bool(self(expression).is_number))
+
     def decide(self, question: Callable[[], Answer]) -> Answer:
         """Records the answer alone, and not the numbers that `question` reads, which may then change.
 
