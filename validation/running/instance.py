@@ -1,219 +1,152 @@
-"""One instance of a packed FMU, loaded through FMPy and addressed by variable name."""
+"""One instance of a packed FMU, addressed by variable name."""
 
-import os
-import tempfile
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, chdir, contextmanager
-from ctypes import c_double, c_int, c_uint
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from ctypes import byref, c_double, c_size_t, c_void_p, create_string_buffer
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import fmpy
-import numpy as np
-from fmpy import fmi2
-from numpy.typing import NDArray
-
-from halfshaft.model.base.errors import HalfshaftError, InputError, Place
-from halfshaft.model.base.variables import Range
+from halfshaft.model.base.errors import HalfshaftError
+from halfshaft.model.manifest import Manifest
 from halfshaft.validation.running.connections import Connections
-from halfshaft.validation.running.messages import listening
-
-_C_TYPES: dict[str, Any] = {"Real": c_double, "Integer": c_int, "Boolean": c_int}
-_DESCRIPTION = "documentation/description.toml"
-
-
-@dataclass(frozen=True)
-class Port:
-    """A variable as the FMU declares it."""
-
-    reference: int
-    type: str
-    causality: str
-    unit: str
-    meaning: str
-    range: Range
+from halfshaft.validation.running.library import Call, Library
+from halfshaft.validation.running.native import WARNING
+from halfshaft.validation.running.scratch import scratch_folder
+from halfshaft.validation.running.unpacking import Declaration, Unpacked
 
 
 class Instance:
-    """FMPy loads the library. Its functions are then called on arrays that are made once, because
-    FMPy's own wrappers cost many times as much as a step."""
-
-    def __init__(
-        self, slave: Any, name: str, ports: dict[str, Port], connections: Connections, messages: list[str]
-    ) -> None:
-        self.name = name
-        self.ports = ports
-        self.connections = connections
+    def __init__(self, library: Library) -> None:
+        self.library = library
+        self.name: str = library.unpacked.declared.modelName
+        self.variables = self.ports = library.unpacked.variables
+        self.folder = library.unpacked.folder
+        self.description = library.unpacked.description  # TOML
         self.time = 0.0
-        self._library = slave.dll
-        self._messages = messages
-        self._cells: dict[str, tuple[Any, Any, Any, Any]] = {}
-        self._set_cells: dict[str, tuple[Any, Any, Any, Any]] = {}
+        self.pointer, self._messages = library.instantiate()
+        self._time, self._length = c_double(), c_double()
+        self._do_step = library.stepper(self.pointer, self._time, self._length)
+        self._access: dict[str, tuple[Call, Call, Any, Declaration]] = {}
+        self._scripted: set[str] = set()
         self._starting: dict[str, list[str]] = {}
-        self._component = slave.component
+        self.restart()
+
+    def twin(self) -> "Instance":
+        """Another instance of the same FMU, for another thread or a batch. It ends with this one."""
+        return Instance(self.library)
+
+    @property
+    def manifest(self) -> Manifest:
+        return self.library.unpacked.manifest
+
+    @cached_property
+    def connections(self) -> Connections:
+        try:
+            return Connections(self.description)
+        except (ValueError, TypeError, AttributeError):
+            raise self.library.unpacked.lost_description() from None
 
     def names(self, causality: str) -> list[str]:
-        return [name for name, port in self.ports.items() if port.causality == causality]
+        return list(self.library.unpacked.by_causality.get(causality, ()))
 
     def starting(self, prefix: str) -> list[str]:
         """The names that begin so."""
         if prefix not in self._starting:
-            self._starting[prefix] = [name for name in self.ports if name.startswith(prefix)]
+            self._starting[prefix] = [name for name in self.variables if name.startswith(prefix)]
         return self._starting[prefix]
 
     @property
     def scripted(self) -> Collection[str]:
-        """The variables that were set since `restart`."""
-        return self._set_cells.keys()
+        """The variables that were set or played since `restart`."""
+        return self._scripted
+
+    def note_played(self, names: Iterable[str]) -> None:
+        self._scripted.update(names)
 
     def __contains__(self, name: str) -> bool:
-        return name in self.ports
+        return name in self.variables
 
     def __getitem__(self, name: str) -> float:
-        get, _, reference, cell = self._cells.get(name) or self._cell(name)
-        if status := get(self._component, reference, 1, cell):
+        get, _, cells, variable = self._access.get(name) or self._first_access(name)
+        if status := get():
             self.check(status)
-        value: float = cell[0]
+        value: float = cells[variable.index]
         return value
 
     def __setitem__(self, name: str, value: float) -> None:
-        if name not in self._set_cells:
-            self._set_cells[name] = self._cells.get(name) or self._cell(name)
-        _, put, reference, cell = self._set_cells[name]
-        cell[0] = value if self.ports[name].type == "Real" else round(value)
-        if status := put(self._component, reference, 1, cell):
+        get, put, cells, variable = self._access.get(name) or self._first_access(name)
+        if variable.size > 1:  # an array travels whole
+            self.check(get())
+        cells[variable.index] = value if variable.type == "Real" else round(value)
+        self._scripted.add(name)
+        if status := put():
             self.check(status)
 
     def get(self, name: str, default: float = 0.0) -> float:
-        return self[name] if name in self.ports else default
+        return self[name] if name in self.variables else default
 
     def restart(self, settings: Mapping[str, float] | None = None) -> None:
         """Puts every value but these back to its start, and enters initialization, where parameters can be set."""
         self.time = 0.0
         self._messages.clear()
-        self.check(self._library.fmi2Reset(self._component))
-        self.check(self._library.fmi2SetupExperiment(self._component, 0, 0.0, 0.0, 0, 0.0))
-        self.check(self._library.fmi2EnterInitializationMode(self._component))
+        self._call("Reset")
+        self.check(self.library.enter_initialization(self.pointer))
         try:
             for name, value in (settings or {}).items():
                 self[name] = value
         finally:
-            self._set_cells.clear()
+            self._scripted.clear()
 
     def start(self) -> None:
-        self.check(self._library.fmi2ExitInitializationMode(self._component))
+        self._call("ExitInitializationMode")
 
-    def step(self, length: float) -> None:
-        """Takes one communication step. The caller keeps `time`, so that it does not drift."""
-        if status := self._library.fmi2DoStep(self._component, self.time, length, 1):
+    def step(self, length: float) -> bool:
+        """Takes one communication step, and says if the solver missed. The caller keeps `time`."""
+        self._time.value, self._length.value = self.time, length
+        if status := self._do_step():
             self.check(status)
+        return status == WARNING
+
+    def save(self) -> bytes:
+        """The FMU's serialized state."""
+        state, size = c_void_p(), c_size_t()
+        self._call("GetFMUstate", byref(state))
+        try:
+            self._call("SerializedFMUstateSize", state, byref(size))
+            saved = create_string_buffer(size.value)
+            self._call("SerializeFMUstate", state, saved, size)
+        finally:
+            self._call("FreeFMUstate", byref(state))
+        return saved.raw
+
+    def restore(self, saved: bytes, time: float) -> None:
+        state = c_void_p()
+        self._call("DeSerializeFMUstate", saved, c_size_t(len(saved)), byref(state))
+        try:
+            self._call("SetFMUstate", state)
+        finally:
+            self._call("FreeFMUstate", byref(state))
+        self.time = time
+
+    def reason(self, status: int) -> str:
+        return self._messages[-1] if self._messages else f"the FMU returned status {status}"
 
     def check(self, status: int) -> None:
-        if status > fmi2.fmi2Warning:
-            reason = self._messages[-1] if self._messages else f"the FMU returned status {status}"
-            raise HalfshaftError(f"{self.name} failed at {self.time:g} s: {reason}")
+        if status > WARNING:
+            raise HalfshaftError(f"{self.name} failed at {self.time:g} s: {self.reason(status)}")
 
-    def recorder(self, names: Sequence[str]) -> "Recorder":
-        return Recorder(self, self._library, self._component, names)
+    def _call(self, function: str, *arguments: Any) -> None:
+        self.check(self.library.function(function)(self.pointer, *arguments))
 
-    def _cell(self, name: str) -> tuple[Any, Any, Any, Any]:
-        port = self.ports[name]
-        get, put = (getattr(self._library, f"fmi2{verb}{port.type}") for verb in ("Get", "Set"))
-        self._cells[name] = (get, put, (c_uint * 1)(port.reference), (_C_TYPES[port.type] * 1)())
-        return self._cells[name]
-
-
-class Recorder:
-    """Collects rows of values, with one FMI call for each type."""
-
-    def __init__(self, instance: Instance, library: Any, component: Any, names: Sequence[str]) -> None:
-        self._check = instance.check
-        self._names = names
-        self._groups: list[tuple[list[str], Any, tuple[Any, ...], Any, bytearray]] = []
-        for kind, c_type in _C_TYPES.items():
-            if group := [name for name in names if instance.ports[name].type == kind]:
-                references = (c_uint * len(group))(*(instance.ports[name].reference for name in group))
-                row = (c_type * len(group))()
-                arguments = (component, references, len(group), row)
-                self._groups.append((group, getattr(library, f"fmi2Get{kind}"), arguments, row, bytearray()))
-
-    def sample(self) -> None:
-        for _, get, arguments, row, rows in self._groups:
-            if status := get(*arguments):
-                self._check(status)
-            rows.extend(row)
-
-    def columns(self) -> dict[str, NDArray[Any]]:
-        columns: dict[str, NDArray[Any]] = {}
-        for group, _, _, row, rows in self._groups:
-            table = np.frombuffer(rows, np.dtype(row._type_)).reshape(-1, len(group))
-            columns.update(zip(group, table.T, strict=True))
-        return {name: columns[name] for name in self._names}
+    def _first_access(self, name: str) -> tuple[Call, Call, Any, Declaration]:
+        variable = self.variables[name]
+        self._access[name] = (*self.library.accessors(self.pointer, variable), variable)
+        return self._access[name]
 
 
 @contextmanager
 def opened(path: Path) -> Iterator[Instance]:
     """Unpacks and loads an FMU, and removes every trace of it afterwards."""
-    place = Place(str(path))
-    with ExitStack() as cleanup:
-        folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="halfshaft-"))
-        description, connections = _unpack(path, folder)
-        callbacks, messages = cleanup.enter_context(listening())
-        try:
-            # FMPy changes folder to load a library, and stays there if loading fails.
-            with chdir(Path.cwd()):
-                slave = fmi2.FMU2Slave(
-                    guid=description.guid,
-                    modelIdentifier=description.coSimulation.modelIdentifier,
-                    unzipDirectory=folder,
-                )
-            cleanup.callback(slave.freeLibrary)
-            slave.instantiate(callbacks=callbacks)
-        except Exception as error:  # FMPy raises nothing narrower
-            raise InputError(place, f"cannot be loaded; build it again. {error}") from None
-        cleanup.callback(slave.fmi2FreeInstance, slave.component)
-        ports = dict(_ports(description.modelVariables))
-        instance = Instance(slave, description.modelName, ports, connections, messages)
-        instance.restart()
-        yield instance
-
-
-def _unpack(path: Path, folder: str) -> tuple[Any, Connections]:
-    place = Place(str(path))
-    try:
-        fmpy.extract(path, folder, include=_is_needed)
-        description = fmpy.read_model_description(folder, validate=False)
-    except Exception as error:  # FMPy raises nothing narrower
-        if isinstance(error, OSError) and error.errno:
-            raise InputError(place, f"cannot be read: {os.strerror(error.errno)}") from None
-        raise InputError(place, "is not an FMU: a zip archive with a valid modelDescription.xml") from None
-    names = {variable.name for variable in description.modelVariables}
-    if description.fmiVersion != "2.0" or description.coSimulation is None or "MaxSubstep" not in names:
-        raise InputError(place, "is not one of Halfshaft's FMUs; run it with FMPy itself")
-    if not Path(folder, "binaries", fmpy.platform).is_dir():
-        raise InputError(place, f"has no binary for {fmpy.platform}; build it with --platform all")
-    try:
-        return description, Connections(Path(folder, _DESCRIPTION).read_text(encoding="utf-8"))
-    except (OSError, ValueError, TypeError, AttributeError):
-        raise InputError(place, f"has lost its {_DESCRIPTION}; build it again") from None
-
-
-def _is_needed(member: str) -> bool:
-    return member == _DESCRIPTION or not member.startswith(("sources/", "documentation/"))
-
-
-def _ports(variables: Iterable[Any]) -> Iterator[tuple[str, Port]]:
-    for variable in variables:
-        if variable.type in _C_TYPES:
-            yield (
-                variable.name,
-                Port(
-                    variable.valueReference,
-                    variable.type,
-                    variable.causality,
-                    variable.unit or "",
-                    variable.description or "",
-                    Range(float(variable.min or "-inf"), float(variable.max or "inf")),
-                ),
-            )
+    with scratch_folder() as folder, ExitStack() as cleanup:
+        yield Instance(Library(Unpacked(path, folder), cleanup))

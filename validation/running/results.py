@@ -1,7 +1,7 @@
 """What a run recorded."""
 
 import csv
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,44 +14,42 @@ from halfshaft.model.base.files import replacing
 Column = NDArray[Any]
 
 
-class Results(Mapping[str, Column]):
-    """An array for "time" and for each recorded variable, so `pandas.DataFrame(dict(results))` works.
+class Results(dict[str, Column]):
+    """An array for "time" and for each recorded variable. It is a dict, so `pandas.DataFrame(results)` works.
 
     The first row is the initial state. Each later row describes the step that ends at its time, and
     holds the inputs which that step used.
     """
 
-    def __init__(self, columns: dict[str, Column], units: Mapping[str, str]) -> None:
-        self._columns = columns
+    def __init__(
+        self,
+        columns: Mapping[str, Column],
+        units: Mapping[str, str],
+        misses: int = 0,
+        first_miss: float | None = None,
+    ) -> None:
+        super().__init__(columns)
         self.units = units
+        #: In how many steps of the whole run the solver ran out of rounds, and when the first began, s.
+        self.misses = misses
+        self.first_miss = first_miss
 
-    def __getitem__(self, name: str) -> Column:
-        if name not in self._columns:
-            raise KeyError(f"{name} was not recorded; {suggest(name, self._columns)}")
-        return self._columns[name]
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._columns
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._columns)
-
-    def __len__(self) -> int:
-        return len(self._columns)
+    def __missing__(self, name: str) -> Column:
+        raise KeyError(f"{name} was not recorded; {suggest(name, self)}")
 
     def __repr__(self) -> str:
         return f"<Results: {len(self)} columns, {len(self.time)} rows, {self.time[-1]:g} s>"
 
     @property
     def time(self) -> Column:
-        return self._columns["time"]
+        return self["time"]
 
     def rows(self, which: slice | Column) -> "Results":
-        return Results({name: column[which] for name, column in self._columns.items()}, self.units)
+        return self._with({name: column[which] for name, column in self.items()})
 
     def without(self, names: Iterable[str]) -> "Results":
         dropped = set(names)
-        return Results({name: column for name, column in self.items() if name not in dropped}, self.units)
+        return self._with({name: column for name, column in self.items() if name not in dropped})
 
     def between(self, start: float, end: float) -> "Results":
         return self.rows(slice(*np.searchsorted(self.time, [start, end])))
@@ -62,11 +60,14 @@ class Results(Mapping[str, Column]):
 
     def write_csv(self, path: Path) -> None:
         # Adding zero turns -0 into 0.
-        table = np.column_stack(list(self._columns.values())) + 0.0
+        table = np.column_stack(list(self.values())) + 0.0
         with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file, lineterminator="\n").writerow(map(_inert, self._columns))
+            csv.writer(file, lineterminator="\n").writerow(map(_inert, self))
             line = ",".join(["%.10g"] * len(self)) + "\n"
             file.writelines(line % tuple(row.tolist()) for row in table)
+
+    def _with(self, columns: Mapping[str, Column]) -> "Results":
+        return Results(columns, self.units, self.misses, self.first_miss)
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[str | float | None]]) -> None:

@@ -1,22 +1,35 @@
-"""Steps an FMU under a script and records it."""
+"""Runs an FMU under a script and played inputs, and records it. The stepping itself is in loop.c."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
-
-import numpy as np
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from ctypes import addressof, c_void_p
+from dataclasses import dataclass
 
 from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.base.limits import MAX_SUBSTEPS_PER_STEP
+from halfshaft.validation.running import native
+from halfshaft.validation.running.channels import Channel, Player
 from halfshaft.validation.running.instance import Instance
+from halfshaft.validation.running.recording import Recorder, Recording
 from halfshaft.validation.running.results import Results
+
+
+@dataclass(frozen=True)
+class Hold:
+    """Ends early, after the first step that leaves a variable outside its (low, high)."""
+
+    seconds: float
+    within: Mapping[str, tuple[float, float]]
+
 
 #: Sets inputs, then yields how long to hold them, s; 0 means one step. What it sets before its first
 #: yield, parameters included, is the initial condition.
-Steps = Iterator[float]
+Steps = Iterator[float | Hold]
 Script = Callable[[Instance], Steps]
+#: Called now and then with the time reached and the duration, which may be infinite.
+Progress = Callable[[float, float], None]
 
 USUAL_STEP = 0.01  # s
-MAX_RECORDED_VALUES = 250_000_000  # 2 GB
 MAX_SUBSTEPS_PER_RUN = 1_000_000_000  # 11 days at 1 ms
 
 
@@ -37,53 +50,144 @@ def steps_in(duration: float, step: float) -> float:
 
 def run(
     fmu: Instance,
-    script: Script,
+    script: Script | None = None,
     *,
     step: float | None = None,
     duration: float = math.inf,
     parameters: Mapping[str, float] | None = None,
     record: Iterable[str] | None = None,
+    inputs: Sequence[Channel] = (),
+    every: float | None = None,
+    progress: Progress | None = None,
 ) -> Results:
+    """`run_recording` with one recording: the variables `record`, `every` so many seconds."""
+    return run_recording(
+        fmu,
+        [Recording(record, every)],
+        script,
+        step=step,
+        duration=duration,
+        parameters=parameters,
+        inputs=inputs,
+        progress=progress,
+    )[0]
+
+
+def run_recording(
+    fmu: Instance,
+    recordings: Sequence[Recording],
+    script: Script | None = None,
+    *,
+    step: float | None = None,
+    duration: float = math.inf,
+    parameters: Mapping[str, float] | None = None,
+    inputs: Sequence[Channel] = (),
+    progress: Progress | None = None,
+) -> list[Results]:
     """Runs from the start until the script ends or `duration` has passed. An instance can be run again.
 
-    `step` is the communication step and the time between rows; the default is about 10 ms. `record`
-    names the variables to keep, by default every input and output; those that the FMU lacks are left out.
+    `step` is the communication step: by default about 10 ms, or one substep where `inputs` are played.
+    What is recorded, and how often, changes nothing in the run.
     """
     fmu.restart(parameters)
-    step = step or whole_substeps(USUAL_STEP, fmu["MaxSubstep"])
-    wanted = fmu.names("input") + fmu.names("output") if record is None else dict.fromkeys(record)
-    names = [name for name in wanted if name in fmu]
-    recorder = fmu.recorder(names)
-    most = MAX_RECORDED_VALUES // (len(names) + 1)
+    substep = fmu["MaxSubstep"]
+    step = step or (substep if inputs else whole_substeps(USUAL_STEP, substep))
+    _check_substeps(fmu, step, duration)
     last = steps_in(duration, step)
-    too_long = InputError(
-        Place(fmu.name), f"the run takes over {most} steps; shorten it or use a longer step"
-    )
-    if MAX_SUBSTEPS_PER_RUN * fmu["MaxSubstep"] < duration < math.inf:
-        cause = f"a run of {duration:g} s takes over {MAX_SUBSTEPS_PER_RUN} substeps; times must be seconds from the start"
+    loop = _Loop(fmu, step, inputs, [Recorder(fmu, each, step, last) for each in recordings])
+    steps = script(fmu) if script else iter([duration])
+    hold = next(steps, None)
+    loop.start()
+    while hold is not None and loop.taken < last:
+        seconds = loop.watch(hold)
+        until = min(last, loop.taken + (max(1, round(seconds / step)) if seconds < math.inf else math.inf))
+        while loop.advance(until):
+            if progress:
+                progress(fmu.time, duration)
+        hold = next(steps, None)
+    return loop.finish()
+
+
+def _check_substeps(fmu: Instance, step: float, duration: float) -> None:
+    substep = fmu["MaxSubstep"]
+    if MAX_SUBSTEPS_PER_RUN * substep < duration < math.inf:
+        raise _endless(fmu, duration)
+    if step > MAX_SUBSTEPS_PER_STEP * substep:
+        cause = f"a step of {step:g} s takes over {MAX_SUBSTEPS_PER_STEP} substeps; shorten the step"
         raise InputError(Place(fmu.name), cause)
-    if most < last < math.inf:
-        raise too_long
-    if step > MAX_SUBSTEPS_PER_STEP * fmu["MaxSubstep"]:
-        cause = (
-            f"a step of {step:g} s takes over {MAX_SUBSTEPS_PER_STEP} substeps; shorten the step or the run"
-        )
+    if MAX_SUBSTEPS_PER_RUN * step < duration < math.inf:
+        cause = f"the run takes over {MAX_SUBSTEPS_PER_RUN} steps; shorten it or use a longer step"
         raise InputError(Place(fmu.name), cause)
 
-    steps = script(fmu)
-    hold = next(steps, None)
-    fmu.start()
-    recorder.sample()
-    taken = 0
-    while hold is not None and taken < last:
-        until = int(min(last, taken + max(1, round(hold / step))))
-        if until > most:
-            raise too_long
-        while taken < until:
-            fmu.step(step)
-            taken += 1
-            fmu.time = taken * step
-            recorder.sample()
-        hold = next(steps, None)
-    units = {"time": "s"} | {name: fmu.ports[name].unit for name in names}
-    return Results({"time": np.arange(taken + 1) * step} | recorder.columns(), units)
+
+def _endless(fmu: Instance, seconds: float) -> InputError:
+    cause = f"a run of {seconds:g} s takes over {MAX_SUBSTEPS_PER_RUN} substeps"
+    return InputError(Place(fmu.name), f"{cause}; shorten it, and check that times are in seconds")
+
+
+class _Loop:
+    """The Python side of one run in loop.c."""
+
+    def __init__(
+        self, fmu: Instance, step: float, inputs: Sequence[Channel], recorders: list[Recorder]
+    ) -> None:
+        self.taken = 0
+        self._fmu, self._step, self._recorders, self._c = fmu, step, recorders, native.loop()
+        self._run = native.Run(fmu.library.for_the_loop, fmu.pointer, step)
+        self._address = addressof(self._run)
+        self._player = Player(fmu, inputs, self._run)
+        self._pointers = (c_void_p * len(recorders))(*(addressof(each.native) for each in recorders))
+        self._run.recorders, self._run.n_recorders = addressof(self._pointers), len(recorders)
+        self._limits: object = None
+        self._substeps = max(1.0, step / fmu["MaxSubstep"])  # in a step
+        self._pause = 0  # the step at which the loop next comes back to Python, at the latest
+        fmu.check(self._c.play_inputs(self._address))
+
+    def start(self) -> None:
+        self._fmu.start()
+        for recorder in self._recorders:
+            self._record(recorder)
+
+    def watch(self, hold: float | Hold) -> float:
+        """Puts the hold's limits in force, and gives its length."""
+        if not isinstance(hold, Hold):
+            self._run.n_limits = 0
+            return hold
+        limits = (native.Limit * len(hold.within))()
+        for index, (name, (low, high)) in enumerate(hold.within.items()):
+            variable = self._fmu.variables[name]
+            limits[index] = (native.TYPES.index(variable.type), variable.reference, low, high)
+        self._limits, self._run.limits, self._run.n_limits = limits, addressof(limits), len(limits)
+        return hold.seconds
+
+    def advance(self, until: float) -> bool:
+        """Steps towards `until`. True means that it only paused, and is to be called again."""
+        if self.taken >= self._pause:
+            self._plan_pause(until)
+        if self.taken >= until:
+            return False
+        status = self._c.advance(self._address, int(min(until, self._pause)))
+        self.taken = self._run.taken
+        self._fmu.time = self.taken * self._step
+        if status:
+            self._fmu.check(status)
+            return False
+        return self.taken == self._pause
+
+    def finish(self) -> list[Results]:
+        for recorder in self._recorders:
+            if recorder.last_time < self._fmu.time:
+                self._record(recorder)
+        first_miss = self._run.first_miss * self._step if self._run.misses else None
+        return [recorder.results(self._run.misses, first_miss) for recorder in self._recorders]
+
+    def _plan_pause(self, until: float) -> None:
+        if self.taken * self._substeps > 1.01 * MAX_SUBSTEPS_PER_RUN:
+            raise _endless(self._fmu, self._fmu.time)
+        for recorder in self._recorders:
+            recorder.make_room(int(min(until, self.taken + 1)))
+        stretch = math.ceil(native.SUBSTEPS_PER_CALL / self._substeps)
+        self._pause = min([self.taken + stretch, *(recorder.room for recorder in self._recorders)])
+
+    def _record(self, recorder: Recorder) -> None:
+        self._fmu.check(self._c.record_row(self._address, addressof(recorder.native)))

@@ -1,6 +1,5 @@
 """Runs variants on one instance of the FMU. This is all that a worker does, and it keeps nothing."""
 
-import math
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -8,21 +7,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
-
 from halfshaft.model.base.errors import HalfshaftError
 from halfshaft.validation.analysis import metrics
 from halfshaft.validation.analysis.parts import parts_of
 from halfshaft.validation.manoeuvres.scenarios import SCENARIOS
+from halfshaft.validation.running import runner
 from halfshaft.validation.running.instance import Instance, opened
-from halfshaft.validation.running.results import Results
-from halfshaft.validation.running.runner import (
-    MAX_SUBSTEPS_PER_RUN,
-    USUAL_STEP,
-    Script,
-    steps_in,
-    whole_substeps,
-)
 from halfshaft.validation.running.settings import check_left_alone
 from halfshaft.validation.sweep.variants import Variant
 
@@ -57,7 +47,13 @@ def check_free_inputs(job: Job, fmu: Instance, variant: Variant) -> None:
     settings = job.settings_for(variant)
     if inputs := [name for name in settings if fmu.ports[name].causality == "input"]:
         with suppress(HalfshaftError):  # its row will say so
-            _drive(fmu, SCENARIOS[job.scenario].script(fmu), settings, job.duration, [])
+            runner.run(
+                fmu,
+                SCENARIOS[job.scenario].script(fmu),
+                duration=job.duration,
+                parameters=settings,
+                record=[],
+            )
         for name in inputs:
             option = "--set" if name in job.settings else "--vary"
             check_left_alone([name], fmu, option, f"the scenario {job.scenario}")
@@ -81,7 +77,7 @@ def running(job: Job) -> Iterator[Callable[[Variant], Outcome]]:
         def run(variant: Variant) -> Outcome:
             settings = job.settings_for(variant)
             try:
-                results = _drive(fmu, script, settings, job.duration, recorded)
+                results = runner.run(fmu, script, duration=job.duration, parameters=settings, record=recorded)
                 figures = metrics.measure(results, couplings) | {name: fmu[name] for name in job.finals}
             except HalfshaftError as error:
                 return Outcome({}, str(error).removeprefix(f"{fmu.name} failed ").removeprefix("at 0 s: "))
@@ -90,31 +86,3 @@ def running(job: Job) -> Iterator[Callable[[Variant], Outcome]]:
             return Outcome(figures)
 
         yield run
-
-
-def _drive(
-    fmu: Instance, script: Script, settings: dict[str, float], duration: float, recorded: list[str]
-) -> Results:
-    """The very substeps of `runner.run`, but with one FMI step and one row for each of the driver's holds.
-
-    A hold is up to a hundred substeps, so nearly all the time is spent inside the FMU.
-    """
-    fmu.restart(settings)
-    if MAX_SUBSTEPS_PER_RUN * fmu["MaxSubstep"] < duration < math.inf:
-        raise HalfshaftError(
-            f"a run of {duration:g} s takes over {MAX_SUBSTEPS_PER_RUN} substeps; shorten it"
-        )
-    tick = whole_substeps(USUAL_STEP, fmu["MaxSubstep"])
-    last = steps_in(duration, tick)
-    steps, recorder, ticks = script(fmu), fmu.recorder(recorded), [0]
-    hold = next(steps, None)
-    fmu.start()
-    recorder.sample()
-    while hold is not None and ticks[-1] < last:
-        count = int(min(last - ticks[-1], max(1, round(hold / tick))))
-        fmu.step(count * tick)
-        ticks.append(ticks[-1] + count)
-        fmu.time = ticks[-1] * tick
-        recorder.sample()
-        hold = next(steps, None)
-    return Results({"time": np.array(ticks) * tick} | recorder.columns(), {})

@@ -1,0 +1,122 @@
+"""An FMU's shared library as FMPy loaded it, with the differences between FMI 2.0 and 3.0 hidden.
+
+Its functions are called on arguments that are made once, because FMPy's wrappers cost many steps' time.
+"""
+
+import ctypes
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, chdir, contextmanager
+from ctypes import byref, c_bool, c_double, c_int, c_size_t, c_uint32, c_void_p
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from fmpy import fmi2, fmi3
+
+from halfshaft.model.base.errors import InputError
+from halfshaft.validation.running import messages, native
+from halfshaft.validation.running.unpacking import Declaration, Unpacked
+
+Call = Callable[[], int]  # gives an FMI status
+
+# FMPy changes the process's folder to load a library.
+_LOADING = threading.Lock()
+#: What FMI 3.0 calls otherwise.
+_NAMES_IN_3 = {
+    "GetReal": "GetFloat64",
+    "SetReal": "SetFloat64",
+    "GetInteger": "GetInt32",
+    "SetInteger": "SetInt32",
+    "DeSerializeFMUstate": "DeserializeFMUState",
+}
+
+
+class Library:
+    """`cleanup` unloads it, after freeing every instance that was made."""
+
+    def __init__(self, unpacked: Unpacked, cleanup: ExitStack) -> None:
+        self.unpacked = unpacked
+        self._cleanup = cleanup
+        self._is_3 = unpacked.version == 3
+        self._functions: dict[str, Any] = {}
+        self.c_types: dict[str, Any] = {
+            "Real": c_double,
+            "Integer": c_int,
+            "Boolean": c_bool if self._is_3 else c_int,
+        }
+        with self._refusing(), _LOADING, chdir(Path.cwd()):  # FMPy stays in the other folder if loading fails
+            self._slave = (fmi3.FMU3Slave if self._is_3 else fmi2.FMU2Slave)(
+                guid=unpacked.declared.guid,
+                modelIdentifier=unpacked.declared.coSimulation.modelIdentifier,
+                unzipDirectory=str(unpacked.folder),
+                libraryPath=str(unpacked.library.absolute()),
+            )
+        cleanup.callback(self._slave.freeLibrary)
+        self.for_the_loop = native.Fmi(
+            unpacked.version,
+            *(tuple(self._address(verb + kind) for kind in native.TYPES) for verb in ("Set", "Get")),
+            self._address("DoStep"),
+        )
+
+    def function(self, name: str) -> Any:
+        """By its name in FMI 2.0, without the prefix. It converts no argument, so give it C types."""
+        if name not in self._functions:
+            in_3 = _NAMES_IN_3.get(name, name).replace("FMUstate", "FMUState")
+            self._functions[name] = self._slave.dll[f"fmi3{in_3}" if self._is_3 else f"fmi2{name}"]
+        return self._functions[name]
+
+    def instantiate(self) -> tuple[c_void_p, list[str]]:
+        """A new instance, and a list that holds its last message."""
+        last = self._cleanup.enter_context(messages.listening())
+        name, token = self._slave.instanceName.encode(), self._slave.guid.encode()
+        with self._refusing():
+            if self._is_3:
+                no_updates = fmi3.fmi3IntermediateUpdateCallback()
+                flags = (False, False, False, False)
+                pointer = self._slave.fmi3InstantiateCoSimulation(
+                    name, token, None, *flags, None, 0, id(last), messages.LOGGER_3, no_updates
+                )
+            else:
+                callbacks = messages.callbacks_2(last)  # our FMUs copy it
+                pointer = self._slave.fmi2Instantiate(
+                    name, fmi2.fmi2CoSimulation, token, b"", byref(callbacks), False, False
+                )
+            if not pointer:
+                raise ValueError("".join(last))
+        self._cleanup.callback(self.function("FreeInstance"), c_void_p(pointer))
+        return c_void_p(pointer), last
+
+    def enter_initialization(self, instance: c_void_p) -> int:
+        experiment = (instance, 0, c_double(0), c_double(0), 0, c_double(0))
+        if self._is_3:
+            return int(self.function("EnterInitializationMode")(*experiment))
+        return int(
+            self.function("SetupExperiment")(*experiment)
+            or self.function("EnterInitializationMode")(instance)
+        )
+
+    def stepper(self, instance: c_void_p, time: c_double, length: c_double) -> Call:
+        """Takes a step with the values that `time` and `length` then hold."""
+        if not self._is_3:
+            return partial(self.function("DoStep"), instance, time, length, 1)
+        answers = [byref(kind()) for kind in (c_bool, c_bool, c_bool, c_double)]
+        return partial(self.function("DoStep"), instance, time, length, 0, *answers)
+
+    def accessors(self, instance: c_void_p, variable: Declaration) -> tuple[Call, Call, Any]:
+        """What gets the variable into a C array, what sets it from there, and that array."""
+        cells = (self.c_types[variable.type] * variable.size)()
+        arguments = (instance, byref(c_uint32(variable.reference)), c_size_t(1), byref(cells))
+        counts = [c_size_t(variable.size)] * self._is_3
+        get, put = (partial(self.function(v + variable.type), *arguments, *counts) for v in ("Get", "Set"))
+        return get, put, cells
+
+    def _address(self, name: str) -> int | None:
+        return ctypes.cast(self.function(name), c_void_p).value
+
+    @contextmanager
+    def _refusing(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # FMPy raises nothing narrower
+            raise InputError(self.unpacked.place, f"cannot be loaded; build it again. {error}") from None

@@ -1,0 +1,101 @@
+"""The run loop's C library, compiled when it is first needed, and its structs. loop.c explains them."""
+
+import ctypes
+import threading
+from ctypes import Structure, c_double, c_int, c_int64, c_size_t, c_uint32, c_void_p
+from functools import cache
+from importlib import resources
+
+from halfshaft.fmu.compiler import compile_library, this_platform
+from halfshaft.model.base.errors import HalfshaftError
+from halfshaft.validation.running.scratch import scratch_folder
+
+TYPES = ("Real", "Integer", "Boolean")
+WARNING, STOPPED = 1, -1
+#: About a tenth of a second. Python sees Ctrl-C only between calls, so none takes more.
+SUBSTEPS_PER_CALL = 200_000
+
+_LOADING = threading.Lock()
+
+
+class Fmi(Structure):
+    _fields_ = (("version", c_int64), ("set", c_void_p * 3), ("get", c_void_p * 3), ("do_step", c_void_p))
+
+
+class Group(Structure):
+    _fields_ = (("references", c_void_p), ("count", c_size_t), ("row_bytes", c_size_t), ("rows", c_void_p))
+
+
+class Channel(Structure):
+    _fields_ = (
+        *((name, c_void_p) for name in ("times", "values")),
+        *((name, c_int64) for name in ("last", "cursor", "type", "is_held")),
+        ("cell", c_void_p),
+    )
+
+
+class Recorder(Structure):
+    _fields_ = (
+        ("groups", Group * 3),
+        ("times", c_void_p),
+        ("every", c_double),
+        *((name, c_int64) for name in ("rows", "due")),
+    )
+
+
+class Limit(Structure):
+    _fields_ = (("type", c_int64), ("reference", c_int64), ("low", c_double), ("high", c_double))
+
+
+class Run(Structure):
+    _fields_ = (
+        ("fmi", Fmi),
+        ("instance", c_void_p),
+        ("step", c_double),
+        *((name, c_int64) for name in ("taken", "misses", "first_miss")),
+        ("inputs", Group * 3),
+        *((name, c_void_p) for name in ("channels", "recorders", "limits")),
+        *((name, c_int64) for name in ("n_channels", "n_recorders", "n_limits")),
+    )
+
+
+class Batch(Structure):
+    _fields_ = (
+        ("fmi", Fmi),
+        *((name, c_void_p) for name in ("instances", "statuses", "times")),
+        ("count", c_int64),
+    )
+
+
+_SIGNATURES = {
+    "play_inputs": (c_int, c_void_p),
+    "record_row": (c_int, c_void_p, c_void_p),
+    "advance": (c_int, c_void_p, c_int64),
+    "step_members": (None, c_void_p, c_int64, c_int64, c_double),
+    "set_members": (None, c_void_p, c_int64, c_uint32, c_void_p),
+    "get_members": (None, c_void_p, c_int64, c_uint32, c_void_p),
+}
+
+
+def loop() -> ctypes.CDLL:
+    """ctypes releases the GIL in each of its calls."""
+    with _LOADING:
+        return _loaded()
+
+
+@cache
+def _loaded() -> ctypes.CDLL:
+    source = resources.files(__package__).joinpath("loop.c").read_text(encoding="utf-8")
+    compiled = compile_library({"loop.c": source}, "loop.c", "loop", this_platform())
+    with scratch_folder() as folder:
+        path = folder / f"loop{this_platform().suffix}"
+        path.write_bytes(compiled)
+        try:
+            library = ctypes.CDLL(str(path))
+        except OSError as error:
+            advice = "set TMPDIR to a folder from which programs may run"
+            raise HalfshaftError(f"the run loop cannot be loaded: {error}; {advice}") from None
+    for name, (result, *arguments) in _SIGNATURES.items():
+        function = getattr(library, name)
+        function.restype, function.argtypes = result, arguments
+    return library

@@ -1,0 +1,109 @@
+"""The tables that the run loop fills."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from halfshaft.model.base.errors import InputError, Place
+from halfshaft.validation.running import native
+from halfshaft.validation.running.instance import Instance
+from halfshaft.validation.running.results import Column, Results
+
+MAX_RECORDED_VALUES = 1_000_000_000  # 8 GB
+_FIRST_ROWS = 2**15  # of a run whose length is not known. Rows that stay unused take no memory
+_GROWTH = 1.25
+
+
+@dataclass(frozen=True)
+class Recording:
+    #: By default every input and output. Those that the FMU lacks are left out.
+    names: Iterable[str] | None = None
+    #: Seconds between rows, each at the nearest step; by default every step. The last step always has a row.
+    every: float | None = None
+
+
+class Recorder:
+    """The FMU writes each row straight into its place, with one call for each type."""
+
+    def __init__(self, fmu: Instance, recording: Recording, step: float, steps: float) -> None:
+        """`steps` is how many the run takes at most, or infinite."""
+        self._fmu = fmu
+        wanted = fmu.names("input") + fmu.names("output") if recording.names is None else recording.names
+        self._names = [name for name in dict.fromkeys(wanted) if name in fmu]
+        self._most_rows = MAX_RECORDED_VALUES // (len(self._names) + 1)
+        self._every = min(max(1.0, (recording.every or 0) / step), 2.0**40)
+        self.native = native.Recorder(every=self._every)
+        # An FMU gives outputs fastest when no other variable comes before them.
+        ordered = sorted(self._names, key=lambda name: fmu.variables[name].causality != "output")
+        scalars = [name for name in ordered if fmu.variables[name].size == 1]
+        self._groups = [[n for n in scalars if fmu.variables[n].type == kind] for kind in native.TYPES]
+        self._references = [
+            np.array([fmu.variables[name].reference for name in group], np.uint32) for group in self._groups
+        ]
+        rows = self._rows_for(steps) if math.isfinite(steps) else _FIRST_ROWS
+        try:
+            self._times = np.empty(rows)
+            self._tables = [
+                np.empty((rows, len(group)), fmu.library.c_types[kind])
+                for kind, group in zip(native.TYPES, self._groups, strict=True)
+            ]
+        except MemoryError:
+            raise self._too_long(f"{rows} rows, which do not fit in memory") from None
+        self._point()
+
+    @property
+    def room(self) -> int:
+        """How many steps the tables hold."""
+        return math.floor((len(self._times) - 3) * self._every)
+
+    def make_room(self, steps: int) -> None:
+        if steps <= self.room:
+            return
+        rows = max(self._rows_for(steps), int(_GROWTH * len(self._times)))
+        try:
+            self._resize(rows)
+        except MemoryError:
+            raise self._too_long(f"{rows} rows, which do not fit in memory") from None
+        self._point()
+
+    @property
+    def last_time(self) -> float:
+        return float(self._times[self.native.rows - 1])
+
+    def results(self, misses: int, first_miss: float | None) -> Results:
+        """Ends the recording."""
+        self._resize(self.native.rows)
+        columns: dict[str, Column] = {"time": self._times}
+        for group, table in zip(self._groups, self._tables, strict=True):
+            columns.update(
+                zip(group, (table.astype(np.int32) if table.dtype == bool else table).T, strict=True)
+            )
+        for name in self._names:
+            if name not in columns:  # an element of an array, which only parameters are
+                columns[name] = np.full(len(self._times), self._fmu[name])
+        units = {"time": "s"} | {name: self._fmu.variables[name].unit for name in self._names}
+        return Results({name: columns[name] for name in units}, units, misses, first_miss)
+
+    def _rows_for(self, steps: float) -> int:
+        rows = math.ceil(steps / self._every) + 4
+        if rows > self._most_rows:
+            raise self._too_long(f"over {self._most_rows} rows")
+        return rows
+
+    def _too_long(self, size: str) -> InputError:
+        advice = "shorten it, record fewer variables or use a longer step"
+        return InputError(Place(self._fmu.name), f"the run takes {size}; {advice}")
+
+    def _resize(self, rows: int) -> None:
+        """In place, so that a long run never holds its results twice."""
+        for table in (self._times, *self._tables):
+            table.resize((rows, *table.shape[1:]), refcheck=False)
+
+    def _point(self) -> None:
+        self.native.times = self._times.ctypes.data
+        for number, (references, table) in enumerate(zip(self._references, self._tables, strict=True)):
+            self.native.groups[number] = native.Group(
+                references.ctypes.data, len(references), len(references) * table.itemsize, table.ctypes.data
+            )

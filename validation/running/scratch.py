@@ -1,0 +1,39 @@
+"""Folders for files that last only as long as a command."""
+
+import errno
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from halfshaft.model.base.errors import HalfshaftError, InputError
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_ADVICE = "make room there, or set TMPDIR to another folder"
+
+
+def is_out_of_room(error: BaseException) -> bool:
+    return isinstance(error, OSError) and error.errno in _NO_ROOM
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A failure to write there is told as such. One to remove it is none: a virus scanner may hold a file."""
+    try:
+        folder = tempfile.TemporaryDirectory(prefix="halfshaft-", ignore_cleanup_errors=True)
+    except OSError as error:
+        raise HalfshaftError(f"no temporary folder can be made: {error.strerror}; {_ADVICE}") from None
+    with folder as name:
+        place = f"the temporary folder {Path(name).parent}"
+        try:
+            yield Path(name)
+        except OSError as error:
+            if not is_out_of_room(error) or not str(error.filename or name).startswith(name):
+                raise
+            reason = os.strerror(error.errno or 0)
+            raise HalfshaftError(f"{place} cannot be written: {reason}; {_ADVICE}") from None
+        except InputError as error:
+            if not (error.place.file.startswith(name) and error.cause.startswith("cannot be written")):
+                raise
+            raise HalfshaftError(f"{place} {error.cause.partition(';')[0]}; {_ADVICE}") from None

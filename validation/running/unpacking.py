@@ -1,0 +1,140 @@
+"""Unpacks one of our FMUs, of either FMI version, and reads what it declares."""
+
+import itertools
+import math
+import os
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import fmpy
+
+from halfshaft.model.base.errors import InputError, Place
+from halfshaft.model.base.variables import Range
+from halfshaft.model.manifest import MANIFEST_PATH, Manifest
+from halfshaft.validation.running.manifests import read_manifest
+from halfshaft.validation.running.scratch import is_out_of_room
+
+_DESCRIPTION = "documentation/description.toml"
+_TYPES = {"Real": "Real", "Float64": "Real", "Integer": "Integer", "Int32": "Integer", "Boolean": "Boolean"}
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """A variable as the FMU declares it, or one element of an FMI 3.0 array."""
+
+    reference: int
+    type: str  # as FMI 2.0 names it
+    causality: str
+    unit: str
+    meaning: str
+    range: Range
+    is_fixed: bool = False  # it can be set only before the start
+    index: int = 0  # within its array
+    size: int = 1  # of its array
+
+
+class Unpacked:
+    def __init__(self, path: Path, folder: Path) -> None:
+        self.place = Place(str(path))
+        self.folder = folder
+        self.declared = self._extracted(path)
+        self.variables = {
+            name: element
+            for variable in self.declared.modelVariables
+            if variable.type in _TYPES and variable.causality != "independent"
+            for name, element in _elements(variable)
+        }
+        if self.declared.fmiVersion[0] not in "23" or "MaxSubstep" not in self.variables:
+            raise InputError(self.place, "is not one of Halfshaft's FMUs; run it with FMPy itself")
+        if self.declared.coSimulation is None:
+            raise InputError(
+                self.place, "offers only Model Exchange; build it with --interface co-simulation or both"
+            )
+        self.version = int(self.declared.fmiVersion[0])
+        self.library = self._library()
+        try:
+            self.description = (folder / _DESCRIPTION).read_text(encoding="utf-8")
+        except (OSError, ValueError):
+            if not (folder / MANIFEST_PATH).is_file():
+                raise self.lost_description() from None
+            self.description = ""  # an FMU that was built only to be run has none
+
+    def lost_description(self) -> InputError:
+        return InputError(self.place, f"has lost its {_DESCRIPTION}; build it again")
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        kinds = {name: (variable.causality, variable.unit) for name, variable in self.variables.items()}
+        return read_manifest(self.folder, self.place.file, self.description, kinds)
+
+    @cached_property
+    def by_causality(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for name, variable in self.variables.items():
+            names.setdefault(variable.causality, []).append(name)
+        return names
+
+    def _extracted(self, path: Path) -> Any:
+        try:
+            fmpy.extract(path, self.folder, include=_is_needed)
+            return fmpy.read_model_description(self.folder, validate=False)
+        except Exception as error:  # FMPy raises nothing narrower
+            if is_out_of_room(error):
+                raise
+            if isinstance(error, OSError) and error.errno:
+                raise InputError(self.place, f"cannot be read: {os.strerror(error.errno)}") from None
+            cause = "is not an FMU: a zip archive with a valid modelDescription.xml"
+            raise InputError(self.place, cause) from None
+
+    def _library(self) -> Path:
+        """Since FMI 2.0.4, a processor other than x86-64 has a folder named as in 3.0."""
+        platforms = [fmpy.platform_tuple, *[fmpy.platform] * (self.version == 2)]
+        name = self.declared.coSimulation.modelIdentifier + fmpy.sharedLibraryExtension
+        for platform in platforms:
+            if (library := self.folder.joinpath("binaries", platform, name)).is_file():
+                if _is_cut_short(library.read_bytes()):
+                    cause = f"has a damaged library: binaries/{platform}/{name} is cut short; build it again"
+                    raise InputError(self.place, cause)
+                return library
+        raise InputError(self.place, f"has no binary for {platforms[-1]}; build it with --platform all")
+
+
+def _is_needed(member: str) -> bool:
+    return member == _DESCRIPTION or not member.startswith(("sources/", "documentation/"))
+
+
+def _is_cut_short(library: bytes) -> bool:
+    """Linux maps such a file and dies on its first missing page. The other systems' loaders refuse it."""
+    if not library.startswith(b"\x7fELF\x02\x01"):
+        return False
+    try:
+        table, entry_size, count = struct.unpack_from("<Q14xHH", library, 32)
+        segments = [struct.unpack_from("<8xQ16xQ", library, table + i * entry_size) for i in range(count)]
+    except (struct.error, OverflowError):
+        return True
+    return any(offset + size > len(library) for offset, size in segments)
+
+
+def _elements(variable: Any) -> Iterator[tuple[str, Declaration]]:
+    """An array's are named as the scalars of FMI 2.0 are."""
+    shape = variable.shape or ()
+    accepted = Range(float(variable.min or "-inf"), float(variable.max or "inf"))
+    for index, place in enumerate(itertools.product(*(range(1, size + 1) for size in shape))):
+        yield (
+            f"{variable.name}[{','.join(map(str, place))}]" if place else variable.name,
+            Declaration(
+                variable.valueReference,
+                _TYPES[variable.type],
+                variable.causality,
+                variable.unit or "",
+                variable.description or "",
+                accepted,
+                variable.variability == "fixed",
+                index,
+                math.prod(shape),
+            ),
+        )
