@@ -6,7 +6,8 @@ from ctypes import Structure, c_double, c_int, c_int64, c_size_t, c_uint32, c_vo
 from functools import cache
 from importlib import resources
 
-from halfshaft.fmu.compiler import compile_library, this_platform
+from halfshaft.fmu.compiler import native_library
+from halfshaft.fmu.platforms import this_target
 from halfshaft.model.base.errors import HalfshaftError
 from halfshaft.validation.running.scratch import scratch_folder
 
@@ -86,9 +87,9 @@ def loop() -> ctypes.CDLL:
 @cache
 def _loaded() -> ctypes.CDLL:
     source = resources.files(__package__).joinpath("loop.c").read_text(encoding="utf-8")
-    compiled = compile_library({"loop.c": source}, "loop.c", "loop", this_platform())
+    compiled = native_library({"loop.c": source}, "loop.c", "loop")
     with scratch_folder() as folder:
-        path = folder / f"loop{this_platform().suffix}"
+        path = folder / f"loop{this_target().suffix}"
         path.write_bytes(compiled)
         try:
             library = ctypes.CDLL(str(path))

@@ -3,7 +3,6 @@
 import itertools
 import math
 import os
-import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +11,8 @@ from typing import Any
 
 import fmpy
 
+from halfshaft.fmu.binaries import damage
+from halfshaft.fmu.platforms import library_here, this_target
 from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.base.variables import Range
 from halfshaft.model.manifest import MANIFEST_PATH, Manifest
@@ -91,32 +92,18 @@ class Unpacked:
             raise InputError(self.place, cause) from None
 
     def _library(self) -> Path:
-        """Since FMI 2.0.4, a processor other than x86-64 has a folder named as in 3.0."""
-        platforms = [fmpy.platform_tuple, *[fmpy.platform] * (self.version == 2)]
-        name = self.declared.coSimulation.modelIdentifier + fmpy.sharedLibraryExtension
-        for platform in platforms:
-            if (library := self.folder.joinpath("binaries", platform, name)).is_file():
-                if _is_cut_short(library.read_bytes()):
-                    cause = f"has a damaged library: binaries/{platform}/{name} is cut short; build it again"
-                    raise InputError(self.place, cause)
-                return library
-        raise InputError(self.place, f"has no binary for {platforms[-1]}; build it with --platform all")
+        library = library_here(self.folder, self.declared.coSimulation.modelIdentifier)
+        if library is None:
+            raise InputError(
+                self.place, f"has no binary for {this_target().name}; build it with --platform all"
+            )
+        if cause := damage(library.read_bytes()):
+            raise InputError(self.place, f"is damaged: its library {cause}; build it again")
+        return library
 
 
 def _is_needed(member: str) -> bool:
     return member == _DESCRIPTION or not member.startswith(("sources/", "documentation/"))
-
-
-def _is_cut_short(library: bytes) -> bool:
-    """Linux maps such a file and dies on its first missing page. The other systems' loaders refuse it."""
-    if not library.startswith(b"\x7fELF\x02\x01"):
-        return False
-    try:
-        table, entry_size, count = struct.unpack_from("<Q14xHH", library, 32)
-        segments = [struct.unpack_from("<8xQ16xQ", library, table + i * entry_size) for i in range(count)]
-    except (struct.error, OverflowError):
-        return True
-    return any(offset + size > len(library) for offset, size in segments)
 
 
 def _elements(variable: Any) -> Iterator[tuple[str, Declaration]]:
