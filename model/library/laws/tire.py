@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
-from sympy import Expr
+from sympy import Expr, S
 
 from halfshaft.model.base.variables import Variable
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import clamp, magnitude, maximum
+from halfshaft.model.library.laws import road_load
 
 _LEAST_FRICTION = 0.05  # of the peak, however heavy the load
 _ROLLING_REFERENCE_SPEED = 16.7  # m/s
@@ -27,6 +28,10 @@ def contact(m: Equations, wheel: str, slip: Expr, travel: Expr) -> Contact:
     sliding = clamp((magnitude(ratio) - m["peakSlipRatio"]) / (1 - m["peakSlipRatio"]))
     peak = maximum(m.input(surface, shared=True), 0) * m["peakFriction"] * sensitivity
     grip = m.let("grip", peak * (1 - (1 - m["falloffLong"]) * sliding) * load)
+    if any(
+        other.component.role == "body" and road_load.is_stated(other) for other, _ in m.neighbours("road")
+    ):
+        return Contact(load, grip, S.Zero)
     with_speed = m["rollingResistanceSpeed"] * magnitude(travel) / _ROLLING_REFERENCE_SPEED
     moment = m.let("rollingMoment", (m["rollingResistance"] + with_speed) * load * m["radius"])
     return Contact(load, grip, moment)

@@ -1,18 +1,17 @@
-from math import factorial
-
-from sympy import Add, Expr, Rational, S, sqrt
+from sympy import Add, Expr
 
 from halfshaft.model.base.constants import GRAVITY
 from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE
 from halfshaft.model.language import interface
 from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import TINY, clamp, greater, magnitude, maximum, minimum, select
+from halfshaft.model.language.functions import TINY, clamp, magnitude, maximum, minimum, select, sin, sqrt
 from halfshaft.model.language.parameters import Number
+from halfshaft.model.library.laws import road_load
 
 
 class Body(Component):
-    """A rigid body on a straight road, with drag, lift, grade and load transfer.
+    """A rigid body on a straight road, with drag or a measured road load, lift, grade and load transfer.
 
     Its load spreads over the tires as if each had the same spring. It is built in only with `--vehicle`.
     """
@@ -31,38 +30,62 @@ class Body(Component):
         Number("liftCoefficientFront", 0, "At the front axle; negative is downforce", tunable=True),
         Number("liftCoefficientRear", 0, "At the rear axle", tunable=True),
         Number("dragHeightAboveCg", 0, "Where the drag acts", "m"),
+        *road_load.PARAMETERS,
     )
 
     def equations(self, m: Equations) -> None:
-        speed, weight = m.speed("road"), m["mass"] * GRAVITY
-        m.require(greater(m["wheelbase"], m["cgToFrontAxle"]), "cgToFrontAxle", "must be less than wheelbase")
-        m.inertia("road", m["mass"])
+        speed, mass = m.speed("road"), road_load.own_mass(m)
+        m.require(m["wheelbase"] > m["cgToFrontAxle"], "cgToFrontAxle", "must be less than wheelbase")
+        if m.given("testMass") and m.given("epaTestWeight"):
+            m.require(False, "epaTestWeight", "states the mass as testMass does; give only one of them")
+        m.inertia("road", mass)
         m.start_at("road", m.parameter(interface.INITIAL_SPEED))
-        climb = m.let("climb", _sine(m.input(interface.GRADE, shared=True)))
-        air = m["airDensity"] * m["frontalArea"] / 2
-        drag = m.let("drag", air * m["dragCoefficient"] * speed * magnitude(speed))
-        m.torque("road", -drag)
-        m.torque("road", -weight * climb, supplies=True)
+        climb = m.let("climb", sin(m.input(interface.GRADE, shared=True)))
+        upright = m.let("upright", sqrt(maximum(1 - climb**2, 0)))
+        for name, value in {"climb": climb, "upright": upright, "airDensity": m["airDensity"]}.items():
+            m.publish(name, value, "road")
+        if road_load.is_stated(m):
+            drag = road_load.apply(m)
+        else:
+            drag = m.let("drag", _air(m) * m["dragCoefficient"] * speed * magnitude(speed))
+            m.torque("road", -drag)
+        m.torque("road", -mass * GRAVITY * climb, supplies=True)
+        _spread_load(m, *_load(m, mass, upright, drag))
 
-        traction, distance = m.state("traction"), m.state("distance")
-        traction.update = m.flange_torque("road")
-        distance.update = distance.before + m.step * m.mean_speed("road")
-        pressing = m.let("pressing", weight * sqrt(maximum(1 - climb**2, 0)))
-        front_lift, rear_lift = (
-            air * m[key] * speed**2 for key in ("liftCoefficientFront", "liftCoefficientRear")
-        )
-        pitch = (
-            pressing * m["cgToFrontAxle"] + traction.before * m["cgHeight"] + drag * m["dragHeightAboveCg"]
-        )
-        _spread_load(
-            m, m.let("totalLoad", pressing - front_lift - rear_lift), pitch / m["wheelbase"] - rear_lift
-        )
-
+        distance = m.state("distance", unit="m", kind="counter")
+        m.der(distance, m.mean_speed("road"))
         m.output("Speed", m.speed_after("road"), "m/s", "Positive forwards", shared=True)
         m.output("Distance", distance.after, "m", "From the start, positive forwards", shared=True)
         m.output("speed", m.speed_after("road"), "m/s", "Positive forwards")
-        m.output("acceleration", (m.speed_after("road") - speed) / m.step, "m/s2", "In the last substep")
+        m.output("acceleration", m.rate(speed, m.speed_after("road")), "m/s2", "In the last substep")
+        pulled = Add(*(trailer.flange_torque("hitch") for trailer in road_load.trailers(m)))
+        m.output(
+            "tractiveForce", m.flange_torque("road") + pulled, "N", "Of all tires together, positive forwards"
+        )
         m.output("dragForce", drag, "N", "Positive against forward motion")
+
+
+def _air(m: Equations) -> Expr:
+    return m["airDensity"] * m["frontalArea"] / 2
+
+
+def _load(m: Equations, mass: Expr, upright: Expr, drag: Expr) -> tuple[Expr, Expr]:
+    """The load on all tires, and its moment about the front axle over the wheelbase."""
+    pressing = m.let("pressing", mass * GRAVITY * upright)
+    front_lift, rear_lift = (
+        _air(m) * m[key] * m.speed("road") ** 2 for key in ("liftCoefficientFront", "liftCoefficientRear")
+    )
+    traction = m.state("traction")
+    traction.update = m.flange_torque("road")
+    total = pressing - front_lift - rear_lift
+    pitch = pressing * m["cgToFrontAxle"] + traction.before * m["cgHeight"] + drag * m["dragHeightAboveCg"]
+    for number, trailer in enumerate(road_load.trailers(m), 1):
+        pull = m.state(f"pull{number}")
+        pull.update = trailer.flange_torque("hitch")
+        nose = trailer["noseShare"] * trailer["mass"] * GRAVITY * upright
+        total += nose
+        pitch += nose * (m["wheelbase"] + trailer["hitchOverhang"]) + pull.before * trailer["hitchHeight"]
+    return m.let("totalLoad", total), pitch / m["wheelbase"] - rear_lift
 
 
 def _spread_load(m: Equations, total: Expr, moment: Expr) -> None:
@@ -72,7 +95,7 @@ def _spread_load(m: Equations, total: Expr, moment: Expr) -> None:
         return
     centre = m.let("tireCentre", Add(*positions) / len(positions))
     spread = m.let("tireSpread", Add(*((position - centre) ** 2 for position in positions)))
-    lever = select(greater(spread, TINY), 1 / maximum(spread, TINY), 0)
+    lever = select(spread > TINY, 1 / maximum(spread, TINY), 0)
     mean = m.let("meanLoad", maximum(total, 0) / len(positions))
     # Once an end axle has lifted, there is no more load to move.
     ahead, behind = (
@@ -82,11 +105,3 @@ def _spread_load(m: Equations, total: Expr, moment: Expr) -> None:
         "loadGradient", clamp(lever * (moment - total * centre), -mean / behind, mean / ahead), "road"
     )
     m.publish("frontLoad", mean - centre * gradient, "road")
-
-
-def _sine(angle: Expr) -> Expr:
-    """Taylor's series, exact to rounding within ±90°. A library's sine gives other bits on each platform."""
-    series = S.Zero
-    for power in range(21, 0, -2):
-        series = Rational(1, factorial(power)) - angle**2 * series
-    return angle * series

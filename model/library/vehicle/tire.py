@@ -43,12 +43,10 @@ class Tire(Component):
         give = magnitude(travel) / maximum(m["longitudinalStiffness"] * load, TINY)
         row = m.row("contact", slip, -grip, grip, compliance=m.let("give", give), starts_closed=True)
 
-        rolling = radius / floor * m.speed("hub")
-        m.torque(
-            "hub",
-            -moment * clamp(rolling, -1, 1),
-            select(between(rolling, -1, 1), moment * radius / floor, 0),
-        )
+        if not moment.is_zero:
+            rolling = radius / floor * m.speed("hub")
+            slope = select(between(rolling, -1, 1), moment * radius / floor, 0)
+            m.torque("hub", -moment * clamp(rolling, -1, 1), slope)
 
         slip_after = row.slip_after / maximum(magnitude(m.speed_after("road")), floor)
         m.publish("rollingSpeed", travel / radius, "hub")
