@@ -1,0 +1,97 @@
+from sympy import Add, Expr, S
+
+from halfshaft.model.base.constants import GRAVITY
+from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE, Range
+from halfshaft.model.language import interface
+from halfshaft.model.language.component import Component, Signal
+from halfshaft.model.language.equations import Equations
+from halfshaft.model.language.functions import clamp, magnitude, maximum, minimum, select
+from halfshaft.model.language.parameters import Number
+from halfshaft.model.library.laws import driving, road_load
+
+# What the driver expects of a pedal, m/s² for its whole travel. The learning makes up for the rest.
+_BRAKING = 9
+_MOVING_OFF, _WALKING = 3, 1  # the throttle's at rest, which counts up to about this speed, m/s
+_LEAST_PULL, _MOST_PULL = 0.2, 8
+_USUAL_POWER = 70  # W/kg, where no power unit tells its torque
+
+_COASTING = 0.03  # m/s² of braking that the driver goes without, rather than change pedals
+_STANDING = 0.05  # m/s
+_HOLDING = 2  # m/s² of braking at a stop, beyond what the slope takes
+
+
+class Driver(Component):
+    """Follows a target speed with the pedals, and works a manual's clutch and gears. `--cycle` adds one.
+
+    It takes the place of the inputs Throttle, Brake, ClutchPedal and GearRequest, which become outputs.
+    It judges the pedals by the vehicle's power and mass, and learns the resistance as it goes, so it needs
+    no tuning. It drives forwards only, and is built in only with `--vehicle`.
+    """
+
+    type = "driver"
+    role = "driver"
+    supervises = True
+    parameters = (
+        Number("correctionTime", 0.8, "It plans to make up a speed error in this time", "s", POSITIVE, tunable=True),
+        Number("learningTime", 0.7, "How fast it learns what resists the vehicle", "s", POSITIVE, tunable=True),
+        Number("footLag", 0.1, "Of the pedals behind its intention", "s", NON_NEGATIVE, tunable=True),
+        *driving.PARAMETERS,
+    )  # fmt: skip
+    signals = (
+        Signal("speed", "The target", "m/s", range=NON_NEGATIVE),
+        Signal("acceleration", "The target's slope, by which it moves on within a communication step", "m/s2"),
+        Signal("accelerationAhead", "The preview: the target's mean slope over the next half second or so", "m/s2"),
+        Signal("gear", "The gear to ask for; 0 is neutral, and -1 leaves it to the driver", type="Integer", start=-1, range=Range(-1)),
+        Signal("engagedGear", "0 while the gearbox shifts", anywhere=True, start=1),
+    )  # fmt: skip
+
+    def equations(self, m: Equations) -> None:
+        bodies = m.parts("body")
+        if not bodies:
+            m.require(False, "type", "is driver, which needs a vehicle with wheels and a body to drive")
+            return
+        body = bodies[0]
+        speed = m.speed("road", of=body)
+        now, ahead = driving.target(m), m.signal("accelerationAhead")
+
+        pull = m.let("pull", _pull(m, road_load.whole_mass(body), speed))
+        climbing = GRAVITY * m.input(interface.GRADE, shared=True)
+        resistance = m.state("resistance", unit="m/s2")
+        waits = m.let("waits", (now < _STANDING) & (ahead < _STANDING))
+        wanted = ahead + (now - speed) / m["correctionTime"] + climbing + resistance.before
+        wanted = m.let("wanted", select(waits, -_HOLDING - magnitude(climbing), wanted))
+        intention = m.lag("intention", minimum(wanted, pull), m["footLag"], unit="m/s2").before
+        demand = m.let("demand", clamp(intention / pull))
+        brake = m.let("brake", clamp((-intention - _COASTING) / _BRAKING))
+
+        in_gear = m.let("inGear", m.signal("engagedGear", 1) != 0)
+        throttle, clutch, gear = driving.work(m, demand, in_gear)
+        expected = pull * demand - _BRAKING * brake - climbing
+        surprise = expected - m.rate(speed, m.after(speed)) - resistance.before
+        # A pause for a shift says nothing about the road, and nor does standing on the brake.
+        learning = select(waits, -resistance.before, select(in_gear | (brake > 0), surprise, 0))
+        m.der(resistance, learning / m["learningTime"], -_BRAKING, _BRAKING)
+
+        controls = (interface.THROTTLE, interface.BRAKE, interface.CLUTCH_PEDAL, interface.GEAR_REQUEST)
+        for variable, value in zip(controls, (throttle, brake, clutch, gear), strict=True):
+            m.supply(variable, value)
+
+
+def _pull(m: Equations, mass: Expr, speed: Expr) -> Expr:
+    """About the acceleration that full throttle gives in the present gear."""
+    units = driving.with_role(m, "powerUnit")
+    known = [
+        unit.statement.published["fullTorque"].value * magnitude(m.speed(driving.shaft_of(unit), of=unit))
+        for unit in units
+        if "fullTorque" in unit.statement.published
+        and unit.component.values.get("control") == "pedal"
+        and "throttle" not in unit.component.rewired
+        and "throttle" not in (key for name, key in _driven(m) if name == unit.name)
+    ]
+    power = Add(*known) / mass if known else _USUAL_POWER * clamp(speed / 15)
+    usual = (power + _MOVING_OFF * _WALKING) / (maximum(speed, S.Zero) + _WALKING)
+    return clamp(usual, _LEAST_PULL, _MOST_PULL)
+
+
+def _driven(m: Equations) -> list[tuple[str, str]]:
+    return [signal for each in m.components() for signal in m.other(each.name).statement.driven]

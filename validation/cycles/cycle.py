@@ -1,0 +1,96 @@
+"""A speed to follow over time: one of the regulations' cycles, or a user's file."""
+
+import tomllib
+from dataclasses import dataclass, field
+from importlib import resources
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from halfshaft.model.base.errors import InputError, Place, suggest
+from halfshaft.validation.running.results import Column
+
+if TYPE_CHECKING:
+    from halfshaft.validation.running.instance import Instance
+    from halfshaft.validation.running.playback import Drive
+
+CYCLES = ("wltc", "udds", "hwfet", "us06", "nedc")
+KMH, MPH = 1 / 3.6, 0.44704  # m/s
+BAND_SECONDS = 1.0  # the band takes in the target's extremes this long before and after
+
+
+class Phase(NamedTuple):
+    name: str
+    start: float  # s
+    end: float
+
+
+@dataclass(frozen=True)
+class Cycle:
+    """Speed and grade are linear between the rows; a gear holds until the next row."""
+
+    name: str
+    time: Column = field(repr=False)  # s, rising from 0
+    speed: Column = field(repr=False)  # m/s
+    grade: Column | None = field(default=None, repr=False)  # rad
+    gear: Column | None = field(default=None, repr=False)  # -1 leaves it to the driver
+    phases: tuple[Phase, ...] = ()
+    tolerance: float = 2 * KMH  # m/s: how far the band reaches beyond the target's extremes
+    note: str = ""
+
+    @property
+    def seconds(self) -> float:
+        return float(self.time[-1])
+
+    def speed_at(self, times: Column) -> Column:
+        speeds: Column = np.interp(times, self.time, self.speed)
+        return speeds
+
+    def band(self, times: Column) -> tuple[Column, Column]:
+        """The lowest and highest speeds that a test allows at these times."""
+        ends = self.speed_at(times - BAND_SECONDS), self.speed_at(times + BAND_SECONDS)
+        low, high = np.minimum(*ends), np.maximum(*ends)
+        # Between the window's ends, an extreme can only lie on a row.
+        first, beyond = (np.searchsorted(self.time, times + side * BAND_SECONDS) for side in (-1, 1))
+        bounds, padded, has_rows = (
+            np.column_stack([first, beyond]).ravel(),
+            np.append(self.speed, 0),
+            first < beyond,
+        )
+        low = np.where(has_rows, np.minimum(low, np.minimum.reduceat(padded, bounds)[::2]), low)
+        high = np.where(has_rows, np.maximum(high, np.maximum.reduceat(padded, bounds)[::2]), high)
+        return low - self.tolerance, high + self.tolerance
+
+    def drive(self, fmu: "Instance") -> "Drive":
+        """What to play into an FMU that has a driver."""
+        from halfshaft.validation.cycles.driving import drive_of
+
+        return drive_of(self, fmu)
+
+
+def read_cycle(source: str | Path) -> Cycle:
+    """A built-in cycle by its name, in any case, or a file of speeds."""
+    if isinstance(source, str) and source.lower() in CYCLES:
+        return _built_in(source.lower())
+    path = Path(source)
+    if not path.suffix and not path.exists():
+        cause = f"is {str(source)!r}, which is no file and no built-in cycle; {suggest(str(source), CYCLES)}"
+        raise InputError(Place(key="--cycle"), cause)
+    from halfshaft.validation.cycles.files import cycle_from
+
+    return cycle_from(path)
+
+
+def _built_in(name: str) -> Cycle:
+    table = tomllib.loads((resources.files(__package__) / "speeds" / f"{name}.toml").read_text("utf-8"))
+    unit = {"km/h": KMH, "mph": MPH}[table["unit"]]
+    speed = np.array(table["speeds"], float) * unit
+    starts = [0, *(end for _, end in table["phases"])]
+    phases = tuple(
+        Phase(phase, start, end) for (phase, end), start in zip(table["phases"], starts, strict=False)
+    )
+    note = f"{table['title']} ({table['source']})"
+    return Cycle(
+        name, np.arange(len(speed), dtype=float), speed, phases=phases, tolerance=2 * unit, note=note
+    )

@@ -1,0 +1,114 @@
+"""Puts a driver in a vehicle, and plays it a cycle."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from halfshaft.model.base.constants import FOLLOW_REQUEST
+from halfshaft.model.base.errors import InputError, Place
+from halfshaft.model.description.description import Description
+from halfshaft.validation.cycles.cycle import Cycle
+from halfshaft.validation.running.instance import Instance
+from halfshaft.validation.running.playback import Channel, Drive
+from halfshaft.validation.running.recording import Recording
+from halfshaft.validation.running.results import Results
+from halfshaft.validation.running.runner import Progress
+
+CYCLE_SUBSTEP = 0.02  # s
+GLANCE = 0.1  # s between the driver's looks at the trace, and between rows unless others are asked for
+_PREVIEW = 0.6  # s
+
+
+def with_driver(description: Description) -> Description:
+    """A copy with a driver, at the cycle's substep unless the description or the user chose another."""
+    driven = description.copy()
+    if not drivers_in(description):
+        name = "driver"
+        while name in driven.parts:
+            name += "_"
+        driven.add(name, "driver")
+    place = description.places.get("maxSubstep")
+    was_set = place is not None and place.line is None
+    if description.max_substep == Description.max_substep and not was_set:
+        driven.max_substep = CYCLE_SUBSTEP
+    return driven
+
+
+def drivers_in(description: Description) -> list[str]:
+    if any(part.type == "driver" for part in description.parts.values()):
+        return [name for name, part in description.parts.items() if part.type == "driver"]
+    from halfshaft.model.language.component import Component  # it imports SymPy
+
+    own = {name for name, kind in Component.registry.items() if kind.role == "driver"}
+    return [name for name, part in description.parts.items() if part.type in own]
+
+
+class _Glances(Drive):
+    """The driver carries the target on by itself, so steps may be long. Shorter ones give the same run."""
+
+    def run_recording(
+        self,
+        fmu: Instance,
+        recordings: Sequence[Recording],
+        settings: Mapping[str, float] | None = None,
+        *,
+        duration: float | None = None,
+        step: float | None = None,
+        progress: Progress | None = None,
+    ) -> list[Results]:
+        fmu.restart(settings)
+        substeps = math.ceil(GLANCE / fmu["MaxSubstep"] - 1e-6)  # in a glance
+        rows = [each.every or GLANCE for each in recordings]
+        shared = math.gcd(substeps, *(max(1, round(every / GLANCE * substeps)) for every in rows))
+        return super().run_recording(
+            fmu,
+            [Recording(each.names, every) for each, every in zip(recordings, rows, strict=True)],
+            settings,
+            duration=duration,
+            step=step or GLANCE * shared / substeps,
+            progress=progress,
+        )
+
+
+def drive_of(cycle: Cycle, fmu: Instance) -> Drive:
+    driver = next(iter(fmu.manifest.with_role("driver")), None)
+    if driver is None:
+        cause = 'has no driver to follow a cycle; give its description, or build it with --vehicle and a component of type "driver"'
+        raise InputError(Place(fmu.name), cause)
+    if f"{driver}.speed" not in fmu.names("input"):
+        cause = f"has the signal speed of {driver} wired to something else, so a cycle cannot set it; remove that wire"
+        raise InputError(Place(fmu.name), cause)
+
+    times = np.arange(math.ceil(cycle.seconds / GLANCE - 1e-6) + 1) * GLANCE
+    speed = cycle.speed_at(times)
+    slope, ahead = ((cycle.speed_at(times + span) - speed) / span for span in (GLANCE, _PREVIEW))
+    channels = [
+        Channel(f"{driver}.speed", times, speed),
+        Channel(f"{driver}.acceleration", times, slope, held=True),
+        Channel(f"{driver}.accelerationAhead", times, ahead, held=True),
+    ]
+    if cycle.grade is not None:
+        channels.append(Channel("Grade", times, np.interp(times + GLANCE / 2, cycle.time, cycle.grade), True))
+    if cycle.gear is not None:
+        _check_gears(cycle, fmu)
+        gears = cycle.gear[np.searchsorted(cycle.time, times + 1e-9, "right") - 1]
+        channels.append(Channel(f"{driver}.gear", times, gears, held=True))
+        channels.append(Channel("Selector", times, np.where(gears < 0, 0, FOLLOW_REQUEST), held=True))
+    inputs = fmu.names("input")
+    starts = {"InitialSpeed": float(speed[0])}
+    box = fmu.manifest.gearbox
+    if box and cycle.gear is not None and cycle.gear[0] > 0:
+        starts["InitialGear"] = float(cycle.gear[0])
+    played = [channel for channel in channels if channel.name in inputs]
+    return _Glances(cycle.name, cycle.note, played, cycle.seconds, parameters=starts)
+
+
+def _check_gears(cycle: Cycle, fmu: Instance) -> None:
+    assert cycle.gear is not None
+    box = fmu.manifest.gearbox
+    count = max(len(box.ratios), *box.table, 1) if box else 1
+    if (beyond := np.flatnonzero(cycle.gear > count)).size:
+        asked = f"asks for gear {cycle.gear[beyond[0]]:g} at {cycle.time[beyond[0]]:g} s"
+        cause = f"{asked}, but {fmu.name} has {count}; correct the gear column, or remove it"
+        raise InputError(Place(cycle.name), cause)
