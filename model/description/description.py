@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 _INDEXED_KEY = re.compile(r"(?P<key>\w+)\[(?P<indices>\d{1,9}(?:,\s*\d{1,9})?)\]")
 
 
+def _matches(name: str, pattern: str) -> bool:
+    return fnmatchcase(name, re.sub(r"([?[])", r"[\1]", pattern))
+
+
 @dataclass
 class Part:
     """One component of a description. Values that are absent take their defaults."""
@@ -41,6 +45,8 @@ class Description:
     file: str = field(default="", compare=False)
     #: Where "component", "component.key" or "connect[3]" was written, for messages.
     places: dict[str, Place] = field(default_factory=dict, compare=False, repr=False)
+    #: By "instance.parameter" of a subsystem, the paths that take its value.
+    handed_down: dict[str, list[str]] = field(default_factory=dict, compare=False, repr=False)
 
     def add(
         self,
@@ -75,8 +81,13 @@ class Description:
             self.max_substep, self.places["maxSubstep"] = value, place
             return
         pattern, _, key = path.rpartition(".")
-        if not (names := self.matching(path)):
-            cause = f"names no component; write component.parameter; {suggest(pattern or path, self.parts)}"
+        handing = [each for each in self.handed_down if _matches(each, path)]
+        for each in handing:
+            self._hand_down(each, value, place)
+        if not (names := self.matching(path)) and not handing:
+            known = [each for each in self.handed_down if each.startswith(f"{pattern}.")]
+            hint = suggest(path, known) if known else suggest(pattern or path, self.parts)
+            cause = f"names no component; write component.parameter; {hint}"
             raise InputError(place, cause)
         for name in names:
             self._set(name, key, value, place)
@@ -85,14 +96,27 @@ class Description:
         """The components that "component.parameter" is about."""
         pattern, _, key = path.rpartition(".")
         if pattern in self.parts:
-            return [pattern]
+            return [] if path in self.handed_down else [pattern]
         if "*" not in pattern:
             return []
         from halfshaft.model.library.catalogue import declared  # it imports every component, and SymPy
 
-        names = [name for name in self.parts if fnmatchcase(name, re.sub(r"([?[])", r"[\1]", pattern))]
+        names = [name for name in self.parts if _matches(name, pattern)]
         # If none has the parameter, the first is kept so that its error lists the ones that it has.
-        return [name for name in names if declared(self.parts[name].type, key.partition("[")[0])] or names[:1]
+        having = [name for name in names if declared(self.parts[name].type, key.partition("[")[0])]
+        return having if having or any(_matches(each, path) for each in self.handed_down) else names[:1]
+
+    def _hand_down(self, parameter: str, value: Any, place: Place) -> None:
+        for target in self.handed_down[parameter]:
+            name, _, key = target.rpartition(".")
+            if name not in self.parts and target.partition("[")[0] not in self.handed_down:
+                self.parts[name.removesuffix(".signals")].signals[key] = value
+            elif target in self.handed_down and target != parameter:
+                self._hand_down(target, value, place)
+            elif name in self.parts:
+                self._set(name, key, value, place)
+            else:
+                raise InputError(place, f"is one entry of {target.partition('[')[0]}; set that as a whole")
 
     def _set(self, name: str, key: str, value: Any, place: Place) -> None:
         if indexed := _INDEXED_KEY.fullmatch(key):

@@ -1,7 +1,9 @@
 """Reads our own description format."""
 
+import os
 import re
 import tomllib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -9,17 +11,14 @@ from pydantic import BaseModel, ConfigDict
 
 from halfshaft.model.base.errors import InputError, Place, suggest
 from halfshaft.model.base.files import read_text
+from halfshaft.model.base.limits import MAX_SUBSYSTEM_DEPTH
 from halfshaft.model.description.description import Description
 from halfshaft.model.description.readers.structure import refuse_deep_nesting, syntax_error, validated
+from halfshaft.model.description.readers.toml_places import places_in
+from halfshaft.model.description.subsystems import Group, Member, expand
 from halfshaft.model.language.parameters import shown
 
 FORMAT = 1
-
-_KEY = r"""(?:[\w-]+|"(?:[^"\\]|\\.)*"|'[^']*')"""
-_DOTTED_KEY = rf"{_KEY}(?:\s*\.\s*{_KEY})*"
-_HEADER = re.compile(rf"\s*\[\s*({_DOTTED_KEY})\s*\]\s*(?:#.*)?")
-_ASSIGNMENT = re.compile(rf"\s*({_DOTTED_KEY})\s*=")
-_MAX_KEY_DEPTH = 8
 
 
 class _Component(BaseModel):
@@ -29,13 +28,23 @@ class _Component(BaseModel):
     signals: dict[str, Any] = {}
 
 
+class _Subsystem(BaseModel):
+    model_config = ConfigDict(extra="allow", strict=True)
+    ports: dict[str, Any] = {}
+    parameters: dict[str, Any] = {}
+    connect: list[list[str]] = []
+    components: dict[str, _Component]
+
+
 class _File(BaseModel):
     model_config = ConfigDict(strict=True)
     format: int
     name: str | None = None
     maxSubstep: float = 0.001
+    include: list[str] = []
     connect: list[list[str]] = []
-    components: dict[str, _Component]
+    subsystems: dict[str, _Subsystem] = {}
+    components: dict[str, _Component] = {}
 
 
 def read_toml(path: Path) -> Description:
@@ -43,26 +52,39 @@ def read_toml(path: Path) -> Description:
 
 
 def parse_toml(text: str, file: str) -> Description:
+    description, content = _parsed(text, file)
+    if "components" not in content.model_fields_set:
+        hint = ". A file of subsystems alone is for another to include" if content.subsystems else ""
+        raise description.error("components", f"is missing; it must be given{hint}")
+    description.name, description.max_substep = content.name or description.name, content.maxSubstep
+    subsystems = _subsystems(description, content, [Path(file)], {})
+    whole = Group(description, "", _members(description, "", content.components), content.connect)
+    expand(description, whole, subsystems)
+    return description
+
+
+def _parsed(text: str, file: str) -> tuple[Description, _File]:
+    """The description is empty yet, but knows where each key stands."""
     refuse_deep_nesting(text, file)
-    description = Description(Path(file).stem, file=file, places=_places(text, file))
+    source = Description(Path(file).stem, file=file, places=places_in(text, file))
     try:
         data = tomllib.loads(text)
     except ValueError as error:
         raise _syntax_error(str(error), text, file) from None
-    _check_top_level(description, data)
-    content = validated(_File, data, lambda key: description.place(key.removeprefix("components.")))
-    description.name, description.max_substep = content.name or description.name, content.maxSubstep
-    for name, component in content.components.items():
-        _add_component(description, name, component)
-    for connection in content.connect:
-        description.connect(*connection)
-    return description
+    _refuse_unknown_keys(source, "", data, _File, "description")
+    _check_format(source, data)
+    return source, validated(_File, data, lambda key: source.place(key.removeprefix("components.")))
 
 
-def _check_top_level(description: Description, data: dict[str, Any]) -> None:
-    for key in data:
-        if key not in _File.model_fields:
-            raise description.error(key, f"is not a key of a description; {suggest(key, _File.model_fields)}")
+def _refuse_unknown_keys(
+    source: Description, prefix: str, keys: Iterable[str], schema: type[BaseModel], kind: str
+) -> None:
+    for key in keys:
+        if key not in schema.model_fields:
+            raise source.error(prefix + key, f"is not a key of a {kind}; {suggest(key, schema.model_fields)}")
+
+
+def _check_format(description: Description, data: dict[str, Any]) -> None:
     if "format" not in data:
         raise description.error("format", f"is missing; a description starts with format = {FORMAT}")
     if type(data["format"]) is not int:
@@ -74,57 +96,72 @@ def _check_top_level(description: Description, data: dict[str, Any]) -> None:
         raise description.error("format", cause)
 
 
-def _add_component(description: Description, name: str, component: _Component) -> None:
-    values = dict(component.model_extra or {})
-    if "connect" in values:
-        raise description.error(
-            f"{name}.connect", "is inside a component; move it above the first [components...]"
+def _subsystems(
+    source: Description, content: _File, trail: list[Path], read: dict[Path, dict[str, Group]]
+) -> dict[str, Group]:
+    """A file's own, and those that it includes. `trail` leads to this file, and `read` holds finished ones."""
+    found: dict[str, Group] = {}
+
+    def add(name: str, group: Group, path: str) -> None:
+        if found.setdefault(name, group) is not group:
+            cause = f"defines the subsystem {name} again, after {found[name].source.file}; rename one of them"
+            raise source.error(path, cause)
+
+    for number, name in enumerate(content.include, 1):
+        for entry in _included(source, f"include[{number}]", name, trail, read).items():
+            add(*entry, f"include[{number}]")
+    for name, each in content.subsystems.items():
+        path = f"subsystems.{name}"
+        _refuse_unknown_keys(source, f"{path}.", each.model_extra or {}, _Subsystem, "subsystem")
+        members = _members(source, f"{path}.components.", each.components)
+        add(name, Group(source, f"{path}.", members, each.connect, each.ports, each.parameters), path)
+    return found
+
+
+def _included(
+    source: Description, key: str, name: str, trail: list[Path], read: dict[Path, dict[str, Group]]
+) -> dict[str, Group]:
+    path = Path(source.file).parent / name.replace("\\", "/")
+    if path.suffix.lower() != ".toml" or not os.path.isfile(path):  # noqa: PTH113  (it takes any name)
+        raise source.error(
+            key, f"is {shown(name)}, but {path} is no .toml file; give one, from this file's folder"
         )
-    kind = component.type
-    if component.like is not None:
-        if (original := description.parts.get(component.like)) is None:
-            cause = f"must name a component above it; {suggest(component.like, description.parts)}"
-            raise description.error(f"{name}.like", cause)
+    if path.resolve() in map(Path.resolve, trail):
+        route = " -> ".join(each.name for each in (*trail, path))
+        raise source.error(key, f"makes a cycle, {route}; move what both need into a third file")
+    if len(trail) > MAX_SUBSYSTEM_DEPTH:
+        raise source.error(key, f"is nested too deeply; the limit is {MAX_SUBSYSTEM_DEPTH} files")
+    if path.resolve() not in read:
+        read[path.resolve()] = _subsystems(*_parsed(read_text(path), str(path)), [*trail, path], read)
+    if not read[path.resolve()]:
+        raise source.error(
+            key, f"is {shown(name)}, which defines no [subsystems.NAME]; nothing else is included"
+        )
+    return read[path.resolve()]
+
+
+def _members(source: Description, prefix: str, components: dict[str, _Component]) -> dict[str, Member]:
+    members: dict[str, Member] = {}
+    for name, component in components.items():
+        path, values = prefix + name, dict(component.model_extra or {})
+        for key in values.keys() & {"connect", "include"}:
+            raise source.error(
+                f"{path}.{key}", "is inside a component; move it above the first [components...]"
+            )
+        original = Member("", {}, {}) if component.like is None else members.get(component.like)
+        if original is None:
+            cause = f"must name a component above it; {suggest(component.like or '', members)}"
+            raise source.error(f"{path}.like", cause)
         for key in original.values.keys() - values.keys():
-            description.places[f"{name}.{key}"] = description.place(f"{component.like}.{key}")
-        kind, values = kind or original.type, original.values | values
-    if kind is None:
-        raise description.error(f"{name}.type", 'is missing; give type = "..." or like = "another component"')
-    signals = (description.parts[component.like].signals if component.like else {}) | component.signals
-    description.add(name, kind, signals, **values)
+            source.places[f"{path}.{key}"] = source.place(f"{prefix}{component.like}.{key}")
+        if component.type is None and component.like is None:
+            raise source.error(f"{path}.type", 'is missing; give type = "..." or like = "another component"')
+        kind = component.type or original.type
+        members[name] = Member(kind, original.values | values, original.signals | component.signals)
+    return members
 
 
 def _syntax_error(message: str, text: str, file: str) -> InputError:
     cause, _, position = message.partition(" (at ")
     numbers = [int(number) for number in re.findall(r"\d+", position)] or [text.rstrip().count("\n") + 1]
     return syntax_error("TOML", cause, text, Place(file, numbers[0], (*numbers, None)[1]))
-
-
-def _places(text: str, file: str) -> dict[str, Place]:
-    """The line of each key and each connection, which the TOML parser does not keep."""
-    places: dict[str, Place] = {}
-    table: list[str] = []
-    in_connect, connections = False, 0
-    for number, line in enumerate(text.split("\n"), 1):
-        keys = None
-        if (assignment := _ASSIGNMENT.match(line)) is not None:
-            keys = [*table, *_split(assignment[1])]
-            in_connect, line = keys == ["connect"], line[assignment.end() :]
-        elif (header := _HEADER.fullmatch(line)) and not (in_connect and line.lstrip("[ \t")[0] in "\"'"):
-            keys = table = _split(header[1])
-            in_connect = False
-        if keys and len(keys) > _MAX_KEY_DEPTH:
-            raise InputError(
-                Place(file, number), f"a key has too many dots; the limit is {_MAX_KEY_DEPTH} parts"
-            )
-        if keys:
-            key = ".".join(keys[1:] if keys[0] == "components" and keys[1:] else keys)
-            places.setdefault(key, Place(file, number, key=key))
-        for _ in re.findall(r"""\[\s*["']""", line.partition("#")[0]) if in_connect else ():
-            connections += 1
-            places[f"connect[{connections}]"] = Place(file, number, key=f"connect[{connections}]")
-    return places
-
-
-def _split(dotted: str) -> list[str]:
-    return [key[1:-1] if key[0] in "\"'" else key for key in re.findall(_KEY, dotted)]
