@@ -1,18 +1,18 @@
 """From a description to its equations."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from graphlib import CycleError
 
 from sympy import Expr, S, Symbol
 
-from halfshaft.model.base.definitions import Substitution, in_dependency_order
+from halfshaft.model.base.definitions import in_dependency_order
 from halfshaft.model.base.errors import InputError, Place, located, notices
-from halfshaft.model.base.linear import independent
 from halfshaft.model.derivation.custom import check_statements
 from halfshaft.model.derivation.energy import book_energy, book_stored_energy
 from halfshaft.model.derivation.handover import hand_over, loop_error
 from halfshaft.model.derivation.kinematics import Kinematics
+from halfshaft.model.derivation.nominal import Nominal
 from halfshaft.model.derivation.stating import SMALL_INERTIA, state_all
 from halfshaft.model.derivation.wheels import wheel_places, wheels_beyond
 from halfshaft.model.derivation.wiring import wire
@@ -41,7 +41,7 @@ class Model:
     statements: Mapping[str, Statement]  # what each component's equations said
     kinematics: Kinematics
     system: System
-    nominal: Callable[[Expr], Expr]  # puts in the description's values, as exact fractions
+    nominal: Nominal
 
     @property
     def components(self) -> Mapping[str, Component]:
@@ -99,8 +99,7 @@ def _refuse_idle_heat_ports(
             raise description.error(f"{m.name}.{HEAT.name}", cause)
 
 
-def _nominal_values(description: Description, statements: Mapping[str, Statement]) -> Callable[[Expr], Expr]:
-    """What changes while running is left as the symbol that names it."""
+def _nominal_values(description: Description, statements: Mapping[str, Statement]) -> Nominal:
     definitions = {
         s: value for statement in statements.values() for s, value in statement.definitions.items()
     }
@@ -113,11 +112,11 @@ def _nominal_values(description: Description, statements: Mapping[str, Statement
     for symbol, value in definitions.items():
         if all(used in values or used in constant for used in value.free_symbols):
             constant[symbol] = value
-    return Substitution(constant, values)
+    return Nominal(constant, values)
 
 
 def _check_requirements(
-    description: Description, statements: Mapping[str, Statement], nominal: Callable[[Expr], Expr]
+    description: Description, statements: Mapping[str, Statement], nominal: Nominal
 ) -> None:
     for name, statement in statements.items():
         for key, requirement in statement.requirements:
@@ -138,7 +137,7 @@ def _refuse_speeds_imposed_twice(
         for row in statement.rows
         if (row.lower, row.upper, row.compliance) == (-UNBOUNDED, UNBOUNDED, 0) and row.bias != 0
     ]
-    possible = independent([kinematics.numeric(kinematics.jacobian(row.terms)) for _, row in imposed])
+    possible = kinematics.independent([kinematics.jacobian(row.terms) for _, row in imposed])
     for number, (name, row) in enumerate(imposed):
         if number not in possible:
             domain = graph.flanges[next(iter(row.terms))].domain
@@ -152,13 +151,13 @@ def _secure_inertias(
     graph: Graph,
     kinematics: Kinematics,
     parts: Mapping[str, Equations],
-    nominal: Callable[[Expr], Expr],
+    nominal: Nominal,
 ) -> None:
     """Every free speed needs an inertia, and no inertia may hang on a ratio that changes."""
     own = dict.fromkeys(kinematics.free, S.Zero)
     for inertia in (inertia for m in parts.values() for inertia in m.statement.inertias):
         shaft = graph.shaft_of[inertia.port]
-        if not all(nominal(weight).is_number for weight in kinematics.transform[shaft].values()):
+        if not all(map(nominal.is_constant, kinematics.transform[shaft].values())):
             cause = "has an inertia behind a relation whose ratio changes; state that ratio as a row"
             raise description.error(inertia.port.component, cause)
         root, factor = kinematics.root(shaft)
@@ -167,7 +166,7 @@ def _secure_inertias(
     for shaft, total in own.items():
         port = kinematics.namesake(shaft)
         m = parts[port.component]
-        if nominal(total).is_zero:
+        if nominal.is_zero(total):
             m.inertia(port.flange, select(greater(total, 0), 0, SMALL_INERTIA))
             book_stored_energy(m)
             remark = f"turns freely but has no inertia, so it gets {float(SMALL_INERTIA):g} kg.m2"

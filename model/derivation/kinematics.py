@@ -1,10 +1,12 @@
 """Eliminates the relations, leaving every shaft's speed as T·v in the free speeds v."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 from sympy import Expr, Rational, S
 
 from halfshaft.model.base.linear import independent, solve, weighted_sum
+from halfshaft.model.derivation.nominal import Nominal
 from halfshaft.model.description.description import Description
 from halfshaft.model.language.graph import Graph, Port
 from halfshaft.model.language.primitives import Relation, Statement, Terms
@@ -22,7 +24,7 @@ class Kinematics:
         description: Description,
         graph: Graph,
         statements: Mapping[str, Statement],
-        nominal: Callable[[Expr], Expr],
+        nominal: Nominal,
     ) -> None:
         self._graph, self._nominal = graph, nominal
         self.relations: list[Relation] = [r for statement in statements.values() for r in statement.relations]
@@ -33,8 +35,11 @@ class Kinematics:
         self._inertias: dict[int, list[tuple[Port, Expr]]] = {}
         for inertia in (inertia for statement in statements.values() for inertia in statement.inertias):
             self._inertias.setdefault(graph.shaft_of[inertia.port], []).append((inertia.port, inertia.value))
+        self._namesakes = [
+            nominal.decide(partial(self._choose_namesake, s)) for s in range(len(graph.shafts))
+        ]
         #: The shafts whose speeds are free.
-        self.free = self._choose_free_shafts()
+        self.free = nominal.decide(self._choose_free_shafts)
         #: Every other shaft, as a sum over free shafts and those listed before it.
         self.chain = solve(self.equations, (s for s in range(len(graph.shafts)) if s not in self.free))
         #: T: every shaft as a sum over the free speeds.
@@ -61,6 +66,13 @@ class Kinematics:
 
     def namesake(self, shaft: int) -> Port:
         """The port that a shaft is known by: a wheel's, a power unit's, or else the heaviest one's."""
+        return self._namesakes[shaft]
+
+    def independent(self, vectors: Sequence[Mapping[int, Expr]]) -> list[int]:
+        """The positions of those that are no sum of earlier ones, with the description's values."""
+        return self._nominal.decide(lambda: independent([self.numeric(vector) for vector in vectors]))
+
+    def _choose_namesake(self, shaft: int) -> Port:
         weight = {port: self._nominal(value) for port, value in self._inertias.get(shaft, ())}
         return min(self._graph.shafts[shaft], key=lambda port: (self._rank(port), -weight.get(port, -1)))
 
@@ -91,7 +103,7 @@ class Kinematics:
         return [shaft for shaft in reversed(least_first) if shaft not in eliminated]
 
     def _refuse_repeated_relations(self, description: Description) -> None:
-        needed = independent([self.numeric(equation) for equation in self.equations])
+        needed = self.independent(self.equations)
         for number, relation in enumerate(self.relations):
             if number not in needed:
                 cause = "ties shafts that other gears already tie; put a clutch or a spring in the loop"
