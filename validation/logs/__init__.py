@@ -1,0 +1,1 @@
+"""The one reader of values over time: inputs, cycles and measured logs."""

@@ -1,0 +1,101 @@
+"""Converts the units that loggers write. Pint is imported only when two units differ."""
+
+import math
+import re
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Values = NDArray[np.float64]
+
+#: A road's rise over its run, as a unit to ask for.
+SLOPE = "slope"
+_MAX_LENGTH = 40
+#: Habits that Pint reads otherwise or not at all: to it, C is a coulomb and lb·ft holds a mass.
+_SPELLINGS = {
+    "": ("-", "–", "1", "0-1", "0–1", "0..1", "0...1", "none", "ratio", "fraction", "bool", SLOPE),
+    "%": ("pct", "percent", "0-100", "0..100"),
+    "s": ("s", "sec", "secs", "second", "seconds"),
+    "ms": ("ms", "msec"),
+    "km/h": ("kph", "kmh", "km_h", "kmph", "km/hr"),
+    "m/s": ("mps", "m_s"),
+    "rad/s": ("rad_s",),
+    "g/s": ("g_s", "gps"),
+    "kg/s": ("kg_s",),
+    "rpm": ("rpm", "r/min", "u/min", "rev/min"),
+    "deg": ("°", "degrees"),
+    "degC": ("c", "°c", "degc", "deg c"),
+    "degF": ("°f", "degf", "deg f"),
+    "N.m": ("nm", "n-m", "n m", "n·m", "n*m", "n.m"),
+    "A.h": ("ah",),
+    "ohm": ("ohm",),
+}
+_MEANT = {spelling: unit for unit, spellings in _SPELLINGS.items() for spelling in spellings}
+#: What a symbol means depends on what is asked for.
+_BY_PURPOSE = {("F", "K"): "degF", ("F", "degC"): "degF", ("lb", "N"): "lbf", ("g", "m/s2"): "gravity"}
+_POUND_FOOT = re.compile(r"lb[fs]?[\s.·*_-]?ft|ft[\s.·*_-]?lb[fs]?")
+#: Products and quotients of powers. Pint would work out any arithmetic.
+_PLAIN = re.compile(r"(1/)?(\(?[^\W\d]++((\^|\*\*)?-?\d)?\)?\s?[.·*/]?\s?)++|%")
+
+
+class UnitError(ValueError):
+    """Its text reads on from a column's name."""
+
+
+def same_unit(one: str, other: str) -> bool:
+    return _usual(one) == _usual(other)
+
+
+def converted(values: Values, stated: str, wanted: str) -> Values:
+    """`wanted` is spelt as in FMI, such as "N.m" or "kg.m2"; "" is a plain number."""
+    source, target = _usual(stated), _usual(wanted)
+    if source == target:
+        return values
+    if source == "%" and target in ("", "rad"):  # an angle in per cent is a slope
+        return np.arctan(values / 100) if target else values / 100
+    if wanted == SLOPE:
+        return np.tan(converted(values, stated, "rad"))
+    for spelling in (source, source.lower()):
+        if (line := _line(spelling, target)) is not None:
+            return values * line[0] + line[1]
+    advice = f"in {wanted}, or a unit of that kind" if target else "as a plain number or in %"
+    unknown = _parsed(source) is None and _parsed(source.lower()) is None
+    raise UnitError(f"is in {stated or '-'}{', which is no known unit' * unknown}; give it {advice}")
+
+
+def _usual(unit: str) -> str:
+    lower = unit.strip().lower()
+    return "lbf.ft" if _POUND_FOOT.fullmatch(lower) else _MEANT.get(lower, unit.strip())
+
+
+def _line(source: str, target: str) -> tuple[float, float] | None:
+    """The factor and offset from one unit to the other, if they are of one kind."""
+    one, other = _parsed(_BY_PURPOSE.get((source, target), source)), _parsed(target)
+    if one is None or other is None or one.dimensionality != other.dimensionality:
+        return None
+    # Pint takes a radian for 1, so degrees would pass for a plain number, and Hz for rad/s.
+    angles = [dict((1 * unit).to_root_units().unit_items()).get("radian", 0) for unit in (one, other)]
+    turns = angles[1] - angles[0]
+    if turns and one.dimensionality != {"[time]": -1}:
+        return None
+    zero, unity = (_registry().Quantity(value, one).m_as(other) for value in (0.0, 1.0))
+    return (unity - zero) * math.tau**turns, zero
+
+
+def _parsed(unit: str) -> Any:
+    if unit and (len(unit) > _MAX_LENGTH or not _PLAIN.fullmatch(unit)):
+        return None
+    powers = re.sub(r"(?<=[A-Za-z])(-?\d)", r"**\1", unit)
+    try:
+        return _registry().Unit(re.sub(r"[.·]", "*", powers))
+    except Exception:  # Pint's parser raises errors of many kinds
+        return None
+
+
+@cache
+def _registry() -> Any:
+    import pint
+
+    return pint.UnitRegistry()
