@@ -90,18 +90,19 @@ def test_the_run_equals_fmpy_s_own(play):
         ("time,Throttle\n0,1\n#N/A,#N/A\n2,1\n", ":3: time is '#N/A'"),
         ("time,Throttle\n0,1\n1,nan\n", ":3: Throttle is 'nan'"),
         ("time,Throttle\n0,1\n1,1e999\n", ":3: Throttle is '1e999'"),
-        ("time,Throttle\n0,1\n1\n", ":3: Throttle is empty"),
+        ("time,Throttle\n0,\n1\n", ":1: Throttle has no values"),
+        ("time,Throttle\n0,1\n,1\n", ":3: time is empty"),
+        ("time,Throttle\n0,0\n1,40\n", ":3: Throttle is 40; it looks like a percentage"),
         ("time,Throttle\n0,1\n2,1\n1,1\n", ":4: time is 1; times must not fall"),
-        ("time,Throttle\n-1,1\n2,1\n", ":2: time is -1; times start at 0"),
         ("time,Throttle\n0,0,5\n1,1\n", ":2: has 3 values under 2 column names"),
         ("time,GearRequest\n0,1.5\n1,1\n", ":2: GearRequest is 1.5"),
         ("time,Selector\n0,0\n1,7\n", ":3: Selector is 7; it must be at least 0 and at most 3"),
-        ("time [ms],Throttle\n0,1\n900,1\n", ":1: time is in ms; give it in s"),
-        ("time,Throttle (%)\n0,1\n9,1\n", ":1: Throttle is in %"),
+        ("time [km],Throttle\n0,1\n900,1\n", ":1: time is in km; give it in s"),
+        ("time,Throttle (deg)\n0,1\n9,1\n", ":1: Throttle is in deg"),
         ("time;BrakeRequest_FL\n0;1,200\n1;0\n", ":2: BrakeRequest_FL is 1,200, which could have decimals"),
         ("time;BrakeRequest_FL\n0;1.200\n0,5;0\n", ":2: BrakeRequest_FL is '1.200'"),
         ("time,Throttle,TireTorque_FL\n0,1,0\n1,1,0\n", ":1: TireTorque_FL is not an input"),
-        ("time,Throttle\n0,1\n1e7,1\n", "over 1000000000 substeps; times must be seconds"),
+        ("time,Throttle\n0,1\n1e7,1\n", "check that times are in seconds"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_place_and_cause(play, content, message):
@@ -118,9 +119,9 @@ def test_a_manual_without_a_gear_request_gets_a_notice(tmp_path, caplog):
 
 
 def test_ignored_columns_and_clamped_pedals_get_a_notice(play, caplog):
-    play("time,Throttle,Speed,Remarks\n0,80,0,start\n0.1,80,3,\n")
+    play("time,Throttle,Speed,Remarks\n0,1.02,0,start\n0.1,1.02,3,\n")
     clamped, ignored = caplog.messages
-    assert ":2: Throttle is 80; pedals are clamped" in clamped
+    assert ":2: Throttle is 1.02; pedals are clamped" in clamped
     assert ignored.endswith("Speed, Remarks")
 
 
@@ -131,8 +132,17 @@ def test_a_logger_s_other_channels_are_ignored(play, caplog):
     assert caplog.messages[0].endswith("BrakeTemp, Brake_Temp_FL, BrakePressure, ThrottleRaw")
 
 
-@pytest.mark.parametrize("start", [3600, 1_700_000_000.1])
+@pytest.mark.parametrize("start", [-2.5, 3600, 1_700_000_000.1])
 def test_a_log_starts_at_its_first_time(play, caplog, start):
     results = play(f"time,Throttle\n{start},0\n{start + 0.2},1\n", step=0.1)
     assert results["Throttle"] == pytest.approx([0, 0, 0.5])
     assert f"starts at {start} s" in caplog.text
+
+
+def test_a_logger_s_units_and_rates_give_the_run_that_they_mean(play):
+    expected = play(
+        "time,Throttle,Grade\n0,0,0.0996686525\n0.2,0.4,0.0996686525\n0.4,0.8,0.0996686525\n", step=0.1
+    )
+    logged = play("time_ms,Throttle_pct,Grade [%],Grade_deg\n-100,0,,3\n100,,10,3\n300,80,,3\n", step=0.1)
+    for name in ("time", "Throttle", "Grade", "Speed"):
+        assert logged[name] == pytest.approx(expected[name], abs=1e-8)
