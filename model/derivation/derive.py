@@ -14,6 +14,7 @@ from halfshaft.model.derivation.handover import hand_over, loop_error
 from halfshaft.model.derivation.kinematics import Kinematics
 from halfshaft.model.derivation.nominal import Nominal
 from halfshaft.model.derivation.stating import SMALL_INERTIA, state_all
+from halfshaft.model.derivation.vibrations import remark_on_fast_springs
 from halfshaft.model.derivation.wheels import wheel_places, wheels_beyond
 from halfshaft.model.derivation.wiring import wire
 from halfshaft.model.description.connections import graph_of
@@ -87,6 +88,7 @@ def derive(description: Description, vehicle: bool = False) -> Model:
     _refuse_speeds_imposed_twice(description, graph, kinematics, statements)
     _secure_inertias(description, graph, kinematics, parts, nominal)
     system = hand_over(description, graph, kinematics, parts, losses)
+    remark_on_fast_springs(description, kinematics, statements, nominal)
     return Model(description, graph, statements, kinematics, system, nominal)
 
 

@@ -115,13 +115,14 @@ class Equations(Core):
         twist = self.state(name, initial, "rad", "continuous")
         row = springs.spring_row(
             self,
-            f"{name}Spring" if self.statement.stiffnesses else "spring",
+            f"{name}Spring" if self.statement.vibrations else "spring",
             slip,
             stiffness=stiffness,
             damping=damping,
             twist=twist.before,
             weight=weight,
             starts_closed=True,
+            vibrates=True,
         )
         twist.update = springs.settled(twist.before + self.step * springs.twist_rate(row, weight))
         self.stores(stiffness * twist.before**2 / 2, stiffness * twist.after**2 / 2)

@@ -80,6 +80,15 @@ class Row:
     last_torque: Symbol
 
 
+@dataclass(frozen=True)
+class Vibration:
+    """A spring whose motion is meant to be followed."""
+
+    row: Row
+    stiffness: Expr
+    damping: Expr
+
+
 @dataclass
 class Memory:
     """A state. `update` may use what the substep solved."""
@@ -117,7 +126,7 @@ class Statement:
     relations: list[Relation] = field(default_factory=list)
     torques: list[Torque] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)
-    stiffnesses: dict[str, Expr] = field(default_factory=dict)  # of the rows that are springs, by name
+    vibrations: list[Vibration] = field(default_factory=list)
     states: list[Memory] = field(default_factory=list)
     definitions: dict[Symbol, Expr] = field(default_factory=dict)
     initial_speeds: dict[Port, Expr] = field(default_factory=dict)

@@ -6,7 +6,7 @@ from sympy import Expr, S
 
 from halfshaft.model.language.core import Core
 from halfshaft.model.language.functions import TINY, UNBOUNDED, Value, any_of, faded, less, maximum, select
-from halfshaft.model.language.primitives import Memory, Row
+from halfshaft.model.language.primitives import Memory, Row, Vibration
 
 # rad. A fading twist is cut off here.
 _NO_TWIST = 1e-20
@@ -25,7 +25,7 @@ def end_weight(m: Core, slip: Expr, prefix: str = "") -> Expr:
     That rule turns a vibration that is too fast for the substep into ringing that never fades. So a slip
     that has gone up, down and up again gets backward Euler until it stops doing that.
     """
-    change, turns = m.state(f"{prefix}slipChange"), m.state(f"{prefix}turnsInARow", kind="mode")
+    change, turns = m.state(f"{prefix}slipChange"), m.state(f"{prefix}turnsInARow", kind="timer")
     change.update = m.after(slip) - slip
     turns.update = select(less(change.before * change.after, -(_NO_RINGING**2)), turns.before + 1, 0)
     return m.let(f"{prefix}endWeight", select(any_of(m.cautious, less(1, turns.before)), 1, S.Half))
@@ -42,12 +42,18 @@ def spring_row(
     twist: Expr,
     weight: Value = 1,
     starts_closed: bool = False,
+    vibrates: bool = False,
 ) -> Row:
-    """The torque is −stiffness · (twist + weight · h · rate) − damping · rate, with `twist_rate`'s rate."""
+    """The torque is −stiffness · (twist + weight · h · rate) − damping · rate, with `twist_rate`'s rate.
+
+    With `vibrates`, the build says so if the substep cannot follow it. A spring that stands in for a rigid
+    joint does not need to be followed.
+    """
     give = m.let(f"{name}Give", 1 / maximum(weight * (damping + weight * m.step * stiffness), TINY))
     bias = give * stiffness * twist + (1 / S(weight) - 1) * slip
     row = m.row(name, slip, *bounds, compliance=give, bias=bias, starts_closed=starts_closed)
-    m.statement.stiffnesses[row.name] = S(stiffness)
+    if vibrates:
+        m.statement.vibrations.append(Vibration(row, S(stiffness), S(damping)))
     return row
 
 
