@@ -32,10 +32,11 @@ struct State {
     double parameters[N_PARAMETERS];
     double inputs[AT_LEAST_1(N_INPUTS)]; /* as the last step used them */
     double clock[N_CLOCK];
-    double before[N_STORED]; /* at the start of the last substep; see sizes.h */
-    double after[N_STORED];  /* at its end */
     double carried[AT_LEAST_1(N_CARRIED)]; /* from its start to its end */
     double side[AT_LEAST_1(N_ROWS)];       /* the active set, which the next substep starts from */
+    /* These come last, where Python finds them in a serialized state. */
+    double before[N_STORED]; /* at the start of the last substep; see sizes.h */
+    double after[N_STORED];  /* at its end */
 };
 
 struct Drivetrain {

@@ -30,6 +30,7 @@ class Instance:
         self._access: dict[str, tuple[Call, Call, Any, Declaration]] = {}
         self._scripted: set[str] = set()
         self._starting: dict[str, list[str]] = {}
+        library.on_closing(self._forget_functions)
         self.restart()
 
     def twin(self) -> "Instance":
@@ -101,10 +102,12 @@ class Instance:
     def start(self) -> None:
         self._call("ExitInitializationMode")
 
-    def step(self, length: float) -> bool:
-        """Takes one communication step, and says if the solver missed. The caller keeps `time`."""
+    def step(self, length: float, end: float | None = None) -> bool:
+        """Takes one communication step, and says if the solver missed. `end` is its end without rounding drift."""
         self._time.value, self._length.value = self.time, length
-        if status := self._do_step():
+        self.time = end or self.time + length  # first, since Ctrl-C strikes just after a call
+        if (status := self._do_step()) > WARNING:
+            self.time = self._time.value
             self.check(status)
         return status == WARNING
 
@@ -138,6 +141,10 @@ class Instance:
 
     def _call(self, function: str, *arguments: Any) -> None:
         self.check(self.library.function(function)(self.pointer, *arguments))
+
+    def _forget_functions(self) -> None:
+        self._access.clear()
+        self._do_step = self.library.check_open
 
     def _first_access(self, name: str) -> tuple[Call, Call, Any, Declaration]:
         variable = self.variables[name]

@@ -14,7 +14,7 @@ from typing import Any
 
 from fmpy import fmi2, fmi3
 
-from halfshaft.model.base.errors import InputError
+from halfshaft.model.base.errors import HalfshaftError, InputError
 from halfshaft.validation.running import messages, native
 from halfshaft.validation.running.unpacking import Declaration, Unpacked
 
@@ -52,7 +52,8 @@ class Library:
                 unzipDirectory=str(unpacked.folder),
                 libraryPath=str(unpacked.library.absolute()),
             )
-        cleanup.callback(self._slave.freeLibrary)
+        self._is_open = True
+        cleanup.callback(self._unload)
         self.for_the_loop = native.Fmi(
             unpacked.version,
             *(tuple(self._address(verb + kind) for kind in native.TYPES) for verb in ("Set", "Get")),
@@ -62,12 +63,23 @@ class Library:
     def function(self, name: str) -> Any:
         """By its name in FMI 2.0, without the prefix. It converts no argument, so give it C types."""
         if name not in self._functions:
+            self.check_open()
             in_3 = _NAMES_IN_3.get(name, name).replace("FMUstate", "FMUState")
             self._functions[name] = self._slave.dll[f"fmi3{in_3}" if self._is_3 else f"fmi2{name}"]
         return self._functions[name]
 
+    def check_open(self) -> int:
+        """A call into an unloaded library would kill the process."""
+        if not self._is_open:
+            raise HalfshaftError(f"{self.unpacked.declared.modelName} has been closed; start it again")
+        return 0
+
+    def on_closing(self, action: Callable[[], None]) -> None:
+        self._cleanup.callback(action)
+
     def instantiate(self) -> tuple[c_void_p, list[str]]:
         """A new instance, and a list that holds its last message."""
+        self.check_open()
         last = self._cleanup.enter_context(messages.listening())
         name, token = self._slave.instanceName.encode(), self._slave.guid.encode()
         with self._refusing():
@@ -110,6 +122,11 @@ class Library:
         counts = [c_size_t(variable.size)] * self._is_3
         get, put = (partial(self.function(v + variable.type), *arguments, *counts) for v in ("Get", "Set"))
         return get, put, cells
+
+    def _unload(self) -> None:
+        self._is_open = False
+        self._functions.clear()
+        self._slave.freeLibrary()
 
     def _address(self, name: str) -> int | None:
         return ctypes.cast(self.function(name), c_void_p).value

@@ -1,8 +1,10 @@
 """Values that are set on a built FMU: its parameters, and the inputs that the run leaves alone."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
+
+import numpy as np
 
 from halfshaft.model.base.errors import HalfshaftError, InputError, Place, suggest
 from halfshaft.model.base.variables import Range
@@ -36,12 +38,27 @@ def left_for_the_fmu(description: Description, overrides: Mapping[str, Any]) -> 
     return left
 
 
+def matching(name: str, names: Sequence[str]) -> list[str]:
+    """A * stands for any text."""
+    if name in names:
+        return [name]
+    return list(filter(re.compile(".*".join(map(re.escape, re.split(r"\*+", name)))).fullmatch, names))
+
+
+def unknown_variable(place: Place, fmu: Instance) -> InputError:
+    public = fmu.names("output") + fmu.names("input") + fmu.names("parameter")
+    component = place.key.rpartition(".")[0]
+    near = [name for name in public if name.rpartition(".")[0] == component]
+    return InputError(place, f"is no variable of {fmu.name}; {suggest(place.key, near or public)}")
+
+
 def variables_named(name: str, fmu: Instance, option: str, keys: Iterable[str] = ()) -> list[str]:
     """The parameter or input, or all that match where `name` has a *. `keys` are suggested too, for a typo."""
     settable = fmu.names("parameter") + fmu.names("input")
-    pattern = re.compile(".*".join(map(re.escape, re.split(r"\*+", name))))
-    if names := [name] if name in settable else list(filter(pattern.fullmatch, settable)):
+    if names := matching(name, settable):
         return names
+    if name in fmu:
+        raise InputError(Place(option, key=name), "is an output; only parameters and inputs can be set")
     component = name.rpartition(".")[0]
     near = [known for known in dict.fromkeys([*keys, *settable]) if known.rpartition(".")[0] == component]
     cause = "is no parameter or input of this FMU"
@@ -57,7 +74,7 @@ def settings_of(
     settings = {}
     for name, value in overrides.items():
         for variable in variables_named(name, fmu, "--set", _keys(description, name)):
-            settings[variable] = _number(Place("--set", key=name), value, fmu.ports[variable].type)
+            settings[variable] = number_for(Place("--set", key=name), value, fmu.variables[variable].type)
     try:
         fmu.restart(settings)
         fmu.start()
@@ -83,7 +100,9 @@ def _keys(description: Description | None, name: str) -> list[str]:
     return [f"{component}.{p.key}" for p in component_types()[description.parts[component].type].parameters]
 
 
-def _number(place: Place, value: Any, kind: str) -> float:
+def number_for(place: Place, value: Any, kind: str) -> float:
+    """`kind` is the variable's type."""
+    value = value.item() if isinstance(value, np.generic | np.ndarray) and value.size == 1 else value
     if isinstance(value, str | list):
         raise InputError(place, f"is {shown(value)}; a built FMU takes one number here")
     if kind != "Real" and isinstance(value, bool):

@@ -1,0 +1,45 @@
+"""From any source to an FMU that can be run here."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from halfshaft.api.load import Source, file_stem, load
+from halfshaft.model.description.description import Description
+from halfshaft.validation.running.settings import left_for_the_fmu, may_be_described
+
+
+def is_fmu(source: Source) -> bool:
+    return not isinstance(source, Description) and Path(source).suffix.lower() == ".fmu"
+
+
+def prepared(
+    source: Source, overrides: Mapping[str, Any] | None
+) -> tuple[Description | None, dict[str, Any]]:
+    """The description to build, if there is one, and the overrides that are left to set on the FMU."""
+    overrides = overrides or {}
+    if is_fmu(source):
+        return None, dict(overrides)
+    description = load(source, overrides={n: value for n, value in overrides.items() if may_be_described(n)})
+    return description, left_for_the_fmu(description, overrides)
+
+
+def fmu_for(
+    source: Source,
+    description: Description | None,
+    folder: Path,
+    *,
+    vehicle: bool = True,
+    whole: bool = False,
+) -> Path:
+    """`source` itself, or else `description` built in `folder`. Only a `whole` FMU is fit to be handed on."""
+    if description is None:
+        return Path(str(source))
+    from halfshaft.validation.running import building  # a ready FMU runs without the compiler's imports
+
+    path = folder / f"{file_stem(description)}.fmu"
+    if whole:
+        building.build_for_running(description, path, vehicle)
+    else:
+        building.build_runnable(description, path, vehicle)
+    return path
