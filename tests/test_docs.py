@@ -39,6 +39,13 @@ def test_the_formats_example_is_a_whole_description(tmp_path, caplog):
     assert caplog.messages == []
 
 
+def test_the_formats_subsystem_example_is_one_too(tmp_path, caplog):
+    [text] = [block for block in blocks(ROOT / "docs" / "format.md", "toml") if "[subsystems" in block]
+    (tmp_path / "twin.toml").write_text(text, encoding="utf-8")
+    assert derive(halfshaft.load(tmp_path / "twin.toml")).places["front.left"] == ("front", "left")
+    assert caplog.messages == []
+
+
 def test_the_python_pages_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}

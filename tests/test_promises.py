@@ -14,16 +14,28 @@ from halfshaft.model.description.presets import preset_names
 from halfshaft.model.library.catalogue import component_types
 
 PROMISES = Path(__file__).with_name("promises.txt")
+# The derivation calls it, and no component does.
+INTERNAL = ("finish",)
+
+
+def arguments(name, function):
+    if inspect.isfunction(function):
+        parameters = [each for each in inspect.signature(function).parameters.values() if each.name != "self"]
+        for position, parameter in enumerate(parameters, 1):
+            where = "by keyword" if parameter.kind is parameter.KEYWORD_ONLY else f"at {position}"
+            yield f"python {name} takes {parameter.name} {where}"
 
 
 def python_names():
     for name in halfshaft.__all__:
         yield f"python {name}"
-        if inspect.isfunction(function := getattr(halfshaft, name)):
-            for position, parameter in enumerate(inspect.signature(function).parameters.values(), 1):
-                where = "by keyword" if parameter.kind is parameter.KEYWORD_ONLY else f"at {position}"
-                yield f"python {name} takes {parameter.name} {where}"
+        yield from arguments(name, getattr(halfshaft, name))
     yield from (f"python authoring.{name}" for name in authoring.__all__)
+    for owner in (authoring.Equations, halfshaft.Description):
+        for name in dir(owner):
+            if not name.startswith("_") and name not in INTERNAL:
+                yield f"python {owner.__name__}.{name}"
+                yield from arguments(f"{owner.__name__}.{name}", getattr(owner, name))
 
 
 def command_names():
