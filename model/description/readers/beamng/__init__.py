@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from halfshaft.model.base.errors import notices
+from halfshaft.model.base.errors import InputError, notices
 from halfshaft.model.description.description import Description
 
 
@@ -23,7 +23,12 @@ def read_beamng(
 
     report = Report()
     with ExitStack() as open_files:
-        description = describe(open_source(path, configuration, report, open_files), report, overrides or {})
+        try:
+            source = open_source(path, configuration, report, open_files)
+            description = describe(source, report, overrides or {})
+        except InputError as error:
+            # What was passed over earlier is often why a value is wrong or missing.
+            raise InputError(error.place, report.explained(error.cause)) from None
     description.notes = report.lines()
     for line in description.notes:
         notices.warning("%s", line)

@@ -1,5 +1,7 @@
 """Wheels, tires and the body."""
 
+import re
+
 from halfshaft.model.base.constants import GRAVITY
 from halfshaft.model.description.readers.beamng.draft import Draft
 from halfshaft.model.description.readers.beamng.nodes import Nodes, Point
@@ -13,26 +15,35 @@ from halfshaft.model.language.wheel_places import wheel_place
 _MOST_MISSING_SHARE = 0.1
 #: m. Hubs closer than this along the vehicle are on one axle.
 _LEAST_WHEELBASE = 0.3
+#: While such a part is missing, a wheel that states no brake may still have one in the game.
+_MAY_HOLD_BRAKES = re.compile("brake|hub|wheeldata|suspension|axle", re.IGNORECASE)
 
 
 def add_chassis(draft: Draft, source: Source, names: list[str]) -> None:
     """Adds the wheels of these names. Their tires and the body are built in only with --vehicle."""
     rows = read_wheels(source.assembly)
     wheels = [rows[name] for name in names if name in rows]
-    nodes = Nodes(source.assembly, list(rows.values()))
+    nodes = Nodes(source.assembly, list(rows.values()), draft.report)
     hubs = {wheel.name: hub for wheel in wheels if (hub := nodes.hub(wheel))}
     front, rear = (end((hub.y for hub in hubs.values()), default=0) for end in (min, max))
     has_axles = len(hubs) == len(names) and rear - front > _LEAST_WHEELBASE
 
     body: dict[str, float] = {}
     centre = nodes.centre() if source.is_vehicle else None
-    if centre and _is_whole(source, [rows.get(name) for name in names]):
+    is_whole = source.is_vehicle and _is_whole(source, [rows.get(name) for name in names])
+    if centre and is_whole:
         body = {"mass": round(centre.mass, 1)} | (_geometry(centre, wheels, hubs) if has_axles else {})
         what = "mass, wheelbase and centre of mass" if has_axles else "mass"
         draft.report.estimated.append(f"{what} from {nodes.count} nodes ({centre.mass:.0f} kg, without fuel)")
 
+    has_its_brakes = is_whole and not any(
+        gap.matters and _MAY_HOLD_BRAKES.search(f"{gap.wanted} {gap.slot.name}")
+        for gap in source.assembly.unfilled
+    )
     for name in names:
-        _add_wheel(draft, name, rows.get(name))
+        _add_wheel(draft, name, rows.get(name), has_its_brakes)
+    if has_its_brakes and (unbraked := [wheel.name for wheel in wheels if "brakeTorque" not in wheel]):
+        draft.report.defaulted.append(f"no brake on {listed(unbraked)}")
     body_name = draft.add(draft.unused_name("body"), "body", **body)
     tires = {}
     for name in names:
@@ -50,8 +61,9 @@ def add_chassis(draft: Draft, source: Source, names: list[str]) -> None:
     _report_gaps(draft, tires)
     if not body and f"{body_name}.mass" not in draft.overrides:
         found = f" (the nodes that it has weigh {centre.mass:.0f} kg)" if centre else ""
+        lack = "has no nodes" if is_whole else f"is not whole{found}"
         draft.report.warnings.append(
-            f"the vehicle is not whole{found}, so its mass is a default. Use --set {body_name}.mass=KG"
+            f"the vehicle {lack}, so its mass is a default. Use --set {body_name}.mass=KG"
         )
     if len({draft.description.parts[tire].values["position"] for tire in tires.values()}) == 1:
         draft.report.warnings.append(f"there is only one axle, so {listed(names)} carry the whole weight")
@@ -77,7 +89,7 @@ def _geometry(centre: Point, wheels: list[Wheel], hubs: dict[str, Point]) -> dic
     return geometry
 
 
-def _add_wheel(draft: Draft, name: str, wheel: Wheel | None) -> None:
+def _add_wheel(draft: Draft, name: str, wheel: Wheel | None, has_its_brakes: bool) -> None:
     values: dict[str, float] = {}
     if wheel is not None:
         if inertia := wheel.inertia:
@@ -89,6 +101,8 @@ def _add_wheel(draft: Draft, name: str, wheel: Wheel | None) -> None:
             values["brakeTorque"] = wheel.number("brakeTorque") * full_pedal
             if full_pedal != 1:
                 draft.report.not_modelled.append("the knee of brakeInputSplit (full pedal is exact)")
+        elif has_its_brakes:
+            values["brakeTorque"] = 0
         values["handbrakeTorque"] = wheel.number("parkingTorque", 0)
     draft.add(name, "wheel", wheel, **values, handbrake="shares")
     if wheel is not None:

@@ -90,7 +90,7 @@ def _has_ratios(draft: Draft, box: Device, our_key: str) -> bool:
     if "gearRatios" not in box and f"{box.name}.{our_key}" not in draft.overrides:
         setting = f"--set '{printable(box.name)}.{our_key}=[3, 2, 1]'"
         cause = f"is missing; add the part that gives it, or list the forward ratios, as in {setting}"
-        raise box.error("gearRatios", draft.report.explained(cause))
+        raise box.error("gearRatios", cause)
     return "gearRatios" in box
 
 
@@ -109,5 +109,8 @@ def _split_by_sign(draft: Draft, box: Device) -> tuple[list[float], list[int], f
 
 
 def _inertias(draft: Draft, box: Device, carriers: tuple[str, ...]) -> dict[str, float]:
-    """Behind one of the `carriers`, the input is no shaft of its own, and needs no inertia."""
-    return {"inputInertia": 0 if draft.parent_type(box) in carriers else TOKEN_INERTIA, "outputInertia": 0}
+    """Behind one of the `carriers`, the input is no shaft of its own, and needs no inertia. Wheels carry the output."""
+    return {
+        "inputInertia": 0 if draft.parent_type(box) in carriers else TOKEN_INERTIA,
+        "outputInertia": 0 if box.wheels() else TOKEN_INERTIA,
+    }

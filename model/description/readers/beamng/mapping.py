@@ -10,6 +10,7 @@ from halfshaft.model.description.readers.beamng import couplings, driveline, gea
 from halfshaft.model.description.readers.beamng.chassis import add_chassis
 from halfshaft.model.description.readers.beamng.devices import POWER_UNITS, Device, device_trees
 from halfshaft.model.description.readers.beamng.draft import Draft, Drive, Ends, losses
+from halfshaft.model.description.readers.beamng.merging import deeply_overlaid
 from halfshaft.model.description.readers.beamng.remarks import remark_on_tree, remark_on_vehicle
 from halfshaft.model.description.readers.beamng.report import Report, listed
 from halfshaft.model.description.readers.beamng.settings import Settings
@@ -51,9 +52,7 @@ def describe(source: Source, report: Report, overrides: Mapping[str, Any]) -> De
     wheels = list(dict.fromkeys([*driven_wheels, *free_wheels]))
     wheels.sort(key=lambda name: _CORNERS.index(name) if name in _CORNERS else len(_CORNERS))
 
-    controller = source.assembly.section("vehicleController")
-    if not isinstance(controller, Object):
-        controller = Object(Origin(Document(file, ""), 0))
+    controller = _controller_settings(source)
     devices = {device.name: device for root in roots for device in root.tree()}
     if clash := next((devices[name] for name in wheels if name in devices), None):
         raise clash.error("", "is the name of a device and of a wheel; rename one of them")
@@ -71,12 +70,22 @@ def describe(source: Source, report: Report, overrides: Mapping[str, Any]) -> De
     return description
 
 
+def _controller_settings(source: Source) -> Object:
+    """As for a device: the options in its row, and over them the section of its name."""
+    settings, name = Object(Origin(Document(source.file, ""), 0)), "vehicleController"
+    for row in source.assembly.table("controller"):
+        if row.get("fileName") == "vehicleController":
+            settings, name = settings.overlaid(row), str(row.get("name", name))
+    section = source.assembly.section(name)
+    return deeply_overlaid(settings, section) if isinstance(section, Object) else settings
+
+
 def _driven_trees(source: Source, roots: list[Device], report: Report) -> list[Device]:
     file = source.file
     if not source.is_vehicle:
         if not roots:
             cause = 'holds no "powertrain" table with a device; give the vehicle\'s .pc or folder'
-            raise InputError(Place(file), report.explained(cause))
+            raise InputError(Place(file), cause)
         return [root for root in roots if all(map(is_road_wheel, root.wheels()))] or roots
 
     # A root on port 0 is a power unit, even if its type is a mod's own.
@@ -90,18 +99,18 @@ def _driven_trees(source: Source, roots: list[Device], report: Report) -> list[D
         cause += "Choose a configuration that has one, or add its part to this one."
         if any(re.search("engine|motor", gap.slot.name, re.IGNORECASE) for gap in source.assembly.unfilled):
             cause += f" {HOW_TO_SUPPLY}"
-        raise InputError(Place(file), report.explained(cause))
+        raise InputError(Place(file), cause)
     driven = [root for root in units if root.wheels()]
     if not driven:
         for device in units[0].tree():
             _translation(device)
-        raise _stops_short(source, units[0], roots, report)
+        raise _stops_short(source, units[0], roots)
     if idle := [root.name for root in units if root not in driven]:
         report.warnings.append(f"{listed(idle)} reaches no wheel, and is left out")
     return driven
 
 
-def _stops_short(source: Source, unit: Device, roots: list[Device], report: Report) -> InputError:
+def _stops_short(source: Source, unit: Device, roots: list[Device]) -> InputError:
     last = next(device for device in unit.tree() if not device.children)
     cause = "is where the drivetrain stops: no device hangs on it, so no wheel is driven."
     if absent := [str(root.get("inputName")) for root in roots if root.wheels() and "inputName" in root]:
@@ -110,7 +119,7 @@ def _stops_short(source: Source, unit: Device, roots: list[Device], report: Repo
         cause += f" These slots are empty for want of a part: {listed(slots, 40)}. {HOW_TO_SUPPLY}"
     else:
         cause += " Choose the parts between it and the wheels in the .pc file, or give one .jbeam file alone."
-    return last.error("", report.explained(cause))
+    return last.error("", cause)
 
 
 def _translation(device: Device) -> Callable[[Draft, Device], Ends]:

@@ -6,7 +6,8 @@ from statistics import fmean
 from typing import Any
 
 from halfshaft.model.description.readers.beamng.assembly import NODE_SHIFTS, Assembly
-from halfshaft.model.description.readers.beamng.syntax import Object, is_number
+from halfshaft.model.description.readers.beamng.report import Report
+from halfshaft.model.description.readers.beamng.syntax import Object, is_number, shown
 from halfshaft.model.description.readers.beamng.wheels import Wheel
 
 _DEFAULT_NODE_WEIGHT = 25.0
@@ -20,10 +21,16 @@ class Point:
 
 
 class Nodes:
-    def __init__(self, assembly: Assembly, wheels: list[Wheel]) -> None:
+    def __init__(self, assembly: Assembly, wheels: list[Wheel], report: Report) -> None:
         scale = _number(assembly.section("scalenodeWeight"), 1.0)
+        rows = assembly.table("nodes")
+        for row in rows:
+            for key in ("nodeWeight", "posY", "posZ"):
+                if row.get(key) is not None and not _is_usable(row[key]):
+                    cause = f"is {shown(row[key])}, which is no finite number, so the mass is worked out without it"
+                    report.skip(row.origin_of(key), cause, f"nodes.{key}")
         # A later node replaces an earlier one of the same name.
-        self._by_name = {str(row.get("id")): _point(row, scale) for row in assembly.table("nodes")}
+        self._by_name = {str(row.get("id")): _point(row, scale) for row in rows}
         hubs = [Point(wheel.mass, hub.y, hub.z) for wheel in wheels if (hub := self.hub(wheel))]
         self._points = [*self._by_name.values(), *hubs]
         self.count = len(self._by_name)
@@ -52,4 +59,8 @@ def _point(row: Object, scale: float) -> Point:
 
 
 def _number(value: Any, default: float) -> float:
-    return float(value) if is_number(value) and abs(value) < 1e12 else default
+    return float(value) if _is_usable(value) else default
+
+
+def _is_usable(value: Any) -> bool:
+    return is_number(value) and abs(value) < 1e12

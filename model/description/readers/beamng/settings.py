@@ -8,6 +8,12 @@ from halfshaft.model.description.readers.beamng.syntax import Object, is_number,
 
 #: Stands for infinity, which authors write for a capacity and our parameters do not take.
 _UNBOUNDED = 1e12
+#: The keys that are limits, and so may be infinite.
+_LIMITS = frozenset({
+    "lockTorque", "viscousTorque", "converterTorque", "lockupClutchTorque", "parkLockTorque", "brakeTorque",
+    "parkingTorque", "maxRegenTorque", "maxRegenPower", "maximumWantedRegenTorque", "maxRPM", "revLimiterRPM",
+    "torqueConverterLockupRPM", "clutchLaunchTargetRPM",
+})  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +34,10 @@ class Settings:
         if value is None:
             raise self.error(key, "is missing; give a number")
         if value == "FLT_MAX" or (is_number(value) and value > _UNBOUNDED):
-            return _UNBOUNDED
+            if key in _LIMITS:
+                return _UNBOUNDED
+            cause = "is infinite or huge, as after a division by 0; only a limit such as lockTorque may be so"
+            raise self.error(key, f"{cause}. Give a finite number")
         if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) <= _UNBOUNDED:
             raise self.error(key, f"is {shown(value)}; it must be a finite number, without quotes")
         return float(value)

@@ -56,7 +56,7 @@ def _vehicle(file: str, name: str, library: Library, configuration: Configuratio
         main = next(library.main_parts(), None)
     if main is None or (part := library.part(main)) is None:
         cause = f'no .jbeam file of this vehicle holds its main part (slotType "main"). {HOW_TO_SUPPLY}'
-        raise InputError(Place(file), report.explained(cause))
+        raise InputError(Place(file), cause)
     assembly = Assembly({main: part}, library, configuration, report)
     count = len(assembly.part_names)
     report.read.insert(0, f"{printable(name)}, with {count} part{'s' * (count > 1)} of {printable(main)}")

@@ -12,11 +12,14 @@ def rows(table: Any, name: str, report: Report) -> Iterator[Object]:
     """Each row by column name, with the options in force. A column beats an option."""
     if not isinstance(table, Array) or not table:
         return
-    header = table[0]
-    if not isinstance(header, Array) or not all(isinstance(column, str) for column in header):
+    first = table[0] if isinstance(table[0], Array) else [None]
+    # Options may follow the names of the columns, and hold from the first row on.
+    header, options = first, Object(table.origin)
+    while header and isinstance(header[-1], Object):
+        header, options = header[:-1], header[-1].overlaid(options)
+    if not all(isinstance(column, str) for column in header):
         report.skip(table.origin, "has no header; its first row must name the columns", name)
         return
-    options = Object(table.origin)
     for row in table[1:]:
         if isinstance(row, Object):
             options = options.overlaid(row)
@@ -29,7 +32,7 @@ def rows(table: Any, name: str, report: Report) -> Iterator[Object]:
             yield record
 
 
-def _record(header: Array, row: Array, options: Object) -> Object:
+def _record(header: list[Any], row: Array, options: Object) -> Object:
     own = row[-1] if len(row) > len(header) and isinstance(row[-1], Object) else Object(row.origin)
     record = options.overlaid(own)
     record.origin = row.origin
