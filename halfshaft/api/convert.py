@@ -20,8 +20,9 @@ def convert(
     description = load(source, overrides=overrides)
     path = output_path(description, output, ".toml")
     derive(description)  # what is written must build
-    is_unchanged_preset = description.file in preset_names() and description == load(description.file)
-    text = preset_text(description.file) if is_unchanged_preset else to_toml(description)
+    text = to_toml(description)
+    if description.file in preset_names() and text == to_toml(load(description.file)):
+        text = preset_text(description.file)  # with its comments
     if output is None and path.is_file() and path.read_bytes() != text.encode():
         cause = f"is already there, with other content that may be your edits; to replace it, give -o {path}"
         raise InputError(Place(str(path)), cause)
