@@ -5,7 +5,9 @@ is set. A field whose variable the FMU lacks is "", or empty.
 """
 
 import json
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
+from functools import cache
 from typing import Any, Literal
 
 #: Within an FMU.
@@ -89,13 +91,15 @@ class Gearbox:
     reverses: bool = True
     drives_wheels: bool = True  # as a power take-off's does not
     schedule: Schedule | None = None
+    holding: str = ""  # true while it keeps a gear against its schedule
     waits: tuple[str, ...] = ()  # their sum is the least time from one shift to the next
     #: Whether it shifts under load, from one friction element to another.
     overlaps: bool = False
     phase: str = ""
     phases: tuple[str, ...] = ()  # the word for each value of `phase`
-    #: The components that are closed in each gear. A box that holds its own elements has the next two instead.
+    #: The components that are closed in each gear.
     table: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    #: During a shift, as seen from the input shaft.
     offgoing: FrictionElement | None = None
     oncoming: FrictionElement | None = None
 
@@ -145,6 +149,10 @@ class Manifest:
     frictions: dict[str, FrictionElement]
     #: The output that is a component's speed of rotation.
     shafts: dict[str, str]
+    #: Outputs of the tires, and of the air on the body.
+    tire_forces: tuple[str, ...]
+    slip_ratios: tuple[str, ...]
+    drag_forces: tuple[str, ...]
     account: Account
     #: A motor regenerates on a closed throttle unless all of these are 0.
     regeneration: tuple[str, ...]
@@ -211,6 +219,11 @@ class Manifest:
     @staticmethod
     def from_json(text: str | bytes) -> "Manifest":
         """Raises a `ValueError` for anything but a manifest."""
-        from pydantic import TypeAdapter
+        return _reader()(text)
 
-        return TypeAdapter(Manifest).validate_json(text)
+
+@cache
+def _reader() -> Callable[[str | bytes], Manifest]:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(Manifest).validate_json

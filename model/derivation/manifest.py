@@ -9,7 +9,7 @@ from halfshaft.model.derivation.derive import Model
 from halfshaft.model.derivation.wheels import wheel_places, wheels_beyond
 from halfshaft.model.language.component import Component
 from halfshaft.model.language.graph import Graph, Port
-from halfshaft.model.language.interface import SELECTOR
+from halfshaft.model.language.interface import GEAR_REQUEST, SELECTOR
 from halfshaft.model.language.primitives import Statement
 from halfshaft.model.manifest import FrictionElement, Manifest
 
@@ -70,7 +70,10 @@ def manifest_of(graph: Graph, statements: Mapping[str, Statement], declared: Dec
     def outputs(key: str) -> dict[str, str]:
         return {name: variable for name, face in faces.items() if (variable := face.output(key))}
 
-    units = {name: _power_unit(face) for name, face in with_role("powerUnit").items()}
+    def of_tires(key: str) -> tuple[str, ...]:
+        return tuple(filter(None, (face.output(key) for face in with_role("tire").values())))
+
+    units = {name: _power_unit(face, statements[name]) for name, face in with_role("powerUnit").items()}
     gearboxes = {name: box for name, face in with_role("gearbox").items() if (box := _gearbox(face, graph))}
     wheels = {
         name: manifest.Wheel(*place, speed, grip if (grip := f"Grip_{name}") in declared else "")
@@ -95,7 +98,13 @@ def manifest_of(graph: Graph, statements: Mapping[str, Statement], declared: Dec
         wheels=wheels,
         frictions=_frictions(faces, wheels),
         shafts={name: speed for name, speed in outputs("speed").items() if declared[speed][1] == "rad/s"},
-        account=manifest.Account(*map(outputs, ("power", "storedEnergy", "lossEnergy", "heatEnergy"))),
+        tire_forces=of_tires("force"),
+        slip_ratios=of_tires("slipRatio"),
+        drag_forces=tuple(outputs("dragForce").values()),
+        account=manifest.Account(
+            {name: power for name, power in outputs("power").items() if not _only_converts(statements[name])},
+            *map(outputs, ("storedEnergy", "lossEnergy", "heatEnergy")),
+        ),
         regeneration=tuple(
             variable
             for face in faces.values()
@@ -104,6 +113,12 @@ def manifest_of(graph: Graph, statements: Mapping[str, Statement], declared: Dec
         vehicle="Speed" in declared,
         automatic=SELECTOR.name in declared,
     )
+
+
+def _only_converts(statement: Statement) -> bool:
+    """As a motor on a battery does: the power that it reports is not put into the model."""
+    supplies = [each.supplies for each in statement.torques] + [each.supplies for each in statement.rows]
+    return bool(supplies) and not any(supplies)
 
 
 def _frictions(
@@ -128,19 +143,21 @@ def _frictions(
     return found
 
 
-def _power_unit(face: _Face) -> manifest.PowerUnit:
+def _power_unit(face: _Face, statement: Statement) -> manifest.PowerUnit:
     idle, redline = face.variable("idleRpm"), face.variable("redlineRpm", "maxRpm")
+    request = face.variable("torqueRequest", causality="input")
+    is_steered = bool(request) or GEAR_REQUEST in statement.inputs
     return manifest.PowerUnit(
         kind="engine" if idle else "motor",
         speed=face.output("speed"),
         torque=face.output("torque"),
         throttle=face.variable("throttle", causality="input"),
-        torque_request=face.variable("torqueRequest", causality="input"),
+        torque_request=request,
         idle_rpm=idle,
         redline_rpm=redline or "".join(face.listed("torqueCurve[{},1]")[-1:]),
         torques=face.variables(*(key for key, each in face.own.items() if each == ("parameter", "N.m"))),
         torque_scale=face.variable("torqueScale"),
-        reverses=face.facts.get("reverses", not idle and face.component.is_built_in()),
+        reverses=face.facts.get("reverses", not idle and is_steered),
     )
 
 
@@ -195,7 +212,8 @@ def _gearbox(face: _Face, graph: Graph) -> manifest.Gearbox | None:
         reverses=facts.get("reverses", True),
         drives_wheels=graph.reaches_a_wheel(face.component.name),
         schedule=schedule if (schedule.up_rpm or schedule.up_at) and not facts.get("mapped") else None,
-        waits=face.variables("shiftTime", "shiftHold"),
+        holding=face.output("holding"),
+        waits=face.variables("fillTime", "shiftTime", "inertiaTime", "shiftHold"),
         overlaps=bool(table or oncoming or face.output("oldClutchTorque")),
         phase=face.output("phase") if "phases" in facts else "",
         phases=tuple(facts.get("phases", ())),

@@ -5,8 +5,6 @@ from functools import cache
 import numpy as np
 import pytest
 
-import halfshaft
-from halfshaft.model.description.instances import instantiate
 from halfshaft.validation.analysis.checks import general_checks
 from halfshaft.validation.analysis.differential_laws import TYPES, obeys_its_law
 from halfshaft.validation.analysis.observed import observe
@@ -38,19 +36,19 @@ def changed(results, variable, fault):
 @pytest.fixture(scope="module")
 def selectable():
     with opened(fmu_of("hatchback", vehicle=True, overrides=SELECTABLE)) as fmu:
-        yield fmu, {"front": instantiate(halfshaft.load("hatchback", overrides=SELECTABLE), "front")}
+        yield fmu
 
 
 @pytest.fixture(scope="module")
 def failures(car, selectable):
     def fmu_for(scenario):
         other = {"regeneration": "electric", "converter-lockup": "automatic"}.get(scenario)
-        return car(other) if other else selectable[0]
+        return car(other) if other else selectable
 
     sound = cache(lambda scenario: every_substep(fmu_for(scenario), scenario, substep=0.004))
 
     def failures(scenario, variable="time", fault=lambda values: values):
-        seen = observe(fmu_for(scenario), selectable[1], changed(sound(scenario), variable, fault))
+        seen = observe(fmu_for(scenario), changed(sound(scenario), variable, fault))
         checks = [*SCENARIOS[scenario].expectation.checks(seen), *general_checks(seen)]
         return [check.claim for check in checks if not check.passed]
 
@@ -91,30 +89,30 @@ def test_a_planted_fault_fails_its_check(failures, scenario, variable, fault, cl
 
 @pytest.mark.parametrize("kind", TYPES)
 def test_each_differential_type_is_held_to_its_own_law(selectable, kind):
-    fmu, components = selectable
+    fmu = selectable
     results = every_substep(fmu, "split-grip", {"front.mode": TYPES.index(kind)})
-    sound = obeys_its_law(components["front"], fmu, results)
+    sound = obeys_its_law("front", fmu, results)
     assert (sound.passed, f"({kind})" in sound.claim) == (True, True), sound
     if kind in ("locked", "spool"):
         faulty = changed(results, "front.slip", shifted(5))
     else:
         faulty = changed(results, "front.crossTorque", lambda torque: 1.05 * torque - 0.1)
-    assert not obeys_its_law(components["front"], fmu, faulty).passed
+    assert not obeys_its_law("front", fmu, faulty).passed
 
 
 @pytest.mark.parametrize("kind", TYPES)
 def test_a_law_that_was_never_loaded_does_not_pass(selectable, kind):
-    fmu, components = selectable
+    fmu = selectable
     even_grip = every_substep(fmu, "launch", {"front.mode": TYPES.index(kind)}, duration=1)
-    seen, expectation = observe(fmu, components, even_grip), SCENARIOS["split-grip"].expectation
+    seen, expectation = observe(fmu, even_grip), SCENARIOS["split-grip"].expectation
     assert not list(expectation.checks(seen))
     assert f"front ({kind}) is not checked" in next(iter(expectation.remarks(seen)))
 
 
 def test_a_car_that_rolls_down_the_hill_gets_a_remark(selectable):
     def remarks(parameters):
-        results = every_substep(selectable[0], "hill-hold", parameters, substep=0.004)
-        return list(SCENARIOS["hill-hold"].expectation.remarks(observe(*selectable, results)))
+        results = every_substep(selectable, "hill-hold", parameters, substep=0.004)
+        return list(SCENARIOS["hill-hold"].expectation.remarks(observe(selectable, results)))
 
     assert not remarks({})
     assert "m downhill" in remarks({"body.mass": 6000})[0]
@@ -122,8 +120,8 @@ def test_a_car_that_rolls_down_the_hill_gets_a_remark(selectable):
 
 def test_hunting_is_put_down_to_wheelspin_only_when_the_wheels_spin(selectable):
     def remarks(parameters):
-        results = every_substep(selectable[0], "upshifts", parameters, substep=0.004, duration=20)
-        seen, expectation = observe(*selectable, results), SCENARIOS["upshifts"].expectation
+        results = every_substep(selectable, "upshifts", parameters, substep=0.004, duration=20)
+        seen, expectation = observe(selectable, results), SCENARIOS["upshifts"].expectation
         assert any("hunt" in check.claim and not check.passed for check in expectation.checks(seen))
         return list(expectation.remarks(seen))
 

@@ -3,7 +3,6 @@
 import pytest
 
 import halfshaft
-from halfshaft.validation.analysis.parts import parts_of
 from halfshaft.validation.manoeuvres.studies import tractive_force
 from halfshaft.validation.manoeuvres.traction import icy_side
 from halfshaft.validation.report.plots.overview import engine_speeds
@@ -37,7 +36,7 @@ def tractor():
 
 
 def test_the_ice_lies_under_one_driven_wheel_whatever_the_names(tractor):
-    assert icy_side(tractor, parts_of(tractor)) == ["RR", "LF"]
+    assert icy_side(tractor.manifest) == ["RR", "LF"]
     assert every_substep(tractor, "split-grip", duration=2)["rear.slip"][-1] > 10
 
 
@@ -46,6 +45,6 @@ def test_the_driver_works_the_gearbox_that_reaches_the_wheels(tractor):
     assert results["gearbox.gear"][-1] == 3
     in_second = results["gearbox.gear"] == 2
     assert results["EngineRpm"][in_second][-1] == pytest.approx(0.92 * tractor["engine.redlineRpm"], rel=0.02)
-    engine, gearbox = engine_speeds(results, parts_of(tractor)).lines
+    engine, gearbox = engine_speeds(results, tractor.manifest).lines
     assert gearbox.values[-1] == pytest.approx(engine.values[-1])
-    assert [curve.gear for curve in tractive_force(tractor, parts_of(tractor))] == [1, 2, 3]
+    assert [curve.gear for curve in tractive_force(tractor)] == [1, 2, 3]

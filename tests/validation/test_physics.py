@@ -5,8 +5,8 @@ import pytest
 
 from halfshaft.model.description.presets import preset_names
 from halfshaft.validation.analysis import events, metrics
-from halfshaft.validation.analysis.energy import energy_account, energy_variables
-from halfshaft.validation.analysis.parts import parts_of
+from halfshaft.validation.analysis.energy import energy_account
+from halfshaft.validation.analysis.shifts import shifts
 from halfshaft.validation.manoeuvres import studies
 from halfshaft.validation.manoeuvres.traction import ICE
 from halfshaft.validation.running.instance import opened
@@ -24,11 +24,11 @@ def test_lock_up_time_and_slip_energy_match_the_closed_form(substep):
     pair = TwoInertias()
     with opened(fmu_of(pair.description())) as fmu:
         results = every_substep(fmu, "free", substep=substep, duration=1)
-        (lock,) = events.transitions(results, parts_of(fmu))
+        (lock,) = events.transitions(results, fmu.manifest)
     assert (lock.element, lock.sticks, lock.slip_began) == ("clutch", True, 0)
     assert 0 <= lock.time - pair.lock_time < substep
     assert lock.slip_energy == pytest.approx(pair.slip_energy, rel=1e-9)
-    entries = {(kind, name): amount for kind, name, amount in energy_account(results).entries()}
+    entries = {(kind, name): amount for kind, name, amount in energy_account(results, fmu.manifest).entries()}
     assert entries["stored", "slow"] == pytest.approx(pair.slow * pair.final_speed**2 / 2)
 
 
@@ -36,8 +36,10 @@ def test_lock_up_time_and_slip_energy_match_the_closed_form(substep):
 def test_the_energy_account_closes_to_rounding(car, preset):
     fmu = car(preset)
     for substep in (1 / 60, 0.001):
-        results = every_substep(fmu, "drive", substep=substep, record=["Speed", *energy_variables(fmu)])
-        account = energy_account(results)
+        results = every_substep(
+            fmu, "drive", substep=substep, record=["Speed", *fmu.manifest.account.variables]
+        )
+        account = energy_account(results, fmu.manifest)
         assert account.put_in > fmu["body.mass"] * results["Speed"].max() ** 2 / 2 > 0
         assert account.residual_share < 1e-9
 
@@ -56,7 +58,7 @@ def test_with_the_engine_coupled_the_driven_wheels_lock_last(car, preset, driven
         held = {"Brake": 1, "GearRequest": 2, "ClutchPedal": clutch_pedal}
         held |= {"Selector": 3} if "Selector" in fmu else {}
         results = run(fmu, lambda _: iter([1.5]), step=0.001, parameters=equal | held)
-        locks = {e.element: e.time for e in events.transitions(results, parts_of(fmu)) if e.kind == "brake"}
+        locks = {e.element: e.time for e in events.transitions(results, fmu.manifest) if e.kind == "brake"}
         assert set(locks) == set(WHEELS)
         return min(t for w, t in locks.items() if driven in w[0]) - max(
             t for w, t in locks.items() if w[0] != driven
@@ -69,7 +71,7 @@ def test_with_the_engine_coupled_the_driven_wheels_lock_last(car, preset, driven
 def test_a_shift_is_found_with_its_interruption_speed_error_and_slip_energy(car):
     fmu = car("hatchback")
     results = every_substep(fmu, "drive", duration=5)
-    (shift,) = events.shifts(results, parts_of(fmu))
+    (shift,) = shifts(results, fmu.manifest)
     assert (shift.from_gear, shift.to_gear, shift.kind) == (1, 2, "upshift")
     assert shift.interruption == pytest.approx(fmu["gearbox.shiftTime"], abs=0.001)
 
@@ -90,7 +92,7 @@ def test_a_shift_is_found_with_its_interruption_speed_error_and_slip_energy(car)
 
 def test_the_shift_map_has_the_scheduled_points(car):
     fmu = car("hatchback")
-    points = studies.shift_map(fmu, parts_of(fmu))
+    points = studies.shift_map(fmu, fmu.manifest.gearbox)
     assert len(points) == 2 * 4 * len(studies.THROTTLES)
     for point in points:
         light = fmu["gearbox.shiftLightFactor"]
@@ -105,7 +107,7 @@ def test_tractive_force_is_peak_torque_through_each_ratio(car):
     fmu = car("hatchback")
     fmu.restart()
     rolling = 0.012 * fmu["body.mass"] * 9.80665
-    curves = list(studies.tractive_force(fmu, parts_of(fmu)))
+    curves = list(studies.tractive_force(fmu))
     assert [curve.gear for curve in curves] == [1, 2, 3, 4, 5]
     for curve in curves:
         ratio = fmu[f"gearbox.gears[{curve.gear}]"] * fmu["gearbox.finalDrive"]
@@ -127,7 +129,8 @@ def test_on_split_grip_an_open_differential_pulls_with_twice_the_icy_tire_s_grip
     assert np.polyfit(results.time, results["Speed"], 1)[0] == pytest.approx(2 * ICE * 9.80665 / 4, rel=1e-3)
 
 
-def test_metrics_of_a_motion_with_constant_accelerations():
+def test_metrics_of_a_motion_with_constant_accelerations(car):
+    manifest = car("hatchback").manifest
     time = np.arange(0, 15, 0.01)
     speed = np.interp(time, [0, 1, 9, 12], [0, 0, 30, 0])
     columns = {
@@ -138,7 +141,7 @@ def test_metrics_of_a_motion_with_constant_accelerations():
         "Brake": 1.0 * (time > 9.005),
         "Gear": np.select([time < 0.5, time < 4, time < 11], [0, 1, 2], 1),
     }
-    assert metrics.measure(Results(columns, {}), []) == pytest.approx(
+    assert metrics.measure(Results(columns, {}), manifest) == pytest.approx(
         {
             "timeTo100": 8 * (100 / 3.6) / 30,
             "highestSpeed": 108,
@@ -147,4 +150,7 @@ def test_metrics_of_a_motion_with_constant_accelerations():
             "shiftCount": 2,
         }
     )
-    assert set(metrics.measure(Results(columns, {}).between(2, 10), [])) == {"highestSpeed", "shiftCount"}
+    assert set(metrics.measure(Results(columns, {}).between(2, 10), manifest)) == {
+        "highestSpeed",
+        "shiftCount",
+    }

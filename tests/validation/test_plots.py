@@ -36,27 +36,27 @@ def assert_readable(figure):
 @pytest.mark.parametrize(
     ("preset", "scenario", "title", "shown"),
     [
-        ("hatchback", "kickdown", "downshift from gear 3 to 2", {"engine", "gearbox input", "clutch capacity", "drive open", "engaging"}),
+        ("hatchback", "kickdown", "downshift from gear 3 to 2", {"engine", "asked by gear 2", "clutch capacity", "drive open", "engaging"}),
         ("automatic", "converter-lockup", "converter locks up", {"turbine", "lock-up clutch capacity", "slipping", "stuck"}),
         ("offroader", "locker", "engages", {"FL", "FR", "locker engaged"}),
     ],
 )  # fmt: skip
 def test_an_event_is_drawn_with_units_and_no_label_over_data(car, preset, scenario, title, shown):
     fmu = car(preset)
-    seen = observe(fmu, {}, every_substep(fmu, scenario, substep=0.004))
+    seen = observe(fmu, every_substep(fmu, scenario, substep=0.004))
     (event,) = SCENARIOS[scenario].expectation.events(seen)
-    drawn = close_up(event, seen.results, seen.parts, preset)
+    drawn = close_up(event, seen.results, seen.manifest, preset)
     assert title in drawn.title
     assert shown <= labels(drawn.figure)
     assert drawn.results.time[0] < event.time < drawn.results.time[-1]
     assert_readable(drawn.figure)
-    assert_readable(overview(preset, scenario, seen.results, seen.parts))
+    assert_readable(overview(preset, scenario, seen.results, seen.manifest))
 
 
 def test_an_unbounded_capacity_does_not_flatten_the_torque(car):
     fmu = car("automatic")
-    seen = observe(fmu, {}, every_substep(fmu, "drive", substep=0.004, duration=5))
-    drawn = close_up(seen.shifts[0], seen.results, seen.parts, "automatic")
+    seen = observe(fmu, every_substep(fmu, "drive", substep=0.004, duration=5))
+    drawn = close_up(seen.shifts[0], seen.results, seen.manifest, "automatic")
     assert drawn.results["gearbox.capacity"].max() > 1e20
     assert np.ptp(drawn.figure.axes[1].get_ylim()) < 3 * drawn.results["gearbox.torque"].max()
 

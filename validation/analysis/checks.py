@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from halfshaft.model.manifest import Manifest
 from halfshaft.validation.analysis.energy import EnergyAccount
 from halfshaft.validation.analysis.events import Transition, frictions
 from halfshaft.validation.analysis.findings import Check
 from halfshaft.validation.analysis.observed import Observed
-from halfshaft.validation.analysis.parts import Parts
+from halfshaft.validation.analysis.shift_checks import shift_checks, tie_up_check
 from halfshaft.validation.running.results import Results
 
 ENERGY_TOLERANCE = 0.005  # of the work put in
@@ -21,10 +22,10 @@ _CHATTER_STEPS = 20
 
 
 def general_checks(seen: Observed) -> Iterator[Check]:
-    results, parts, account = seen.results, seen.parts, seen.account
+    results, manifest, account = seen.results, seen.manifest, seen.account
     yield _solved(results)
-    if any(frictions(results, parts)):
-        yield _within_capacity(results, parts)
+    if manifest.frictions:
+        yield _within_capacity(results, manifest)
         yield _no_chatter(results, seen.transitions)
     share = account.residual_share
     yield Check(
@@ -33,6 +34,9 @@ def general_checks(seen: Observed) -> Iterator[Check]:
         f"residual {share:.1e} of {energy_text(account.put_in)} put in",
     )
     yield _passive(account)
+    under_load = [shift for shift in seen.shifts if manifest.gearboxes[shift.gearbox].overlaps]
+    yield from shift_checks(under_load)
+    yield from tie_up_check([*seen.overlaps, *(shift.tie_up for shift in under_load if shift.tie_up)])
 
 
 def energy_text(joules: float) -> str:
@@ -47,10 +51,10 @@ def _solved(results: Results) -> Check:
     return Check(claim, bool(residual < _SOLVER_TOLERANCE), f"residual {residual:.1e}, most rounds {rounds}")
 
 
-def _within_capacity(results: Results, parts: Parts) -> Check:
+def _within_capacity(results: Results, manifest: Manifest) -> Check:
     excess = {
         element.name: float((np.abs(element.torque) - element.capacity * (1 + _TORQUE_TOLERANCE)).max())
-        for element in frictions(results, parts)
+        for element in frictions(results, manifest).values()
     }
     worst = max(excess, key=lambda name: excess[name])
     passed = excess[worst] <= _TORQUE_TOLERANCE

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from halfshaft.model.language.component import Component
-from halfshaft.validation.analysis.events import STUCK
+from halfshaft.model.manifest import Differential
 from halfshaft.validation.analysis.findings import Check
-from halfshaft.validation.analysis.metrics import first
+from halfshaft.validation.analysis.rows import STUCK, first
 from halfshaft.validation.running.instance import Instance
 from halfshaft.validation.running.results import Results
 
@@ -15,22 +14,20 @@ _LEAST_SLIP, _LEAST_TORQUE = 0.01, 0.1  # rad/s and N·m, for a law to be tested
 _SENSED = 0.01  # an LSD senses its load a few substeps late
 
 
-def active_type(differential: Component, results: Results) -> str:
-    types = differential.values.get("diffType", differential.type)
-    mode = results.get(f"{differential.name}.mode")
-    return types if isinstance(types, str) else str(types[0 if mode is None else int(mode[-1])])
+def active_type(differential: Differential, results: Results) -> str:
+    return differential.types[int(results[differential.mode][-1]) if differential.mode else 0]
 
 
-def not_loaded(differential: Component, results: Results) -> str | None:
+def not_loaded(name: str, fmu: Instance, results: Results) -> str | None:
     """A remark, if the run did not put its law to the test."""
-    name, kind = differential.name, active_type(differential, results)
+    kind = active_type(fmu.manifest.differentials[name], results)
     slips = np.abs(results[f"{name}.slip"]).max() > _LEAST_SLIP
     holds = kind not in ("open", "viscous") and np.abs(results[f"{name}.crossTorque"]).max() > _LEAST_TORQUE
     return None if slips or holds else f"{name} ({kind}) is not checked: nothing pulls its outputs apart"
 
 
-def obeys_its_law(differential: Component, fmu: Instance, results: Results) -> Check:
-    name, kind = differential.name, active_type(differential, results)
+def obeys_its_law(name: str, fmu: Instance, results: Results) -> Check:
+    kind = active_type(fmu.manifest.differentials[name], results)
     slip, cross = results[f"{name}.slip"][1:], results[f"{name}.crossTorque"][1:]
     slipping = np.abs(slip) > STUCK
     resisting = -np.sign(slip) * cross - fmu.get(f"{name}.friction")  # meaningful while it slips
@@ -47,7 +44,7 @@ def obeys_its_law(differential: Component, fmu: Instance, results: Results) -> C
         twist = np.abs(np.cumsum(slip * np.diff(results.time))[held]).max(initial=0)
         claim = "twists by at most lockTorque / lockSpring before it slips"
         passed = twist * value("lockSpring", cap) <= cap * (1 + _SENSED)
-    elif kind == "lsd" and "carrierTorque" not in differential.rewired:
+    elif kind == "lsd" and fmu.manifest.differentials[name].senses_itself:
         bias, load = value("biasDrive"), results[f"{name}.inputTorque"][1:]
         coefficient = (bias - 1) / (2 * (bias + 1)) if bias else value("lsdLockCoef")
         limit = value("lsdPreload") + coefficient * load

@@ -1,13 +1,12 @@
 """Where a run's energy came from and where it went."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from halfshaft.validation.running.instance import Instance
+from halfshaft.model.manifest import Manifest
 from halfshaft.validation.running.results import Column, Results
-
-_SUFFIXES = (".power", ".storedEnergy", ".lossEnergy")
 
 
 @dataclass(frozen=True)
@@ -18,15 +17,23 @@ class EnergyAccount:
     work: dict[str, Column]  # net: a motor that regenerates takes work back
     stored: dict[str, Column]
     lost: dict[str, Column]
-    #: All the work that went in, without what was taken back. A run with none is judged by its initial store.
+    passed_on: dict[str, Column]  # the part of a loss that left through a heat port
+    #: All the work that went in, without what was taken back; or what the stores gave up, if that is more.
     put_in: float
 
     def total(self, entries: dict[str, Column]) -> Column:
         return sum(entries.values(), np.zeros_like(self.time))
 
     @property
+    def kinds(self) -> dict[str, dict[str, Column]]:
+        """Work in equals the sum of the other two."""
+        kept = {name: loss - self.passed_on.get(name, 0) for name, loss in self.lost.items()}
+        return {"work in": self.work, "stored": self.stored, "lost": kept}
+
+    @cached_property
     def residual(self) -> Column:
-        imbalance: Column = self.total(self.work) - self.total(self.stored) - self.total(self.lost)
+        work, stored, lost = map(self.total, self.kinds.values())
+        imbalance: Column = work - stored - lost
         return imbalance
 
     @property
@@ -37,27 +44,35 @@ class EnergyAccount:
 
     def entries(self) -> list[tuple[str, str, float]]:
         """Kind, component and final total; within a kind the largest comes first."""
-        kinds = {"work in": self.work, "stored": self.stored, "lost": self.lost}
         return [
             (kind, name, float(entries[name][-1]))
-            for kind, entries in kinds.items()
+            for kind, entries in self.kinds.items()
             for name in sorted(entries, key=lambda name: -abs(entries[name][-1]))
         ]
 
 
-def energy_variables(fmu: Instance) -> list[str]:
-    return [name for name in fmu.names("output") if name.endswith(_SUFFIXES)]
+def energy_account(results: Results, manifest: Manifest) -> EnergyAccount:
+    """`results` needs a row for every substep, since a power describes the last substep alone.
 
-
-def energy_account(results: Results) -> EnergyAccount:
-    """`results` needs a row for every substep, since a power describes the last substep alone."""
-    powers, stores, losses = (results.ending(suffix) for suffix in _SUFFIXES)
+    A loss that went on through a heat port is counted where it ends: stored, or taken by an ambient.
+    """
+    account = manifest.account
+    powers, stores, losses, heats = (
+        {name: results[variable] for name, variable in each.items()}
+        for each in (account.power, account.stored, account.lost, account.heat)
+    )
     lengths = np.diff(results.time, prepend=results.time[0])
     put_in = sum(float(np.maximum(power, 0) @ lengths) for power in powers.values())
+    # A full battery is no measure of a run, so a store counts by what it gives up.
+    released = sum(float(store[0] - store.min()) for store in stores.values())
+    moving = sum(
+        float(stores[name][0]) for name in stores.keys() & {*manifest.shafts, *manifest.with_role("body")}
+    )
     return EnergyAccount(
         time=results.time,
         work={name: np.cumsum(power * lengths) for name, power in powers.items()},
         stored={name: store - store[0] for name, store in stores.items()},
         lost={name: loss - loss[0] for name, loss in losses.items()},
-        put_in=max(put_in, sum(float(store[0]) for store in stores.values())),
+        passed_on={name: heat - heat[0] for name, heat in heats.items()},
+        put_in=max(put_in, released, moving),
     )

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from halfshaft.validation.analysis.events import Shift, Transition
+from halfshaft.validation.analysis.events import Transition
+from halfshaft.validation.analysis.shifts import Shift
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,18 @@
 """The headline figures of a run. Each is None where the run does not show it."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from halfshaft.model.base.constants import RPM
+from halfshaft.model.manifest import Manifest
+from halfshaft.validation.analysis.rows import first, shift_rows
+from halfshaft.validation.analysis.shifts import Shift, shift_variables, shifts
 from halfshaft.validation.running.results import Column, Results
 
 KMH = 1 / 3.6  # m/s
 STOPPED = 0.05  # m/s; a slower car counts as stopped
-
-
-def first(condition: Column, start: int = 0) -> int | None:
-    """The first row from `start` on in which the condition holds."""
-    rows = np.flatnonzero(condition[start:])
-    return start + int(rows[0]) if len(rows) else None
 
 
 def time_to_speed(results: Results, speed: float = 100 * KMH) -> float | None:
@@ -68,13 +66,13 @@ def highest_speed(results: Results) -> float | None:
     return max(0.0, float(asked_speed(results).max())) / KMH if "Speed" in results else None
 
 
-def stands_still(results: Results) -> bool:
-    return not any(speed.any() for speed in results.ending(".speed").values())
-
-
-def shift_rows(gear: Column) -> Column:
-    """The first row of each change from one gear to another. Entering or leaving neutral is none."""
-    return np.flatnonzero((gear[1:] != gear[:-1]) & (gear[1:] != 0) & (gear[:-1] != 0)) + 1
+def stands_still(results: Results, manifest: Manifest | None = None) -> bool:
+    """Whether nothing turns, travels, or gains or loses energy."""
+    if manifest is None:
+        return not any(speed.any() for speed in results.ending(".speed").values())
+    speeds = [results[name] for name in ("Speed", *manifest.shafts.values()) if name in results]
+    stores = [results[name] for name in manifest.account.stored.values() if name in results]
+    return not any(speed.any() for speed in speeds) and not any(np.ptp(store) for store in stores)
 
 
 def shift_count(results: Results) -> float | None:
@@ -83,10 +81,31 @@ def shift_count(results: Results) -> float | None:
     return len(shift_rows(gears)) if len(gears) else None
 
 
-def slip_energy(results: Results, couplings: Iterable[str]) -> float | None:
-    """What these clutches and converters turned into heat, J."""
-    losses = [results[f"{name}.lossEnergy"] for name in couplings if f"{name}.lossEnergy" in results]
+def slip_energy(results: Results, manifest: Manifest) -> float | None:
+    """What the launch clutches and converters turned into heat, J."""
+    losses = [results[name] for name in _losses(manifest) if name in results]
     return float(sum(loss[-1] - loss[0] for loss in losses)) if losses else None
+
+
+def _losses(manifest: Manifest) -> list[str]:
+    if isinstance(manifest, list):
+        return [f"{name}.lossEnergy" for name in manifest]
+    return [loss for name in manifest.couplings if (loss := manifest.frictions[name].loss)]
+
+
+def shift_figures(shift: Shift) -> dict[str, float | None]:
+    """In the units of `METRICS`."""
+    pull = shift.pull
+    dip, surge = (pull.dip, pull.surge) if pull and shift.complete else (None, None)
+    return {
+        "shiftTime": shift.finished - shift.time if shift.complete else None,
+        "shiftDip": None if dip is None else 100 * dip,
+        "shiftSurge": None if surge is None else 100 * surge,
+        "shiftJerk": pull.jerk if pull and (pull.steady or pull.pressing) else None,
+        "shiftFlare": None if shift.flare is None else shift.flare / RPM,
+        "shiftTieUp": shift.tie_up.torque if shift.tie_up else None,
+        "shiftEnergy": shift.slip_energy,
+    }
 
 
 @dataclass(frozen=True)
@@ -94,19 +113,26 @@ class Metric:
     label: str
     unit: str
     decimals: int
-    measure: Callable[[Results, list[str]], float | None]
 
     def text(self, value: float) -> str:
-        return f"{value:.{self.decimals}f} {self.unit}".rstrip()
+        return f"{value:z.{self.decimals}f} {self.unit}".rstrip()
 
 
 METRICS = {
-    "timeTo100": Metric("0-100 km/h", "s", 2, lambda results, _: time_to_speed(results)),
-    "highestSpeed": Metric("highest speed", "km/h", 1, lambda results, _: highest_speed(results)),
-    "brakingSpeed": Metric("braking from", "km/h", 1, lambda results, _: braking_speed(results)),
-    "stoppingDistance": Metric("stopping distance", "m", 2, lambda results, _: stopping_distance(results)),
-    "shiftCount": Metric("shifts", "", 0, lambda results, _: shift_count(results)),
-    "slipEnergy": Metric("slip energy", "J", 0, slip_energy),
+    "timeTo100": Metric("0-100 km/h", "s", 2),
+    "highestSpeed": Metric("highest speed", "km/h", 1),
+    "brakingSpeed": Metric("braking from", "km/h", 1),
+    "stoppingDistance": Metric("stopping distance", "m", 2),
+    "shiftCount": Metric("shifts", "", 0),
+    "slipEnergy": Metric("slip energy", "J", 0),
+    # Each of these is that of the shift in which it is worst.
+    "shiftTime": Metric("longest shift", "s", 2),
+    "shiftDip": Metric("deepest dip, to", "%", 0),
+    "shiftSurge": Metric("highest surge, to", "%", 0),
+    "shiftJerk": Metric("hardest shift's jerk", "m/s³", 1),
+    "shiftFlare": Metric("largest flare", "rpm", 0),
+    "shiftTieUp": Metric("largest tie-up", "N·m", 0),
+    "shiftEnergy": Metric("hottest shift", "J", 0),
 }
 
 
@@ -115,12 +141,25 @@ def as_text(values: Mapping[str, float]) -> dict[str, str]:
     return {METRICS[name].label: METRICS[name].text(value) for name, value in values.items() if value}
 
 
-def needed(couplings: Iterable[str]) -> list[str]:
-    """The variables that `measure` reads, for a run that records nothing else."""
-    return ["Throttle", "Brake", "Speed", "Distance", "Gear", *(f"{name}.lossEnergy" for name in couplings)]
+def needed(manifest: Manifest, *, with_shifts: bool = False) -> list[str]:
+    """The variables that `measure` reads, for a run that records nothing else. The FMU may lack some."""
+    names = ["Throttle", "Brake", "Speed", "Distance", "Gear", *_losses(manifest)]
+    return list(dict.fromkeys(names + (shift_variables(manifest) if with_shifts else [])))
 
 
-def measure(results: Results, couplings: list[str]) -> dict[str, float]:
-    """Every metric that the run shows. `couplings` is `Parts.couplings`."""
-    values = {name: metric.measure(results, couplings) for name, metric in METRICS.items()}
-    return {name: value for name, value in values.items() if value is not None}
+def measure(results: Results, manifest: Manifest, *, with_shifts: bool = False) -> dict[str, float]:
+    """Every metric that the run shows. Those of its shifts need rows no more than about 10 ms apart."""
+    values = {
+        "timeTo100": time_to_speed(results),
+        "highestSpeed": highest_speed(results),
+        "brakingSpeed": braking_speed(results),
+        "stoppingDistance": stopping_distance(results),
+        "shiftCount": shift_count(results),
+        "slipEnergy": slip_energy(results, manifest),
+    }
+    found = {name: value for name, value in values.items() if value is not None}
+    for shift in shifts(results, manifest) if with_shifts and shift_variables(manifest) else ():
+        for name, value in shift_figures(shift).items():
+            if value is not None:
+                found[name] = (min if name == "shiftDip" else max)(value, found.get(name, value))
+    return {name: found[name] for name in METRICS if name in found}

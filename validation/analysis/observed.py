@@ -1,30 +1,30 @@
 """A run that was read after every substep, with all that is found from it."""
 
-import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 
-import numpy as np
-
-from halfshaft.model.language.component import Component
+from halfshaft.model.manifest import Manifest
 from halfshaft.validation.analysis.energy import EnergyAccount, energy_account
-from halfshaft.validation.analysis.events import Shift, Transition, shifts, transitions
-from halfshaft.validation.analysis.parts import Parts, parts_of
+from halfshaft.validation.analysis.events import Locking, Transition, transitions
+from halfshaft.validation.analysis.rows import row_at
+from halfshaft.validation.analysis.shifts import Shift, shifts
+from halfshaft.validation.analysis.tie_ups import Holds, TieUp, uncontrolled_tie_ups
 from halfshaft.validation.running.instance import Instance
 from halfshaft.validation.running.results import Results
 
-_REDUNDANT = re.compile(r"^(WheelAngle|WheelLocked|TireTorqueApplied|BrakeRequest)_|\.powerLoss$")
+#: What a close-up can show.
+Event = Shift | Transition | Locking | TieUp
 
 
 @dataclass(frozen=True)
 class Observed:
     fmu: Instance  # for its parameters
-    components: Mapping[str, Component]
-    parts: Parts
+    manifest: Manifest
     results: Results
     account: EnergyAccount
     shifts: list[Shift]
     transitions: list[Transition]
+    #: Between elements that no gearbox works. A shift has its own.
+    overlaps: list[TieUp]
 
     def sticks(self, kind: str) -> list[Transition]:
         return [event for event in self.transitions if event.kind == kind and event.sticks]
@@ -33,18 +33,25 @@ class Observed:
         return [event for event in self.transitions if event.kind == kind and not event.sticks]
 
     def row(self, time: float) -> int:
-        """The last row at or before that time."""
-        return max(0, int(np.searchsorted(self.results.time, time + 1e-9)) - 1)
+        return row_at(self.results.time, time)
 
 
 def worth_recording(fmu: Instance) -> list[str]:
     """The inputs and outputs, without those that only repeat others or that no scenario sets."""
-    return [name for name in fmu.names("input") + fmu.names("output") if not _REDUNDANT.search(name)]
+    of_wheels = ("WheelAngle", "WheelLocked", "TireTorqueApplied", "BrakeRequest")
+    redundant = {f"{kind}_{wheel}" for kind in of_wheels for wheel in fmu.manifest.wheels}
+    redundant |= {f"{name}.powerLoss" for name in fmu.manifest.account.lost}
+    return [name for name in fmu.names("input") + fmu.names("output") if name not in redundant]
 
 
-def observe(fmu: Instance, components: Mapping[str, Component], results: Results) -> Observed:
-    parts = parts_of(fmu)
-    account = energy_account(results)
+def observe(fmu: Instance, results: Results, holds: Holds | None = None) -> Observed:
+    manifest = fmu.manifest
     return Observed(
-        fmu, components, parts, results, account, shifts(results, parts), transitions(results, parts)
+        fmu,
+        manifest,
+        results,
+        energy_account(results, manifest),
+        shifts(results, manifest),
+        transitions(results, manifest),
+        list(uncontrolled_tie_ups(results, manifest, holds)) if holds else [],
     )

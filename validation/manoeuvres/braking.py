@@ -18,9 +18,11 @@ BRAKE_RAMP = 2.0  # s
 
 def _braking(seen: Observed) -> Iterator[Check]:
     yield at_rest(seen)
-    results = seen.results
-    braked = [wheel for wheel in seen.parts.wheels if results[f"{wheel}.brakeCapacity"][-1] > 0]
-    turning = [wheel for wheel in braked if results[f"WheelSpeed_{wheel}"][-1] != 0]
+    results, brakes = seen.results, seen.manifest.frictions
+    braked = [
+        wheel for wheel in seen.manifest.wheels if wheel in brakes and results[brakes[wheel].capacity][-1] > 0
+    ]
+    turning = [wheel for wheel in braked if results[brakes[wheel].slip][-1] != 0]
     locks: dict[str, float] = {}
     for event in seen.sticks("brake"):
         locks.setdefault(event.element, event.time)
@@ -30,13 +32,13 @@ def _braking(seen: Observed) -> Iterator[Check]:
 
 
 def _wheel_lock_and_declutching(seen: Observed) -> list[Transition]:
-    releases = [e for e in seen.releases("clutch") if e.element in seen.parts.launch_clutches]
+    releases = [e for e in seen.releases("clutch") if e.element in seen.manifest.launch_clutches]
     return seen.sticks("brake")[:1] + [event for event in releases if _under_load(seen, event)][-1:]
 
 
 def _under_load(seen: Observed, release: Transition) -> bool:
     """Whether a clutch was pulled loose, and not just opened for a shift."""
-    return bool(seen.results[f"{release.element}.slip"][seen.row(release.time)])
+    return bool(seen.results[seen.manifest.frictions[release.element].slip][seen.row(release.time)])
 
 
 @scenario(Expectation(_braking, _wheel_lock_and_declutching), *CAR)

@@ -5,13 +5,12 @@ from collections.abc import Callable
 
 from halfshaft.model.base.constants import FOLLOW_REQUEST, GRAVITY, RPM
 from halfshaft.validation.analysis.metrics import STOPPED
-from halfshaft.validation.analysis.parts import (
-    Parts,
+from halfshaft.validation.analysis.ratings import (
     gearing,
     rated_torque,
     ratios,
     redline_rpm,
-    shift_point,
+    shift_points,
     start_in,
 )
 from halfshaft.validation.running.instance import Instance
@@ -23,6 +22,7 @@ DYNAMOMETER_STEP = 0.05  # s between changes of the road's tilt
 _SHIFT_UP_AT = 0.92  # of the redline, at full throttle
 _LIGHT_SHIFT_UP_AT = 0.55  # and at none
 _LANDING = 0.75  # a downshift lands below this share of the upshift point, so the driver does not hunt
+_SURE_KICKDOWN = 0.4  # of the redline, where the shift points are not known
 _SHIFT_PAUSE = 1.0  # s
 _LAUNCH_BAND = 0.2  # the clutch is let in over this share of the range from idle to redline
 _PATIENCE = 3.0  # s in which the speed must rise by
@@ -39,32 +39,34 @@ def _clamp(value: float, low: float = 0.0, high: float = 1.0) -> float:
 class Driver:
     """The methods that return `Steps` are pieces of a script: use them with `yield from`."""
 
-    def __init__(self, fmu: Instance, parts: Parts) -> None:
+    def __init__(self, fmu: Instance) -> None:
         self.fmu = fmu
-        self.parts = parts
-        self.gearbox = parts.gearboxes[0] if parts.gearboxes else ""
+        self.manifest = manifest = fmu.manifest
+        self.gearbox = manifest.gearbox
         self._ratios = ratios(fmu, self.gearbox)
         self._gearing = gearing(fmu, self.gearbox)
         self.top_gear = len(self._ratios)
-        unit = parts.power_units[0] if parts.power_units else ""
+        unit = manifest.power_unit
+        self._unit_speed = unit.speed if unit else ""
         self.redline = redline_rpm(fmu, unit) * RPM
-        self.idle = fmu.get(f"{unit}.idleRpm") * RPM
+        self.idle = fmu.get(unit.idle_rpm) * RPM if unit else 0.0
         self.throttle = 0.0
         self.brake = 0.0
-        self.shifts = bool(self.gearbox) and not parts.automatic  # whether the driver chooses the gears
+        self.shifts = bool(self.gearbox) and not manifest.automatic  # whether the driver chooses the gears
         self._gear = 1
         self._shifted_at = -math.inf
-        self._works_clutch = bool(parts.engines) and any(
-            fmu.get(f"{name}.clutchBiteRpm", 1) == 0 for name in parts.clutches
-        )
-        self._lifts = f"{self.gearbox}.oldClutchTorque" not in fmu  # a dual clutch shifts under load
+        self._works_clutch = any(fmu.get(each.bite_rpm, 1) == 0 for each in manifest.launchers.values())
+        self._lifts = not (self.gearbox and self.gearbox.overlaps)
         self._clutch_travel = 0.0
         self._shift_gap = math.inf  # rad/s from the input's speed to the nearer shift point
+        #: The inputs that stand for a power unit's pedal: each at full throttle forwards, and backwards.
         self._requests = {
-            unit: rated_torque(fmu, unit)
-            for unit in parts.power_units
-            if (port := fmu.ports.get(f"{unit}.torqueRequest")) and port.causality == "input"
+            unit.throttle: (1.0, 1.0) for unit in manifest.power_units.values() if unit.throttle
         }
+        for unit in manifest.power_units.values():
+            if unit.torque_request:
+                rated = rated_torque(fmu, unit)
+                self._requests[unit.torque_request] = rated, -rated if unit.kind == "motor" else rated
         if self.shifts:
             start_in(fmu, max(1, int(fmu["InitialGear"])))
         self.select(int(fmu["InitialGear"]) if self.shifts else 1)
@@ -76,22 +78,27 @@ class Driver:
     @property
     def input_speed(self) -> float:
         """What the gear asks of the power unit."""
-        return abs(self.fmu[f"{self.gearbox}.inputSpeed"]) / self._gearing
+        return abs(self.fmu[self.gearbox.asked_speed]) / self._gearing if self.gearbox else 0.0
+
+    @property
+    def engagement(self) -> float:
+        return self.fmu[self.gearbox.engagement] if self.gearbox else 1.0
 
     @property
     def in_gear(self) -> bool:
-        return self.fmu.get(f"{self.gearbox}.engagement", 1) >= 1
+        return self.engagement >= 1
 
     @property
     def kickdown_speed(self) -> float:
         """An input speed, rad/s, below which full throttle must leave the present gear; 0 in first."""
         gear = int(self.fmu["Gear"])
-        if gear < 2:
+        if gear < 2 or not self.gearbox:
             return 0.0
-        down = shift_point(self.fmu, self.gearbox, "Down", gear, self.redline / RPM)
-        up = shift_point(self.fmu, self.gearbox, "Up", gear - 1, self.redline / RPM)
-        landing = up * self._ratios[gear - 1] / self._ratios[gear - 2]
-        return min(down, landing / self.fmu.get(f"{self.gearbox}.shiftMargin", 1)) * RPM
+        points, below = (shift_points(self.fmu, self.gearbox, each) for each in (gear, gear - 1))
+        if not (points and below and self.gearbox.schedule):
+            return _SURE_KICKDOWN * self.redline
+        landing = below[1] * self._ratios[gear - 1] / self._ratios[gear - 2]
+        return min(points[0], landing / self.fmu.get(self.gearbox.schedule.margin, 1)) * RPM
 
     def select(self, gear: int) -> None:
         self._gear = gear
@@ -103,13 +110,13 @@ class Driver:
         self.shifts = False
         self.select(gear)
         start_in(self.fmu, gear)
-        if self.parts.automatic:
+        if self.manifest.automatic:
             self.fmu["Selector"] = FOLLOW_REQUEST
 
     def grip(self, factor: float, wheels: list[str] | None = None) -> None:
-        for wheel in self.parts.wheels if wheels is None else wheels:
-            if f"Grip_{wheel}" in self.fmu:
-                self.fmu[f"Grip_{wheel}"] = factor
+        for wheel in self.manifest.wheels if wheels is None else wheels:
+            if grip := self.manifest.wheels[wheel].grip:
+                self.fmu[grip] = factor
 
     def drive(
         self,
@@ -183,7 +190,7 @@ class Driver:
 
     def _speed_at_redline(self) -> float:
         """In the present gear, m/s; a guess where there is nothing to tell it from."""
-        turning = self.input_speed if self.gearbox else 0.0
+        turning = self.input_speed
         return self.redline * self.speed / turning if self.redline and turning > 1 else 20.0
 
     def press(self, throttle: float, brake: float = 0.0) -> float:
@@ -194,9 +201,8 @@ class Driver:
             self._clutch_travel = self.fmu["ClutchPedal"] = self._clutch_pedal(throttle)
         if throttle != self.throttle:
             self.throttle = self.fmu["Throttle"] = throttle
-            for unit, rated in self._requests.items():
-                backwards = self._gear < 0 and unit in self.parts.motors
-                self.fmu[f"{unit}.torqueRequest"] = throttle * (-rated if backwards else rated)
+            for request, full in self._requests.items():
+                self.fmu[request] = throttle * full[self._gear < 0]
         if brake != self.brake and "Brake" in self.fmu:
             self.brake = self.fmu["Brake"] = brake
         return REACTION
@@ -205,9 +211,8 @@ class Driver:
         """Chooses the gear, and returns the throttle: during a shift, only enough to match speeds."""
         self._shift_gap = 0.0
         if self.fmu.time < self._shifted_at + 2 * _SHIFT_PAUSE and not self.in_gear and self._lifts:
-            shortfall = self.input_speed - self.fmu[f"{self.parts.power_units[0]}.speed"]
-            engaged = self.fmu[f"{self.gearbox}.engagement"]
-            return min(throttle, max(_clamp(shortfall / (0.03 * self.redline)), engaged))
+            shortfall = self.input_speed - self.fmu[self._unit_speed]
+            return min(throttle, max(_clamp(shortfall / (0.03 * self.redline)), self.engagement))
         gear, speed = self._gear, self.input_speed
         up_at = self.redline * (_LIGHT_SHIFT_UP_AT + (_SHIFT_UP_AT - _LIGHT_SHIFT_UP_AT) * throttle)
         below_up = up_at - speed if gear < self.top_gear and not brake else math.inf
@@ -222,7 +227,7 @@ class Driver:
 
     def _clutch_pedal(self, throttle: float) -> float:
         """Lets the clutch in as the engine's speed rises, and presses it before the engine would stall."""
-        engine = self.fmu[f"{self.parts.engines[0]}.speed"]
+        engine = self.fmu[self._unit_speed]
         if not throttle and (not self.gearbox or self.input_speed < self.idle):
             return 1.0
         return 1 - _clamp((engine - self.idle) / (_LAUNCH_BAND * (self.redline - self.idle)))

@@ -1,7 +1,6 @@
 """Plain driving: forwards, backwards, at a steady speed, off the throttle, and with no driver."""
 
 import itertools
-import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,7 +10,6 @@ from halfshaft.validation.analysis.events import Transition
 from halfshaft.validation.analysis.findings import Check
 from halfshaft.validation.analysis.metrics import KMH
 from halfshaft.validation.analysis.observed import Observed
-from halfshaft.validation.analysis.parts import Parts
 from halfshaft.validation.manoeuvres.driver import Driver
 from halfshaft.validation.manoeuvres.expectations import (
     at_rest,
@@ -24,18 +22,23 @@ from halfshaft.validation.running.runner import Steps
 
 CRUISE_SECONDS = 30.0
 _CRUISE_TOLERANCE = 2 * KMH
-_REGENERATION = re.compile(r"\.regen(Torque|Curve\[\d+,2])$")  # a motor's parameter, or its controller's
+
+
+def _reverses(fmu: Instance) -> bool:
+    """By a reverse gear, or by a motor that turns backwards."""
+    manifest = fmu.manifest
+    by_motor = any(unit.reverses for unit in manifest.power_units.values())
+    boxes = manifest.drive_gearboxes.values()
+    if not boxes or (by_motor and not manifest.engines):
+        return by_motor
+    return all(box.reverses and fmu.get(box.reverse, 1) for box in boxes)
+
+
 _MOTOR = Need(
     "an electric motor that regenerates",
-    lambda fmu, parts: bool(parts.motors) and any(fmu[n] for n in fmu.ports if _REGENERATION.search(n)),
+    lambda fmu: bool(fmu.manifest.motors) and any(fmu[name] for name in fmu.manifest.regeneration),
 )
-_REVERSE = Need(
-    "a reverse gear",
-    lambda fmu, parts: (
-        "GearRequest" in fmu
-        and (not parts.engines or all(fmu.get(f"{gearbox}.reverse", 1) for gearbox in parts.gearboxes))
-    ),
-)
+_REVERSE = Need("a reverse gear", _reverses)
 
 
 def _drive(seen: Observed) -> Iterator[Check]:
@@ -78,7 +81,7 @@ def cruise(driver: Driver) -> Steps:
 
 def _regeneration(seen: Observed) -> Iterator[Check]:
     lifted = int(np.flatnonzero(seen.results["Throttle"] > 0)[-1])
-    works = (seen.account.work[motor] for motor in seen.parts.motors if motor in seen.account.work)
+    works = (seen.account.work[motor] for motor in seen.manifest.motors if motor in seen.account.work)
     recovered = float(sum(work[lifted] - work[-1] for work in works))
     stored = seen.account.total(seen.account.stored)
     released = float(stored[lifted] - stored[-1])
@@ -115,7 +118,7 @@ def _first_of_each_kind(seen: Observed) -> list[Transition]:
     return list({(event.kind, event.sticks): event for event in reversed(seen.transitions)}.values())[::-1]
 
 
-def _hands_off(_fmu: Instance, _parts: Parts) -> Steps:
+def _hands_off(_: Instance) -> Steps:
     return itertools.repeat(1.0)
 
 

@@ -1,6 +1,6 @@
 """Checks that several scenarios share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 
@@ -21,7 +21,7 @@ def no_hunting(gear_steps: Sequence[int]) -> Check:
 
 
 def steady_gears(seen: Observed, since: float = 0.0) -> Iterator[Check]:
-    if seen.parts.automatic:
+    if seen.manifest.automatic:
         yield no_hunting([shift.to_gear - shift.from_gear for shift in seen.shifts if shift.time >= since])
 
 
@@ -41,6 +41,6 @@ def held(seen: Observed, claim: str) -> Check:
     return Check(claim, moved < HELD, f"moves {moved:.2g} m")
 
 
-def lock_ups(seen: Observed, names: list[str]) -> list[Transition]:
+def lock_ups(seen: Observed, names: Collection[str]) -> list[Transition]:
     """The first stick of any of these."""
     return [event for event in seen.transitions if event.sticks and event.element in names][:1]

@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from halfshaft.model.base.errors import InputError, Place
-from halfshaft.validation.analysis.events import Event
 from halfshaft.validation.analysis.findings import Check
-from halfshaft.validation.analysis.observed import Observed
-from halfshaft.validation.analysis.parts import Parts, parts_of
+from halfshaft.validation.analysis.observed import Event, Observed
 from halfshaft.validation.manoeuvres.driver import Driver
 from halfshaft.validation.running.instance import Instance
 from halfshaft.validation.running.runner import Script, Steps
@@ -18,7 +16,7 @@ from halfshaft.validation.running.runner import Script, Steps
 @dataclass(frozen=True)
 class Need:
     what: str
-    met: Callable[[Instance, Parts], bool]
+    met: Callable[[Instance], bool]
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,7 @@ class Expectation:
 class Scenario:
     name: str
     summary: str
-    steps: Callable[[Instance, Parts], Steps]
+    steps: Script
     needs: tuple[Need, ...]
     expectation: Expectation
     seconds: float = math.inf  # when to stop one that never ends by itself
@@ -44,21 +42,20 @@ class Scenario:
 
     def lacks(self, fmu: Instance) -> str | None:
         """What the FMU would need for this scenario to apply."""
-        parts = parts_of(fmu)
-        return next((need.what for need in self.needs if not need.met(fmu, parts)), None)
+        return next((need.what for need in self.needs if not need.met(fmu)), None)
 
     def script(self, fmu: Instance) -> Script:
         if lacking := self.lacks(fmu):
             usable = ", ".join(name for name, other in Scenario.registry.items() if not other.lacks(fmu))
             cause = f"the scenario {self.name} needs {lacking}; give --input, or choose from: {usable}"
             raise InputError(Place(fmu.name), cause)
-        parts = parts_of(fmu)
-        return lambda fmu: self.steps(fmu, parts)
+        return self.steps
 
 
-_BODY = Need("a vehicle: wheels, and an FMU built with --vehicle", lambda _, parts: parts.vehicle)
+_BODY = Need("a vehicle: wheels, and an FMU built with --vehicle", lambda fmu: fmu.manifest.vehicle)
 THROTTLE = Need(
-    "a power unit on the throttle", lambda fmu, parts: "Throttle" in fmu and bool(parts.power_units)
+    "a power unit on the throttle",
+    lambda fmu: "Throttle" in fmu.names("input") and bool(fmu.manifest.power_units),
 )
 CAR = (_BODY, THROTTLE)
 
@@ -68,6 +65,6 @@ def scenario(expectation: Expectation, *needs: Need) -> Callable[[Callable[[Driv
 
     def named(steps: Callable[[Driver], Steps]) -> Scenario:
         name, summary = steps.__name__.replace("_", "-"), steps.__doc__ or ""
-        return Scenario(name, summary, lambda fmu, parts: steps(Driver(fmu, parts)), needs, expectation)
+        return Scenario(name, summary, lambda fmu: steps(Driver(fmu)), needs, expectation)
 
     return named

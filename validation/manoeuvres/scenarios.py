@@ -1,7 +1,6 @@
 """The named drives. Each starts from rest and finds its own speeds, so it suits any vehicle."""
 
 from halfshaft.model.base.errors import InputError, Place, suggest
-from halfshaft.validation.analysis.parts import parts_of
 from halfshaft.validation.manoeuvres import braking, driving, hills, shifting, starting, traction
 from halfshaft.validation.manoeuvres.scenario import THROTTLE
 from halfshaft.validation.manoeuvres.scenario import Scenario as Scenario
@@ -36,7 +35,6 @@ def scenario_named(name: str) -> Scenario:
 
 def usual_scenario(fmu: Instance) -> Scenario:
     """The first of drive, full-throttle and free that the model's parts allow."""
-    parts = parts_of(fmu)
-    if not THROTTLE.met(fmu, parts):
+    if not THROTTLE.met(fmu):
         return SCENARIOS["free"]
-    return SCENARIOS["drive" if parts.wheels else "full-throttle"]
+    return SCENARIOS["drive" if fmu.manifest.wheels else "full-throttle"]

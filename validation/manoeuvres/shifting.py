@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from halfshaft.model.base.constants import RPM
-from halfshaft.validation.analysis.events import Shift
 from halfshaft.validation.analysis.findings import Check
-from halfshaft.validation.analysis.metrics import first
 from halfshaft.validation.analysis.observed import Observed
-from halfshaft.validation.analysis.parts import gearing, ratios, redline_rpm, shift_point
+from halfshaft.validation.analysis.ratings import gearing, redline_rpm, shift_points
+from halfshaft.validation.analysis.rows import first
+from halfshaft.validation.analysis.shifts import Shift
 from halfshaft.validation.manoeuvres.driver import Driver
 from halfshaft.validation.manoeuvres.expectations import (
     steady_gears,
@@ -22,8 +22,11 @@ _OVERSPEED = 1.05  # of the redline; the limiter has cut fully at 1.02
 _SHIFT_POINT_TOLERANCE = 0.01  # of the redline
 _KICKDOWN_DELAY = 0.5  # s, beyond any hold after the shift before
 _WHEELSPIN = 0.3  # a slip ratio well past a tire's peak
-_GEARS = Need("more than one gear", lambda fmu, parts: any(len(ratios(fmu, g)) > 1 for g in parts.gearboxes))
-_AUTOMATIC = Need("an automatic gearbox", lambda _, parts: parts.automatic)
+_GEARS = Need(
+    "more than one gear",
+    lambda fmu: any(len(box.ratios) > 1 for box in fmu.manifest.drive_gearboxes.values()),
+)
+_AUTOMATIC = Need("an automatic gearbox", lambda fmu: fmu.manifest.automatic)
 
 
 def _upshifts(seen: Observed) -> Iterator[Check]:
@@ -33,26 +36,28 @@ def _upshifts(seen: Observed) -> Iterator[Check]:
         f"top gear used: {seen.results['Gear'].max()}",
     )
     yield from steady_gears(seen)
-    unit, gearbox = seen.parts.power_units[0], seen.parts.gearboxes[0]
-    if not (redline := redline_rpm(seen.fmu, unit)):
+    (name, unit), gearbox = next(iter(seen.manifest.power_units.items())), seen.manifest.gearbox
+    if not (gearbox and unit.speed and (redline := redline_rpm(seen.fmu, unit))):
         return
-    highest = float(seen.results[f"{unit}.speed"].max()) / RPM
-    claim = f"{unit} stays within {(_OVERSPEED - 1) * 100:.0f} % of its redline, {redline:.0f} rpm"
+    highest = float(seen.results[unit.speed].max()) / RPM
+    claim = f"{name} stays within {(_OVERSPEED - 1) * 100:.0f} % of its redline, {redline:.0f} rpm"
     yield Check(claim, highest <= _OVERSPEED * redline, f"reaches {highest:.0f} rpm")
+    asked = seen.results[gearbox.asked_speed] / gearing(seen.fmu, gearbox) / RPM
     offsets = [
-        seen.results[f"{gearbox}.inputSpeed"][seen.row(shift.time)] / gearing(seen.fmu, gearbox) / RPM
-        - shift_point(seen.fmu, gearbox, "Up", shift.from_gear, redline)
+        asked[seen.row(shift.time)] - points[1]
         for shift in seen.shifts
-        if shift.kind == "upshift" and shift.gearbox == gearbox
+        if shift.kind == "upshift"
+        and seen.manifest.gearboxes[shift.gearbox] is gearbox
+        and (points := shift_points(seen.fmu, gearbox, shift.from_gear))
     ]
-    if offsets and seen.parts.automatic:
+    if offsets and seen.manifest.automatic:
         passed = bool(min(offsets) >= -_SHIFT_POINT_TOLERANCE * redline)
         measured = f"the earliest is {min(offsets):+.0f} rpm from it, the latest {max(offsets):+.0f}"
         yield Check("No upshift comes before its shift point", passed, measured)
 
 
 def _shifts_in_wheelspin(seen: Observed) -> Iterator[str]:
-    slips = [seen.results[f"{tire}.slipRatio"] for tire in seen.parts.tires]
+    slips = [seen.results[name] for name in seen.manifest.slip_ratios]
     upshifts = [seen.row(shift.time) for shift in seen.shifts if shift.kind == "upshift"]
     spinning = sum(any(slip[row] > _WHEELSPIN for slip in slips) for row in upshifts)
     if spinning and not all(check.passed for check in steady_gears(seen)):
@@ -73,8 +78,8 @@ def _kickdowns(seen: Observed) -> tuple[float, list[Shift]]:
 
 def _kickdown(seen: Observed) -> Iterator[Check]:
     floored, shifts = _kickdowns(seen)
-    gearbox = seen.parts.gearboxes[0]
-    allowed = _KICKDOWN_DELAY + seen.fmu.get(f"{gearbox}.shiftTime") + seen.fmu.get(f"{gearbox}.shiftHold")
+    waits = seen.manifest.gearbox.waits if seen.manifest.gearbox else ()
+    allowed = _KICKDOWN_DELAY + sum(seen.fmu[name] for name in waits)
     gear = seen.results["Gear"][seen.row(floored)]
     if gear > 1:  # a schedule that ignores the throttle has already shifted down by itself
         delay = shifts[0].time - floored if shifts else np.inf

@@ -7,10 +7,10 @@ from functools import partial
 
 import numpy as np
 
+from halfshaft.model.manifest import Gearbox
 from halfshaft.validation.analysis import metrics
-from halfshaft.validation.analysis.energy import energy_account, energy_variables
-from halfshaft.validation.analysis.events import STUCK
-from halfshaft.validation.analysis.parts import Parts, ratios
+from halfshaft.validation.analysis.energy import energy_account
+from halfshaft.validation.analysis.rows import STUCK, shift_rows
 from halfshaft.validation.manoeuvres.driver import DYNAMOMETER_STEP, Driver
 from halfshaft.validation.running.instance import Instance
 from halfshaft.validation.running.results import Column, Results
@@ -21,11 +21,8 @@ SUBSTEPS = (1 / 60, 0.004, 0.001, 0.00025)  # s
 _ROLLER_GRIP = 5.0
 #: Factors on the body's and the tires' parameters.
 _BALLASTED = {
-    "mass": 10,
-    "nominalLoad": 10,
-    "cgHeight": 0,
-    "rollingResistance": 0.1,
-    "rollingResistanceSpeed": 0.1,
+    "body": {"mass": 10, "testMass": 10, "cgHeight": 0},
+    "tire": {"nominalLoad": 10, "rollingResistance": 0.1, "rollingResistanceSpeed": 0.1},
 }
 _COMMON_PERIOD = 0.2  # s; the driver makes a decision at each multiple of this, at every substep
 _FASTEST = 110.0  # m/s
@@ -69,21 +66,22 @@ class SubstepRun:
         return f"{self.substep * 1000:.3g} ms"
 
 
-def _strapped_down(fmu: Instance, parts: Parts) -> Driver:
+def _strapped_down(fmu: Instance) -> Driver:
     """Ballasted, so that no wheel spins and a slope can hold any pull, but with its own rolling resistance."""
-    driver = Driver(fmu, parts)
-    for name in fmu.names("parameter"):
-        if (key := name.rpartition(".")[2]) in _BALLASTED:
-            fmu[name] *= _BALLASTED[key]
+    driver = Driver(fmu)
+    for name, entry in fmu.manifest.components.items():
+        for key, factor in _BALLASTED.get(entry.role, {}).items():
+            if f"{name}.{key}" in fmu:
+                fmu[f"{name}.{key}"] *= factor
     driver.grip(_ROLLER_GRIP)
     return driver
 
 
-def shift_map(fmu: Instance, parts: Parts) -> list[ShiftPoint]:
+def shift_map(fmu: Instance, gearbox: Gearbox) -> list[ShiftPoint]:
     """At each throttle, the speed is swept up to top gear and back down."""
 
     def sweep(fmu: Instance, throttle: float, turned: list[float]) -> Steps:
-        driver = _strapped_down(fmu, parts)
+        driver = _strapped_down(fmu)
         yield from driver.on_dynamometer(
             _SHIFT_SWEEP, throttle, lambda: fmu["Gear"] >= driver.top_gear and driver.in_gear
         )
@@ -92,12 +90,11 @@ def shift_map(fmu: Instance, parts: Parts) -> list[ShiftPoint]:
             -_SHIFT_SWEEP, throttle, lambda: fmu["Gear"] <= 1 or driver.speed < 0.1
         )
 
-    points = []
+    points, asked = [], gearbox.asked_speed
     for throttle in THROTTLES:
         turned: list[float] = []
-        asked = f"{parts.gearboxes[0]}.inputSpeed"
         results = run(fmu, partial(sweep, throttle=throttle, turned=turned), record=["Gear", "Speed", asked])
-        for row in metrics.shift_rows(results["Gear"]):
+        for row in shift_rows(results["Gear"]):
             gears, rising = results["Gear"][row - 1 : row + 1].tolist(), results.time[row] <= turned[0]
             points.append(
                 ShiftPoint(
@@ -107,14 +104,14 @@ def shift_map(fmu: Instance, parts: Parts) -> list[ShiftPoint]:
     return points
 
 
-def tractive_force(fmu: Instance, parts: Parts) -> Iterator[ForceCurve]:
+def tractive_force(fmu: Instance) -> Iterator[ForceCurve]:
     """The tires' summed force at full throttle, in each gear, over a slow sweep of the speed."""
-    forces = [f"{tire}.force" for tire in parts.tires]
-    drags = [name for name in fmu.names("output") if name.endswith(".dragForce")]
-    slips = [f"{name}.slip" for name in parts.launch_clutches]
+    manifest = fmu.manifest
+    forces, drags = manifest.tire_forces, manifest.drag_forces
+    slips = [manifest.frictions[name].slip for name in manifest.launch_clutches]
 
     def sweep(fmu: Instance, gear: int) -> Steps:
-        driver = _strapped_down(fmu, parts)
+        driver = _strapped_down(fmu)
         driver.keep_gear(gear)
 
         def spent() -> bool:
@@ -125,7 +122,7 @@ def tractive_force(fmu: Instance, parts: Parts) -> Iterator[ForceCurve]:
 
         yield from driver.on_dynamometer(_FORCE_SWEEP, 1.0, spent)
 
-    gears = len(ratios(fmu, parts.gearboxes[0])) if parts.gearboxes else 0
+    gears = len(manifest.gearbox.ratios) if manifest.gearbox else 0
     for gear in range(1, max(1, gears) + 1):
         record = ["Speed", *forces, *drags, *slips]
         results = run(fmu, partial(sweep, gear=gear), step=DYNAMOMETER_STEP, record=record)
@@ -136,13 +133,13 @@ def tractive_force(fmu: Instance, parts: Parts) -> Iterator[ForceCurve]:
         yield ForceCurve(gear, results["Speed"], force, drag, np.abs(slip) > STUCK)
 
 
-def timed_drive(fmu: Instance, parts: Parts) -> Script:
+def timed_drive(fmu: Instance) -> Script:
     """A launch and a stop by the clock. Braking at a speed would turn small differences into large ones."""
-    trial = run(fmu, lambda fmu: Driver(fmu, parts).run_up(100 * metrics.KMH, seconds=20), record=[])
+    trial = run(fmu, lambda fmu: Driver(fmu).run_up(100 * metrics.KMH, seconds=20), record=[])
     seconds = _COMMON_PERIOD * math.ceil(trial.time[-1] / _COMMON_PERIOD + 0.5)
 
     def script(fmu: Instance) -> Steps:
-        driver = Driver(fmu, parts)
+        driver = Driver(fmu)
         yield from driver.drive(seconds, throttle=1)
         yield from driver.stop()
 
@@ -151,12 +148,12 @@ def timed_drive(fmu: Instance, parts: Parts) -> Script:
 
 def substep_sweep(fmu: Instance, script: Script, duration: float) -> Iterator[SubstepRun]:
     """The same drive at each substep, the finest last."""
-    speeds = [name for name in fmu.names("output") if name.endswith(".speed")]
-    record = [*metrics.needed([]), *speeds, *energy_variables(fmu)]
+    manifest = fmu.manifest
+    record = [*metrics.needed(manifest), *manifest.shafts.values(), *manifest.account.variables]
     for substep in SUBSTEPS:
         parameters = {"MaxSubstep": substep}
         results = run(fmu, script, step=substep, duration=duration, parameters=parameters, record=record)
-        yield SubstepRun(substep, results, energy_account(results).residual_share)
+        yield SubstepRun(substep, results, energy_account(results, manifest).residual_share)
 
 
 def difference(results: Results, reference: Results, variable: str) -> float:

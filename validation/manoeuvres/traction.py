@@ -1,58 +1,55 @@
 """Starts with one side on ice, which load the differentials."""
 
-import re
 from collections.abc import Iterator
 
 import numpy as np
 
+from halfshaft.model.manifest import Manifest
 from halfshaft.validation.analysis.differential_laws import not_loaded, obeys_its_law
 from halfshaft.validation.analysis.events import Locking
 from halfshaft.validation.analysis.findings import Check
 from halfshaft.validation.analysis.observed import Observed
-from halfshaft.validation.analysis.parts import Parts, axles, modes
 from halfshaft.validation.manoeuvres.driver import Driver
 from halfshaft.validation.manoeuvres.scenario import CAR, Expectation, Need, scenario
-from halfshaft.validation.running.instance import Instance
 from halfshaft.validation.running.runner import Steps
 
 ICE = 0.1  # of a tire's usual friction
 LOCKER_DELAY = 2.0  # s of wheelspin before the lockers engage
 LOCKING = ("locked", "spool")
-_LEFT = re.compile(r"^(L[FR]|[FR]L)\d*$|left", re.IGNORECASE)
 _LOCKED_SHARE = 0.05  # of the slip before a locker engaged
 _TWISTING = 0.1  # rad/s; an elastic lock still winds up and unwinds
 
 
-def lockers(fmu: Instance, parts: Parts) -> dict[str, tuple[int, int]]:
+def lockers(manifest: Manifest) -> dict[str, tuple[int, int]]:
     """For each differential that can be locked while running: a free mode and a locking one."""
     found = {}
-    for name in parts.differentials:
-        locks = [kind in LOCKING for kind in modes(fmu, name)]
-        if True in locks and False in locks:
+    for name, differential in manifest.differentials.items():
+        locks = [kind in LOCKING for kind in differential.types]
+        if differential.mode and True in locks and False in locks:
             found[name] = (locks.index(False), locks.index(True))
     return found
 
 
-def icy_side(fmu: Instance, parts: Parts) -> list[str]:
-    """The wheels on each axle differential's output1, and of the others those that are named as left."""
-    sides = axles(fmu, parts).values()
+def icy_side(manifest: Manifest) -> list[str]:
+    """The wheels on each axle differential's output1, and of the others those on the left."""
+    sides = [axle.wheels for axle in manifest.axles.values()]
     driven = [wheel for first, second in sides for wheel in first + second]
-    others = [wheel for wheel in parts.wheels if wheel not in driven and _LEFT.search(wheel)]
+    others = [name for name, wheel in manifest.wheels.items() if name not in driven and wheel.side == "left"]
     return [wheel for first, _ in sides for wheel in first] + others
 
 
-_DIFFERENTIAL = Need("a differential", lambda _, parts: bool(parts.differentials))
-_LOCKER = Need("a differential with a locker", lambda fmu, parts: bool(lockers(fmu, parts)))
+_DIFFERENTIAL = Need("a differential", lambda fmu: bool(fmu.manifest.differentials))
+_LOCKER = Need("a differential with a locker", lambda fmu: bool(lockers(fmu.manifest)))
 
 
 def _split_grip(seen: Observed) -> Iterator[Check]:
-    for name in seen.parts.differentials:
-        if not not_loaded(seen.components[name], seen.results):
-            yield obeys_its_law(seen.components[name], seen.fmu, seen.results)
+    for name in seen.manifest.differentials:
+        if not not_loaded(name, seen.fmu, seen.results):
+            yield obeys_its_law(name, seen.fmu, seen.results)
 
 
 def _unloaded(seen: Observed) -> list[str | None]:
-    return [not_loaded(seen.components[name], seen.results) for name in seen.parts.differentials]
+    return [not_loaded(name, seen.fmu, seen.results) for name in seen.manifest.differentials]
 
 
 @scenario(
@@ -61,13 +58,13 @@ def _unloaded(seen: Observed) -> list[str | None]:
 def split_grip(driver: Driver) -> Steps:
     """A full-throttle start in first gear with one side on ice"""
     driver.keep_gear(1)
-    driver.grip(ICE, icy_side(driver.fmu, driver.parts))
+    driver.grip(ICE, icy_side(driver.manifest))
     yield from driver.drive(4, throttle=1)
 
 
 def _slips_before_locking(seen: Observed) -> dict[str, float]:
     row = seen.row(LOCKER_DELAY)
-    return {name: abs(float(seen.results[f"{name}.slip"][row])) for name in lockers(seen.fmu, seen.parts)}
+    return {name: abs(float(seen.results[f"{name}.slip"][row])) for name in lockers(seen.manifest)}
 
 
 def _idle_lockers(seen: Observed) -> list[str]:
@@ -98,8 +95,8 @@ def _hardest_locking(seen: Observed) -> list[Locking]:
 def locker(driver: Driver) -> Steps:
     """Wheelspin with one side on ice, then the differentials are locked"""
     driver.keep_gear(1)
-    driver.grip(ICE, icy_side(driver.fmu, driver.parts))
+    driver.grip(ICE, icy_side(driver.manifest))
     for phase, seconds in enumerate((LOCKER_DELAY, 3)):
-        for name, choices in lockers(driver.fmu, driver.parts).items():
-            driver.fmu[f"{name}.mode"] = choices[phase]
+        for name, choices in lockers(driver.manifest).items():
+            driver.fmu[driver.manifest.differentials[name].mode] = choices[phase]
         yield from driver.drive(seconds, throttle=0.4)

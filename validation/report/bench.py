@@ -9,7 +9,6 @@ from matplotlib.figure import Figure
 
 from halfshaft.model.derivation.derive import Model
 from halfshaft.validation.analysis.findings import Picture, Section
-from halfshaft.validation.analysis.parts import Parts
 from halfshaft.validation.manoeuvres.scenarios import Scenario
 from halfshaft.validation.report.plots.style import save
 from halfshaft.validation.running.instance import Instance
@@ -20,7 +19,6 @@ from halfshaft.validation.running.results import write_table
 class Bench:
     model: Model
     fmu: Instance
-    parts: Parts
     substep: float  # s
     folder: Path  # takes the pictures and the data
     duration: float | None  # s, for a model that has no driver

@@ -13,7 +13,6 @@ from halfshaft.validation.analysis.differential_laws import TYPES, not_loaded, o
 from halfshaft.validation.analysis.findings import Check, Section
 from halfshaft.validation.analysis.metrics import KMH
 from halfshaft.validation.analysis.observed import observe, worth_recording
-from halfshaft.validation.analysis.parts import axles
 from halfshaft.validation.manoeuvres import studies
 from halfshaft.validation.manoeuvres.scenarios import SCENARIOS, usual_scenario
 from halfshaft.validation.report.bench import Bench
@@ -31,13 +30,13 @@ def derivation(bench: Bench, section: Section) -> None:
 
 def differential_types(bench: Bench, section: Section) -> None:
     """Builds the car again, with the axles' differentials switchable between all the types."""
-    names = list(axles(bench.fmu, bench.parts)) or bench.parts.differentials
+    names = list(bench.fmu.manifest.axles or bench.fmu.manifest.differentials)
     description = bench.model.description.copy()
     for name in names:
         description.set(f"{name}.diffType", list(TYPES))
     runs, failures = {}, []
     with tempfile.TemporaryDirectory(prefix="halfshaft-") as scratch:
-        model = build_for_running(description, path := Path(scratch, "types.fmu"), quietly=True)
+        build_for_running(description, path := Path(scratch, "types.fmu"), quietly=True)
         with opened(path) as fmu:
             for mode, kind in enumerate(TYPES):
                 parameters = {"MaxSubstep": bench.substep} | {f"{name}.mode": mode for name in names}
@@ -46,11 +45,11 @@ def differential_types(bench: Bench, section: Section) -> None:
                     fmu, script, step=bench.substep, parameters=parameters, record=worth_recording(fmu)
                 )
                 for name in names:
-                    if remark := not_loaded(model.components[name], results):
+                    if remark := not_loaded(name, fmu, results):
                         section.remarks.append(remark)
                     else:
-                        section.checks.append(obeys_its_law(model.components[name], fmu, results))
-                general = general_checks(observe(fmu, model.components, results))
+                        section.checks.append(obeys_its_law(name, fmu, results))
+                general = general_checks(observe(fmu, results))
                 failures += [f"{kind}: {c.claim}: {c.measured}" for c in general if not c.passed]
                 runs[kind] = results
     claim = "With each type, the checks on the solver, capacities, chatter and energy hold"
@@ -68,7 +67,8 @@ def differential_types(bench: Bench, section: Section) -> None:
 
 
 def shift_map(bench: Bench, section: Section) -> None:
-    points = studies.shift_map(bench.fmu, bench.parts)
+    gearbox = bench.fmu.manifest.gearbox
+    points = studies.shift_map(bench.fmu, gearbox) if gearbox else []
     wrong = [point for point in points if point.against_the_sweep]
     measured = f"shifts: {len(points)}, against the sweep: {len(wrong)}"
     if wrong:
@@ -81,7 +81,7 @@ def shift_map(bench: Bench, section: Section) -> None:
 
 
 def tractive_force(bench: Bench, section: Section) -> None:
-    curves = list(studies.tractive_force(bench.fmu, bench.parts))
+    curves = list(studies.tractive_force(bench.fmu))
     peaks = [float(curve.force.max(initial=0)) for curve in curves]
     measured = "up to " + ", ".join(f"{peak / 1000:.3g}" for peak in peaks) + " kN"
     section.checks.append(Check("It pulls in every gear", min(peaks) > 0, measured))
@@ -92,7 +92,7 @@ def tractive_force(bench: Bench, section: Section) -> None:
 
 def substeps(bench: Bench, section: Section) -> None:
     fmu, usual = bench.fmu, usual_scenario(bench.fmu)
-    script = studies.timed_drive(fmu, bench.parts) if usual.name == "drive" else usual.script(fmu)
+    script = studies.timed_drive(fmu) if usual.name == "drive" else usual.script(fmu)
     runs = list(studies.substep_sweep(fmu, script, bench.seconds(usual)))
     shares = [each.residual_share for each in runs]
     falls = all(fine < max(coarse, ROUNDING) for coarse, fine in pairwise(shares))
@@ -104,7 +104,7 @@ def substeps(bench: Bench, section: Section) -> None:
         )
     )
     finest = runs[-1].results
-    speeds = ["Speed"] if "Speed" in finest else [f"{name}.speed" for name in finest.ending(".speed")]
+    speeds = ["Speed"] if "Speed" in finest else list(fmu.manifest.shafts.values())
     if not speeds:
         return
     speed = max(speeds, key=lambda name: float(np.ptp(finest[name])))

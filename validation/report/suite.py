@@ -9,12 +9,11 @@ import numpy as np
 
 from halfshaft.model.base.errors import HalfshaftError, InputError
 from halfshaft.model.derivation.derive import Model
+from halfshaft.model.derivation.tie_ups import holding_test
 from halfshaft.validation.analysis import metrics
 from halfshaft.validation.analysis.checks import general_checks
-from halfshaft.validation.analysis.energy import energy_variables
 from halfshaft.validation.analysis.findings import Check, Section
 from halfshaft.validation.analysis.observed import observe, worth_recording
-from halfshaft.validation.analysis.parts import parts_of
 from halfshaft.validation.manoeuvres.scenarios import SCENARIOS, Scenario, usual_scenario
 from halfshaft.validation.report import study_sections
 from halfshaft.validation.report.bench import Bench
@@ -67,13 +66,13 @@ class Suite:
 
     def __init__(self, model: Model, fmu: Instance, folder: Path, duration: float | None = None) -> None:
         self.substep = float(np.clip(fmu["MaxSubstep"], *_SUBSTEP_RANGE))
-        self._bench = Bench(model, fmu, parts_of(fmu), self.substep, folder, duration)
+        self._bench = Bench(model, fmu, self.substep, folder, duration)
         self._main = usual_scenario(fmu)
         lacking = {name: scenario.lacks(fmu) for name, scenario in SCENARIOS.items()}
         self.skipped = {name: need for name, need in lacking.items() if need}
         if self._main.name == "free":
             trial = run(fmu, self._main.script(fmu), duration=self._bench.seconds(self._main))
-            if metrics.stands_still(trial):
+            if metrics.stands_still(trial, fmu.manifest):
                 self.skipped["free"] = "something that moves it: a source signal or an initial speed"
 
     def tasks(self) -> Iterator[Task]:
@@ -86,7 +85,7 @@ class Suite:
 
     def _scenario(self, scenario: Scenario, section: Section) -> None:
         bench, expectation = self._bench, scenario.expectation
-        fmu, parts, parameters = bench.fmu, bench.parts, {"MaxSubstep": self.substep}
+        fmu, manifest, parameters = bench.fmu, bench.fmu.manifest, {"MaxSubstep": self.substep}
         script, seconds = scenario.script(fmu), bench.seconds(scenario)
         results = run(
             fmu,
@@ -96,18 +95,18 @@ class Suite:
             parameters=parameters,
             record=worth_recording(fmu),
         )
-        seen = observe(fmu, bench.model.components, results)
+        seen = observe(fmu, results, holding_test(bench.model))
         account, section.shifts, section.transitions = seen.account, seen.shifts, seen.transitions
         section.checks += [*expectation.checks(seen), *general_checks(seen)]
         section.remarks += filter(None, expectation.remarks(seen))
         section.energy = [*account.entries(), ("residual", "", float(account.residual[-1]))]
         if scenario is self._main:
-            section.figures = metrics.as_text(metrics.measure(results, parts.couplings))
+            section.figures = metrics.as_text(metrics.measure(results, manifest, with_shifts=True))
 
         title = f"{fmu.name}: {section.name}"
-        close_ups = [close_up(event, results, parts, fmu.name) for event in expectation.events(seen)]
+        close_ups = [close_up(event, results, manifest, fmu.name) for event in expectation.events(seen)]
         if not (close_ups and scenario.name in _CLOSE_UP_ONLY):
-            bench.add_picture(section, "The whole run", overview(title, scenario.summary, results, parts))
+            bench.add_picture(section, "The whole run", overview(title, scenario.summary, results, manifest))
         kept = np.arange(len(results.time)) % round(USUAL_STEP / self.substep) == 0
         for number, shown in enumerate(close_ups, 1):
             bench.add_picture(section, shown.title, shown.figure, f"-close-up-{number}")
@@ -119,6 +118,6 @@ class Suite:
             bars = summaries.energy_bars(f"{title}, energy by component", account, roles)
             bench.add_picture(section, "The same by component", bars, "-energy-by-component")
         else:
-            results = results.without(energy_variables(fmu))
+            results = results.without(manifest.account.variables)
         section.data = f"{section.name}.csv"
         results.rows(kept).write_csv(bench.folder / section.data)

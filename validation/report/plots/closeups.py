@@ -2,21 +2,22 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
 from matplotlib.figure import Figure
 
-from halfshaft.model.base.constants import RPM
+from halfshaft.model.manifest import Manifest
 from halfshaft.validation.analysis.checks import energy_text
-from halfshaft.validation.analysis.events import Event, Friction, Locking, Shift, Transition, frictions
+from halfshaft.validation.analysis.events import Locking, Transition
 from halfshaft.validation.analysis.metrics import KMH
-from halfshaft.validation.analysis.parts import Parts
+from halfshaft.validation.analysis.observed import Event
+from halfshaft.validation.analysis.rows import spans
+from halfshaft.validation.analysis.shifts import Shift
+from halfshaft.validation.analysis.tie_ups import TieUp
+from halfshaft.validation.report.plots import shifts
+from halfshaft.validation.report.plots.elements import acceleration, against_capacity, element_in, slip_panel
 from halfshaft.validation.report.plots.overview import (
     drive_torques,
     engine_speeds,
-    lines,
     shaft_speeds,
-    shift_phases,
-    torque_label,
     wheel_speeds,
 )
 from halfshaft.validation.report.plots.style import (
@@ -26,9 +27,8 @@ from halfshaft.validation.report.plots.style import (
     Panel,
     Phase,
     over_time,
-    usual_sign,
 )
-from halfshaft.validation.running.results import Column, Results
+from halfshaft.validation.running.results import Results
 
 _LONGEST_SLIP = 4.0  # s of slipping shown ahead of a stick
 _LOCKING_TIME = 0.3  # s shown for an elastic lock to settle
@@ -47,37 +47,32 @@ class CloseUp:
     figure: Figure
 
 
-def close_up(event: Event, results: Results, parts: Parts, subject: str) -> CloseUp:
+def close_up(event: Event, results: Results, manifest: Manifest, subject: str) -> CloseUp:
     if isinstance(event, Shift):
-        title = f"{event.kind} from gear {event.from_gear} to {event.to_gear}"
+        title, note = (
+            f"{event.kind} from gear {event.from_gear} to {event.to_gear}",
+            shifts.caption(event, manifest),
+        )
         results = _around(results, event.time, event.finished)
-        panels, phases = _shift(event, results, parts)
+        panels, phases = shifts.shift_panels(event, results, manifest)
+    elif isinstance(event, TieUp):
+        title = f"{event.oncoming} closes while {event.offgoing} still holds"
+        note = f"From {event.time:.3f} to {event.until:.3f} s; they fight by up to {event.torque:.0f} N·m"
+        results = _around(results, event.time, event.until)
+        panels, phases = shifts.tie_up_panels(event, results, manifest)
     elif isinstance(event, Locking):
-        title = f"the locker of {event.element} engages"
+        title, note = f"the locker of {event.element} engages", f"At {event.time:.3f} s"
         results = _around(results, event.time, event.time + _LOCKING_TIME)
-        panels, phases = _locking(event, results, parts)
+        panels, phases = _locking(event, results, manifest)
     else:
-        title = _TITLES[event.kind][event.sticks].format(event.element)
+        title, note = _TITLES[event.kind][event.sticks].format(event.element), _figures(event)
         results = _around(results, max(event.slip_began, event.time - _LONGEST_SLIP), event.time)
-        panels, phases = _transition(event, results, parts)
-    figure = over_time(f"{subject}: {title}", _figures(event), results.time, panels, phases)
-    return CloseUp(title, results, figure)
+        panels, phases = _transition(event, results, manifest)
+    return CloseUp(title, results, over_time(f"{subject}: {title}", note, results.time, panels, phases))
 
 
-def _figures(event: Event) -> str:
-    if isinstance(event, Shift):
-        error = (
-            ""
-            if event.speed_error is None
-            else f"speed error on engaging {event.speed_error / RPM:+.0f} rpm, "
-        )
-        opened = (
-            f"Drive open for {event.interruption * 1000:.0f} ms" if event.interruption else "No interruption"
-        )
-        return f"{opened}, {error}slip energy {energy_text(event.slip_energy)}"
+def _figures(event: Transition) -> str:
     text = f"At {event.time:.3f} s"
-    if isinstance(event, Locking):
-        return text
     if event.sticks:
         text += f", after slipping for {event.time - event.slip_began:.3f} s"
     return text if event.slip_energy is None else f"{text}; slip energy {energy_text(event.slip_energy)}"
@@ -88,80 +83,35 @@ def _around(results: Results, start: float, end: float) -> Results:
     return results.between(start - margin, end + margin)
 
 
-def _shift(shift: Shift, results: Results, parts: Parts) -> tuple[list[Panel], list[Phase]]:
-    clutches = [element for element in frictions(results, parts) if element.kind == "clutch"]
-    clutches.sort(key=lambda clutch: (clutch.name != shift.gearbox, clutch.name not in parts.launchers))
-    torques = drive_torques(results, parts)
-    torques += [line for clutch in clutches[:1] for line in _against_capacity(clutch, parts)]
-    if old := lines(results, "{}.oldClutchTorque", [shift.gearbox], "old gear's clutch"):
-        carried, capacity = torques[-2:]
-        torques[-2:] = (
-            *old,
-            replace(carried, label="present gear's clutch"),
-            replace(capacity, label="its capacity"),
-        )
+def _locking(event: Locking, results: Results, manifest: Manifest) -> tuple[list[Panel], list[Phase]]:
+    element = element_in(results, manifest, event.element)
     return [
-        replace(engine_speeds(results, parts), height=1.9),
-        Panel("Torque (N·m)", torques, 1.7, least_span=1),
-        _acceleration(results),
-    ], shift_phases([shift])
-
-
-def _locking(event: Locking, results: Results, parts: Parts) -> tuple[list[Panel], list[Phase]]:
-    element = next(each for each in frictions(results, parts) if each.name == event.element)
-    return [
-        replace(wheel_speeds(results, parts), height=1.9),
-        Panel("Cross torque (N·m)", _against_capacity(element, parts), 1.7, least_span=1),
-        _slip(element),
-        _acceleration(results),
+        replace(wheel_speeds(results, manifest), height=1.9),
+        Panel("Cross torque (N·m)", against_capacity(element, manifest), 1.7, least_span=1),
+        slip_panel(element),
+        acceleration(results),
     ], [Phase("locker engaged", PALE_BLUE, [(event.time, float(results.time[-1]))])]
 
 
-def _slip(element: Friction) -> Panel:
-    return Panel(
-        "Slip (rad/s)", [Line("slip", element.slip * usual_sign(element.slip))], 1.0, least_span=0.01
-    )
-
-
-def _transition(event: Transition, results: Results, parts: Parts) -> tuple[list[Panel], list[Phase]]:
-    element = next(e for e in frictions(results, parts) if (e.name, e.kind) == (event.element, event.kind))
-    if event.kind == "clutch" and parts.power_units:
-        speeds = engine_speeds(results, parts)
-    elif parts.wheels:
-        speeds = wheel_speeds(results, parts)
+def _transition(event: Transition, results: Results, manifest: Manifest) -> tuple[list[Panel], list[Phase]]:
+    element = element_in(results, manifest, event.element)
+    if event.kind == "clutch" and manifest.power_units:
+        speeds = engine_speeds(results, manifest)
+    elif manifest.wheels:
+        speeds = wheel_speeds(results, manifest)
     else:
-        speeds = shaft_speeds(results)
-    driving = drive_torques(results, parts) if element.name in parts.launchers else []
+        speeds = shaft_speeds(results, manifest)
+    driving = drive_torques(results, manifest) if element.name in manifest.launchers else []
     panels = [
         replace(speeds, height=1.9),
-        Panel("Torque (N·m)", driving + _against_capacity(element, parts), 1.7, least_span=1),
+        Panel("Torque (N·m)", driving + against_capacity(element, manifest), 1.7, least_span=1),
     ]
     if event.kind != "brake":
-        panels.append(_slip(element))
+        panels.append(slip_panel(element))
     elif "Speed" in results:
         panels.append(Panel("Speed (km/h)", [Line("speed", results["Speed"] / KMH)], 1.0, least_span=0.1))
     slipping = ~element.stuck & (element.capacity > 0)
     return panels, [
-        Phase("slipping", PALE_YELLOW, _spans(results.time, slipping)),
-        Phase("stuck", PALE_BLUE, _spans(results.time, element.stuck)),
+        Phase("slipping", PALE_YELLOW, spans(results.time, slipping)),
+        Phase("stuck", PALE_BLUE, spans(results.time, element.stuck)),
     ]
-
-
-def _against_capacity(element: Friction, parts: Parts) -> list[Line]:
-    """A clutch's torque keeps its sign, which tells drive from overrun. The others' is only a direction."""
-    label = f"{element.name} brake" if element.kind == "brake" else torque_label(element.name, parts)
-    torque = element.torque * (1 if element.kind == "clutch" else usual_sign(element.torque))
-    return [Line(label, torque), Line(f"{label} capacity", element.capacity, is_limit=True)]
-
-
-def _acceleration(results: Results) -> Panel:
-    if "Speed" not in results:
-        return Panel("", [])
-    acceleration = np.gradient(results["Speed"], results.time)
-    return Panel("Accel. (m/s²)", [Line("accel", acceleration)], 1.0, least_span=0.2)
-
-
-def _spans(time: Column, holds: Column) -> list[tuple[float, float]]:
-    """Each row stands for the step that ends at its time."""
-    edges = np.flatnonzero(np.diff(holds[1:], prepend=False, append=False))
-    return [(float(time[start]), float(time[end])) for start, end in edges.reshape(-1, 2)]

@@ -1,17 +1,17 @@
 """A whole run on one page."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from halfshaft.model.base.constants import RPM
-from halfshaft.validation.analysis.events import Shift, shifts
+from halfshaft.model.manifest import Gearbox, Manifest
 from halfshaft.validation.analysis.metrics import KMH
-from halfshaft.validation.analysis.parts import Parts
+from halfshaft.validation.analysis.shifts import Shift, shift_variables, shifts
 from halfshaft.validation.report.plots.style import (
+    PALE_BLUE,
     PALE_GREY,
     PALE_YELLOW,
     Line,
@@ -20,92 +20,126 @@ from halfshaft.validation.report.plots.style import (
     energy_unit,
     over_time,
 )
-from halfshaft.validation.running.results import Results
+from halfshaft.validation.running.results import Column, Results
 
 _MOST_ROWS = 20_000
 _MOST_SHADED = 60  # shifts
 _PEDALS = {"Throttle": "throttle", "Brake": "brake", "Handbrake": "handbrake", "ClutchPedal": "clutch pedal"}
 
 
-def overview(title: str, note: str, results: Results, parts: Parts) -> Figure:
-    found = shifts(results, parts)
+_PHASE_COLOURS = {"drive open": PALE_GREY, "fill phase": PALE_GREY, "torque phase": PALE_BLUE}
+_UNITS = {"N.m": "N·m", "m/s2": "m/s²"}
+_ZERO_CELSIUS = 273.15  # K
+
+
+def drawn(manifest: Manifest) -> list[str]:
+    """The variables that `overview` reads. The FMU may lack some."""
+    names = ["Speed", "Gear", "Grade", *_PEDALS, *shift_variables(manifest), *manifest.shafts.values()]
+    names += [wheel.speed for wheel in manifest.wheels.values()]
+    names += [name for unit in manifest.power_units.values() for name in (unit.speed, unit.torque)]
+    names += [name for each in manifest.frictions.values() for name in (each.torque, each.temperature)]
+    names += [
+        name for each in manifest.converters.values() for name in (each.turbine_speed, each.turbine_torque)
+    ]
+    for box in manifest.drive_gearboxes.values():
+        names += [box.gear, box.ratio, box.asked_speed, box.gearing]
+    if not manifest.wheels:
+        names += [*(f"{name}.torque" for name in manifest.components), *manifest.account.lost.values()]
+    return [name for name in dict.fromkeys(names) if name]
+
+
+def overview(
+    title: str, note: str, results: Results, manifest: Manifest, extra: Sequence[str] = ()
+) -> Figure:
+    """The `extra` variables get a panel for each of their units."""
+    found = shifts(results, manifest) if shift_variables(manifest) else []
     phases = shift_phases(found if len(found) <= _MOST_SHADED else [])
     results = results.rows(slice(None, None, 1 + len(results.time) // _MOST_ROWS))
-    panels = _car(results, parts) if parts.wheels else _shafts(results)
+    panels = _car(results, manifest) if manifest.wheels else _shafts(results, manifest)
+    by_unit: dict[str, dict[str, str]] = {}
+    for name in extra:
+        by_unit.setdefault(_UNITS.get(results.units[name], results.units[name]), {})[name] = name
+    panels += [
+        Panel(unit or "No unit", lines(results, names), least_span=1e-9) for unit, names in by_unit.items()
+    ]
     return over_time(title, note, results.time, panels, phases)
 
 
 def shift_phases(found: Sequence[Shift]) -> list[Phase]:
-    opened = [(shift.time, shift.reengaged) for shift in found if shift.interruption]
-    closing = [(shift.reengaged, shift.finished) for shift in found]
-    return [Phase("drive open", PALE_GREY, opened), Phase("engaging", PALE_YELLOW, closing)]
+    spans: dict[str, list[tuple[float, float]]] = {}
+    for name, start, end in (phase for shift in found for phase in shift.phases):
+        spans.setdefault(name, []).append((start, end))
+    return [Phase(name, _PHASE_COLOURS.get(name, PALE_YELLOW), each) for name, each in spans.items()]
 
 
-def lines(
-    results: Results, pattern: str, names: list[str], label: str = "{}", scale: float = 1.0
-) -> list[Line]:
-    """A line for each name whose variable was recorded."""
-    found = [name for name in names if pattern.format(name) in results]
-    return [Line(label.format(name), results[pattern.format(name)] * scale) for name in found]
+def lines(results: Results, variables: Mapping[str, str], scale: float = 1.0) -> list[Line]:
+    """A line for each label whose variable was recorded."""
+    return [Line(label, results[name] * scale) for label, name in variables.items() if name in results]
 
 
 def road_speed(results: Results) -> Panel:
-    return Panel("Speed (km/h)", lines(results, "{}", ["Speed"], scale=1 / KMH), 1.15, least_span=1)
+    return Panel("Speed (km/h)", lines(results, {"speed": "Speed"}, 1 / KMH), 1.15, least_span=1)
 
 
-def engine_speeds(results: Results, parts: Parts) -> Panel:
-    units = lines(results, "{}.speed", parts.power_units, scale=1 / RPM)
-    inputs = [
-        _at_the_power_unit(line, _gearing(results, name))
-        for name in parts.gearboxes
-        for line in lines(results, "{}.inputSpeed", [name], "{} input", 1 / RPM)
-    ]
-    return Panel("Shaft speed (rpm)", units + _turbines(results, parts) + inputs, least_span=10)
-
-
-def _gearing(results: Results, gearbox: str) -> float:
-    return float(results[f"{gearbox}.gearing"][-1]) if f"{gearbox}.gearing" in results else 1.0
-
-
-def _at_the_power_unit(line: Line, gearing: float) -> Line:
-    """Behind a primary drive a speed is scaled, so that it still meets the engine's when the clutch locks."""
-    return (
-        line
-        if gearing in (0, 1)
-        else Line(f"{line.label} \N{MULTIPLICATION SIGN} {1 / gearing:.3g}", line.values / gearing)
-    )
-
-
-def _turbines(results: Results, parts: Parts) -> list[Line]:
-    """A converter reports its slip and speed ratio. Together they show which power unit its pump is on."""
-    found = []
-    gearings = dict.fromkeys([1.0, *(_gearing(results, name) for name in parts.gearboxes)])
-    for name in parts.converters:
-        for unit, gearing in product(parts.power_units, gearings):
-            pump = gearing * results[f"{unit}.speed"]
-            turbine = pump + results[f"{name}.slip"]
-            if np.allclose(turbine, pump * results[f"{name}.speedRatio"], atol=0.1):
-                found.append(_at_the_power_unit(Line("turbine", turbine / RPM), gearing))
+def unit_speeds(results: Results, manifest: Manifest) -> list[Line]:
+    """Of the power units and of the converters' turbines, rpm."""
+    found = lines(results, {name: unit.speed for name, unit in manifest.power_units.items()}, 1 / RPM)
+    for converter in manifest.converters.values():
+        found += lines(results, {"turbine": converter.turbine_speed}, 1 / RPM)
     return found
 
 
-def drive_torques(results: Results, parts: Parts) -> list[Line]:
-    """Of the power units, and of the converters' turbines."""
-    units = lines(results, "{}.torque", parts.power_units)
-    return units + lines(results, "{}.turbineTorque", parts.converters, "turbine")
+def at_the_power_unit(label: str, speed: Column, results: Results, box: Gearbox) -> Line:
+    """Behind a primary drive a speed is scaled, so that it still meets the engine's when the clutch locks."""
+    gearing = float(results[box.gearing][-1]) if box.gearing in results else 1.0
+    if gearing in (0, 1):
+        return Line(label, speed / RPM)
+    return Line(f"{label} \N{MULTIPLICATION SIGN} {1 / gearing:.3g}", speed / gearing / RPM)
 
 
-def torque_label(name: str, parts: Parts) -> str:
-    return "lock-up clutch" if name in parts.converters else name
+def engine_speeds(results: Results, manifest: Manifest) -> Panel:
+    boxes = manifest.drive_gearboxes
+    asked = [
+        at_the_power_unit(
+            f"asked by {name if len(boxes) > 1 else 'the gear'}", results[box.asked_speed], results, box
+        )
+        for name, box in boxes.items()
+    ]
+    return Panel("Shaft speed (rpm)", unit_speeds(results, manifest) + asked, least_span=10)
 
 
-def wheel_speeds(results: Results, parts: Parts) -> Panel:
-    return Panel("Wheel speed (rad/s)", merged(lines(results, "WheelSpeed_{}", parts.wheels)), least_span=0.1)
+def drive_torques(results: Results, manifest: Manifest) -> list[Line]:
+    """Of the power units, and what each converter passes on: through its fluid and its lock-up clutch together."""
+    found = lines(results, {name: unit.torque for name, unit in manifest.power_units.items()})
+    for name, converter in manifest.converters.items():
+        if converter.turbine_torque and name in manifest.frictions:
+            found.append(
+                Line(
+                    f"{name} output",
+                    results[converter.turbine_torque] + results[manifest.frictions[name].torque],
+                )
+            )
+    return found
 
 
-def shaft_speeds(results: Results) -> Panel:
-    names = [name for name in results.ending(".speed") if results.units[f"{name}.speed"] == "rad/s"]
-    return Panel("Speed (rad/s)", merged(lines(results, "{}.speed", names)), least_span=1e-3)
+def torque_label(name: str, manifest: Manifest) -> str:
+    return "lock-up clutch" if name in manifest.converters else name
+
+
+def wheel_speeds(results: Results, manifest: Manifest) -> Panel:
+    speeds = {name: wheel.speed for name, wheel in manifest.wheels.items()}
+    return Panel("Wheel speed (rad/s)", merged(lines(results, speeds)), least_span=0.1)
+
+
+def shaft_speeds(results: Results, manifest: Manifest) -> Panel:
+    return Panel("Speed (rad/s)", merged(lines(results, manifest.shafts)), least_span=1e-3)
+
+
+def temperatures(results: Results, manifest: Manifest) -> Panel:
+    """Of the clutches and brakes that warm noticeably."""
+    found = lines(results, {name: each.temperature for name, each in manifest.frictions.items()})
+    warmed = [Line(line.label, line.values - _ZERO_CELSIUS) for line in found if np.ptp(line.values) > 1]
+    return Panel("Temperature (°C)", merged(warmed), 1.1)
 
 
 def merged(candidates: list[Line]) -> list[Line]:
@@ -125,41 +159,42 @@ def _listed(labels: list[str]) -> str:
     return ", ".join(labels) if len(labels) <= 4 else f"{', '.join(labels[:2])} and {len(labels) - 2} more"
 
 
-def _car(results: Results, parts: Parts) -> list[Panel]:
+def _car(results: Results, manifest: Manifest) -> list[Panel]:
     def used(candidates: list[Line]) -> list[Line]:
         return [line for line in candidates if np.abs(line.values).max() > 1e-3]
+
+    def varying(candidates: list[Line]) -> list[Line]:
+        return [line for line in candidates if np.ptp(line.values)]
 
     pedals = [
         Line(label, results[name].clip(0, 1) * 100) for name, label in _PEDALS.items() if name in results
     ]
-    carried = [Line(torque_label(name, parts), results[f"{name}.torque"]) for name in parts.couplings]
-    ungeared = [name for name in parts.gearboxes if np.ptp(results[f"{name}.gear"]) == 0]
-    ratios = [line for line in lines(results, "{}.ratio", ungeared) if np.ptp(line.values)]
-    grade = [Line("grade", np.tan(line.values) * 100) for line in used(lines(results, "{}", ["Grade"]))]
-    gears = [line for line in lines(results, "{}", ["Gear"]) if np.ptp(line.values)]
-    crossing = merged(used(lines(results, "{}.crossTorque", parts.differentials)))
+    carried = {torque_label(name, manifest): manifest.frictions[name].torque for name in manifest.couplings}
+    stepless = {name: box.ratio for name, box in manifest.drive_gearboxes.items() if not box.ratios}
+    grade = [Line("grade", np.tan(line.values) * 100) for line in used(lines(results, {"grade": "Grade"}))]
+    crossing = {name: manifest.frictions[name].torque for name in manifest.differentials}
     return [
         road_speed(results),
-        engine_speeds(results, parts),
-        Panel("Gear", gears, 0.75, whole=True),
-        Panel("Ratio", ratios, 0.9),
-        Panel("Torque (N·m)", drive_torques(results, parts) + used(carried), least_span=1),
-        wheel_speeds(results, parts),
-        Panel("Cross torque (N·m)", crossing, 1.3, least_span=1),
+        engine_speeds(results, manifest),
+        Panel("Gear", varying(lines(results, {"gear": "Gear"})), 0.75, whole=True),
+        Panel("Ratio", varying(lines(results, stepless)), 0.9),
+        Panel("Torque (N·m)", drive_torques(results, manifest) + used(lines(results, carried)), least_span=1),
+        wheel_speeds(results, manifest),
+        Panel("Cross torque (N·m)", merged(used(lines(results, crossing))), 1.3, least_span=1),
+        temperatures(results, manifest),
         Panel("Pedal (%)", used(pedals), 0.75, extent=(-8, 108)),
         Panel("Grade (%)", grade, 0.7, least_span=2),
     ]
 
 
-def _shafts(results: Results) -> list[Panel]:
-    def every(signal: str, unit: str) -> list[Line]:
-        names = [name for name in results.ending(f".{signal}") if results.units[f"{name}.{signal}"] == unit]
-        return lines(results, f"{{}}.{signal}", names)
-
-    losses = [line for line in every("lossEnergy", "J") if line.values.any()]
+def _shafts(results: Results, manifest: Manifest) -> list[Panel]:
+    torques = {name: f"{name}.torque" for name in manifest.components}
+    torques = {name: variable for name, variable in torques.items() if results.units.get(variable) == "N.m"}
+    losses = [line for line in lines(results, manifest.account.lost) if line.values.any()]
     scale, unit = energy_unit(max((float(line.values.max()) for line in losses), default=0))
     return [
-        replace(shaft_speeds(results), height=2.2),
-        Panel("Torque (N·m)", every("torque", "N.m"), 1.8, least_span=1e-3),
+        replace(shaft_speeds(results, manifest), height=2.2),
+        Panel("Torque (N·m)", lines(results, torques), 1.8, least_span=1e-3),
+        temperatures(results, manifest),
         Panel(f"Energy lost ({unit})", [Line(line.label, line.values * scale) for line in losses]),
     ]

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import cycle, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +25,7 @@ BLUE, ORANGE, GREEN, RED, SKY, PURPLE = "#0072B2", "#E69F00", "#009E73", "#D55E0
 INK, GREY = "#222222", "#8A8A8A"
 COLOURS = (BLUE, RED, GREEN, ORANGE, SKY, PURPLE)
 #: Tints for shading a phase: pale enough for any line to show on them.
-PALE_GREY, PALE_YELLOW, PALE_BLUE = "#ECECEC", "#FCF4C8", "#DFF0FA"
+PALE_GREY, PALE_YELLOW, PALE_BLUE, PALE_RED = "#ECECEC", "#FCF4C8", "#DFF0FA", "#FBE3D6"
 _DASHES = ("-", "--", "-.", ":")
 
 WIDTH = 10.0  # in, as are the margins
@@ -65,6 +65,7 @@ class Line:
     label: str
     values: Column
     is_limit: bool = False  # the bound on the size of the line before it; drawn dashed
+    is_guide: bool = False  # what another line is heading for; drawn thin and grey
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,7 @@ class Panel:
     whole: bool = False  # the values are whole numbers
     least_span: float = 0.0  # keeps rounding noise from filling the panel
     extent: tuple[float, float] | None = None
+    reach: float = 8.0  # a limit more than this many times the other lines' size leaves the panel
 
 
 @dataclass(frozen=True)
@@ -86,8 +88,8 @@ class Phase:
 
 def pen(index: int) -> dict[str, Any]:
     """The colour and dashes of the line with this index."""
-    cycle, colour = divmod(index, len(COLOURS))
-    return {"color": COLOURS[colour], "linestyle": _DASHES[cycle % len(_DASHES)]}
+    lap, colour = divmod(index, len(COLOURS))
+    return {"color": COLOURS[colour], "linestyle": _DASHES[lap % len(_DASHES)]}
 
 
 def energy_unit(joules: float) -> tuple[float, str]:
@@ -162,44 +164,48 @@ def _shade(axes: Axes, phase: Phase) -> Any:
 
 
 def _draw(axes: Axes, time: Column, panel: Panel) -> list[Any]:
-    handles: list[Any] = []
-    signals = [line for line in panel.lines if not line.is_limit]
-    for index, line in enumerate(signals):
+    drawn: dict[int, Any] = {}
+    signals = [number for number, line in enumerate(panel.lines) if not (line.is_limit or line.is_guide)]
+    for index, number in enumerate(signals):
         # Earlier lines are wider, so that a line which another covers exactly still shows.
         width = 1.5 if len(signals) == 1 else float(np.interp(index, [0, len(signals) - 1], [2.4, 1.2]))
-        style = "steps-pre" if panel.whole else "default"
-        handles += axes.plot(
+        line, style = panel.lines[number], "steps-pre" if panel.whole else "default"
+        (drawn[number],) = axes.plot(
             time, line.values, label=line.label, linewidth=width, drawstyle=style, **pen(index)
         )
+    guides = [number for number, line in enumerate(panel.lines) if line.is_guide]
+    for number, dashes in zip(guides, cycle((":", "--", "-.")), strict=False):
+        line = panel.lines[number]
+        (drawn[number],) = axes.plot(
+            time, line.values, dashes, label=line.label, linewidth=1, color="#555555", zorder=1.5
+        )
     low, high = panel.extent or axes.get_ylim()
-    for carried, line in pairwise(panel.lines):
-        if line.is_limit:
-            # A capacity far above the torque must not flatten it: the line may leave the panel.
-            reach = 8 * max(abs(low), abs(high), panel.least_span)
-            extreme = 1.08 * float(np.where(line.values < reach, line.values, 0).max())
-            side = usual_sign(carried.values)
-            drawn = _draw_limit(
-                axes, time, line.label, side * np.minimum(line.values, 2 * reach), carried.values
-            )
-            handles += drawn if line.values.min() < reach else []
-            low, high = min(low, side * extreme), max(high, side * extreme)
+    reach = panel.reach * max(abs(low), abs(high), panel.least_span)
+    for number, (carried, line) in enumerate(pairwise(panel.lines), 1):
+        if line.is_limit and (line.values < reach).any():
+            side, colour = usual_sign(carried.values), drawn[number - 1].get_color()
+            limit = side * np.minimum(line.values, 2 * reach)
+            drawn[number] = _draw_limit(axes, time, Line(line.label, limit), carried.values, colour)
+            extreme = 1.08 * side * float(line.values[line.values < reach].max())
+            low, high = min(low, extreme), max(high, extreme)
     spare = max(0.0, panel.least_span - (high - low)) / 2
     axes.set_ylim(low - spare, high + spare)
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=panel.whole, steps=[1, 2, 5, 10]))
     axes.set_ylabel(panel.label)
-    return handles
+    return [drawn[number] for number in sorted(drawn)]
 
 
-def _draw_limit(axes: Axes, time: Column, label: str, limit: Column, carried: Column) -> list[Any]:
+def _draw_limit(axes: Axes, time: Column, limit: Line, carried: Column, colour: Any) -> Any:
     """Its mirror image is drawn too, but only if the torque reaches that."""
-    dashed: dict[str, Any] = {"label": label, "color": INK, "linewidth": 0.9, "linestyle": (0, (4, 3))}
-    if (np.isclose(carried, -limit, rtol=0.01) & (np.abs(carried) > 0.1 * np.abs(carried).max())).any():
-        axes.plot(time, -limit, **dashed)
-    return list(axes.plot(time, limit, **dashed))
+    dashed: dict[str, Any] = {"label": limit.label, "color": colour, "linewidth": 1, "linestyle": (0, (4, 3))}
+    sizable = np.abs(carried) > 0.1 * np.nanmax(np.abs(carried))
+    if (np.isclose(carried, -limit.values, rtol=0.01) & sizable).any():
+        axes.plot(time, -limit.values, **dashed)
+    return axes.plot(time, limit.values, **dashed)[0]
 
 
 def usual_sign(values: Column) -> int:
-    return 1 if values.max() >= -values.min() else -1
+    return 1 if np.nanmax(values, initial=0) >= -np.nanmin(values, initial=0) else -1
 
 
 def save(figure: Figure, path: Path) -> None:

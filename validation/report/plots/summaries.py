@@ -29,15 +29,17 @@ _KINDS = ("work in", "lost", "stored")
 _MEANINGS = {
     ("lost", "wheel"): "brake",
     ("lost", "body"): "air drag",
-    ("lost", "powerUnit"): "drag",
+    ("lost", "powerUnit"): "losses",
     ("work in", "body"): "grade",
 }
 
 
 def energy_history(title: str, account: EnergyAccount) -> Figure:
     scale, unit = energy_unit(account.put_in)
-    totals = zip(_KINDS, (account.work, account.lost, account.stored), strict=True)
-    panel = Panel(f"Energy ({unit})", [Line(kind, account.total(of) * scale) for kind, of in totals], 2.2)
+    kinds = account.kinds
+    panel = Panel(
+        f"Energy ({unit})", [Line(kind, account.total(kinds[kind]) * scale) for kind in _KINDS], 2.2
+    )
     residual = energy_text(float(np.abs(account.residual).max()))
     note = f"Work in minus energy lost and stored is never more than {residual}"
     return over_time(title, note, account.time, [panel])
