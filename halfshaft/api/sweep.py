@@ -15,9 +15,10 @@ from halfshaft.validation.running.runner import check_seconds
 from halfshaft.validation.running.settings import settings_of
 from halfshaft.validation.sweep.batch import Job, Outcome, check_free_inputs
 from halfshaft.validation.sweep.journal import Journal
+from halfshaft.validation.sweep.pool import check_workers
 from halfshaft.validation.sweep.table import FAILURE, Sweep, write_csv
 from halfshaft.validation.sweep.variants import Variant, axis_of, check_count, targets_of, variants_of
-from halfshaft.validation.sweep.workers import check_dask, outcomes
+from halfshaft.validation.sweep.workers import outcomes
 
 _UNFINISHED = "unfinished.csv"
 
@@ -47,7 +48,8 @@ def sweep(
     """
     axes = [axis_of(name, values) for name, values in vary.items()]
     check_count(axes, samples)
-    _check_options(duration, jobs, scheduler)
+    check_seconds("--duration", duration)
+    check_workers(jobs, scheduler)
     chosen = None if scenario is None else scenario_named(scenario)
     description, overrides = prepared(source, overrides)
     with tempfile.TemporaryDirectory(prefix="halfshaft-") as scratch:
@@ -98,16 +100,6 @@ def sweep(
     if output is not None:
         _write(result, Path(output))
     return result
-
-
-def _check_options(duration: float | None, jobs: int | None, scheduler: str | None) -> None:
-    check_seconds("--duration", duration)
-    if jobs is not None and jobs < 1:
-        raise InputError(Place(key="--jobs"), f"is {jobs}; it must be 1 or more")
-    if scheduler is not None:
-        if jobs is not None:
-            raise InputError(Place(), "--jobs and --scheduler both say where to run; give one of them")
-        check_dask()
 
 
 def _finals(fmu: Instance, asked: Sequence[str]) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from halfshaft.model.base.errors import HalfshaftError, InputError, notices
+from halfshaft.validation.running.scratch import is_out_of_room, tidy_on_termination
 
 #: Each is a module of this package with a function of the same name.
 COMMANDS = ("build", "simulate", "inspect", "validate", "sweep", "convert", "presets")
@@ -53,9 +54,16 @@ def main(arguments: list[str] | None = None) -> None:
     handler.setFormatter(logging.Formatter("notice: %(message)s"))
     notices.addHandler(handler)
     try:
-        application()(arguments, prog_name="halfshaft")
+        with tidy_on_termination():
+            application()(arguments, prog_name="halfshaft")
     except HalfshaftError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
+    except OSError as error:
+        if not is_out_of_room(error):
+            raise
+        file = error.filename or "a file"
+        print(f"error: {file} cannot be written: {error.strerror}; make room on its disk", file=sys.stderr)
+        sys.exit(1)
     finally:
         notices.removeHandler(handler)

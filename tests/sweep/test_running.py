@@ -6,7 +6,7 @@ import socket
 import pytest
 
 from halfshaft import InputError, sweep
-from halfshaft.validation.sweep import workers
+from halfshaft.validation.sweep import pool
 from tests.support import run_cli
 
 VARY = {"gearbox.finalDrive": "3:5:4", "body.mass": [-1, 1100, 1500]}
@@ -34,7 +34,7 @@ def test_a_dask_cluster_gives_the_serial_table_to_the_last_bit(car, serial):
 
 def test_a_scheduler_that_does_not_answer_is_bad_input(car, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr(workers, "_CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(pool, "_CONNECT_SECONDS", 0.2)
     with socket.socket() as deaf, pytest.raises(InputError, match="no Dask scheduler answers"):
         deaf.bind(("127.0.0.1", 0))
         sweep(car, VARY, scheduler=f"tcp://127.0.0.1:{deaf.getsockname()[1]}")

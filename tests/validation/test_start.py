@@ -42,7 +42,7 @@ def test_inputs_hold_and_time_does_not_drift(flywheel):
 
 
 def test_a_plant_gives_the_bits_of_an_fmpy_loop(coupe):
-    rig = Rig(coupe, {"InitialSpeed": 10, "InitialGear": 2}, step=0.01)
+    rig = Rig(coupe, {"InitialSpeed": 10, "InitialGear": 2})
     expected = rig.record(2, ["Speed"], {"Throttle": 0.5, "GearRequest": 2}, every=0.01)["Speed"][-1]
     with start("coupe", overrides={"InitialSpeed": 10, "InitialGear": 2}) as plant:
         for _ in range(200):

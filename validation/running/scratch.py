@@ -2,14 +2,16 @@
 
 import errno
 import os
+import signal
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from halfshaft.model.base.errors import HalfshaftError, InputError
 
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_NO_ROOM = (errno.ENOSPC, getattr(errno, "EDQUOT", errno.ENOSPC), errno.EFBIG)
 _ADVICE = "make room there, or set TMPDIR to another folder"
 
 
@@ -37,3 +39,22 @@ def scratch_folder() -> Iterator[Path]:
             if not (error.place.file.startswith(name) and error.cause.startswith("cannot be written")):
                 raise
             raise HalfshaftError(f"{place} {error.cause.partition(';')[0]}; {_ADVICE}") from None
+
+
+@contextmanager
+def tidy_on_termination() -> Iterator[None]:
+    """Makes SIGTERM and SIGHUP unwind the stack as Ctrl-C does, unless the program answers them itself."""
+
+    def leave(number: int, _: object) -> None:
+        raise SystemExit(128 + number)  # as a shell reports it
+
+    ending = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    is_main = threading.current_thread() is threading.main_thread()
+    taken = [number for number in ending if is_main and signal.getsignal(number) == signal.SIG_DFL]
+    for number in taken:
+        signal.signal(number, leave)
+    try:
+        yield
+    finally:
+        for number in taken:
+            signal.signal(number, signal.SIG_DFL)
