@@ -101,6 +101,13 @@ def test_a_file_in_the_units_asked_for_needs_no_units_library(tmp_path):
     subprocess.run([sys.executable, "-c", program, tmp_path / "log.csv"], check=True)
 
 
+def test_a_spreadsheet_s_serial_dates_are_not_taken_for_seconds(read):
+    rows = "45365.5,1\n45365.500011574,1\nTotal,2\n"
+    with pytest.raises(InputError, match=r":2: time is 45365\.5, which may be a spreadsheet's date"):
+        read("time,x\n" + rows)
+    assert read("time [day],x\n" + rows).times == pytest.approx([0, 1], abs=1e-4)
+
+
 def test_windows_text_is_read_with_a_notice(read, caplog):
     log = read("time;Öl [°C]\n0;20,5\n".encode("cp1252"))
     assert column(log, "Öl", "K").values == pytest.approx([293.65])

@@ -12,7 +12,7 @@ from halfshaft.validation.logs.units import Values
 _DAY = 86_400
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d")
 _CLOCK = re.compile(
-    r"(?:(?P<date>\d{1,4}[./-]\w{1,3}[./-]\d{1,4}),?\s+)?"
+    r"(?:(?P<date>\w{1,9}[ ./-]\w{1,9},?[ ./-]\d{1,4}),?\s+)?"
     r"(?:(?P<hours>\d{1,4}):)?(?P<minutes>\d{1,4}):(?P<seconds>[0-5]\d(?:[.,]\d+)?)\s*(?P<half>[AaPp][Mm])?",
     re.ASCII,
 )

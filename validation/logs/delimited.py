@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
@@ -22,6 +23,7 @@ from halfshaft.validation.logs.units import Values
 
 _BLOCK = 2**18  # characters
 _MAX_LINE = 2**22
+_SUMMARY = re.compile(r"(total|sum|average|mean|min(imum)?|max(imum)?|end)\b", re.IGNORECASE)
 Records = list[tuple[int, list[str]]]  # each one's line and cells
 
 
@@ -96,6 +98,8 @@ class Columns:
             blocks.append(_compact(values))
 
     def add_records(self, records: Records) -> None:
+        while records and _SUMMARY.match((records[-1][1][self._layout.clock.index :] or [""])[0]):
+            notices.warning(located(Place(self._file, records.pop()[0]), "ignoring this closing row"))
         clock, rows = self._layout.clock, [self._padded(line, cells) for line, cells in records]
         if rows and not self._lines and is_clock_time(first := rows[0][clock.index].strip()):
             self._clock = Clock(first, clock.unit)

@@ -40,6 +40,7 @@ def layout_of(lines: Sequence[str], file: str) -> Layout:
         if any(re.match(r"[+−-]?[.,]?\d(?!/|-1$|\.\.)", cell) for cell in cells):
             break
         units = [cell.strip("[]()") for cell in cells] + [""] * len(layout.headings)
+        units = [unit * (unit != "-") for unit in units]  # which fills a gap as often as it states a unit
         headings = [replace(each, unit=units[each.index] or each.unit) for each in layout.headings]
         return replace(layout, headings=headings, clock=headings[layout.clock.index], last_line=line)
     return layout

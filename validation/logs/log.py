@@ -13,6 +13,7 @@ from halfshaft.validation.logs.headings import Heading, folded, taken_whole
 from halfshaft.validation.logs.units import UnitError, Values, converted, same_unit
 
 MAX_LOG_BYTES = 256 * 2**20
+_SERIAL_DAYS = (36_526, 54_789)  # the years 2000 to 2050, as spreadsheets count them
 Lines = NDArray[np.uint32] | None  # of each value; None where the source is not text
 
 
@@ -115,6 +116,13 @@ def run_times(stamps: Values, lines: Lines, clock: Heading, file: str, header_li
         cause = f"is {stamps[row]:.15g}; times must not fall; repeat one for a jump"
         raise InputError(written.place(file, clock.name, row), cause)
     start, unit = float(stamps[0]), "s" if same_unit(clock.unit or "", "") else str(clock.unit)
+    if (
+        clock.unit is None
+        and _SERIAL_DAYS[0] < start < _SERIAL_DAYS[1]
+        and 0 < stamps[-1] - start < min(0.5, len(stamps) / 5000)
+    ):
+        cause = f"is {start:.15g}, which may be a spreadsheet's date; head the column {clock.name} [day] or {clock.name} [s]"
+        raise InputError(written.place(file, clock.name, 0), cause)
     if start < 0 or 0 < start < stamps[-1]:
         digits = 14 - int(math.log10(max(-start, stamps[-1])))  # beyond them, the difference is rounding
         stamps = np.round(stamps - start, digits)
