@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from halfshaft.api.load import load as load
     from halfshaft.api.presets import presets as presets
     from halfshaft.api.simulate import simulate as simulate
+    from halfshaft.api.start import start as start
     from halfshaft.api.sweep import sweep as sweep
     from halfshaft.api.validate import validate as validate
     from halfshaft.model.base.errors import HalfshaftError as HalfshaftError
@@ -34,6 +35,7 @@ _MODULES = {
     "load": "api.load",
     "presets": "api.presets",
     "simulate": "api.simulate",
+    "start": "api.start",
     "sweep": "api.sweep",
     "validate": "api.validate",
 }

@@ -8,6 +8,7 @@ from typing import Any
 
 from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.description.description import Description
+from halfshaft.model.description.map_files import read_map_files
 from halfshaft.model.description.readers.sources import read_source
 
 Source = str | Path | Description
@@ -29,6 +30,7 @@ def load(
         if "." in path and not description.matching(path):
             description = _with_vehicle_if_meant(description, path)
         description.set(path, value, origin="--set")
+    read_map_files(description)
     return description
 
 

@@ -89,10 +89,19 @@ class Kinematics:
     def _choose_free_shafts(self) -> list[int]:
         """Wheels, then power units, then the heaviest. A shaft with no inertia is free only if it must be."""
 
-        def preference(shaft: int) -> tuple[bool, int, Expr, int]:
+        # Eliminating one of these would divide by a ratio that changes, and may be 0.
+        varying = {
+            s
+            for each in self.equations
+            for s, weight in each.items()
+            if not self._nominal.is_constant(weight)
+        }
+
+        def preference(shaft: int) -> tuple[bool, int, Expr, bool, int]:
             inertia = sum((self._nominal(value) for _, value in self._inertias.get(shaft, ())), S.Zero)
             rank = self._rank(self.namesake(shaft))
-            return bool(inertia.is_zero), rank, -inertia if rank == len(_PREFERRED_ROLES) else S.Zero, shaft
+            lightness = -inertia if rank == len(_PREFERRED_ROLES) else S.Zero
+            return bool(inertia.is_zero), rank, lightness, shaft not in varying, shaft
 
         least_first = sorted(range(len(self._graph.shafts)), key=preference, reverse=True)
         columns: dict[int, dict[int, Expr]] = {shaft: {} for shaft in least_first}

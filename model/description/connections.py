@@ -51,8 +51,8 @@ def _port(description: Description, components: Mapping[str, Component], path: s
     if name not in components:
         cause = f"has {shown(text)}, which is not component.flange; {suggest(name or flange, components)}"
         raise description.error(path, cause)
-    flanges = [declared.name for declared in components[name].flanges]
-    if flange not in flanges:
+    if all(flange != each.name for each in components[name].flanges):
+        flanges = [declared.name for declared in type(components[name]).flanges]
         raise description.error(
             path, f"has {shown(text)}, but {name} has no such flange; {suggest(flange, flanges)}"
         )

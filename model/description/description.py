@@ -18,6 +18,12 @@ if TYPE_CHECKING:
 _INDEXED_KEY = re.compile(r"(?P<key>\w+)\[(?P<indices>\d{1,9}(?:,\s*\d{1,9})?)\]")
 
 
+def _plain(value: Any) -> Any:
+    """NumPy's arrays and numbers, and tuples, as a file would hold them."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    return [_plain(each) for each in value] if isinstance(value, list | tuple) else value
+
+
 def _matches(name: str, pattern: str) -> bool:
     return fnmatchcase(name, re.sub(r"([?[])", r"[\1]", pattern))
 
@@ -64,6 +70,7 @@ class Description:
             raise self.error(name, "names two components; each needs a name of its own")
         if len(self.parts) >= MAX_COMPONENTS:
             raise self.error(name, f"is one component too many; the limit is {MAX_COMPONENTS}")
+        values = {key: _plain(value) for key, value in values.items()}
         self.parts[name] = Part(kind if isinstance(kind, str) else kind.type, values, dict(signals or {}))
 
     def connect(self, *flanges: str) -> None:
@@ -76,7 +83,7 @@ class Description:
         Indices start at 1. A `*` in the component's name stands for any text, and sets all that match and
         have the parameter. `origin` stands for the file in messages about this value.
         """
-        place = Place(origin or self.file, key=path)
+        place, value = Place(origin or self.file, key=path), _plain(value)
         if path in ("MaxSubstep", "maxSubstep"):
             self.max_substep, self.places["maxSubstep"] = value, place
             return

@@ -1,11 +1,12 @@
 """Makes a description's parts into components, checking their values against the declarations."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from halfshaft.model.base.errors import suggest
 from halfshaft.model.base.variables import ANY
 from halfshaft.model.description.description import Description
-from halfshaft.model.language.component import HEAT, Component
+from halfshaft.model.language.component import HEAT, Component, Flange
 from halfshaft.model.language.parameters import (
     ABSENT,
     REQUIRED,
@@ -32,10 +33,20 @@ def instantiate(description: Description, name: str) -> Component:
     values = {parameter.key: _value(description, name, parameter) for parameter in kind.parameters}
     _check_rewiring(description, name, kind)
     component = kind(name, values, frozenset(part.values), part.signals)
-    is_heat_asked_for = any(f"{name}.{HEAT.name}" in connection for connection in description.connections)
-    if is_heat_asked_for and all(flange.name != HEAT.name for flange in kind.flanges):
-        component.flanges = (*kind.flanges, HEAT)
+    component.flanges = tuple(_flanges_in_use(description, name, kind))
     return component
+
+
+def _flanges_in_use(description: Description, name: str, kind: type[Component]) -> Iterator[Flange]:
+    """An optional electric or thermal port is there only if it is connected, so that it costs nothing else."""
+    for flange in possible_flanges(kind):
+        is_wanted = flange.domain == "mechanical" or not flange.optional
+        if is_wanted or any(f"{name}.{flange.name}" in each for each in description.connections):
+            yield flange
+
+
+def possible_flanges(kind: type[Component]) -> tuple[Flange, ...]:
+    return kind.flanges if any(flange.name == HEAT.name for flange in kind.flanges) else (*kind.flanges, HEAT)
 
 
 def _value(description: Description, name: str, parameter: Parameter) -> Any:

@@ -122,6 +122,11 @@ class Core:
         self._check_declared("flange", flange, [declared.name for declared in self.component.flanges])
         return Port(self.name, flange)
 
+    def is_connected(self, flange: str) -> bool:
+        """Ask before using an optional electric or thermal port, which is left out while it is loose."""
+        port = Port(self.name, flange)
+        return port in self.graph.shaft_of and bool(self.graph.neighbours(port))
+
     def speed(self, flange: str, of: Core | None = None) -> Expr:
         """At the start of the substep. `of` names a neighbour whose flange is meant."""
         port = (of or self).port(flange)

@@ -99,3 +99,45 @@ def test_a_model_without_wheels_or_engine_has_no_car_variables(rig):
 def test_a_wheels_name_tells_its_corner(corners):
     found = [wheel_place(name) for name in corners.split()]
     assert found == [("front", "left"), ("front", "right"), ("rear", "left"), ("rear", "right")]
+
+
+def test_a_gearbox_with_no_inertia_can_turn_a_dynamometer():
+    bench = halfshaft.Description("bench")
+    bench.add("engine", "combustionEngine")
+    bench.add("clutch", "clutch")
+    bench.add("box", "gearbox", gears=[2, 1], outputInertia=0)
+    bench.add("dyno", "speedSource")
+    for shaft in (("engine.shaft", "clutch.a"), ("clutch.b", "box.input"), ("box.output", "dyno.shaft")):
+        bench.connect(*shaft)
+    assert {speed.name for speed in derive(bench).system.speeds} == {"engine.shaft", "box.output"}
+
+
+def test_a_wheels_keys_overrule_its_name():
+    car = halfshaft.load("coupe", overrides={"RL.side": "right", "RR.side": "left", "FL.axle": "middle"})
+    places = derive(car).places
+    assert [places[name] for name in ("RL", "RR", "FL")] == [
+        ("rear", "right"),
+        ("rear", "left"),
+        ("middle", "left"),
+    ]
+
+
+def test_the_lock_torques_keep_their_meaning_with_a_second_path_between_shafts():
+    car = halfshaft.load("4x4")
+    for name, ends in {
+        "across": ("RL.hub", "RR.hub"),
+        "along": ("FL.hub", "RL.hub"),
+        "past": ("front.input", "rear.input"),
+    }.items():
+        car.add(name, "plainClutch", maxTorque=100)
+        car.connect(f"{name}.a", ends[0])
+        car.connect(f"{name}.b", ends[1])
+    start = {
+        f"InitialWheelSpeed_{wheel}": speed for wheel, speed in {"FL": 9, "FR": 7, "RL": 1, "RR": 4}.items()
+    }
+    rig = Rig(
+        fmu_of(car, overrides={f"{name}.diffType": "viscous" for name in ("front", "rear", "center")}), start
+    ).run()
+    assert rig["DiffLockTorque_F"] == rig["front.crossTorque"] < 0
+    assert rig["DiffLockTorque_R"] == rig["rear.crossTorque"] > 0
+    assert rig["CenterLockTorque"] == rig["center.crossTorque"] < 0
