@@ -15,6 +15,7 @@ _TYPICAL_REDUCTION = 10  # to wheels that the model leaves out
 SIGNALS = (
     *power_unit.SIGNALS,
     power_unit.START_SPEED,
+    power_unit.CHANGE,
     Signal("direction", "1 forwards, 0 none, -1 backwards; set by a gearbox that it drives, else by carGear", via="shaft", start=1),
     Signal("carGear", "Its sign is the direction of a motor that drives no gearbox; with none in the car, from GearRequest", anywhere=True),
     Signal("wheelSpeed", "Of the nearest wheel; without a gearbox it reverses only near rest", "rad/s", via="shaft"),
@@ -44,6 +45,14 @@ def run_motor(m: Equations, full: Expr, regen: Expr, top_speed: Expr, full_slope
     idles = [other["idleRpm"] * RPM for other, _ in m.neighbours("shaft") if _is_engine(other.component)]
     rolling = m.let("rolling", (maximum(speed - maximum(*idles), 0) if idles else speed) / band)
     torque = m.let("torque", drive * clamp(headroom) - braking * clamp(rolling, -1, 1))
+    reach = select(running, full, 0)
+    most = m.let(
+        "most", maximum(minimum(reach, power_unit.limit(m)) * clamp((top_speed - speed) / band), torque)
+    )
+    least = m.let("least", minimum(-reach * clamp((top_speed + speed) / band), torque))
+    power_unit.offer(m, fallback=True, driverTorque=torque, leastTorque=least, mostTorque=most)
+    if (change := power_unit.change(m)) is not None:
+        torque = m.let("changed", clamp(torque + change, least, most))
     slope = select(between(headroom, 0, 1), pushing * drive / band, 0) + select(
         between(rolling, -1, 1), braking / band, 0
     )

@@ -5,7 +5,7 @@ from sympy import Expr
 from halfshaft.model.language import interface
 from halfshaft.model.language.component import Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import RPM, clamp, less, maximum, minimum, select
+from halfshaft.model.language.functions import RPM, Value, clamp, less, maximum, minimum, select
 from halfshaft.model.language.parameters import Choice
 
 CONTROL = Choice("control", "pedal", "Follow the throttle, or the torqueRequest signal", ("pedal", "torque"))
@@ -16,6 +16,7 @@ SIGNALS = (
     Signal("torqueLimit", "A ceiling on the drive torque", "N.m", start=1e6),
     Signal("running", "On or off", type="Boolean", start=1),
 )
+CHANGE = Signal("torqueChange", "What an automatic adds to the torque in a shift", "N.m", via="shaft", geared="torque")  # fmt: skip
 START_SPEED = Signal(
     "startSpeed", "What the initial gear asks of the shaft", "rad/s", via="shaft", geared="speed"
 )
@@ -46,8 +47,20 @@ def limit(m: Equations) -> Expr:
     return maximum(m.signal("torqueLimit"), 0)
 
 
+def change(m: Equations) -> Expr | None:
+    """The `CHANGE`, if anything in the model asks for one."""
+    is_asked = any(getattr(other, "overlaps", False) for other in m.components())
+    return m.signal(CHANGE.name, 0) if is_asked or CHANGE.name in m.component.rewired else None
+
+
+def offer(m: Equations, *, fallback: bool, **values: Value) -> None:
+    """Publishes each value to the clutches and gearboxes that the unit drives."""
+    for name, value in values.items():
+        m.publish(name, value, "shaft", fallback=fallback)
+
+
 def report_rotor(m: Equations, torque: Expr, *, fallback: bool) -> None:
-    m.publish("gearing", 1, "shaft", fallback=fallback)
+    offer(m, fallback=fallback, gearing=1, unitTorque=torque)
     m.output("speed", m.speed_after("shaft"), "rad/s", "Of the shaft")
     m.output("torque", torque, "N.m", "Net torque, at the speed with which the substep started")
     m.report("EngineRpm", m.speed_after("shaft") / RPM, fallback=fallback)

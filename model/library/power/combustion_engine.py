@@ -11,7 +11,7 @@ _CURVE = [[1000, 120], [2000, 160], [3500, 180], [4500, 178], [5500, 165], [6500
 class CombustionEngine(Component):
     """An engine whose torque blends with the throttle between its full-load curve and its braking curve.
 
-    The idle governor stands in for a starter, so it never stalls while it is running.
+    The idle governor stands in for a starter, so it never stalls unless it has a `stallRpm`.
     """
 
     type = "combustionEngine"
