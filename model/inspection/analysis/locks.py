@@ -7,7 +7,7 @@ from sympy import Add, Expr, S
 from halfshaft.model.base.errors import InputError, Place, suggest
 from halfshaft.model.base.linear import weighted_sum
 from halfshaft.model.inspection.analysis.formulas import factored
-from halfshaft.model.inspection.analysis.mechanics import Constraint, Mechanics, Vector
+from halfshaft.model.inspection.analysis.mechanics import Mechanics, Vector, WrittenRow
 from halfshaft.model.inspection.analysis.point import Points
 from halfshaft.model.language.graph import Port
 
@@ -99,7 +99,7 @@ class Locks:
         first, *others = (road_speed(self._points, mechanics, wheel) for wheel in self._points.model.wheels)
         return [weighted_sum([(S.One, other), (-S.One, first)]) for other in others]
 
-    def _is_closed(self, constraint: Constraint) -> bool:
+    def _is_closed(self, constraint: WrittenRow) -> bool:
         row, kind = constraint.row, self._points.model.components[constraint.component].type
         if constraint.is_minor or row.supplies:
             return False

@@ -42,7 +42,9 @@ class Lump:
 
 
 @dataclass(frozen=True)
-class Constraint:
+class WrittenRow:
+    """A component's row, with its line of J written in one form."""
+
     name: str
     component: str
     jacobian: Vector
@@ -110,10 +112,10 @@ class Mechanics:
         return ImmutableMatrix([[Add(*terms) for terms in row] for row in entries])
 
     @cached_property
-    def constraints(self) -> list[Constraint]:
+    def constraints(self) -> list[WrittenRow]:
         """In the description's order, but with backstops, parking pawls and losses last."""
         constraints = [
-            Constraint(row.name, component, self._written(self.model.kinematics.jacobian(row.terms)), row)
+            WrittenRow(row.name, component, self._written(self.model.kinematics.jacobian(row.terms)), row)
             for component, statement in self.model.statements.items()
             for row in statement.rows
             if row.inertia is None

@@ -8,7 +8,7 @@ import numpy as np
 from halfshaft.model.base.definitions import reached_from
 from halfshaft.model.inspection.analysis.inertia import Gear, speeds_in, usual_flange
 from halfshaft.model.inspection.analysis.locks import road_speed
-from halfshaft.model.inspection.analysis.mechanics import Constraint
+from halfshaft.model.inspection.analysis.mechanics import WrittenRow
 from halfshaft.model.inspection.analysis.point import Point
 from halfshaft.model.system import CAUTIOUS, STEP
 
@@ -19,7 +19,7 @@ _NOTABLE = 0.1  # of a mode's energy
 
 @dataclass(frozen=True)
 class Spring:
-    constraint: Constraint
+    constraint: WrittenRow
     stiffness: float
     damping: float
 

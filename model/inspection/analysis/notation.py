@@ -9,8 +9,9 @@ from functools import cache, cached_property
 from sympy import Expr, Function, S, Symbol, Tuple
 
 from halfshaft.model.base.definitions import symbols_in
-from halfshaft.model.inspection.analysis.point import CONDITIONS, Points
+from halfshaft.model.inspection.analysis.point import Points
 from halfshaft.model.language.functions import exact
+from halfshaft.model.language.opaque import Condition
 
 Form = Callable[[Expr], Expr]
 
@@ -112,7 +113,7 @@ class Notation:
         if points.model.nominal(expression).is_number:
             chosen = points(1).formula(expression)
             return self.symbol(expression) if chosen.has(Function) else self.general(chosen)
-        if isinstance(points.definitions.get(expression, expression), CONDITIONS):
+        if isinstance(points.definitions.get(expression, expression), Condition):
             values = {points(gear, any_speed=True).number(expression) for gear in points.gears if gear > 0}
             if values in ({0}, {1}):
                 return S(int(values.pop()))

@@ -1,7 +1,6 @@
 """An operating point: the state in which the FMU would start, with one gear engaged and steady."""
 
 import math
-import operator
 from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 from typing import Any
@@ -14,25 +13,24 @@ from halfshaft.model.base.errors import InputError, Place, suggest
 from halfshaft.model.base.variables import ANY
 from halfshaft.model.derivation.derive import Model
 from halfshaft.model.inspection.analysis.road import Road
-from halfshaft.model.language import functions, interface
+from halfshaft.model.language import interface, opaque
 from halfshaft.model.language.functions import exact
+from halfshaft.model.language.operations import OPERATIONS
 from halfshaft.model.language.parameters import BadValueError, checked_number
 from halfshaft.model.language.primitives import speed_of
+
+
+def _power(base: float, exponent: float) -> float:
+    if base == 0 and exponent < 0:
+        return math.inf
+    return math.nan if base < 0 and exponent % 1 else math.pow(base, exponent)
+
 
 _OPERATIONS: dict[Any, Callable[..., float]] = {
     Add: lambda *terms: sum(terms),
     Mul: lambda *factors: math.prod(factors),
-    Pow: lambda base, power: math.inf if base == 0 and power < 0 else math.pow(base, power),
-    functions.Less: operator.lt,
-    functions.Equal: operator.eq,
-    functions.Not: operator.not_,
-    functions.Both: lambda left, right: bool(left and right),
-    functions.Either: lambda left, right: bool(left or right),
-    functions.Minimum: min,
-    functions.Maximum: max,
-    functions.Magnitude: abs,
-}
-CONDITIONS = (functions.Less, functions.Equal, functions.Not, functions.Both, functions.Either)
+    Pow: _power,
+} | {function: operation.evaluate for function, operation in OPERATIONS.items()}
 
 
 class Points:
@@ -131,14 +129,16 @@ class Point:
             return exact(self.number(expression)) if source is None else self.formula(source, keep)
         if not expression.args:
             return exact(expression) if expression.is_Float else expression
-        if isinstance(expression, CONDITIONS):
+        if isinstance(expression, opaque.Condition | opaque.Floor):
             return exact(self.number(expression))
         first, last = expression.args[0], expression.args[-1]
-        if isinstance(expression, functions.Select):
+        if isinstance(expression, opaque.Faded):
+            return self.formula(first, keep)
+        if isinstance(expression, opaque.Select):
             return self.formula(expression.args[1] if self.number(first) else last, keep)
-        if isinstance(expression, functions.Minimum | functions.Maximum):
+        if isinstance(expression, opaque.Minimum | opaque.Maximum):
             return self.formula(first if self.number(first) == self.number(expression) else last, keep)
-        if isinstance(expression, functions.Magnitude):
+        if isinstance(expression, opaque.Magnitude):
             return self.formula(first, keep) * (-1 if self.number(first) < 0 else 1)
         return expression.func(*(self.formula(argument, keep) for argument in expression.args))
 
@@ -151,19 +151,19 @@ class Point:
             return self._look_up(expression)
         if not expression.args:
             return float(expression)
-        if isinstance(expression, functions.Select):
+        if isinstance(expression, opaque.Select):
             condition, chosen, otherwise = expression.args
             if math.isnan(self.number(condition)):
                 return self.number(chosen) if self.number(chosen) == self.number(otherwise) else math.nan
             return self.number(chosen if self.number(condition) else otherwise)
         values = [self.number(argument) for argument in expression.args]
-        if isinstance(expression, Mul | functions.Both) and 0 in values:
+        if isinstance(expression, Mul | opaque.Both) and 0 in values:
             return 0
-        if isinstance(expression, functions.Either) and 1 in values:
+        if isinstance(expression, opaque.Either) and 1 in values:
             return 1
         if any(map(math.isnan, values)):
             return math.nan
-        return _OPERATIONS.get(expression.func, expression.func)(*values)
+        return _OPERATIONS[expression.func](*values)
 
     def _look_up(self, symbol: Symbol) -> float:
         points = self._points

@@ -3,21 +3,12 @@
 from sympy import Expr, Float, Symbol, oo
 from sympy.printing.str import StrPrinter
 
-from halfshaft.model.inspection.analysis.mechanics import Constraint
+from halfshaft.model.inspection.analysis.mechanics import WrittenRow
 from halfshaft.model.inspection.analysis.point import Points
-from halfshaft.model.language.functions import Maximum
+from halfshaft.model.language.opaque import Equal, Less, Maximum, Minimum
+from halfshaft.model.language.operations import OPERATIONS
 
 _LONGEST = 240  # letters; a longer law goes by its name
-_PATTERNS = {
-    "Select": "({1} if {0} else {2})",
-    "Less": "{0} < {1}",
-    "Equal": "{0} = {1}",
-    "Both": "({0} and {1})",
-    "Either": "({0} or {1})",
-    "Minimum": "min({0}, {1})",
-    "Maximum": "max({0}, {1})",
-    "Magnitude": "|{0}|",
-}
 
 
 class _Printer(StrPrinter):  # type: ignore[misc]
@@ -41,7 +32,7 @@ class _Printer(StrPrinter):  # type: ignore[misc]
     def _print_Not(self, call: Expr) -> str:
         """SymPy would take it for its own Not, by the name."""
         (condition,) = call.args
-        opposite = {"Equal": "{0} != {1}", "Less": "{0} >= {1}"}.get(type(condition).__name__)
+        opposite = {Equal: "{0} != {1}", Less: "{0} >= {1}"}.get(type(condition))
         return (
             opposite.format(*map(self._print, condition.args))
             if opposite
@@ -49,18 +40,18 @@ class _Printer(StrPrinter):  # type: ignore[misc]
         )
 
     def _print_Function(self, call: Expr) -> str:
-        name, arguments = type(call).__name__, call.args
+        arguments = call.args
         if (
-            name == "Minimum"
+            isinstance(call, Minimum)
             and arguments[1] == 1
             and isinstance(arguments[0], Maximum)
             and arguments[0].args[1] == 0
         ):
             return f"clamp({self._print(arguments[0].args[0])})"
-        return _PATTERNS.get(name, name + "({0})").format(*map(self._print, arguments))
+        return OPERATIONS[call.func].pattern.format(*map(self._print, arguments))
 
 
-def public_bounds(points: Points, constraint: Constraint, numeric: bool) -> tuple[Expr, Expr]:
+def public_bounds(points: Points, constraint: WrittenRow, numeric: bool) -> tuple[Expr, Expr]:
     """In names as a description's signals have them, such as clutch.pedal and clutch.a.speed."""
 
     def renamed(symbol: Symbol) -> Symbol:
@@ -71,7 +62,7 @@ def public_bounds(points: Points, constraint: Constraint, numeric: bool) -> tupl
     return lower, upper
 
 
-def _laws(points: Points, constraint: Constraint, numeric: bool) -> tuple[Expr, Expr]:
+def _laws(points: Points, constraint: WrittenRow, numeric: bool) -> tuple[Expr, Expr]:
     """With `numeric`, the parameters are put in; what changes while running keeps its name."""
 
     def law(bound: Expr) -> Expr:
@@ -86,7 +77,7 @@ def _laws(points: Points, constraint: Constraint, numeric: bool) -> tuple[Expr, 
     return law(constraint.row.lower), law(constraint.row.upper)
 
 
-def bounds_text(points: Points, constraint: Constraint, numeric: bool) -> str:
+def bounds_text(points: Points, constraint: WrittenRow, numeric: bool) -> str:
     printer, row = _Printer(constraint.component), constraint.row
     lower, upper = (
         law if len(printer.doprint(law)) <= _LONGEST else named
