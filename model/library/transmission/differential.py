@@ -3,7 +3,7 @@ from sympy import Add, Expr, S
 from halfshaft.model.base.variables import FOLLOW, NON_NEGATIVE, NON_ZERO, PROPER_FRACTION, Range, Variable
 from halfshaft.model.language.component import Component, Flange, Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import UNBOUNDED, any_of, equal, less, magnitude, select
+from halfshaft.model.language.functions import UNBOUNDED, any_of, clamp, equal, less, magnitude, select
 from halfshaft.model.language.parameters import ABSENT, Choice, Number
 from halfshaft.model.language.primitives import Row
 from halfshaft.model.library.laws.friction import (
@@ -24,6 +24,7 @@ class Differential(Component):
 
     `open` has none, `lsd` sticks up to a limit that grows with the input torque, `viscous` is in
     proportion to the speed difference, `locked` is a spring and damper that can slip, and `spool` is rigid.
+    `active` has a clutch that the signal `lock` closes, and an actuator that the signal `vectoring` drives.
     `friction` acts between the outputs as well as on the input.
     """
 
@@ -35,7 +36,7 @@ class Differential(Component):
         Flange("output2", "Right, or rear"),
     )
     parameters = (
-        Choice("diffType", "open", "A list is switched by the input `mode`", ("open", "lsd", "viscous", "locked", "spool"), several=True),
+        Choice("diffType", "open", "A list is switched by the input `mode`", ("open", "lsd", "viscous", "locked", "spool", "active"), several=True),
         Number("gearRatio", 1, "Input speed over carrier speed", "", NON_ZERO),
         Number("diffTorqueSplit", 0.5, "Share of the torque that goes to output1", "", PROPER_FRACTION),
         *LOSSES,
@@ -46,11 +47,17 @@ class Differential(Component):
         Number("biasCoast", FOLLOW, "lsd: the same when coasting; follows biasDrive", "", Range(1, may_follow=True), tunable=True),
         Number("viscousCoef", 5, "viscous: cross torque per speed difference", "N.m.s/rad", NON_NEGATIVE, tunable=True),
         VISCOUS_TORQUE,
-        Number("lockTorque", 500, "locked: it slips at this", "N.m", NON_NEGATIVE, tunable=True),
+        Number("lockTorque", 500, "locked, and active at full lock: it slips at this", "N.m", NON_NEGATIVE, tunable=True),
         Number("lockSpring", FOLLOW, "locked: stiffness; follows lockTorque", "N.m/rad", FOLLOWS, tunable=True),
         Number("lockDamp", FOLLOW, "locked: damping; follows lockSpring / 1000", "N.m.s/rad", FOLLOWS, tunable=True),
+        Number("maxVectoringTorque", ABSENT, "active: the actuator's greatest cross torque, if it has one", "N.m", NON_NEGATIVE, tunable=True),
+        Number("responseTime", ABSENT, "active: the time constant of the lock and of the actuator", "s", NON_NEGATIVE, tunable=True),
     )  # fmt: skip
-    signals = (Signal("carrierTorque", "What an lsd senses; its own input torque unless rewired", "N.m"),)
+    signals = (
+        Signal("carrierTorque", "What an lsd senses; its own input torque unless rewired", "N.m"),
+        Signal("lock", "active: 0 is open and 1 is lockTorque; clamped"),
+        Signal("vectoring", "active: the torque to add to output1 and take from output2", "N.m"),
+    )
 
     def equations(self, m: Equations) -> None:
         split, types = m["diffTorqueSplit"], m.option("diffType")
@@ -74,10 +81,13 @@ class Differential(Component):
         }
         slip = m.speed("output1") - m.speed("output2")
         rows = []
-        if has_losses(m) or {"lsd", "spool"} & active.keys():
+        if has_losses(m) or {"lsd", "spool", "active"} & active.keys():
             capacity = m["friction"] if has_losses(m) else S.Zero
             if "lsd" in active:
                 capacity += select(active["lsd"], _lsd_limit(m, load, carrier), 0)
+            if "active" in active:
+                lock = select(active["active"], clamp(m.signal("lock")), 0)
+                capacity += m["lockTorque"] * _actuated(m, "lockShare", lock, "")
             rows.append(
                 friction_row(
                     m, "lock", slip, m.let("limit", select(active.get("spool", 0), UNBOUNDED, capacity))
@@ -88,7 +98,9 @@ class Differential(Component):
         if "locked" in active:
             rows.append(_elastic_lock(m, slip, active["locked"]))
 
-        cross = Add(*(row.torque for row in rows))
+        cross, greatest = Add(*(row.torque for row in rows)), Add(*(row.upper for row in rows))
+        if "active" in active and m.given("maxVectoringTorque"):
+            cross += _vectoring(m, active["active"])
         m.output("speed", m.speed_after("input") / m["gearRatio"], "rad/s", "Of the carrier")
         m.output(
             "slip", m.speed_after("output1") - m.speed_after("output2"), "rad/s", "Output1 minus output2"
@@ -96,12 +108,23 @@ class Differential(Component):
         m.output("inputTorque", input_torque, "N.m", "On the carrier: after the losses and gearRatio")
         m.output("crossTorque", cross, "N.m", "Added to output1 and taken from output2")
         m.output(
-            "capacity",
-            Add(*(row.upper for row in rows)),
-            "N.m",
-            "The greatest cross torque; 1e30 for a spool",
+            "capacity", greatest, "N.m", "The greatest cross torque, without vectoring; 1e30 for a spool"
         )
         m.report_lock("output1", "output2", cross)
+
+
+def _actuated(m: Equations, name: str, command: Expr, unit: str) -> Expr:
+    return m.lag(name, command, m["responseTime"], 0, unit).before if m.given("responseTime") else command
+
+
+def _vectoring(m: Equations, active: Expr) -> Expr:
+    """Unlike a clutch it can drive the faster output, so its work is booked as the differential's `power`."""
+    most = select(active, m["maxVectoringTorque"], 0)
+    torque = _actuated(m, "vectoringTorque", clamp(m.signal("vectoring"), -most, most), "N.m")
+    applied = m.torque("output1", torque, supplies=True)
+    m.torque("output2", -torque, supplies=True)
+    m.output("vectoringTorque", applied, "N.m", "The actuator's part of crossTorque")
+    return applied
 
 
 def _lsd_limit(m: Equations, load: Expr, carrier_speed: Expr) -> Expr:
@@ -119,7 +142,10 @@ def _elastic_lock(m: Equations, slip: Expr, active: Expr) -> Row:
     """Backward Euler, so that no stiffness rings. The twist follows the torque, so it stops growing at the cap."""
     stiffness = m.following("lockSpring", m["lockTorque"])
     damping = m.following("lockDamp", stiffness / 1000)
-    twist, cap = m.state("twist"), m.let("lockCap", select(active, m["lockTorque"], 0))
+    twist, cap = (
+        m.state("twist", 0, "rad", "continuous"),
+        m.let("lockCap", select(active, m["lockTorque"], 0)),
+    )
     row = spring_row(m, "spring", slip, (-cap, cap), stiffness=stiffness, damping=damping, twist=twist.before)
     twist.update = select(active, settled(row.compliance * (damping * twist.before - m.step * row.torque)), 0)
     m.stores(stiffness * twist.before**2 / 2, stiffness * twist.after**2 / 2)
