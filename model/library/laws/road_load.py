@@ -57,6 +57,7 @@ def apply(m: Equations) -> Expr:
     air = m.let("drag", c * speed * magnitude(speed))
     force = resist(m, "road", a, b * speed + air)
     m.output("roadLoad", force, "N", "All three terms; positive against forward motion")
+    m.fact("roadLoad", True)
     return air
 
 

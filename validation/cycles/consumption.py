@@ -1,0 +1,98 @@
+"""Fuel and charge over a cycle or one of its phases, in the units that they are published in."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from halfshaft.model.manifest import Manifest
+from halfshaft.validation.running.instance import Instance
+from halfshaft.validation.running.results import Results
+
+_MILE, _GALLON = 1609.344, 3.785411784e-3  # m, and m³ in a US gallon
+_SHORTEST = 1.0  # m; over less, nothing is stated per distance
+_GENERATING = 0.9  # the efficiency from the crankshaft to the battery's charge
+_LEAST_ENGINE_EFFICIENCY = 0.25  # what an engine that only idled would have had under load
+
+
+@dataclass(frozen=True)
+class Fuel:
+    heating_value: float  # J/kg
+    density: float  # kg/m³
+    carbon_dioxide: float  # kg for each kg
+
+
+@dataclass(frozen=True)
+class Stores:
+    """What the vehicle draws on, by component."""
+
+    fuels: dict[str, Fuel]
+    batteries: dict[str, float]  # the energy between empty and full, J
+    is_hybrid: bool
+
+    @property
+    def variables(self) -> list[str]:
+        burnt = [
+            f"{name}.{key}" for name in self.fuels for key in ("fuelUsed", "combustionLoss", "lossEnergy")
+        ]
+        return burnt + [f"{name}.{key}" for name in self.batteries for key in ("energyDrawn", "storedEnergy")]
+
+
+def with_fact(manifest: Manifest, fact: str) -> list[str]:
+    return [name for name, entry in manifest.components.items() if entry.facts.get(fact)]
+
+
+def stores_of(fmu: Instance) -> Stores:
+    fuels = {
+        name: Fuel(*(fmu[f"{name}.{key}"] for key in ("heatingValue", "fuelDensity", "carbonDioxide")))
+        for name in with_fact(fmu.manifest, "fuel")
+    }
+    batteries = {name: fmu[f"{name}.usableEnergy"] for name in with_fact(fmu.manifest, "battery")}
+    return Stores(fuels, batteries, bool(fuels and batteries and fmu.manifest.motors))
+
+
+def consumption(stores: Stores, results: Results, start: float, end: float) -> dict[str, float]:
+    """Those figures that apply, between two times."""
+
+    def rise(name: str) -> float:
+        before, after = np.interp([start, end], results.time, results[name])
+        return float(after - before)
+
+    distance = rise("Distance")
+    figures = {"distance": distance}
+    burnt = {name: rise(f"{name}.fuelUsed") for name in stores.fuels}
+    discharge = -sum(rise(f"{name}.storedEnergy") for name in stores.batteries)
+    if stores.fuels:
+        figures["fuelMass"] = sum(burnt.values())
+        figures |= _per_distance(stores, burnt, distance)
+    if stores.batteries:
+        figures["batteryEnergy"] = sum(rise(f"{name}.energyDrawn") for name in stores.batteries)
+        if distance > _SHORTEST:
+            figures["wattHoursPerKm"] = figures["batteryEnergy"] / 3.6 / distance
+            if not stores.fuels and discharge > 0:
+                figures["range"] = sum(stores.batteries.values()) / discharge * distance
+    if stores.is_hybrid:
+        engine = next(iter(stores.fuels))
+        burnt[engine] += discharge / _charge_per_fuel(stores.fuels[engine], engine, results)
+        figures["correctedFuelMass"] = sum(burnt.values())
+        figures |= {
+            f"corrected{key[0].upper()}{key[1:]}": v
+            for key, v in _per_distance(stores, burnt, distance).items()
+        }
+    return figures
+
+
+def _per_distance(stores: Stores, burnt: dict[str, float], distance: float) -> dict[str, float]:
+    if distance <= _SHORTEST:
+        return {}
+    volume = sum(mass / stores.fuels[name].density for name, mass in burnt.items())
+    emitted = sum(mass * stores.fuels[name].carbon_dioxide for name, mass in burnt.items())
+    economy = {"milesPerGallon": distance / _MILE / (volume / _GALLON)} if volume > 0 else {}
+    return {"litresPer100km": 1e8 * volume / distance, **economy, "gramsCo2PerKm": 1e6 * emitted / distance}
+
+
+def _charge_per_fuel(fuel: Fuel, engine: str, results: Results) -> float:
+    """J/kg, at the engine's mean efficiency over the whole run."""
+    heat = float(results[f"{engine}.fuelUsed"][-1]) * fuel.heating_value
+    work = heat - float(results[f"{engine}.combustionLoss"][-1] + results[f"{engine}.lossEnergy"][-1])
+    efficiency = max(work / heat if heat > 0 else 0, _LEAST_ENGINE_EFFICIENCY)
+    return efficiency * _GENERATING * fuel.heating_value

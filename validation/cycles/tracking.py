@@ -1,0 +1,65 @@
+"""How well a vehicle followed a cycle, and where it did not."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from halfshaft.validation.cycles.cycle import KMH, Cycle
+from halfshaft.validation.running.results import Results
+
+MOST_RMS_ERROR = 1.3 * KMH
+_RESPITE = 5.0  # s back in the band, after which the next miss counts as another
+_FLOORED = 0.98  # of a pedal's travel
+
+
+@dataclass(frozen=True)
+class Miss:
+    """A stretch outside the band."""
+
+    start: float  # s
+    end: float
+    worst_time: float  # when it was farthest from the target
+    target: float  # m/s, then
+    speed: float
+    at_limit: bool  # the pedal that would help was on the floor for most of the stretch
+
+    def __str__(self) -> str:
+        is_slow = self.speed < self.target
+        pedal = (", at full throttle" if is_slow else ", on full brakes") if self.at_limit else ""
+        gap = f"{abs(self.speed - self.target) / KMH:.1f} km/h too {'slow' if is_slow else 'fast'}"
+        then = f"{self.speed / KMH:.1f} for {self.target / KMH:.1f} km/h at {self.worst_time:.1f} s"
+        return f"{self.start:.1f} to {self.end:.1f} s: up to {gap} ({then}){pedal}"
+
+
+@dataclass(frozen=True)
+class Tracking:
+    rms_error: float  # m/s
+    seconds_outside: float
+    distance_asked: float  # m
+    misses: tuple[Miss, ...]
+
+    def worst(self, count: int) -> list[Miss]:
+        """In the order of time."""
+        by_size = sorted(self.misses, key=lambda miss: -abs(miss.speed - miss.target))
+        return sorted(by_size[:count], key=lambda miss: miss.start)
+
+
+def tracking(cycle: Cycle, results: Results) -> Tracking:
+    time, speed = results.time, results["Speed"]
+    target, (low, high) = cycle.speed_at(time), cycle.band(time)
+    error, lengths = speed - target, np.diff(time, prepend=time[0])
+    outside = np.flatnonzero((speed < low) | (speed > high))
+    misses = []
+    for rows in (
+        np.split(outside, np.flatnonzero(np.diff(time[outside]) > _RESPITE) + 1) if outside.size else ()
+    ):
+        worst = rows[np.abs(error[rows]).argmax()]
+        pedal = "Throttle" if error[worst] < 0 else "Brake"
+        at_limit = pedal in results and bool(np.median(results[pedal][rows]) > _FLOORED)
+        misses.append(Miss(time[rows[0]], time[rows[-1]], time[worst], target[worst], speed[worst], at_limit))
+    return Tracking(
+        float(np.sqrt(error**2 @ lengths / time[-1])),
+        float(lengths[outside].sum()),
+        float((target[1:] + target[:-1]) @ lengths[1:] / 2),
+        tuple(misses),
+    )
