@@ -1,0 +1,85 @@
+"""Turns SymPy expressions into CasADi's, such that each has a derivative everywhere."""
+
+import operator
+from collections.abc import Callable, Mapping
+from functools import reduce
+
+import casadi
+from casadi import SX
+from sympy import Expr, Symbol
+
+from halfshaft.model.language import opaque
+from halfshaft.model.language.operations import OPERATIONS
+
+#: Stands for infinity, so that no operation on a bound gives NaN.
+UNBOUNDED = 1e30
+# Stands for a divisor of 0. In a branch that is not taken, an infinite slope would make a gradient NaN.
+_LEAST_DIVISOR = 1e-60
+
+#: Is given each comparison and the name of what it is part of, and returns the truth to go on with.
+Decide = Callable[[SX, str], SX]
+
+
+class Translation:
+    """Where the arguments of a minimum or maximum are equal, the first counts.
+
+    So a clamp passes its value's slope on at both ends, and a pedal at 0 or 1 still has an effect.
+    """
+
+    def __init__(
+        self,
+        definitions: Mapping[Symbol, Expr],
+        leaves: Mapping[Symbol, SX],
+        decide: Decide = lambda holds, name: holds,
+    ) -> None:
+        self._definitions, self._decide = definitions, decide
+        self._done: dict[Expr, SX] = dict(leaves)
+
+    def give(self, values: Mapping[Symbol, SX]) -> None:
+        self._done |= values
+
+    def __call__(self, expression: Expr, name: str = "") -> SX:
+        done, waiting = self._done, [(expression, name)]
+        while waiting:  # not recursion: a long chain of shafts is deeper than Python's stack
+            current, name = waiting[-1]
+            if current in done:
+                waiting.pop()
+                continue
+            parts = (self._definitions[current],) if current.is_Symbol else current.args
+            if missing := [part for part in parts if part not in done]:
+                waiting += [(part, current.name if current.is_Symbol else name) for part in missing]
+            else:
+                done[current] = self._combined(current, [done[part] for part in parts], name)
+        return done[expression]
+
+    def _combined(self, expression: Expr, parts: list[SX], name: str) -> SX:
+        if expression.is_Symbol or isinstance(expression, opaque.Faded):
+            return parts[0]
+        if expression.is_Atom:
+            return SX(max(-UNBOUNDED, min(float(expression), UNBOUNDED)))
+        if expression.is_Add or expression.is_Mul:
+            return reduce(operator.add if expression.is_Add else operator.mul, parts)
+        if expression.is_Pow:
+            return _power(parts[0], parts[1], expression.exp)
+        if not isinstance(expression, opaque.Opaque):
+            return getattr(casadi, expression.func.__name__)(*parts)  # a series has kinks that these have not
+
+        def decided(holds: SX) -> SX:
+            return holds if holds.is_constant() else self._decide(holds, name)
+
+        first, last = parts[0], parts[-1]
+        match expression:
+            case opaque.Minimum():
+                return casadi.if_else(decided(last < first), last, first)
+            case opaque.Maximum():
+                return casadi.if_else(decided(first < last), last, first)
+            case opaque.Magnitude():
+                return casadi.if_else(decided(first < 0), -first, first)
+        value = OPERATIONS[expression.func].generate(casadi, *parts)
+        return decided(value) if isinstance(expression, opaque.Less | opaque.Equal) else value
+
+
+def _power(base: SX, exponent: SX, stated: Expr) -> SX:
+    if stated.is_Integer:
+        return (base if stated > 0 else base + _LEAST_DIVISOR * (base == 0)) ** int(stated)
+    return casadi.if_else(base > 0, base, _LEAST_DIVISOR) ** exponent

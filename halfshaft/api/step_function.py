@@ -1,0 +1,63 @@
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from halfshaft.api.choosing import checked_step, chosen, number
+from halfshaft.api.load import Source
+from halfshaft.api.runnable import prepared
+from halfshaft.codegen.derivatives import stepping
+from halfshaft.model.base.errors import InputError, Place, suggest
+from halfshaft.model.derivation.derive import derive
+from halfshaft.model.library.catalogue import component_types
+from halfshaft.model.system import System
+from halfshaft.validation.running.settings import matching
+
+
+def step_function(
+    source: Source,
+    step: float = 0.01,
+    *,
+    inputs: Iterable[str] | None = None,
+    parameters: Iterable[str] = (),
+    outputs: Iterable[str] = (),
+    vehicle: bool = True,
+    overrides: Mapping[str, Any] | None = None,
+) -> stepping.StepFunction:
+    """The FMU's step of `step` seconds as a `casadi.Function`: `x_next, y = f(x, u)`. Nothing is compiled.
+
+    `inputs` are those in u, by default all. With `parameters` it is `f(x, u, p)`. `overrides` may also name
+    the FMU's own parameters, and the inputs that are not in u. A switch, such as a shift, has no derivative.
+    """
+    step = checked_step(step)
+    description, left = prepared(source, overrides)
+    if description is None:
+        raise InputError(Place(str(source)), "is an FMU; a step function is made from the description")
+    road_going = {name for name, kind in component_types().items() if kind.role in ("wheel", "body")}
+    system = derive(
+        description, vehicle and any(p.type in road_going for p in description.parts.values())
+    ).system
+    offered = [
+        [variable.name for variable in each] for each in (system.inputs, system.parameters, system.outputs)
+    ]
+    whole = [variable.name for variable in system.parameters if variable.type != "Real"]
+    return stepping.step_function(
+        system,
+        step,
+        _values(system, left),
+        offered[0] if inputs is None else chosen("inputs", inputs, offered[0]),
+        chosen("parameters", parameters, offered[1], whole),
+        chosen("outputs", outputs, offered[2]),
+    )
+
+
+def _values(system: System, overrides: Mapping[str, Any]) -> dict[str, float]:
+    variables = {variable.name: variable for variable in (*system.inputs, *system.parameters)}
+    values = {name: float(variable.start) for name, variable in variables.items()}
+    for pattern, value in overrides.items():
+        place = Place("--set", key=pattern)
+        if not (names := matching(pattern, list(variables))):
+            raise InputError(place, f"is no parameter or input of this model; {suggest(pattern, variables)}")
+        for variable in (variables[name] for name in names):
+            whole = variable.type != "Real"
+            given = int(value) if whole and isinstance(value, bool) else value
+            values[variable.name] = number(place, given, variable.range, whole=whole)
+    return values
