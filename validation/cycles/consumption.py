@@ -29,16 +29,17 @@ class Stores:
     batteries: dict[str, float]  # the energy between empty and full, J
     is_hybrid: bool
 
-    @property
-    def variables(self) -> list[str]:
-        burnt = [
-            f"{name}.{key}" for name in self.fuels for key in ("fuelUsed", "combustionLoss", "lossEnergy")
-        ]
-        return burnt + [f"{name}.{key}" for name in self.batteries for key in ("energyDrawn", "storedEnergy")]
-
 
 def with_fact(manifest: Manifest, fact: str) -> list[str]:
     return [name for name, entry in manifest.components.items() if entry.facts.get(fact)]
+
+
+def consumption_variables(manifest: Manifest) -> list[str]:
+    keys = {"fuel": ("fuelUsed", "combustionLoss", "lossEnergy"), "battery": ("energyDrawn", "storedEnergy")}
+    return [
+        "Distance",
+        *(f"{name}.{key}" for fact in keys for name in with_fact(manifest, fact) for key in keys[fact]),
+    ]
 
 
 def stores_of(fmu: Instance) -> Stores:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from halfshaft.model.base.constants import FOLLOW_REQUEST
-from halfshaft.model.base.errors import InputError, Place
+from halfshaft.model.base.errors import InputError, Place, located, notices
 from halfshaft.model.description.description import Description
 from halfshaft.validation.cycles.cycle import Cycle
 from halfshaft.validation.running.instance import Instance
@@ -33,6 +33,16 @@ def with_driver(description: Description) -> Description:
     if description.max_substep == Description.max_substep and not was_set:
         driven.max_substep = CYCLE_SUBSTEP
     return driven
+
+
+def without_driver(description: Description) -> Description:
+    """For a run that works the pedals itself."""
+    free = description.copy()
+    for name in drivers_in(description):
+        del free.parts[name]
+        remark = "is left out, since this run works the pedals itself; --cycle uses it"
+        notices.warning(located(description.place(name), remark))
+    return free
 
 
 def drivers_in(description: Description) -> list[str]:

@@ -4,7 +4,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from halfshaft.model.manifest import Manifest
-from halfshaft.validation.cycles.consumption import Stores, consumption, stores_of, with_fact
+from halfshaft.validation.analysis.metrics import Metric
+from halfshaft.validation.cycles.consumption import (
+    Stores,
+    consumption,
+    consumption_variables,
+    stores_of,
+    with_fact,
+)
 from halfshaft.validation.cycles.cycle import KMH, Cycle
 from halfshaft.validation.cycles.ledger import Ledger, ledger, ledger_variables
 from halfshaft.validation.cycles.tracking import MOST_RMS_ERROR, Tracking, tracking
@@ -13,7 +20,23 @@ from halfshaft.validation.running.results import Results
 
 _MOST_MISSES = 8  # that are listed
 _MOST_RESIDUAL = 1e-3  # of the energy supplied
-#: Each metric's heading, the factor to the heading's unit, and its decimals.
+CYCLE_METRICS = {
+    "distance": Metric("distance", "m", 0),
+    "fuelMass": Metric("fuel", "kg", 4),
+    "litresPer100km": Metric("consumption", "L/100 km", 2),
+    "milesPerGallon": Metric("economy", "mpg (US)", 1),
+    "gramsCo2PerKm": Metric("CO2", "g/km", 1),
+    "batteryEnergy": Metric("drawn from the battery", "J", 0),
+    "wattHoursPerKm": Metric("electric consumption", "Wh/km", 1),
+    "range": Metric("range", "m", 0),
+    "correctedFuelMass": Metric("corrected fuel", "kg", 4),
+    "correctedLitresPer100km": Metric("corrected consumption", "L/100 km", 2),
+    "correctedMilesPerGallon": Metric("corrected economy", "mpg (US)", 1),
+    "correctedGramsCo2PerKm": Metric("corrected CO2", "g/km", 1),
+    "rmsSpeedError": Metric("RMS speed error", "m/s", 3),
+    "timeOutsideBand": Metric("time outside the band", "s", 1),
+}
+#: The table's columns: a heading, the factor to its unit, and the decimals.
 _COLUMNS = {
     "distance": ("km", 1e-3, 2),
     "fuelMass": ("fuel, g", 1e3, 1),
@@ -30,7 +53,7 @@ _COLUMNS = {
 def needed(fmu: Instance, plots: bool = True) -> list[str]:
     """What to record, in rows 0.1 s apart. Without `plots` it is enough for the metrics alone."""
     manifest = fmu.manifest
-    names = ["Speed", "Distance", "Throttle", "Brake", *stores_of(fmu).variables]
+    names = ["Speed", "Throttle", "Brake", *consumption_variables(manifest)]
     if plots:
         names += ["Gear", "FuelRate", "BatteryPower", *ledger_variables(manifest)]
         names += [f"{name}.charge" for name in with_fact(manifest, "battery")]

@@ -1,0 +1,94 @@
+"""A power unit's efficiency map, measured on a bench FMU so that its laws are stated nowhere else."""
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from halfshaft.model.base.constants import RPM
+from halfshaft.model.description.description import Description
+from halfshaft.model.description.readers.toml import parse_toml
+from halfshaft.validation.cycles.outcome import Outcome
+from halfshaft.validation.running.building import build_for_running
+from halfshaft.validation.running.instance import Instance, opened
+from halfshaft.validation.running.playback import Channel, Drive
+from halfshaft.validation.running.results import Column
+
+_SPEEDS, _LOADS = 40, 30
+_SETTLING, _SUBSTEP = 10.0, 0.5  # s at each point
+_EVERYTHING = 1e6  # N·m
+
+
+@dataclass(frozen=True)
+class EfficiencyMap:
+    """Arrays by speed and load. The first and last loads are the unit's limits."""
+
+    rpm: Column
+    torque: Column  # N·m
+    efficiency: Column
+
+
+def efficiency_map(outcome: Outcome, name: str) -> EfficiencyMap | None:
+    """None for a unit that has no law for its consumption, or that takes no torque request."""
+    unit, facts = outcome.manifest.power_units[name], outcome.manifest.components[name].facts
+    is_engine = name in outcome.stores.fuels
+    if not (is_engine or facts.get("losses")) or unit.redline_rpm not in outcome.parameters:
+        return None
+    if (bench := _bench(outcome, name, is_engine)) is None:
+        return None
+    top = outcome.parameters[unit.redline_rpm]
+    rpm = np.linspace(outcome.parameters[unit.idle_rpm] if is_engine else top / 100, 0.999 * top, _SPEEDS)
+    with tempfile.TemporaryDirectory(prefix="halfshaft-") as folder:
+        build_for_running(bench, path := Path(folder, "bench.fmu"), vehicle=False, quietly=True)
+        with opened(path) as fmu:
+            settings = {key: value for key, value in outcome.parameters.items() if key in fmu}
+            full, _ = _measured(fmu, name, settings, rpm, np.full(_SPEEDS, _EVERYTHING))
+            asked = np.outer(full, np.linspace(0 if is_engine else -1, 1, _LOADS * (1 if is_engine else 2)))
+            rpm = np.broadcast_to(rpm[:, None], asked.shape)
+            torque, drawn = _measured(fmu, name, settings, rpm, asked)
+    given = torque * rpm * RPM
+    drawn = drawn * outcome.stores.fuels[name].heating_value if is_engine else drawn
+    with np.errstate(all="ignore"):
+        efficiency = np.where(given > 0, given / drawn, drawn / given)
+    return EfficiencyMap(rpm, torque, np.clip(np.nan_to_num(efficiency), 0, 1))
+
+
+def _bench(outcome: Outcome, name: str, is_engine: bool) -> Description | None:
+    from halfshaft.model.library.catalogue import declared
+
+    part = parse_toml(outcome.description, outcome.vehicle).parts.get(name)
+    if part is None or not declared(part.type, "control"):
+        return None
+    bench = Description("bench", max_substep=_SUBSTEP)
+    bench.add(name, part.type, **{**part.values, "control": "torque"})
+    bench.add(brake := f"{name}Bench", "speedSource")
+    bench.connect(f"{name}.shaft", f"{brake}.shaft")
+    if not is_engine:
+        bench.add(
+            supply := f"{name}Supply",
+            "battery",
+            voltage=1000,
+            resistance=1e-6,
+            capacity=1e12,
+            initialCharge=0.5,
+        )
+        bench.connect(f"{name}.terminal", f"{supply}.terminal")
+    return bench
+
+
+def _measured(
+    fmu: Instance, name: str, settings: dict[str, float], rpm: Column, asked: Column
+) -> tuple[Column, Column]:
+    """The steady torque at each point, and the fuel or the electric power that it takes."""
+    times = np.arange(asked.size) * _SETTLING
+    channels = [
+        Channel(f"{name}Bench.speed", times, rpm.ravel() * RPM, held=True),
+        Channel(f"{name}.torqueRequest", times, asked.ravel(), held=True),
+    ]
+    names = [f"{name}.torque", f"{name}.fuelRate" if f"{name}.fuelRate" in fmu else f"{name}.electricPower"]
+    results = Drive("map", "", channels, asked.size * _SETTLING).run(
+        fmu, settings, record=names, every=_SETTLING
+    )
+    torque, drawn = (results[each][1:].reshape(asked.shape) for each in names)
+    return torque, drawn
