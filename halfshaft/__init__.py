@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from halfshaft.api.presets import presets as presets
     from halfshaft.api.simulate import simulate as simulate
     from halfshaft.api.start import start as start
+    from halfshaft.api.step_function import step_function as step_function
     from halfshaft.api.sweep import sweep as sweep
     from halfshaft.api.validate import validate as validate
     from halfshaft.model.base.errors import HalfshaftError as HalfshaftError
@@ -36,6 +37,7 @@ _MODULES = {
     "presets": "api.presets",
     "simulate": "api.simulate",
     "start": "api.start",
+    "step_function": "api.step_function",
     "sweep": "api.sweep",
     "validate": "api.validate",
 }

@@ -18,8 +18,8 @@ SMALL_INERTIA = S(1) / 10_000
 def state_all(graph: Graph) -> Mapping[str, Equations]:
     parts: dict[str, Equations] = {}
     parts.update({name: Equations(component, graph, parts) for name, component in graph.components.items()})
-    with natural_operators():
-        for m in sorted(parts.values(), key=lambda m: m.component.supervises):
+    with natural_operators():  # a driver reads what the other controllers said
+        for m in sorted(parts.values(), key=lambda m: (m.component.supervises, m.component.role == "driver")):
             state_equations(m)
     for m in parts.values():
         if m.component.role == "powerUnit" and not m.component.is_built_in():
