@@ -50,10 +50,10 @@ def burn_fuel(
     m.der(heat, rate * m["heatingValue"] - given * speed)
     m.output("fuelRate", m.publish("fuelRate", rate), "kg/s", "Mean over the last substep")
     m.output("fuelUsed", m.publish("fuelUsed", used.after), "kg", "Since the start")
+    m.output("fuelVolume", used.after / m["fuelDensity"], "m3", "Used since the start")
+    m.output("carbonDioxideMass", used.after * m["carbonDioxide"], "kg", "Emitted since the start")
     m.output("combustionLoss", heat.after, "J", "The fuel's energy that went to the exhaust and the coolant")
     m.fact("fuel", "map" if m.given("fuelMap") else "willans")
-    for key in ("fuelDensity", "carbonDioxide"):
-        m.numbers(key)  # the FMU carries them for whoever reads its results
 
     engines = list(filter(_burns, m.components()))
     if totals.is_last(m, engines):
