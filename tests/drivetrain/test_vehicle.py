@@ -104,7 +104,8 @@ def test_rolling_resistance_grows_with_speed_at_any_radius():
     rig = car("manual", NO_AIR | tires | {"InitialSpeed": 30}).run(1)
     force = (0.02 + 0.015 * rig["Speed"] / 16.7) * MASS * GRAVITY
     assert rig["body.acceleration"] == approx(-force / (MASS + (4 * WHEEL_INERTIA + 0.05) / 0.4**2), rel=1e-3)
-    assert rig["WheelSpeed_FL"] == approx(rig["Speed"] / 0.4, rel=1e-3)
+    slip = force / (22 * MASS * GRAVITY)  # at which the road turns the wheel against that resistance
+    assert rig["WheelSpeed_FL"] == approx((1 - slip) * rig["Speed"] / 0.4, rel=1e-3)
 
 
 def test_rolling_resistance_fades_below_the_low_speed_floor():
