@@ -18,7 +18,7 @@ MANIFEST_PATH = "resources/manifest.json"
 class Entry:
     type: str
     role: str
-    #: What the component stated with `m.fact`.
+    #: What the component stated with `m.fact`. A number here holds at the description's values.
     facts: dict[str, Any] = field(default_factory=dict)
 
 
@@ -32,6 +32,7 @@ class FrictionElement:
     capacity: str
     loss: str = ""
     temperature: str = ""
+    grip: str = ""  # its friction over that when cold
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class PowerUnit:
     kind: Literal["engine", "motor"]  # an engine idles
     speed: str = ""
     torque: str = ""
+    power: str = ""  # at its shaft
     #: Inputs of its own, which the driver must set because no pedal reaches them.
     throttle: str = ""
     torque_request: str = ""
@@ -109,7 +111,17 @@ class Differential:
     types: tuple[str, ...]
     mode: str  # the input that chooses among them
     wheels: tuple[tuple[str, ...], tuple[str, ...]]  # beyond output1, and beyond output2
+    vectoring: str = ""  # the part of the cross torque that an actuator gives
     senses_itself: bool = True  # an LSD's load is its own input torque
+
+
+@dataclass(frozen=True)
+class Spring:
+    """A joint that twists, or has play."""
+
+    twist: str
+    torque: str = ""
+    gap: str = ""
 
 
 @dataclass(frozen=True)
@@ -146,6 +158,7 @@ class Manifest:
     gearboxes: dict[str, Gearbox]
     differentials: dict[str, Differential]
     wheels: dict[str, Wheel]
+    springs: dict[str, Spring]
     frictions: dict[str, FrictionElement]
     #: The output that is a component's speed of rotation.
     shafts: dict[str, str]
@@ -162,6 +175,12 @@ class Manifest:
 
     def with_role(self, role: str) -> list[str]:
         return [name for name, entry in self.components.items() if entry.role == role]
+
+    @property
+    def moving(self) -> list[str]:
+        """The components whose stored energy is that of motion."""
+        carried = [name for role in ("body", "trailer", "gearbox") for name in self.with_role(role)]
+        return [*self.shafts, *carried]
 
     @property
     def engines(self) -> list[str]:

@@ -54,7 +54,9 @@ class _Face:
         if not (slip and torque and capacity):
             return None
         kind: Any = "differential" if self.component.role == "differential" else "clutch"
-        return FrictionElement(kind, slip, torque, capacity, *map(self.output, ("lossEnergy", "temperature")))
+        return FrictionElement(
+            kind, slip, torque, capacity, *map(self.output, ("lossEnergy", "temperature", "grip"))
+        )
 
 
 def manifest_of(graph: Graph, statements: Mapping[str, Statement], declared: Declared) -> Manifest:
@@ -96,6 +98,10 @@ def manifest_of(graph: Graph, statements: Mapping[str, Statement], declared: Dec
         gearboxes=gearboxes,
         differentials=differentials,
         wheels=wheels,
+        springs={
+            name: manifest.Spring(twist, faces[name].output("torque"), faces[name].variable("gap"))
+            for name, twist in outputs("twist").items()
+        },
         frictions=_frictions(faces, wheels),
         shafts={name: speed for name, speed in outputs("speed").items() if declared[speed][1] == "rad/s"},
         tire_forces=of_tires("force"),
@@ -130,7 +136,11 @@ def _frictions(
     for name, face in sorted(faces.items(), key=lambda item: order.get(item[1].component.role, 0)):
         if name in wheels:
             brake = [face.output("appliedBrakeTorque"), face.output("brakeCapacity")]
-            heat = face.output("lossEnergy"), face.output("temperature", "brakeTemperature")
+            heat = (
+                face.output("lossEnergy"),
+                face.output("temperature", "brakeTemperature"),
+                face.output("grip"),
+            )
             element = (
                 FrictionElement("brake", wheels[name].speed, brake[0], brake[1], *heat)
                 if all(brake)
@@ -151,6 +161,7 @@ def _power_unit(face: _Face, statement: Statement) -> manifest.PowerUnit:
         kind="engine" if idle else "motor",
         speed=face.output("speed"),
         torque=face.output("torque"),
+        power=face.output("power"),
         throttle=face.variable("throttle", causality="input"),
         torque_request=request,
         idle_rpm=idle,
@@ -234,5 +245,6 @@ def _differential(face: _Face, graph: Graph, statements: Mapping[str, Statement]
         types=tuple(component.values.get("diffType", [component.type])),
         mode=face.variable("mode", causality="input"),
         wheels=(wheels("output1"), wheels("output2")),
+        vectoring=face.output("vectoringTorque"),
         senses_itself="carrierTorque" not in component.rewired,
     )

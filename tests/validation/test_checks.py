@@ -49,7 +49,7 @@ def failures(car, selectable):
 
     def failures(scenario, variable="time", fault=lambda values: values):
         seen = observe(fmu_for(scenario), changed(sound(scenario), variable, fault))
-        checks = [*SCENARIOS[scenario].expectation.checks(seen), *general_checks(seen)]
+        checks = [*SCENARIOS[scenario].findings(seen).checks, *general_checks(seen)]
         return [check.claim for check in checks if not check.passed]
 
     return failures
@@ -104,15 +104,15 @@ def test_each_differential_type_is_held_to_its_own_law(selectable, kind):
 def test_a_law_that_was_never_loaded_does_not_pass(selectable, kind):
     fmu = selectable
     even_grip = every_substep(fmu, "launch", {"front.mode": TYPES.index(kind)}, duration=1)
-    seen, expectation = observe(fmu, even_grip), SCENARIOS["split-grip"].expectation
-    assert not list(expectation.checks(seen))
-    assert f"front ({kind}) is not checked" in next(iter(expectation.remarks(seen)))
+    found = SCENARIOS["split-grip"].findings(observe(fmu, even_grip))
+    assert not found.checks
+    assert f"front ({kind}) is not checked" in found.remarks[0]
 
 
 def test_a_car_that_rolls_down_the_hill_gets_a_remark(selectable):
     def remarks(parameters):
         results = every_substep(selectable, "hill-hold", parameters, substep=0.004)
-        return list(SCENARIOS["hill-hold"].expectation.remarks(observe(selectable, results)))
+        return SCENARIOS["hill-hold"].findings(observe(selectable, results)).remarks
 
     assert not remarks({})
     assert "m downhill" in remarks({"body.mass": 6000})[0]
@@ -121,9 +121,9 @@ def test_a_car_that_rolls_down_the_hill_gets_a_remark(selectable):
 def test_hunting_is_put_down_to_wheelspin_only_when_the_wheels_spin(selectable):
     def remarks(parameters):
         results = every_substep(selectable, "upshifts", parameters, substep=0.004, duration=20)
-        seen, expectation = observe(selectable, results), SCENARIOS["upshifts"].expectation
-        assert any("hunt" in check.claim and not check.passed for check in expectation.checks(seen))
-        return list(expectation.remarks(seen))
+        found = SCENARIOS["upshifts"].findings(observe(selectable, results))
+        assert any("hunt" in check.claim and not check.passed for check in found.checks)
+        return found.remarks
 
     assert not remarks({"gearbox.shiftDownAt": 0.8, "gearbox.shiftMargin": 0.6})
     assert "Wheelspin" in remarks({"engine.torqueScale": 1.5, "Grip_FL": 0.6, "Grip_FR": 0.6})[0]

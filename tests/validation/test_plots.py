@@ -44,7 +44,7 @@ def assert_readable(figure):
 def test_an_event_is_drawn_with_units_and_no_label_over_data(car, preset, scenario, title, shown):
     fmu = car(preset)
     seen = observe(fmu, every_substep(fmu, scenario, substep=0.004))
-    (event,) = SCENARIOS[scenario].expectation.events(seen)
+    (event,) = SCENARIOS[scenario].findings(seen).events
     drawn = close_up(event, seen.results, seen.manifest, preset)
     assert title in drawn.title
     assert shown <= labels(drawn.figure)

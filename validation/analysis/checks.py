@@ -33,8 +33,8 @@ def general_checks(seen: Observed) -> Iterator[Check]:
         share < ENERGY_TOLERANCE,
         f"residual {share:.1e} of {energy_text(account.put_in)} put in",
     )
-    yield _passive(account)
-    under_load = [shift for shift in seen.shifts if manifest.gearboxes[shift.gearbox].overlaps]
+    yield _passive(account, manifest)
+    under_load = seen.shifts_under_load
     yield from shift_checks(under_load)
     yield from tie_up_check([*seen.overlaps, *(shift.tie_up for shift in under_load if shift.tie_up)])
 
@@ -75,10 +75,29 @@ def _no_chatter(results: Results, transitions: list[Transition]) -> Check:
     return Check(claim, True, f"sticks and releases: {len(transitions)}")
 
 
-def _passive(account: EnergyAccount) -> Check:
+def _passive(account: EnergyAccount, manifest: Manifest) -> Check:
     """Without this, a part that made energy would balance the account with a negative loss."""
     made = {name: float((np.maximum.accumulate(loss) - loss).max()) for name, loss in account.lost.items()}
     worst = max(made, key=lambda name: made[name], default="")
     most = made.get(worst, 0.0)
     measured = f"at most {energy_text(most)}, in {worst}" if most else "no loss ever falls"
-    return Check("No passive part makes energy", most <= _GAIN_TOLERANCE * account.put_in, measured)
+    passed = most <= _GAIN_TOLERANCE * account.put_in
+    if not passed:
+        usual = "if its slip reverses within a substep, shorten MaxSubstep"
+        measured += f"; {_too_stiff(manifest) or usual}"
+    return Check("No passive part makes energy", passed, measured)
+
+
+def followed_springs(manifest: Manifest) -> Iterator[Check]:
+    if (cause := _too_stiff(manifest)) or manifest.springs:
+        yield Check("The substep is short enough for every spring", not cause, cause or "it is")
+
+
+def _too_stiff(manifest: Manifest) -> str:
+    facts = {name: entry.facts.get("neededSubstep") for name, entry in manifest.components.items()}
+    needed = {name: seconds for name, seconds in facts.items() if seconds}
+    if not needed:
+        return ""
+    return (
+        f"the substep is too long for {', '.join(needed)}: set MaxSubstep to {min(needed.values()):g} or less"
+    )

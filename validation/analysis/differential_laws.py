@@ -29,6 +29,8 @@ def not_loaded(name: str, fmu: Instance, results: Results) -> str | None:
 def obeys_its_law(name: str, fmu: Instance, results: Results) -> Check:
     kind = active_type(fmu.manifest.differentials[name], results)
     slip, cross = results[f"{name}.slip"][1:], results[f"{name}.crossTorque"][1:]
+    if vectoring := fmu.manifest.differentials[name].vectoring:
+        cross = cross - results[vectoring][1:]
     slipping = np.abs(slip) > STUCK
     resisting = -np.sign(slip) * cross - fmu.get(f"{name}.friction")  # meaningful while it slips
 

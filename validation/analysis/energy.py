@@ -65,9 +65,7 @@ def energy_account(results: Results, manifest: Manifest) -> EnergyAccount:
     put_in = sum(float(np.maximum(power, 0) @ lengths) for power in powers.values())
     # A full battery is no measure of a run, so a store counts by what it gives up.
     released = sum(float(store[0] - store.min()) for store in stores.values())
-    moving = sum(
-        float(stores[name][0]) for name in stores.keys() & {*manifest.shafts, *manifest.with_role("body")}
-    )
+    moving = sum(float(stores[name][0]) for name in stores.keys() & manifest.moving)
     return EnergyAccount(
         time=results.time,
         work={name: np.cumsum(power * lengths) for name, power in powers.items()},

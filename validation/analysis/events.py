@@ -1,7 +1,7 @@
 """Sticks and releases, found from the results alone."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -53,7 +53,12 @@ class Locking:
 
 
 def frictions(results: Results, manifest: Manifest) -> dict[str, Friction]:
-    return {name: Friction.of(name, element, results) for name, element in manifest.frictions.items()}
+    """A differential's torque is that of its lock, without what an actuator adds."""
+    found = {name: Friction.of(name, element, results) for name, element in manifest.frictions.items()}
+    for name, differential in manifest.differentials.items():
+        if differential.vectoring:
+            found[name] = replace(found[name], torque=found[name].torque - results[differential.vectoring])
+    return found
 
 
 def transitions(results: Results, manifest: Manifest) -> list[Transition]:

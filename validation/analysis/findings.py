@@ -36,6 +36,8 @@ class Section:
     #: Kind ("work in", "stored", "lost" or "residual"), component, and J.
     energy: list[tuple[str, str, float]] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
+    #: A table of text, with its header first.
+    table: list[list[str]] = field(default_factory=list)
     data: str = ""  # the name of its CSV file
 
     @property

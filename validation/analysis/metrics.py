@@ -12,6 +12,7 @@ from halfshaft.validation.analysis.shifts import Shift, shift_variables, shifts
 from halfshaft.validation.running.results import Column, Results
 
 KMH = 1 / 3.6  # m/s
+ZERO_CELSIUS = 273.15  # K
 STOPPED = 0.05  # m/s; a slower car counts as stopped
 
 
@@ -95,8 +96,7 @@ def _losses(manifest: Manifest) -> list[str]:
 
 def shift_figures(shift: Shift) -> dict[str, float | None]:
     """In the units of `METRICS`."""
-    pull = shift.pull
-    dip, surge = (pull.dip, pull.surge) if pull and shift.complete else (None, None)
+    pull, dip, surge = shift.pull, shift.dip, shift.surge
     return {
         "shiftTime": shift.finished - shift.time if shift.complete else None,
         "shiftDip": None if dip is None else 100 * dip,

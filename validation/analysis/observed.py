@@ -7,12 +7,13 @@ from halfshaft.validation.analysis.energy import EnergyAccount, energy_account
 from halfshaft.validation.analysis.events import Locking, Transition, transitions
 from halfshaft.validation.analysis.rows import row_at
 from halfshaft.validation.analysis.shifts import Shift, shifts
+from halfshaft.validation.analysis.shuffle import TipIn
 from halfshaft.validation.analysis.tie_ups import Holds, TieUp, uncontrolled_tie_ups
 from halfshaft.validation.running.instance import Instance
 from halfshaft.validation.running.results import Results
 
 #: What a close-up can show.
-Event = Shift | Transition | Locking | TieUp
+Event = Shift | Transition | Locking | TieUp | TipIn
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,10 @@ class Observed:
     transitions: list[Transition]
     #: Between elements that no gearbox works. A shift has its own.
     overlaps: list[TieUp]
+
+    @property
+    def shifts_under_load(self) -> list[Shift]:
+        return [shift for shift in self.shifts if self.manifest.gearboxes[shift.gearbox].overlaps]
 
     def sticks(self, kind: str) -> list[Transition]:
         return [event for event in self.transitions if event.kind == kind and event.sticks]

@@ -51,6 +51,11 @@ def shift_checks(shifts: Sequence[Shift]) -> Iterator[Check]:
     )
 
 
+def is_faulty(shift: Shift) -> bool:
+    tied = shift.tie_up is not None and is_tied_up(shift.tie_up)
+    return tied or not all(check.passed for check in shift_checks([shift]))
+
+
 def is_tied_up(overlap: TieUp) -> bool:
     return _excess(overlap) > 0
 

@@ -43,6 +43,14 @@ class Shift:
         return "upshift" if self.to_gear > self.from_gear else "downshift"
 
     @property
+    def dip(self) -> float | None:
+        return self.pull.dip if self.pull and self.complete else None
+
+    @property
+    def surge(self) -> float | None:
+        return self.pull.surge if self.pull and self.complete else None
+
+    @property
     def phase_times(self) -> dict[str, float]:
         times: dict[str, float] = {}
         for name, start, end in self.phases:

@@ -10,13 +10,13 @@ from halfshaft.validation.manoeuvres.driver import REACTION, Driver
 from halfshaft.validation.manoeuvres.expectations import (
     at_rest,
 )
-from halfshaft.validation.manoeuvres.scenario import CAR, Expectation, scenario
+from halfshaft.validation.manoeuvres.scenario import CAR, Finding, scenario
 from halfshaft.validation.running.runner import Steps
 
 BRAKE_RAMP = 2.0  # s
 
 
-def _braking(seen: Observed) -> Iterator[Check]:
+def _braking(seen: Observed) -> Iterator[Finding]:
     yield at_rest(seen)
     results, brakes = seen.results, seen.manifest.frictions
     braked = [
@@ -29,6 +29,7 @@ def _braking(seen: Observed) -> Iterator[Check]:
     order = ", ".join(f"{wheel} {time:.2f} s" for wheel, time in locks.items())
     measured = f"still turning: {', '.join(turning)}" if turning else f"they lock in the order {order}"
     yield Check("Every braked wheel ends at exactly zero speed", not turning, measured)
+    yield from _wheel_lock_and_declutching(seen)
 
 
 def _wheel_lock_and_declutching(seen: Observed) -> list[Transition]:
@@ -41,7 +42,7 @@ def _under_load(seen: Observed, release: Transition) -> bool:
     return bool(seen.results[seen.manifest.frictions[release.element].slip][seen.row(release.time)])
 
 
-@scenario(Expectation(_braking, _wheel_lock_and_declutching), *CAR)
+@scenario(_braking, *CAR)
 def braking(driver: Driver) -> Steps:
     """From 80 km/h, the brake rises over 2 s: wheel lock, then rest"""
     yield from driver.run_up(80 * KMH)

@@ -16,7 +16,7 @@ from halfshaft.validation.manoeuvres.expectations import (
     moves_off,
     steady_gears,
 )
-from halfshaft.validation.manoeuvres.scenario import CAR, THROTTLE, Expectation, Need, Scenario, scenario
+from halfshaft.validation.manoeuvres.scenario import CAR, THROTTLE, Finding, Need, Scenario, scenario
 from halfshaft.validation.running.instance import Instance
 from halfshaft.validation.running.runner import Steps
 
@@ -41,25 +41,30 @@ _MOTOR = Need(
 _REVERSE = Need("a reverse gear", _reverses)
 
 
-def _drive(seen: Observed) -> Iterator[Check]:
+def _drive(seen: Observed) -> Iterator[Finding]:
     yield moves_off(seen, "It drives off")
     yield at_rest(seen)
 
 
-@scenario(Expectation(_drive), *CAR)
+@scenario(_drive, *CAR)
 def drive(driver: Driver) -> Steps:
     """Full throttle from rest to 100 km/h, then a full stop"""
     yield from driver.run_up(100 * KMH)
     yield from driver.stop()
 
 
-@scenario(Expectation(steady_gears, lambda seen: [*seen.sticks("clutch")[:1], *seen.shifts[:1]]), THROTTLE)
+def _full_throttle(seen: Observed) -> Iterator[Finding]:
+    yield from steady_gears(seen)
+    yield from (*seen.sticks("clutch")[:1], *seen.shifts[:1])
+
+
+@scenario(_full_throttle, THROTTLE)
 def full_throttle(driver: Driver) -> Steps:
     """Full throttle from rest for 10 s"""
     yield from driver.drive(10, throttle=1)
 
 
-def _cruise(seen: Observed) -> Iterator[Check]:
+def _cruise(seen: Observed) -> Iterator[Finding]:
     start = seen.results.time[-1] - CRUISE_SECONDS
     speed = seen.results["Speed"]
     wanted = float(speed[seen.row(start)])
@@ -72,19 +77,21 @@ def _cruise(seen: Observed) -> Iterator[Check]:
     yield from steady_gears(seen, start)
 
 
-@scenario(Expectation(_cruise), *CAR)
+@scenario(_cruise, *CAR)
 def cruise(driver: Driver) -> Steps:
     """Up to 50 km/h, then part throttle to hold that speed for 30 s"""
     yield from driver.run_up(50 * KMH, throttle=0.6, seconds=40)
     yield from driver.cruise(driver.speed, CRUISE_SECONDS)
 
 
-def _regeneration(seen: Observed) -> Iterator[Check]:
+def _regeneration(seen: Observed) -> Iterator[Finding]:
     lifted = int(np.flatnonzero(seen.results["Throttle"] > 0)[-1])
-    works = (seen.account.work[motor] for motor in seen.manifest.motors if motor in seen.account.work)
-    recovered = float(sum(work[lifted] - work[-1] for work in works))
-    stored = seen.account.total(seen.account.stored)
-    released = float(stored[lifted] - stored[-1])
+    steps, account = np.diff(seen.results.time)[lifted:], seen.account
+    # A motor on a battery puts no work into the account, but it still reports its shaft's power.
+    powers = (seen.manifest.power_units[motor].power for motor in seen.manifest.motors)
+    recovered = -float(sum(seen.results[power][lifted + 1 :] @ steps for power in powers if power))
+    moving = account.stored.keys() & seen.manifest.moving
+    released = float(sum(account.stored[name][lifted] - account.stored[name][-1] for name in moving))
     yield Check(
         "Off the throttle, the motors take back some of the kinetic energy",
         0 < recovered < released,
@@ -92,19 +99,19 @@ def _regeneration(seen: Observed) -> Iterator[Check]:
     )
 
 
-@scenario(Expectation(_regeneration), *CAR, _MOTOR)
+@scenario(_regeneration, *CAR, _MOTOR, shows=("overview", "energy"))
 def regeneration(driver: Driver) -> Steps:
     """Up to 80 km/h, then off the throttle for 10 s"""
     yield from driver.run_up(80 * KMH)
     yield from driver.drive(10)
 
 
-def _reverse(seen: Observed) -> Iterator[Check]:
+def _reverse(seen: Observed) -> Iterator[Finding]:
     yield moves_off(seen, "It drives backwards", -1)
     yield at_rest(seen)
 
 
-@scenario(Expectation(_reverse), *CAR, _REVERSE)
+@scenario(_reverse, *CAR, _REVERSE)
 def reverse(driver: Driver) -> Steps:
     """Half throttle in reverse for 4 s, then a stop"""
     yield from driver.drive(0.5, brake=1)
@@ -127,6 +134,6 @@ free = Scenario(
     "No driver: for models that have their own source signals",
     _hands_off,
     (),
-    Expectation(lambda _: iter(()), _first_of_each_kind),
+    _first_of_each_kind,
     10.0,
 )

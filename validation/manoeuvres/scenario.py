@@ -1,9 +1,9 @@
 """What a scenario is: how to drive, what that needs, and what must then hold."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Literal, NamedTuple
 
 from halfshaft.model.base.errors import InputError, Place
 from halfshaft.validation.analysis.findings import Check
@@ -19,11 +19,22 @@ class Need:
     met: Callable[[Instance], bool]
 
 
+class Headline(NamedTuple):
+    label: str
+    text: str
+
+
+#: Text is a remark, and an event gets a close-up.
+Finding = Check | str | Headline | Event
+Judge = Callable[[Observed], Iterable[Finding]]
+
+
 @dataclass(frozen=True)
-class Expectation:
-    checks: Callable[[Observed], Iterator[Check]]
-    events: Callable[[Observed], Sequence[Event]] = lambda _: ()
-    remarks: Callable[[Observed], Iterable[str | None]] = lambda _: ()
+class Findings:
+    checks: list[Check]
+    remarks: list[str]
+    figures: dict[str, str]
+    events: list[Event]
 
 
 @dataclass(frozen=True)
@@ -32,8 +43,12 @@ class Scenario:
     summary: str
     steps: Script
     needs: tuple[Need, ...]
-    expectation: Expectation
+    judge: Judge
     seconds: float = math.inf  # when to stop one that never ends by itself
+    #: What else it takes for a validation to learn anything from it.
+    worth: Need | None = None
+    #: The pictures that a report shows beside its close-ups.
+    shows: Collection[Literal["overview", "energy"]] = ("overview",)
 
     registry: ClassVar[dict[str, "Scenario"]] = {}
 
@@ -51,6 +66,15 @@ class Scenario:
             raise InputError(Place(fmu.name), cause)
         return self.steps
 
+    def findings(self, seen: Observed) -> Findings:
+        found = list(self.judge(seen))
+        return Findings(
+            [each for each in found if isinstance(each, Check)],
+            [each for each in found if isinstance(each, str)],
+            dict(each for each in found if isinstance(each, Headline)),
+            [each for each in found if isinstance(each, Event)],
+        )
+
 
 _BODY = Need("a vehicle: wheels, and an FMU built with --vehicle", lambda fmu: fmu.manifest.vehicle)
 THROTTLE = Need(
@@ -60,11 +84,16 @@ THROTTLE = Need(
 CAR = (_BODY, THROTTLE)
 
 
-def scenario(expectation: Expectation, *needs: Need) -> Callable[[Callable[[Driver], Steps]], Scenario]:
+def scenario(
+    judge: Judge,
+    *needs: Need,
+    worth: Need | None = None,
+    shows: Collection[Literal["overview", "energy"]] = ("overview",),
+) -> Callable[[Callable[[Driver], Steps]], Scenario]:
     """Makes a scenario of a driver's steps. Their docstring is its summary."""
 
     def named(steps: Callable[[Driver], Steps]) -> Scenario:
         name, summary = steps.__name__.replace("_", "-"), steps.__doc__ or ""
-        return Scenario(name, summary, lambda fmu: steps(Driver(fmu)), needs, expectation)
+        return Scenario(name, summary, lambda fmu: steps(Driver(fmu)), needs, judge, worth=worth, shows=shows)
 
     return named

@@ -1,7 +1,7 @@
 """The named drives. Each starts from rest and finds its own speeds, so it suits any vehicle."""
 
 from halfshaft.model.base.errors import InputError, Place, suggest
-from halfshaft.validation.manoeuvres import braking, driving, hills, shifting, starting, traction
+from halfshaft.validation.manoeuvres import braking, driving, hills, shifting, starting, tip_in, traction
 from halfshaft.validation.manoeuvres.scenario import THROTTLE
 from halfshaft.validation.manoeuvres.scenario import Scenario as Scenario
 from halfshaft.validation.running.instance import Instance
@@ -17,6 +17,8 @@ SCENARIOS = {
         shifting.kickdown,
         braking.braking,
         hills.hill_hold,
+        hills.hill_starts,
+        tip_in.tip_in,
         traction.split_grip,
         traction.locker,
         starting.converter_lockup,

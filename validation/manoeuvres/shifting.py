@@ -10,12 +10,11 @@ from halfshaft.validation.analysis.findings import Check
 from halfshaft.validation.analysis.observed import Observed
 from halfshaft.validation.analysis.ratings import gearing, redline_rpm, shift_points
 from halfshaft.validation.analysis.rows import first
-from halfshaft.validation.analysis.shifts import Shift
 from halfshaft.validation.manoeuvres.driver import Driver
 from halfshaft.validation.manoeuvres.expectations import (
     steady_gears,
 )
-from halfshaft.validation.manoeuvres.scenario import CAR, Expectation, Need, scenario
+from halfshaft.validation.manoeuvres.scenario import CAR, Finding, Need, scenario
 from halfshaft.validation.running.runner import Steps
 
 _OVERSPEED = 1.05  # of the redline; the limiter has cut fully at 1.02
@@ -29,13 +28,13 @@ _GEARS = Need(
 _AUTOMATIC = Need("an automatic gearbox", lambda fmu: fmu.manifest.automatic)
 
 
-def _upshifts(seen: Observed) -> Iterator[Check]:
+def _upshifts(seen: Observed) -> Iterator[Finding]:
     yield Check(
         "It shifts up",
         any(s.kind == "upshift" for s in seen.shifts),
         f"top gear used: {seen.results['Gear'].max()}",
     )
-    yield from steady_gears(seen)
+    yield from (*steady_gears(seen), *_shifts_in_wheelspin(seen), *seen.shifts[:1])
     (name, unit), gearbox = next(iter(seen.manifest.power_units.items())), seen.manifest.gearbox
     if not (gearbox and unit.speed and (redline := redline_rpm(seen.fmu, unit))):
         return
@@ -61,23 +60,19 @@ def _shifts_in_wheelspin(seen: Observed) -> Iterator[str]:
     upshifts = [seen.row(shift.time) for shift in seen.shifts if shift.kind == "upshift"]
     spinning = sum(any(slip[row] > _WHEELSPIN for slip in slips) for row in upshifts)
     if spinning and not all(check.passed for check in steady_gears(seen)):
-        yield f"Wheelspin brings on {spinning} of the upshifts: the gearbox goes by its output's speed, not the road's"
+        yield f"Wheelspin brings on {spinning} of the upshifts"
 
 
-@scenario(Expectation(_upshifts, lambda seen: seen.shifts[:1], _shifts_in_wheelspin), *CAR, _GEARS)
+@scenario(_upshifts, *CAR, _GEARS)
 def upshifts(driver: Driver) -> Steps:
     """Full throttle through the gears, for up to 60 s"""
     yield from driver.run_up(math.inf, seconds=60, until=lambda: driver.fmu["Gear"] == driver.top_gear)
     yield from driver.drive(3, throttle=1)
 
 
-def _kickdowns(seen: Observed) -> tuple[float, list[Shift]]:
+def _kickdown(seen: Observed) -> Iterator[Finding]:
     floored = float(seen.results.time[(first(seen.results["Throttle"] >= 1) or 1) - 1])
-    return floored, [shift for shift in seen.shifts if shift.time >= floored and shift.kind == "downshift"]
-
-
-def _kickdown(seen: Observed) -> Iterator[Check]:
-    floored, shifts = _kickdowns(seen)
+    shifts = [shift for shift in seen.shifts if shift.time >= floored and shift.kind == "downshift"]
     waits = seen.manifest.gearbox.waits if seen.manifest.gearbox else ()
     allowed = _KICKDOWN_DELAY + sum(seen.fmu[name] for name in waits)
     gear = seen.results["Gear"][seen.row(floored)]
@@ -87,10 +82,10 @@ def _kickdown(seen: Observed) -> Iterator[Check]:
             f"gear {gear} to {shifts[0].to_gear} after {delay:.3f} s" if shifts else f"stays in gear {gear}"
         )
         yield Check("Full throttle selects a lower gear", delay < allowed, measured)
-    yield from steady_gears(seen, floored)
+    yield from (*steady_gears(seen, floored), *shifts[:1])
 
 
-@scenario(Expectation(_kickdown, lambda seen: _kickdowns(seen)[1][:1]), *CAR, _GEARS, _AUTOMATIC)
+@scenario(_kickdown, *CAR, _GEARS, _AUTOMATIC)
 def kickdown(driver: Driver) -> Steps:
     """Gently into third gear, coast uphill for a while, then full throttle"""
     fmu = driver.fmu

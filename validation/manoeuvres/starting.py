@@ -16,7 +16,7 @@ from halfshaft.validation.manoeuvres.expectations import (
     lock_ups,
     moves_off,
 )
-from halfshaft.validation.manoeuvres.scenario import CAR, Expectation, Need, scenario
+from halfshaft.validation.manoeuvres.scenario import CAR, Finding, Need, scenario
 from halfshaft.validation.running.instance import Instance
 from halfshaft.validation.running.runner import Steps
 
@@ -33,7 +33,7 @@ def _locks_up(fmu: Instance) -> bool:
 _CONVERTER = Need("a torque converter that locks up", _locks_up)
 
 
-def _launch(seen: Observed) -> Iterator[Check]:
+def _launch(seen: Observed) -> Iterator[Finding]:
     yield held(seen, "It stands still on the brake")
     yield moves_off(seen, "It drives off")
     if seen.manifest.launch_clutches:
@@ -43,9 +43,10 @@ def _launch(seen: Observed) -> Iterator[Check]:
             heat = energy_text(lock.slip_energy or 0)
             measured = f"after {lock.time - lock.slip_began:.3f} s of slip, which loses {heat}"
         yield Check("The clutch locks up", lock is not None, measured)
+        yield from lock_ups(seen, seen.manifest.launch_clutches)
 
 
-@scenario(Expectation(_launch, lambda seen: lock_ups(seen, seen.manifest.launch_clutches)), *CAR)
+@scenario(_launch, *CAR, shows=())
 def launch(driver: Driver) -> Steps:
     """From idle on the brake, half throttle for 8 s or until the clutch has locked"""
     yield from driver.drive(0.5, brake=1)
@@ -56,18 +57,17 @@ def launch(driver: Driver) -> Steps:
         yield from driver.drive(1, throttle=0.5)
 
 
-def _converter_lockup(seen: Observed) -> Iterator[Check]:
+def _converter_lockup(seen: Observed) -> Iterator[Finding]:
     name = _converter(seen.manifest)
     row = first(np.abs(seen.results[seen.manifest.frictions[name].slip]) < STUCK, seen.row(1))
     measured = "it slips to the end"
     if row is not None:
         measured = f"at {seen.results.time[row]:.3f} s and {seen.results['Speed'][row] / KMH:.1f} km/h"
     yield Check(f"{name} locks up", row is not None, measured)
+    yield from lock_ups(seen, seen.manifest.converters)
 
 
-@scenario(
-    Expectation(_converter_lockup, lambda seen: lock_ups(seen, seen.manifest.converters)), *CAR, _CONVERTER
-)
+@scenario(_converter_lockup, *CAR, _CONVERTER)
 def converter_lockup(driver: Driver) -> Steps:
     """Part throttle until the torque converter locks up; downhill if need be"""
     slip = driver.manifest.frictions[_converter(driver.manifest)].slip

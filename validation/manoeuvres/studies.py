@@ -18,6 +18,7 @@ from halfshaft.validation.running.runner import Script, Steps, run
 
 THROTTLES = (0.1, 0.25, 0.5, 0.75, 1.0)
 SUBSTEPS = (1 / 60, 0.004, 0.001, 0.00025)  # s
+_AROUND_A_FINER = (16, 4, 1, 0.5)  # times a model's own substep
 _ROLLER_GRIP = 5.0
 #: Factors on the body's and the tires' parameters.
 _BALLASTED = {
@@ -146,14 +147,20 @@ def timed_drive(fmu: Instance) -> Script:
     return script
 
 
-def substep_sweep(fmu: Instance, script: Script, duration: float) -> Iterator[SubstepRun]:
-    """The same drive at each substep, the finest last."""
+def substep_sweep(fmu: Instance, script: Script, duration: float, own: float) -> Iterator[SubstepRun]:
+    """The same drive at each substep, the finest last. The one before it is the model's `own`."""
     manifest = fmu.manifest
-    record = [*metrics.needed(manifest), *manifest.shafts.values(), *manifest.account.variables]
-    for substep in SUBSTEPS:
+    kept = ["time", *metrics.needed(manifest), *([] if manifest.vehicle else manifest.shafts.values())]
+    record = [*kept, *manifest.account.variables]
+    for substep in SUBSTEPS if own == SUBSTEPS[-2] else [own * factor for factor in _AROUND_A_FINER]:
         parameters = {"MaxSubstep": substep}
         results = run(fmu, script, step=substep, duration=duration, parameters=parameters, record=record)
-        yield SubstepRun(substep, results, energy_account(results, manifest).residual_share)
+        share = energy_account(results, manifest).residual_share
+        yield SubstepRun(
+            substep,
+            Results({name: results[name].copy() for name in kept if name in results}, results.units),
+            share,
+        )
 
 
 def difference(results: Results, reference: Results, variable: str) -> float:

@@ -10,7 +10,7 @@ from halfshaft.validation.analysis.events import Locking
 from halfshaft.validation.analysis.findings import Check
 from halfshaft.validation.analysis.observed import Observed
 from halfshaft.validation.manoeuvres.driver import Driver
-from halfshaft.validation.manoeuvres.scenario import CAR, Expectation, Need, scenario
+from halfshaft.validation.manoeuvres.scenario import CAR, Finding, Need, scenario
 from halfshaft.validation.running.runner import Steps
 
 ICE = 0.1  # of a tire's usual friction
@@ -42,19 +42,13 @@ _DIFFERENTIAL = Need("a differential", lambda fmu: bool(fmu.manifest.differentia
 _LOCKER = Need("a differential with a locker", lambda fmu: bool(lockers(fmu.manifest)))
 
 
-def _split_grip(seen: Observed) -> Iterator[Check]:
+def _split_grip(seen: Observed) -> Iterator[Finding]:
     for name in seen.manifest.differentials:
-        if not not_loaded(name, seen.fmu, seen.results):
-            yield obeys_its_law(name, seen.fmu, seen.results)
+        yield not_loaded(name, seen.fmu, seen.results) or obeys_its_law(name, seen.fmu, seen.results)
+    yield from seen.releases("differential")[:1]
 
 
-def _unloaded(seen: Observed) -> list[str | None]:
-    return [not_loaded(name, seen.fmu, seen.results) for name in seen.manifest.differentials]
-
-
-@scenario(
-    Expectation(_split_grip, lambda seen: seen.releases("differential")[:1], _unloaded), *CAR, _DIFFERENTIAL
-)
+@scenario(_split_grip, *CAR, _DIFFERENTIAL)
 def split_grip(driver: Driver) -> Steps:
     """A full-throttle start in first gear with one side on ice"""
     driver.keep_gear(1)
@@ -62,20 +56,14 @@ def split_grip(driver: Driver) -> Steps:
     yield from driver.drive(4, throttle=1)
 
 
-def _slips_before_locking(seen: Observed) -> dict[str, float]:
-    row = seen.row(LOCKER_DELAY)
-    return {name: abs(float(seen.results[f"{name}.slip"][row])) for name in lockers(seen.manifest)}
-
-
-def _idle_lockers(seen: Observed) -> list[str]:
-    idle = [name for name, slip in _slips_before_locking(seen).items() if slip <= _TWISTING]
-    return [f"Locking {name} is not checked: it does not slip beforehand" for name in idle]
-
-
-def _locker(seen: Observed) -> Iterator[Check]:
+def _locker(seen: Observed) -> Iterator[Finding]:
     end = seen.results.between(seen.results.time[-1] - 1, np.inf)
-    for name, before in _slips_before_locking(seen).items():
+    row = seen.row(LOCKER_DELAY)
+    slips = {name: abs(float(seen.results[f"{name}.slip"][row])) for name in lockers(seen.manifest)}
+    yield Locking(max(slips, key=lambda name: slips[name]), LOCKER_DELAY)
+    for name, before in slips.items():
         if before <= _TWISTING:
+            yield f"Locking {name} is not checked: it does not slip beforehand"
             continue
         after = abs(float(end[f"{name}.slip"].mean()))
         overloaded = bool((np.abs(end[f"{name}.crossTorque"]) >= 0.999 * end[f"{name}.capacity"]).any())
@@ -86,12 +74,7 @@ def _locker(seen: Observed) -> Iterator[Check]:
         )
 
 
-def _hardest_locking(seen: Observed) -> list[Locking]:
-    slips = _slips_before_locking(seen)
-    return [Locking(max(slips, key=lambda name: slips[name]), LOCKER_DELAY)]
-
-
-@scenario(Expectation(_locker, _hardest_locking, _idle_lockers), *CAR, _LOCKER)
+@scenario(_locker, *CAR, _LOCKER)
 def locker(driver: Driver) -> Steps:
     """Wheelspin with one side on ice, then the differentials are locked"""
     driver.keep_gear(1)

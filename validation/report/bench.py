@@ -1,8 +1,8 @@
 """What every part of a validation works with."""
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -21,7 +21,8 @@ class Bench:
     fmu: Instance
     substep: float  # s
     folder: Path  # takes the pictures and the data
-    duration: float | None  # s, for a model that has no driver
+    duration: float | None  # s, for a model that has no driver, or for the user's own run
+    settings: Mapping[str, float] = field(default_factory=dict)  # for the user's own run
 
     def seconds(self, scenario: Scenario) -> float:
         return self.duration if self.duration and math.isfinite(scenario.seconds) else scenario.seconds

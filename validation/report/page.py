@@ -14,9 +14,20 @@ from halfshaft.model.inspection.render.layout import layout_svg
 from halfshaft.model.inspection.render.report import inertia_html
 from halfshaft.validation.analysis.checks import energy_text
 from halfshaft.validation.analysis.findings import Section, Validation
+from halfshaft.validation.analysis.shifts import Shift
 from halfshaft.validation.running.results import write_table
 
 TABLES = ("checks.csv", "shifts.csv", "sticks.csv", "energy.csv")
+_SHIFT_COLUMNS = (
+    "scenario",
+    "gearbox",
+    "time",
+    "fromGear",
+    "toGear",
+    "interruption",
+    "speedError",
+    "slipEnergy",
+)
 
 
 def write_report(validation: Validation, folder: Path, model: Model, substep: float) -> None:
@@ -51,15 +62,10 @@ def _write_tables(sections: Sequence[Section], folder: Path) -> None:
         ("scenario", "check", "result", "measured"),
         ((s.name, c.claim, "pass" if c.passed else "fail", c.measured) for s in sections for c in s.checks),
     )
-    write_table(
-        shifts,
-        ("scenario", "gearbox", "time", "fromGear", "toGear", "interruption", "speedError", "slipEnergy"),
-        (
-            (s.name, e.gearbox, e.time, e.from_gear, e.to_gear, e.interruption, e.speed_error, e.slip_energy)
-            for s in sections
-            for e in s.shifts
-        ),
-    )
+    found = [(section.name, shift) for section in sections for shift in section.shifts]
+    rows = [{"scenario": name} | _shift_row(shift) for name, shift in found]
+    header = list(dict.fromkeys([*_SHIFT_COLUMNS, *(key for row in rows for key in row)]))
+    write_table(shifts, header, ([row.get(key) for key in header] for row in rows))
     write_table(
         sticks,
         ("scenario", "component", "kind", "event", "time", "slipEnergy"),
@@ -74,3 +80,32 @@ def _write_tables(sections: Sequence[Section], folder: Path) -> None:
         ("scenario", "kind", "component", "energy"),
         ((s.name, *entry) for s in sections for entry in s.energy),
     )
+
+
+def _shift_row(shift: Shift) -> dict[str, str | float | None]:
+    """In SI units. Each phase and each element has a column of its own."""
+    pull = shift.pull
+    firsts = (
+        shift.gearbox,
+        shift.time,
+        shift.from_gear,
+        shift.to_gear,
+        shift.interruption,
+        shift.speed_error,
+        shift.slip_energy,
+    )
+    return {
+        **dict(zip(_SHIFT_COLUMNS[1:], firsts, strict=True)),
+        "duration": shift.finished - shift.time,
+        "accelerationBefore": pull.before if pull else None,
+        "accelerationLowest": pull.lowest if pull else None,
+        "accelerationHighest": pull.highest if pull else None,
+        "accelerationAfter": pull.after if pull else None,
+        "dip": shift.dip,
+        "surge": shift.surge,
+        "jerk": pull.jerk if pull else None,
+        "flare": shift.flare,
+        "tieUp": shift.tie_up.torque if shift.tie_up else None,
+        **{f"time in {name}": seconds for name, seconds in shift.phase_times.items()},
+        **{f"energy in {name}": joules for name, joules in shift.energies.items()},
+    }

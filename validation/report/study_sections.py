@@ -8,7 +8,7 @@ import numpy as np
 
 from halfshaft.model.inspection.proof.proofs import prove
 from halfshaft.validation.analysis import metrics
-from halfshaft.validation.analysis.checks import ENERGY_TOLERANCE, ROUNDING, general_checks
+from halfshaft.validation.analysis.checks import ENERGY_TOLERANCE, ROUNDING, followed_springs, general_checks
 from halfshaft.validation.analysis.differential_laws import TYPES, not_loaded, obeys_its_law
 from halfshaft.validation.analysis.findings import Check, Section
 from halfshaft.validation.analysis.metrics import KMH
@@ -21,11 +21,12 @@ from halfshaft.validation.running.building import build_for_running
 from halfshaft.validation.running.instance import opened
 from halfshaft.validation.running.runner import run
 
-_CONVERGED = 0.01  # of the largest speed: the mean difference between 1 ms and the finest substep
+_CONVERGED = 0.01  # of the largest speed: the mean difference between the two finest substeps
 
 
 def derivation(bench: Bench, section: Section) -> None:
     section.checks += [Check(proof.claim, proof.passed, proof.detail) for proof in prove(bench.model)]
+    section.checks += followed_springs(bench.fmu.manifest)
 
 
 def differential_types(bench: Bench, section: Section) -> None:
@@ -93,7 +94,7 @@ def tractive_force(bench: Bench, section: Section) -> None:
 def substeps(bench: Bench, section: Section) -> None:
     fmu, usual = bench.fmu, usual_scenario(bench.fmu)
     script = studies.timed_drive(fmu) if usual.name == "drive" else usual.script(fmu)
-    runs = list(studies.substep_sweep(fmu, script, bench.seconds(usual)))
+    runs = list(studies.substep_sweep(fmu, script, bench.seconds(usual), bench.substep))
     shares = [each.residual_share for each in runs]
     falls = all(fine < max(coarse, ROUNDING) for coarse, fine in pairwise(shares))
     section.checks.append(
@@ -112,7 +113,7 @@ def substeps(bench: Bench, section: Section) -> None:
     measured = ", ".join(
         f"{error * 100:.2g} % at {each.label}" for each, error in zip(runs[:-1], errors, strict=False)
     )
-    claim = f"{speed} at 1 ms is on average within {_CONVERGED * 100:g} % of that at the finest substep"
+    claim = f"{speed} at {runs[-2].label} is on average within {_CONVERGED * 100:g} % of that at the finest substep"
     section.checks.append(Check(claim, errors[-2] < _CONVERGED, measured))
     bench.add_picture(section, "The same run at each substep", summaries.substep_sweep(fmu.name, runs, speed))
     header = ("MaxSubstep", "energyResidual", "speedError", "timeTo100", "stoppingDistance")

@@ -1,7 +1,9 @@
 """One shift, stick or release, with its phases shaded."""
 
+import math
 from dataclasses import dataclass, replace
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from halfshaft.model.manifest import Manifest
@@ -11,13 +13,17 @@ from halfshaft.validation.analysis.metrics import KMH
 from halfshaft.validation.analysis.observed import Event
 from halfshaft.validation.analysis.rows import spans
 from halfshaft.validation.analysis.shifts import Shift
+from halfshaft.validation.analysis.shuffle import TipIn
 from halfshaft.validation.analysis.tie_ups import TieUp
 from halfshaft.validation.report.plots import shifts
 from halfshaft.validation.report.plots.elements import acceleration, against_capacity, element_in, slip_panel
 from halfshaft.validation.report.plots.overview import (
     drive_torques,
     engine_speeds,
+    lines,
+    merged,
     shaft_speeds,
+    unit_speeds,
     wheel_speeds,
 )
 from halfshaft.validation.report.plots.style import (
@@ -31,6 +37,7 @@ from halfshaft.validation.report.plots.style import (
 from halfshaft.validation.running.results import Results
 
 _LONGEST_SLIP = 4.0  # s of slipping shown ahead of a stick
+_BEFORE_TIP_IN = 0.2  # s
 _LOCKING_TIME = 0.3  # s shown for an elastic lock to settle
 #: The title for a release and for a stick, by kind of element.
 _TITLES = {
@@ -60,6 +67,10 @@ def close_up(event: Event, results: Results, manifest: Manifest, subject: str) -
         note = f"From {event.time:.3f} to {event.until:.3f} s; they fight by up to {event.torque:.0f} N·m"
         results = _around(results, event.time, event.until)
         panels, phases = shifts.tie_up_panels(event, results, manifest)
+    elif isinstance(event, TipIn):
+        title, note = "tip-in", _tip_in_figures(event)
+        results = results.between(event.time - _BEFORE_TIP_IN, math.inf)
+        panels, phases = _tip_in(event, results, manifest)
     elif isinstance(event, Locking):
         title, note = f"the locker of {event.element} engages", f"At {event.time:.3f} s"
         results = _around(results, event.time, event.time + _LOCKING_TIME)
@@ -115,3 +126,32 @@ def _transition(event: Transition, results: Results, manifest: Manifest) -> tupl
         Phase("slipping", PALE_YELLOW, spans(results.time, slipping)),
         Phase("stuck", PALE_BLUE, spans(results.time, element.stuck)),
     ]
+
+
+def _tip_in_figures(event: TipIn) -> str:
+    text = f"Overshoot {event.overshoot * 100:.0f} %"
+    if event.crossing:
+        text += f", lash crossed in {(event.crossing[1] - event.crossing[0]) * 1000:.0f} ms"
+    if event.ringing:
+        text += f", shuffle at {event.ringing.frequency:.2f} Hz with a damping ratio of {event.ringing.damping_ratio:.3f}"
+    return text
+
+
+def _tip_in(event: TipIn, results: Results, manifest: Manifest) -> tuple[list[Panel], list[Phase]]:
+    felt = [replace(line, label="acceleration") for line in acceleration(results).lines]
+    if event.ringing:
+        earlier = np.full(len(results.time) - len(event.ringing.fitted), np.nan)
+        for label, values in (
+            ("settles towards", event.ringing.settled),
+            ("fitted swing", event.ringing.fitted),
+        ):
+            felt.append(Line(label, np.concatenate([earlier, values]), is_guide=True))
+    springs = manifest.springs
+    torques = lines(results, {name: each.torque for name, each in springs.items() if not each.gap})
+    plays = lines(results, {name: each.twist for name, each in springs.items() if each.gap}, 180 / math.pi)
+    return [
+        Panel("Acceleration (m/s²)", felt, 1.9, least_span=0.2),
+        Panel("Torque (N·m)", drive_torques(results, manifest) + merged(torques), 1.6, least_span=1),
+        Panel("Lash (deg)", plays, 0.9),
+        Panel("Shaft speed (rpm)", unit_speeds(results, manifest), 1.3, least_span=10),
+    ], [Phase("crossing the lash", PALE_YELLOW, [event.crossing] if event.crossing else [])]

@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 
 from halfshaft.model.base.constants import RPM
 from halfshaft.model.manifest import Gearbox, Manifest
-from halfshaft.validation.analysis.metrics import KMH
+from halfshaft.validation.analysis.drawn import PEDALS
+from halfshaft.validation.analysis.metrics import KMH, ZERO_CELSIUS
 from halfshaft.validation.analysis.shifts import Shift, shift_variables, shifts
 from halfshaft.validation.report.plots.style import (
     PALE_BLUE,
@@ -24,28 +25,10 @@ from halfshaft.validation.running.results import Column, Results
 
 _MOST_ROWS = 20_000
 _MOST_SHADED = 60  # shifts
-_PEDALS = {"Throttle": "throttle", "Brake": "brake", "Handbrake": "handbrake", "ClutchPedal": "clutch pedal"}
 
 
 _PHASE_COLOURS = {"drive open": PALE_GREY, "fill phase": PALE_GREY, "torque phase": PALE_BLUE}
 _UNITS = {"N.m": "N·m", "m/s2": "m/s²"}
-_ZERO_CELSIUS = 273.15  # K
-
-
-def drawn(manifest: Manifest) -> list[str]:
-    """The variables that `overview` reads. The FMU may lack some."""
-    names = ["Speed", "Gear", "Grade", *_PEDALS, *shift_variables(manifest), *manifest.shafts.values()]
-    names += [wheel.speed for wheel in manifest.wheels.values()]
-    names += [name for unit in manifest.power_units.values() for name in (unit.speed, unit.torque)]
-    names += [name for each in manifest.frictions.values() for name in (each.torque, each.temperature)]
-    names += [
-        name for each in manifest.converters.values() for name in (each.turbine_speed, each.turbine_torque)
-    ]
-    for box in manifest.drive_gearboxes.values():
-        names += [box.gear, box.ratio, box.asked_speed, box.gearing]
-    if not manifest.wheels:
-        names += [*(f"{name}.torque" for name in manifest.components), *manifest.account.lost.values()]
-    return [name for name in dict.fromkeys(names) if name]
 
 
 def overview(
@@ -135,11 +118,13 @@ def shaft_speeds(results: Results, manifest: Manifest) -> Panel:
     return Panel("Speed (rad/s)", merged(lines(results, manifest.shafts)), least_span=1e-3)
 
 
-def temperatures(results: Results, manifest: Manifest) -> Panel:
-    """Of the clutches and brakes that warm noticeably."""
+def heat_panels(results: Results, manifest: Manifest) -> list[Panel]:
+    """Of the clutches and brakes that warm, or fade, noticeably."""
     found = lines(results, {name: each.temperature for name, each in manifest.frictions.items()})
-    warmed = [Line(line.label, line.values - _ZERO_CELSIUS) for line in found if np.ptp(line.values) > 1]
-    return Panel("Temperature (°C)", merged(warmed), 1.1)
+    warmed = [Line(line.label, line.values - ZERO_CELSIUS) for line in found if np.ptp(line.values) > 1]
+    grips = lines(results, {name: each.grip for name, each in manifest.frictions.items()}, 100)
+    faded = [line for line in grips if np.ptp(line.values) > 0.5]
+    return [Panel("Temperature (°C)", merged(warmed), 1.2), Panel("Grip (%)", merged(faded), 0.8)]
 
 
 def merged(candidates: list[Line]) -> list[Line]:
@@ -167,7 +152,7 @@ def _car(results: Results, manifest: Manifest) -> list[Panel]:
         return [line for line in candidates if np.ptp(line.values)]
 
     pedals = [
-        Line(label, results[name].clip(0, 1) * 100) for name, label in _PEDALS.items() if name in results
+        Line(label, results[name].clip(0, 1) * 100) for name, label in PEDALS.items() if name in results
     ]
     carried = {torque_label(name, manifest): manifest.frictions[name].torque for name in manifest.couplings}
     stepless = {name: box.ratio for name, box in manifest.drive_gearboxes.items() if not box.ratios}
@@ -181,7 +166,7 @@ def _car(results: Results, manifest: Manifest) -> list[Panel]:
         Panel("Torque (N·m)", drive_torques(results, manifest) + used(lines(results, carried)), least_span=1),
         wheel_speeds(results, manifest),
         Panel("Cross torque (N·m)", merged(used(lines(results, crossing))), 1.3, least_span=1),
-        temperatures(results, manifest),
+        *heat_panels(results, manifest),
         Panel("Pedal (%)", used(pedals), 0.75, extent=(-8, 108)),
         Panel("Grade (%)", grade, 0.7, least_span=2),
     ]
@@ -195,6 +180,6 @@ def _shafts(results: Results, manifest: Manifest) -> list[Panel]:
     return [
         replace(shaft_speeds(results, manifest), height=2.2),
         Panel("Torque (N·m)", lines(results, torques), 1.8, least_span=1e-3),
-        temperatures(results, manifest),
+        *heat_panels(results, manifest),
         Panel(f"Energy lost ({unit})", [Line(line.label, line.values * scale) for line in losses]),
     ]

@@ -1,0 +1,139 @@
+"""Judges and draws one run: a scenario, or the user's own inputs or cycle."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from halfshaft.model.derivation.tie_ups import holding_test
+from halfshaft.validation.analysis import dragged, metrics
+from halfshaft.validation.analysis.checks import followed_springs, general_checks
+from halfshaft.validation.analysis.findings import Check, Section
+from halfshaft.validation.analysis.observed import Event, Observed, observe, worth_recording
+from halfshaft.validation.analysis.shift_checks import is_faulty, is_tied_up
+from halfshaft.validation.cycles.cycle import Cycle
+from halfshaft.validation.cycles.outcome import needed, outcome
+from halfshaft.validation.manoeuvres.scenario import Scenario
+from halfshaft.validation.report.bench import Bench
+from halfshaft.validation.report.plots import cycle as cycle_plots
+from halfshaft.validation.report.plots import summaries
+from halfshaft.validation.report.plots.closeups import close_up
+from halfshaft.validation.report.plots.overview import overview
+from halfshaft.validation.running.playback import Drive
+from halfshaft.validation.running.recording import Recording
+from halfshaft.validation.running.results import Column, Results
+from halfshaft.validation.running.runner import USUAL_STEP, run
+
+_MOST_CLOSE_UPS = 12  # of the user's own run
+_MOST_FAULTS = 2  # drawn for a scenario, beside its usual events
+
+
+def scenario_section(bench: Bench, scenario: Scenario, section: Section, *, is_main: bool) -> None:
+    fmu = bench.fmu
+    results = run(
+        fmu,
+        scenario.script(fmu),
+        step=bench.substep,
+        duration=bench.seconds(scenario),
+        parameters={"MaxSubstep": bench.substep},
+        record=worth_recording(fmu),
+    )
+    seen = _observed(bench, section, results)
+    found = scenario.findings(seen)
+    section.checks[:0] = found.checks
+    section.remarks += found.remarks
+    section.figures = found.figures | (_headlines(seen) if is_main else {})
+    events = found.events + [fault for fault in _faults(seen)[:_MOST_FAULTS] if fault not in found.events]
+    if not found.events or "overview" in scenario.shows:
+        _add_overview(bench, section, seen)
+    _add_rest(bench, section, seen, events, with_energy=is_main or "energy" in scenario.shows)
+
+
+def input_section(bench: Bench, drive: Drive, section: Section) -> None:
+    fmu = bench.fmu
+    results = drive.run(fmu, bench.settings, record=worth_recording(fmu), duration=bench.duration)
+    seen = _observed(bench, section, results)
+    section.checks += followed_springs(seen.manifest)
+    section.figures = _headlines(seen)
+    launches = [event for event in seen.sticks("clutch") if event.element in seen.manifest.couplings]
+    events = _faults(seen)
+    events += [event for event in (*launches[:1], *seen.shifts) if event not in events]
+    if len(events) > _MOST_CLOSE_UPS:
+        section.remarks.append(
+            f"Close-ups show {_MOST_CLOSE_UPS} of the {len(events)} events, any faults first"
+        )
+    _add_overview(bench, section, seen)
+    _add_rest(
+        bench, section, seen, sorted(events[:_MOST_CLOSE_UPS], key=lambda event: event.time), with_energy=True
+    )
+
+
+def cycle_section(bench: Bench, drive: Drive, cycle: Cycle, section: Section) -> None:
+    fmu = bench.fmu
+    recordings = [Recording(worth_recording(fmu), bench.substep), Recording(needed(fmu))]
+    results, glances = drive.run_recording(fmu, recordings, bench.settings, duration=bench.duration)
+    found = outcome(cycle, glances, fmu)
+    section.checks += [Check(*check) for check in found.checks]
+    seen = _observed(bench, section, results)
+    section.checks += followed_springs(seen.manifest)
+    header, rows = found.table()
+    section.table = [header, *rows]
+    for number, (name, figure) in enumerate(cycle_plots.figures(found).items()):
+        bench.add_picture(section, f"The cycle's {name}", figure, f"-{name}" if number else "")
+    _add_close_ups(bench, section, seen, _faults(seen)[:_MOST_FAULTS])
+    section.data = f"{section.name}.csv"
+    glances.write_csv(bench.folder / section.data)
+
+
+def _observed(bench: Bench, section: Section, results: Results) -> Observed:
+    """Fills in what every run has."""
+    seen = observe(bench.fmu, results, holding_test(bench.model))
+    section.shifts, section.transitions = seen.shifts, seen.transitions
+    section.checks += general_checks(seen)
+    section.remarks += dragged.notices_after(bench.fmu)
+    section.energy = [*seen.account.entries(), ("residual", "", float(seen.account.residual[-1]))]
+    return seen
+
+
+def _headlines(seen: Observed) -> dict[str, str]:
+    return metrics.as_text(metrics.measure(seen.results, seen.manifest, with_shifts=True))
+
+
+def _faults(seen: Observed) -> list[Event]:
+    """What the checks on shifts failed for."""
+    return [*filter(is_tied_up, seen.overlaps), *filter(is_faulty, seen.shifts_under_load)]
+
+
+def _add_overview(bench: Bench, section: Section, seen: Observed) -> None:
+    figure = overview(f"{bench.fmu.name}: {section.name}", section.summary, seen.results, seen.manifest)
+    bench.add_picture(section, "The whole run", figure)
+
+
+def _add_close_ups(bench: Bench, section: Section, seen: Observed, events: Sequence[Event]) -> Column:
+    """Gives the rows that they show."""
+    time = seen.results.time
+    rows = np.zeros(len(time), bool)
+    for number, event in enumerate(events, 1):
+        shown = close_up(event, seen.results, seen.manifest, bench.fmu.name)
+        bench.add_picture(section, shown.title, shown.figure, f"-close-up-{number}")
+        rows |= (time >= shown.results.time[0]) & (time <= shown.results.time[-1])
+    return rows
+
+
+def _add_rest(
+    bench: Bench, section: Section, seen: Observed, events: Sequence[Event], *, with_energy: bool
+) -> None:
+    """The close-ups, the energy account and the data."""
+    results, account, time = seen.results, seen.account, seen.results.time
+    kept = np.arange(len(time)) % max(1, round(USUAL_STEP / bench.substep)) == 0
+    kept |= _add_close_ups(bench, section, seen, events)
+    if with_energy and account.put_in:
+        title = f"{bench.fmu.name}: {section.name}"
+        history = summaries.energy_history(f"{title}, energy account", account)
+        bench.add_picture(section, "Work in, and energy lost and stored", history, "-energy")
+        roles = {name: entry.role for name, entry in seen.manifest.components.items()}
+        bars = summaries.energy_bars(f"{title}, energy by component", account, roles)
+        bench.add_picture(section, "The same by component", bars, "-energy-by-component")
+    else:
+        results = results.without(seen.manifest.account.variables)
+    section.data = f"{section.name}.csv"
+    results.rows(kept).write_csv(bench.folder / section.data)
