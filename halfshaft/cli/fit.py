@@ -1,0 +1,118 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from halfshaft.cli.options import Configuration, Plugins, Settings, described, parsed_settings
+from halfshaft.model.base.errors import InputError, Place
+
+_INTERRUPTED = 130  # as a shell reports Ctrl-C
+
+
+def _option(name: str, metavar: str, text: str, *short: str) -> Any:
+    return typer.Option(name, *short, metavar=metavar, help=text)
+
+
+def fit(
+    source: Annotated[
+        str,
+        typer.Argument(metavar="SOURCE", help="A job file, or a preset, a description or any other source."),
+    ],
+    logs: Annotated[
+        list[Path] | None, _option("--log", "FILE", "A CSV or MDF log to fit to. Repeatable.")
+    ] = None,
+    checks: Annotated[
+        list[Path] | None, _option("--check", "FILE", "A log that is scored but never fitted. Repeatable.")
+    ] = None,
+    free: Annotated[
+        list[str] | None,
+        _option("--free", "NAME=LOW:HIGH", "A parameter to fit, with its bounds. Repeatable."),
+    ] = None,
+    drive: Annotated[
+        list[str] | None,
+        _option(
+            "--drive", "INPUT=COLUMN", "A column to play; speed=COLUMN has a driver follow it. Repeatable."
+        ),
+    ] = None,
+    compare: Annotated[
+        list[str] | None, _option("--compare", "OUTPUT=COLUMN", "A column to compare with. Repeatable.")
+    ] = None,
+    job: Annotated[Path | None, _option("--job", "FILE", "A job file to use with this SOURCE.")] = None,
+    log_folder: Annotated[
+        Path | None, _option("--logs", "DIR", "Where the job's logs are. Default: beside the job.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        _option("--output", "DIR", "The folder to write to and resume from. Default: NAME-fit.", "-o"),
+    ] = None,
+    trials: Annotated[int | None, _option("--trials", "N", "About how many sets of values to try.")] = None,
+    seed: Annotated[int | None, _option("--seed", "N", "Of the global search. Default: 0.")] = None,
+    jobs: Annotated[
+        int | None, _option("--jobs", "N", "Processes to run in. Default: one for each core.", "-j")
+    ] = None,
+    scheduler: Annotated[str | None, _option("--scheduler", "ADDRESS", "Run on this Dask cluster.")] = None,
+    settings: Settings = None,
+    configuration: Configuration = None,
+    plugins: Plugins = None,
+) -> None:
+    """Fit parameters to measured logs, and write fitted.toml and a report."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from halfshaft.api.fit import fit as run
+    from halfshaft.api.load import load_plugin
+
+    for plugin in plugins or ():
+        load_plugin(plugin)
+    folder = output or Path(f"{Path(source).stem or 'drivetrain'}-fit")
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    try:
+        with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+            task = bar.add_task("building", total=None)
+            result = run(
+                described(source, None, configuration, None) if configuration else source,
+                logs or (),
+                folder,
+                free={
+                    name: _bounds(name, text)
+                    for name, text in _pairs("--free", free, "body.mass=1200:1800").items()
+                },
+                drive=_pairs("--drive", drive, "Throttle=Pedal"),
+                compare=_pairs("--compare", compare, "EngineRpm=Engine_Speed"),
+                checks=checks or (),
+                job=job,
+                log_folder=log_folder,
+                trials=trials,
+                seed=seed,
+                jobs=jobs,
+                scheduler=scheduler,
+                overrides=parsed_settings(settings),
+                progress=lambda done, total: bar.update(
+                    task, description="trials", completed=done, total=total
+                ),
+            )
+    except KeyboardInterrupt:
+        typer.echo(f"interrupted; the same command resumes from {folder}", err=True)
+        raise typer.Exit(_INTERRUPTED) from None
+    typer.echo(result)
+    typer.echo(f"\nwrote {', '.join(map(str, result.files))}")
+
+
+def _pairs(option: str, given: list[str] | None, example: str) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for each in given or ():
+        name, _, text = (part.strip() for part in each.partition("="))
+        if not (name and text):
+            raise InputError(Place(option, key=each), f"is incomplete; write it as {example}")
+        if pairs.setdefault(name, text) != text:
+            raise InputError(Place(option, key=name), "is given twice; keep one")
+    return pairs
+
+
+def _bounds(name: str, text: str) -> list[float]:
+    try:
+        low, high = map(float, text.split(":"))
+    except ValueError:
+        raise InputError(Place("--free", key=name), f"is {text}; write its bounds as LOW:HIGH") from None
+    return [low, high]

@@ -1,0 +1,134 @@
+"""One log as a run of the model, and the errors of that run."""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from halfshaft.model.base.errors import HalfshaftError
+from halfshaft.validation.fit.unknowns import Term, resolved
+from halfshaft.validation.logs.units import Values
+from halfshaft.validation.running.instance import Instance, opened
+from halfshaft.validation.running.playback import Drive
+from halfshaft.validation.running.results import Results
+from halfshaft.validation.running.scratch import scratch_folder
+
+
+@dataclass(frozen=True)
+class Trace:
+    """A measured column, in its own unit, and the output that it is compared with."""
+
+    name: str
+    output: str
+    unit: str
+    times: Values
+    measured: Values
+    #: From the output's unit to the column's.
+    factor: float
+    offset: float
+    delays: tuple[Term, ...]
+    lag: Term
+    #: What each row's error, and the error of the total over its measured value, count in the cost.
+    weight: float = 0.0
+    total_weight: float = 0.0
+
+    @cached_property
+    def spans(self) -> Values:
+        """The seconds that each row stands for in a total."""
+        halves = np.diff(self.times, prepend=self.times[0], append=self.times[-1]) / 2
+        return halves[:-1] + halves[1:]
+
+    @cached_property
+    def total(self) -> float:
+        return float(self.spans @ self.measured)
+
+    @cached_property
+    def total_row(self) -> Values:
+        """Times the errors, it is the total's residual."""
+        return self.spans * (self.total_weight and self.total_weight / self.total)
+
+    def sensed(self, results: Results, values: Mapping[str, float]) -> Values:
+        """What the sensor would have read."""
+        signal = np.asarray(results[self.output], float)
+        if (lag := resolved(self.lag, values)) > 0 and len(signal) > 1:
+            signal = _lagged(signal, float(results.time[1]), lag)
+        delay = sum(resolved(each, values) for each in self.delays)
+        return np.interp(self.times - delay, results.time, signal) * self.factor + self.offset
+
+    def residuals(self, sensed: Values) -> Values:
+        """The weighted error of each row, and then that of the total."""
+        errors = sensed - self.measured
+        return np.append(self.weight * errors, self.total_row @ errors)
+
+
+def _lagged(signal: Values, step: float, lag: float) -> Values:
+    """A first-order lag that starts settled, exact for a signal that is linear between its rows."""
+    from scipy.signal import lfilter
+
+    kept = math.exp(-step / lag)
+    newer = 1 + math.expm1(-step / lag) * lag / step
+    return np.asarray(lfilter([newer, 1 - kept - newer], [1, -kept], signal - signal[0]) + signal[0])
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    is_check: bool
+    start: float  # s: where in the log the run begins
+    model: int  # which FMU
+    drive: Drive
+    every: float  # s between recorded rows
+    settings: Mapping[str, Term]
+    traces: Sequence[Trace]
+
+    def run(self, fmu: Instance, values: Mapping[str, float]) -> Results:
+        settings = {name: resolved(term, values) for name, term in self.settings.items()}
+        return self.drive.run(fmu, settings, record=[trace.output for trace in self.traces], every=self.every)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Of one case at one set of values."""
+
+    cost: float
+    sensed: Sequence[Values] = ()  # for each trace, if asked for
+    failure: str = ""
+    misses: int = 0
+    seconds: float = 0.0  # of processor time in the run itself
+
+
+#: The case's index, the values, and whether the traces are wanted back.
+Request = tuple[int, Mapping[str, float], bool]
+
+
+@contextmanager
+def running(models: Sequence[bytes], cases: Sequence[Case]) -> Iterator[Callable[[Request], Outcome]]:
+    """What a worker does. A run that fails is an outcome like any other."""
+    with scratch_folder() as folder, ExitStack() as stack:
+        fmus = []
+        for number, model in enumerate(models):
+            (path := folder / f"{number}.fmu").write_bytes(model)
+            fmus.append(stack.enter_context(opened(path)))
+
+        def outcome(request: Request) -> Outcome:
+            index, values, whole = request
+            case, started = cases[index], time.thread_time()
+            try:
+                results = case.run(fmus[case.model], values)
+            except HalfshaftError as error:
+                return Outcome(math.inf, failure=str(error))
+            seconds = time.thread_time() - started
+            with np.errstate(all="ignore"):
+                sensed = [trace.sensed(results, values) for trace in case.traces]
+                cost = sum(
+                    float(np.square(t.residuals(s)).sum()) for t, s in zip(case.traces, sensed, strict=True)
+                )
+            if not math.isfinite(cost):
+                return Outcome(math.inf, failure="an output is not a finite number", seconds=seconds)
+            return Outcome(cost, sensed if whole else (), "", results.misses, seconds)
+
+        yield outcome

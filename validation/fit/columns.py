@@ -1,0 +1,123 @@
+"""Finds the columns that drive a model and that are compared with it, in the part of a log that is used."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from halfshaft.model.base.errors import InputError, Place, located, notices, suggest
+from halfshaft.validation.fit.job import SPEED, Column, Comparison, Driving, Job, LogEntry
+from halfshaft.validation.logs.headings import Heading, folded
+from halfshaft.validation.logs.log import Log, Series
+from halfshaft.validation.logs.reading import log_from, read_log
+from halfshaft.validation.logs.units import UnitError, converted
+from halfshaft.validation.running.instance import Instance
+
+_SPEEDS = ("TargetSpeed", "speed", "vehicle speed", "velocity")
+_PEDALS = ("Throttle", "Brake")
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """An entry of the job's logs, with its file read."""
+
+    key: str  # such as "logs[2]"
+    name: str
+    entry: LogEntry
+    log: Log
+    seconds: float
+    #: None leaves it to the columns' names.
+    drive: Mapping[str, Driving] | None
+    drive_key: str
+
+    @property
+    def is_followed(self) -> bool:
+        return SPEED in (self.drive or ())
+
+    def heading(self, column: Column, place: Place, wanted: str) -> Heading:
+        """With the unit that the job gives it, which must be of the kind `wanted`."""
+        heading = self.log.find(column.column)
+        if heading is None:
+            hint = suggest(column.column, [each.name for each in self.log.headings])
+            raise InputError(place, f"names {column.column}, which is no column of {self.log.file}; {hint}")
+        if column.scale == 0:
+            raise InputError(place, "has a scale of 0; give another, such as -1")
+        heading = heading if column.unit is None else replace(heading, unit=column.unit)
+        try:
+            converted(np.zeros(1), wanted if heading.unit is None else heading.unit, wanted)
+        except UnitError as error:
+            raise InputError(
+                place, f"has the column {heading.name} of {self.log.file}, which {error}"
+            ) from None
+        return heading
+
+    def shifted(self, series: Series, scale: float) -> Series:
+        return replace(series, times=(series.times - self.entry.start).round(9), values=series.values * scale)
+
+
+def excerpts_of(job: Job) -> list[Excerpt]:
+    excerpts: list[Excerpt] = []
+    read: dict[Path, Log] = {}
+    for number, entry in enumerate(job.content.logs, 1):
+        key = f"logs[{number}]"
+        if isinstance(entry.file, str | Path):
+            path = Path(entry.file)
+            if not path.exists() and job.place(key).file:
+                raise InputError(
+                    job.place(f"{key}.file"), f"is {path}, which does not exist; give its folder with --logs"
+                )
+            log = read[path] = read.get(path) or read_log(path)
+        else:
+            log = log_from(_columns(entry.file, job.place(key)), f"log {number}")
+        last = float(log.times[-1])
+        end = last if entry.end is None else entry.end
+        if not 0 <= entry.start < end <= last + 1e-9:
+            cause = f"runs from {entry.start:g} to {end:g} s; give a start before the end, within the log's 0 to {last:g} s"
+            raise InputError(job.place(key), cause)
+        name = entry.name or Path(log.file).stem
+        if any(name == other.name for other in excerpts):
+            name = f"{name} ({number})"
+        drive, drive_key = (
+            (job.content.drive, "drive") if entry.drive is None else (entry.drive, f"{key}.drive")
+        )
+        excerpts.append(Excerpt(key, name, entry, log, end - entry.start, drive, drive_key))
+    return [_with_speed_if_alone(excerpt) for excerpt in excerpts]
+
+
+def _columns(table: Any, place: Place) -> Mapping[Any, Any]:
+    if not hasattr(table, "keys"):
+        raise InputError(place, "must be a file's path, a mapping of columns or a DataFrame")
+    return {name: table[name] for name in table}
+
+
+def _with_speed_if_alone(excerpt: Excerpt) -> Excerpt:
+    """A log with a speed and no pedal is one for the driver."""
+    if excerpt.drive is not None or excerpt.log.find(*_PEDALS) or not (speed := excerpt.log.find(*_SPEEDS)):
+        return excerpt
+    notices.warning(located(excerpt.log.place(speed), "is followed by a driver, as the log has no pedal"))
+    others = {"Grade": Driving(column="Grade")} if excerpt.log.find("Grade") else {}
+    return replace(excerpt, drive={SPEED: Driving(column=speed.written), **others})
+
+
+def drive_by_names(log: Log, fmu: Instance) -> dict[str, Driving]:
+    # Each row of a file that simulate wrote holds the inputs of the step that ends there.
+    between: Any = "next" if log.find("SolverRounds") else "linear"
+    return {
+        name: Driving(column=column, between=between) for name, column in _named(log, fmu, "input").items()
+    }
+
+
+def compare_by_names(log: Log, fmu: Instance) -> dict[str, Comparison]:
+    return {name: Comparison(column=column) for name, column in _named(log, fmu, "output").items()}
+
+
+def _named(log: Log, fmu: Instance, causality: str) -> dict[str, str]:
+    names = {folded(name): name for name in fmu.names(causality)}
+    found = {}
+    for heading in sorted(log.headings, key=lambda heading: heading.ends_in_unit):
+        own = heading.written if heading.written in fmu else None
+        if (name := own or names.get(folded(heading.name))) in names.values() and name not in found:
+            found[str(name)] = heading.written
+    return found
