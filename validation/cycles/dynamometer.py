@@ -50,7 +50,7 @@ def efficiency_map(outcome: Outcome, name: str) -> EfficiencyMap | None:
     given = torque * rpm * RPM
     drawn = drawn * outcome.stores.fuels[name].heating_value if is_engine else drawn
     with np.errstate(all="ignore"):
-        efficiency = np.where(given > 0, given / drawn, drawn / given)
+        efficiency = given / drawn if is_engine else np.where(given > 0, given / drawn, drawn / given)
     return EfficiencyMap(rpm, torque, np.clip(np.nan_to_num(efficiency), 0, 1))
 
 
