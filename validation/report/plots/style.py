@@ -2,6 +2,7 @@
 
 import re
 import warnings
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,12 +13,15 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+from PIL import Image
 
 from halfshaft.model.base.errors import notices
 from halfshaft.model.base.files import replacing
+from halfshaft.validation.report.plots.scales import Scales
 from halfshaft.validation.running.results import Column
 
 # Okabe and Ito's palette, without the yellow that is lost on white.
@@ -41,6 +45,7 @@ SETTINGS: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": GREY,
+    "axes.titley": 1.0,  # else each panel is measured, to place a title that it does not have
     "axes.grid": True,
     "axes.axisbelow": True,
     "axes.formatter.useoffset": False,
@@ -143,6 +148,7 @@ def over_time(
     panels = [panel for panel in panels if panel.lines] or [Panel("No signals", [])]
     with stacked(title, note, [panel.height for panel in panels]) as (figure, stack):
         for axes, panel in zip(stack, panels, strict=True):
+            Scales(axes, GREY, INK, numbered=axes is stack[-1])
             handles = _draw(axes, time, panel)
             if len(handles) == 1 and panel.label.lower().startswith(handles[0].get_label().lower()):
                 handles = []  # the axis names it
@@ -215,7 +221,9 @@ def save(figure: Figure, path: Path) -> None:
         warnings.catch_warnings(record=True) as met,
     ):
         warnings.filterwarnings("always", _MISSING_GLYPH.pattern)
-        figure.savefig(scratch, format="png", dpi="figure", metadata={"Software": None})
+        pixels, size = FigureCanvasAgg(figure).print_to_buffer()
+        # Run lengths suit a plot: the file is about as small as with the default, in a third of the time.
+        Image.frombytes("RGBA", size, pixels).convert("RGB").save(scratch, "png", compress_type=zlib.Z_RLE)
     missing = set()
     for warning in met:
         if glyph := _MISSING_GLYPH.match(str(warning.message)):
