@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from halfshaft.api.load import Source, file_stem, load
 from halfshaft.model.description.description import Description
 from halfshaft.validation.running.settings import left_for_the_fmu, may_be_described
+
+if TYPE_CHECKING:
+    from halfshaft.validation.course import Request
 
 
 def is_fmu(source: Source) -> bool:
@@ -14,14 +17,24 @@ def is_fmu(source: Source) -> bool:
 
 
 def prepared(
-    source: Source, overrides: Mapping[str, Any] | None
+    source: Source, overrides: Mapping[str, Any] | None, request: "Request | None" = None
 ) -> tuple[Description | None, dict[str, Any]]:
     """The description to build, if there is one, and the overrides that are left to set on the FMU."""
     overrides = overrides or {}
     if is_fmu(source):
         return None, dict(overrides)
-    description = load(source, overrides={n: value for n, value in overrides.items() if may_be_described(n)})
+    described = {name: value for name, value in overrides.items() if may_be_described(name)}
+    adds_driver = request and request.cycle
+    late = {name: described.pop(name) for name in list(described) if adds_driver and is_the_drivers(name)}
+    description = load(source, overrides=described)
+    if request:
+        description = load(request.completed(description), overrides=late)
     return description, left_for_the_fmu(description, overrides)
+
+
+def is_the_drivers(name: str) -> bool:
+    """Such a value must wait until a cycle has added its driver."""
+    return name.startswith("driver.")
 
 
 def fmu_for(

@@ -1,69 +1,81 @@
-import math
-import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from halfshaft.api.load import Source, file_stem, load
+from halfshaft.api.load import Source
+from halfshaft.api.runnable import fmu_for, prepared
 from halfshaft.model.base.errors import InputError, Place, located, notices
-from halfshaft.model.description.description import Description
-from halfshaft.validation.analysis import metrics
-from halfshaft.validation.analysis.parts import Parts, parts_of
-from halfshaft.validation.manoeuvres.inputs import InputFile, read_inputs
-from halfshaft.validation.manoeuvres.scenarios import Scenario, scenario_named, usual_scenario
+from halfshaft.model.manifest import Manifest
+from halfshaft.validation.analysis import dragged, metrics
+from halfshaft.validation.analysis.drawn import drawn
+from halfshaft.validation.analysis.misses import missed
+from halfshaft.validation.course import Course, Inputs, Request, substep_of
 from halfshaft.validation.running.folder import check_writable, publish
 from halfshaft.validation.running.instance import Instance, opened
+from halfshaft.validation.running.recording import Recording
 from halfshaft.validation.running.results import Results
-from halfshaft.validation.running.runner import (
-    MAX_SUBSTEPS_PER_RUN,
-    USUAL_STEP,
-    Steps,
-    check_seconds,
-    run,
-    whole_substeps,
-)
-from halfshaft.validation.running.settings import (
-    check_left_alone,
-    left_for_the_fmu,
-    may_be_described,
-    settings_of,
-)
+from halfshaft.validation.running.runner import Progress, check_seconds
+from halfshaft.validation.running.scratch import scratch_folder
+from halfshaft.validation.running.settings import check_left_alone, recordable, settings_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_MOST_DEFAULT_ROWS = 100_000
+    from halfshaft.validation.cycles.outcome import Outcome
 
 
 @dataclass(frozen=True)
 class Simulation:
     title: str
-    #: An array for "time" and for each of the FMU's inputs and outputs.
+    #: An array for "time" and for each recorded variable: by default, the FMU's inputs and outputs.
     results: Results
-    #: Those of timeTo100, highestSpeed, brakingSpeed, stoppingDistance, shiftCount and slipEnergy that apply.
-    metrics: dict[str, float]
     _note: str = field(repr=False)
-    _parts: Parts = field(repr=False)
-    _unthinned: Results = field(repr=False)
+    _manifest: Manifest = field(repr=False)
+    _measured: Results = field(repr=False)  # what the metrics and the figure need
+    _plotted: list[str] = field(repr=False)
+    _outcome: "Outcome | None" = field(repr=False)  # of a cycle
     files: list[Path] = field(default_factory=list)
 
+    @cached_property
+    def metrics(self) -> dict[str, float]:
+        """Those that the run shows, such as timeTo100 and shiftCount; after a cycle, fuelMass and the like too."""
+        found = metrics.measure(self._measured, self._manifest, with_shifts=not self._outcome)
+        return found | (self._outcome.metrics if self._outcome else {})
+
     def figure(self) -> "Figure":
+        """The whole run; for a cycle, the speed in its band."""
+        if self._outcome:
+            from halfshaft.validation.report.plots import cycle
+
+            return cycle.trace(self._outcome)
+        return self._overview()
+
+    def figures(self) -> "dict[str, Figure]":
+        """All of them by name, `figure()` first. A cycle has several."""
+        if not self._outcome:
+            return {"overview": self._overview()}
+        from halfshaft.validation.report.plots import cycle
+
+        return cycle.figures(self._outcome) | ({"overview": self._overview()} if self._plotted else {})
+
+    def _overview(self) -> "Figure":
         from halfshaft.validation.report.plots.overview import overview
 
-        return overview(self.title, self._note, self._unthinned, self._parts)
+        return overview(self.title, self._note, self._measured, self._manifest, self._plotted)
 
     def __str__(self) -> str:
         time = self.results.time
+        heading = f"{self.title}, {time[-1]:g} s in {len(time) - 1} steps"
+        if self._outcome:
+            return f"{heading}\n{self._outcome}"
         figures = metrics.as_text(self.metrics)
-        if not self._parts.vehicle:
-            ends = self.results.ending(".speed").items()
-            figures |= {f"{name} ends at": f"{speed[-1]:.6g} rad/s" for name, speed in ends}
+        if not self._manifest.vehicle:
+            shafts = self._manifest.shafts.items()
+            figures |= {f"{name} ends at": f"{self._measured[speed][-1]:.6g} rad/s" for name, speed in shafts}
         width = max(map(len, figures), default=0)
-        lines = [f"  {label:<{width}}  {text}" for label, text in figures.items()]
-        return "\n".join([f"{self.title}, {time[-1]:g} s in {len(time) - 1} steps", *lines])
+        return "\n".join([heading, *(f"  {label:<{width}}  {text}" for label, text in figures.items())])
 
 
 def simulate(
@@ -71,142 +83,104 @@ def simulate(
     output: str | Path | None = None,
     *,
     scenario: str | None = None,
-    input: str | Path | None = None,
+    input: Inputs = None,
+    cycle: str | Path | None = None,
     duration: float | None = None,
     step: float | None = None,
+    record: Iterable[str] | None = None,
+    plot: Iterable[str] = (),
     overrides: Mapping[str, Any] | None = None,
+    progress: Progress | None = None,
 ) -> Simulation:
-    """Builds the FMU, unless `source` is one, and runs it through a named scenario or a CSV file of inputs.
+    """Builds the FMU, unless `source` is one, and runs it through a scenario, inputs over time, or a cycle.
 
-    The folder `output` gets the FMU, a CSV file and a plot; without it nothing is written. `duration`
-    (s) ends the run early, or holds a file's last row for longer. `step` (s) is the time between rows.
-    `overrides` may also name the FMU's own parameters, and inputs that the run leaves alone.
+    `input` is a file's path, a mapping of names to arrays, or a DataFrame. The folder `output` gets the FMU, a
+    CSV file and a plot; without it nothing is written. `duration` (s) ends the run early, or holds the last
+    inputs for longer. `step` (s) is the time between rows. `record` names the variables to keep, and `plot`
+    those to add to the figure; a * stands for any text. `overrides` may also name the FMU's own parameters,
+    and inputs that the run leaves alone. In a long run, `progress` is called with the seconds done and in all.
     """
-    _check_options(scenario, input, duration, step)
-    chosen = None if scenario is None else scenario_named(scenario)
-    table = None if input is None else read_inputs(Path(input))
+    check_seconds("--duration", duration)
+    check_seconds("--step", step)
+    request = Request(scenario, input, cycle)
     if output is not None:
         check_writable(Path(output))
-    description, overrides = prepared(source, overrides)
-    with tempfile.TemporaryDirectory(prefix="halfshaft-") as scratch:
-        if description is None:
-            path = Path(str(source))
-        else:
-            path = _built(description, Path(scratch), vehicle=not (table and table.gives_tire_torques))
+    description, overrides = prepared(source, overrides, request)
+    with scratch_folder() as scratch:
+        path = fmu_for(source, description, scratch, vehicle=request.needs_vehicle, whole=output is not None)
         with opened(path) as fmu:
-            settings, parts = settings_of(overrides, fmu, description), parts_of(fmu)
-            if table:
-                name, note = Path(table.file).stem, f"Inputs from {Path(table.file).name}"
-                results = measured = _play(fmu, table, settings, duration, step)
-            else:
-                chosen = chosen or usual_scenario(fmu)
-                name, note = chosen.name, chosen.summary
-                results, measured = _follow(fmu, chosen, settings, duration, step)
-            check_left_alone(settings, fmu, "--set", table.file if table else f"the scenario {name}")
-        figures = metrics.measure(measured, parts.couplings)
-        simulation = Simulation(f"{fmu.name}: {name}", results, figures, note, parts, measured)
+            settings = settings_of(overrides, fmu, description)
+            course = request.course(fmu, settings, duration)
+            asked = Recording(None if record is None else recordable(record, fmu, "--record"), step)
+            plotted = recordable(plot, fmu, "--plot")
+            simulation = _run(fmu, course, settings, duration or course.seconds, asked, plotted, progress)
         if output is not None:
-            files = [path] * (description is not None) + _written(
-                simulation, Path(scratch), f"{path.stem}-{name}"
-            )
-            if input is not None:
-                _check_spared(Path(input), [Path(output, file.name) for file in files])
+            files = [path] * (description is not None)
+            files += _written(simulation, scratch, f"{path.stem}-{course.name}")
+            _check_spared(request.files, [Path(output, file.name) for file in files])
             simulation.files.extend(publish(files, Path(output)))
     return simulation
 
 
-def is_fmu(source: Source) -> bool:
-    return not isinstance(source, Description) and Path(source).suffix.lower() == ".fmu"
+def _run(
+    fmu: Instance,
+    course: Course,
+    settings: dict[str, float],
+    duration: float,
+    asked: Recording,
+    plotted: list[str],
+    progress: Progress | None,
+) -> Simulation:
+    recordings = _recordings(fmu, course, substep_of(fmu, settings), duration, asked, plotted)
+    recorded = course.run(fmu, recordings, settings, duration, progress)
+    results, measured = recorded[0], recorded[-1]
+    check_left_alone(settings, fmu, "--set", course.label)
+    remarks, found = [*missed(results), *dragged.notices_after(fmu)], None
+    if course.cycle:
+        from halfshaft.validation.cycles.outcome import outcome
+
+        found = outcome(course.cycle, measured, fmu)
+        remarks += [" ".join(found.shortfall())] if found.shortfall() else []
+    if not course.drive and metrics.stands_still(measured, fmu.manifest):
+        remarks += [
+            "nothing moves; give it a source signal or an initial speed, or drive its inputs with --input"
+        ]
+    for remark in remarks:
+        notices.warning(located(Place(fmu.name), remark))
+    return Simulation(
+        f"{fmu.name}: {course.name}", results, course.note, fmu.manifest, measured, plotted, found
+    )
 
 
-def prepared(
-    source: Source, overrides: Mapping[str, Any] | None
-) -> tuple[Description | None, dict[str, Any]]:
-    """The description to build, if there is one, and the overrides that are left to set on the FMU."""
-    overrides = overrides or {}
-    if is_fmu(source):
-        return None, dict(overrides)
-    description = load(source, overrides={n: value for n, value in overrides.items() if may_be_described(n)})
-    return description, left_for_the_fmu(description, overrides)
-
-
-def _check_options(scenario: str | None, file: object, duration: float | None, step: float | None) -> None:
-    if scenario is not None and file is not None:
-        raise InputError(Place(), "--scenario and --input both say how to drive; give one of them")
-    check_seconds("--duration", duration)
-    check_seconds("--step", step)
-
-
-def _built(description: Description, folder: Path, vehicle: bool) -> Path:
-    # A ready FMU runs without SymPy and CasADi, which are slow to import.
-    from halfshaft.validation.running.building import build_for_running
-
-    path = folder / f"{file_stem(description)}.fmu"
-    build_for_running(description, path, vehicle)
-    return path
-
-
-def _every_substep(fmu: Instance, duration: float) -> float:
-    substep = fmu["MaxSubstep"]
-    return substep * max(1, math.ceil(duration / substep / _MOST_DEFAULT_ROWS))
-
-
-def _follow(
-    fmu: Instance, scenario: Scenario, settings: dict[str, float], duration: float | None, step: float | None
-) -> tuple[Results, Results]:
-    """The rows that were asked for, and those to measure and to draw."""
-    duration, substep = duration or scenario.seconds, fmu["MaxSubstep"]
-    if math.isfinite(scenario.seconds):  # it has no driver
-        step = step or _every_substep(fmu, duration)
-    if step is None or step < substep or math.isfinite(scenario.seconds):
-        results = measured = run(fmu, scenario.script(fmu), step=step, duration=duration, parameters=settings)
-    else:
-        results, measured = _driven_as_usual(fmu, scenario, settings, duration, step)
-    if metrics.stands_still(measured):
-        advice = "give it a source signal or an initial speed, or drive its inputs with --input"
-        notices.warning(located(Place(fmu.name), f"nothing moves; {advice}"))
-    return results, measured
-
-
-def _driven_as_usual(
-    fmu: Instance, scenario: Scenario, settings: dict[str, float], duration: float, step: float
-) -> tuple[Results, Results]:
-    """The rows `step` apart, and those at the driver's own pace, which `step` does not change."""
-    substep, script = fmu["MaxSubstep"], scenario.script(fmu)
-    tick = whole_substeps(USUAL_STEP, substep)
-    counts = [round(min(length / substep, MAX_SUBSTEPS_PER_RUN)) for length in (step, tick)]
-    common = math.gcd(*counts)
-
-    def paced(fmu: Instance) -> Steps:
-        return (tick * max(1, round(hold / tick)) for hold in script(fmu))
-
-    whole = run(fmu, paced, step=common * substep, duration=duration, parameters=settings)
-    rows = np.arange(len(whole.time))
-    asked, usual = (whole.rows((rows % (count // common) == 0) | (rows == rows[-1])) for count in counts)
-    return asked, usual
-
-
-def _play(
-    fmu: Instance, table: InputFile, settings: dict[str, float], duration: float | None, step: float | None
-) -> Results:
-    duration = duration or float(table.times()[-1])
-    if not duration:
-        raise InputError(Place(table.file), "ends at time 0; add a later row, or give --duration")
-    step = step or _every_substep(fmu, duration)
-    script = table.script(fmu, step, duration, settings)
-    return run(fmu, script, step=step, duration=duration, parameters=settings)
+def _recordings(
+    fmu: Instance, course: Course, substep: float, duration: float, asked: Recording, plotted: list[str]
+) -> list[Recording]:
+    """The user's, and then one for the metrics and the figure, unless the user's serves for them."""
+    usual = course.usual_pace(substep, duration)
+    first = Recording(asked.names, asked.every or usual)
+    names = [*course.needed(fmu), *drawn(fmu.manifest), *plotted]
+    if not course.drive:
+        names += (
+            fmu.manifest.account.variables if not fmu.manifest.vehicle else []
+        )  # to see if anything moves
+    holds_all = asked.names is None and all(fmu.variables[name].causality != "parameter" for name in plotted)
+    if holds_all and (asked.every is None or (asked.every < substep and not course.cycle)):
+        return [first]
+    return [first, Recording(names, course.measuring_pace(substep, duration))]
 
 
 def _written(simulation: Simulation, folder: Path, stem: str) -> list[Path]:
     from halfshaft.validation.report.plots.style import save
 
-    table, plot = folder / f"{stem}.csv", folder / f"{stem}.png"
-    simulation.results.write_csv(table)
-    save(simulation.figure(), plot)
-    return [table, plot]
+    files = [folder / f"{stem}.csv"]
+    simulation.results.write_csv(files[0])
+    for name, figure in simulation.figures().items():
+        files.append(folder / (f"{stem}.png" if len(files) == 1 else f"{stem}-{name}.png"))
+        save(figure, files[-1])
+    return files
 
 
-def _check_spared(inputs: Path, outputs: list[Path]) -> None:
+def _check_spared(inputs: list[Path], outputs: list[Path]) -> None:
     for output in outputs:
-        if output.exists() and output.samefile(inputs):
+        if output.exists() and any(each.exists() and output.samefile(each) for each in inputs):
             raise InputError(Place(str(output)), "is the input file itself; choose another folder with -o")

@@ -1,26 +1,26 @@
-import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from halfshaft.api.load import Source
-from halfshaft.api.simulate import prepared
-from halfshaft.model.base.errors import InputError, Place, suggest
-from halfshaft.validation.analysis.metrics import METRICS
-from halfshaft.validation.manoeuvres.scenarios import scenario_named, usual_scenario
-from halfshaft.validation.running.folder import publish
+from halfshaft.api.runnable import fmu_for, prepared
+from halfshaft.model.base.errors import InputError, Place, located, notices, suggest
+from halfshaft.validation.course import Inputs, Request
+from halfshaft.validation.running.folder import check_not_in_use, check_writable, publish
 from halfshaft.validation.running.instance import Instance, opened
 from halfshaft.validation.running.runner import check_seconds
+from halfshaft.validation.running.scratch import scratch_folder, tidy_on_termination
 from halfshaft.validation.running.settings import settings_of
 from halfshaft.validation.sweep.batch import Job, Outcome, check_free_inputs
 from halfshaft.validation.sweep.journal import Journal
 from halfshaft.validation.sweep.pool import check_workers
-from halfshaft.validation.sweep.table import FAILURE, Sweep, write_csv
+from halfshaft.validation.sweep.table import FAILURE, Sweep, known_metrics, write_csv
 from halfshaft.validation.sweep.variants import Variant, axis_of, check_count, targets_of, variants_of
 from halfshaft.validation.sweep.workers import outcomes
 
-_UNFINISHED = "unfinished.csv"
+_TABLE, _PLOT, _UNFINISHED = "sweep.csv", "sweep.png", "unfinished.csv"
 
 
 def sweep(
@@ -31,6 +31,8 @@ def sweep(
     samples: int | None = None,
     seed: int = 0,
     scenario: str | None = None,
+    input: Inputs = None,
+    cycle: str | Path | None = None,
     duration: float | None = None,
     final: Sequence[str] = (),
     jobs: int | None = None,
@@ -38,7 +40,7 @@ def sweep(
     overrides: Mapping[str, Any] | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Sweep:
-    """Builds the FMU once, unless `source` is one, and runs a scenario for each combination of the values.
+    """Builds the FMU once, unless `source` is one, and drives it, as `simulate` does, for each combination of values.
 
     `vary` maps FMU parameters or inputs to numbers, or to a range "LOW:HIGH" or "LOW:HIGH:COUNT". `samples`
     draws that many variants at random, in place of the grid. `final` names outputs whose last values join the
@@ -50,28 +52,25 @@ def sweep(
     check_count(axes, samples)
     check_seconds("--duration", duration)
     check_workers(jobs, scheduler)
-    chosen = None if scenario is None else scenario_named(scenario)
-    description, overrides = prepared(source, overrides)
-    with tempfile.TemporaryDirectory(prefix="halfshaft-") as scratch:
-        path = Path(str(source)) if description is None else Path(scratch, "sweep.fmu")
-        if description is not None:
-            from halfshaft.validation.running.building import build_for_running  # a ready FMU needs no CasADi
-
-            build_for_running(description, path)
+    request = Request(scenario, input, cycle)
+    if output is not None:
+        check_writable(Path(output))
+        check_not_in_use(Path(output, name) for name in (_TABLE, _PLOT))
+    description, overrides = prepared(source, overrides, request)
+    with scratch_folder() as scratch:
+        path = fmu_for(source, description, scratch, vehicle=request.needs_vehicle)
         with opened(path) as fmu:
             settings, targets = settings_of(overrides, fmu, description), targets_of(axes, fmu)
-            chosen = chosen or usual_scenario(fmu)
-            chosen.script(fmu)  # refuses a scenario that does not apply
-            finals, seconds = _finals(fmu, final), duration or chosen.seconds
-            job = Job(path.read_bytes(), chosen.name, seconds, settings, targets, finals)
-            title, ports = f"{fmu.name}: {chosen.name}", fmu.ports
-            whole = {
-                axis: any(ports[name].type != "Real" for name in names) for axis, names in targets.items()
-            }
+            course = request.course(fmu, [*settings, *chain(*targets.values())], duration)
+            finals, seconds = _finals(fmu, final), duration or course.seconds
+            job = Job(path.read_bytes(), course, seconds, settings, targets, finals)
+            name, declared = fmu.name, fmu.variables
+            whole = {axis: any(declared[n].type != "Real" for n in names) for axis, names in targets.items()}
             variants = variants_of(axes, whole, samples, seed)
             check_free_inputs(job, fmu, variants[0])
-    units = {axis: ports[names[0]].unit for axis, names in targets.items()}
-    units |= {name: metric.unit for name, metric in METRICS.items()} | {n: ports[n].unit for n in job.finals}
+    units = {axis: declared[names[0]].unit for axis, names in targets.items()}
+    units |= {key: metric.unit for key, metric in known_metrics().items()}
+    units |= {each: declared[each].unit for each in job.finals}
 
     journal = None if output is None else Journal(Path(output, "journal.jsonl"), job)
     done = journal.read() if journal else {}
@@ -80,10 +79,10 @@ def sweep(
 
     def tabled() -> Sweep:
         rows = [(variant, done[variant]) for variant in variants if variant in done]
-        return _tabled(title, list(targets), rows, units, samples is None, resumed)
+        return _tabled(f"{name}: {course.name}", list(targets), rows, units, samples is None, resumed)
 
     try:
-        with closing(outcomes(job, waiting, jobs, scheduler)) as batches:
+        with tidy_on_termination(), closing(outcomes(job, waiting, jobs, scheduler)) as batches:
             left = len(waiting)
             for finished in batches:
                 done |= finished
@@ -94,12 +93,23 @@ def sweep(
                     progress(len(variants) - left, len(variants))
     except BaseException:
         if output is not None and (result := tabled()).rows:
-            write_csv(result, Path(output, _UNFINISHED))
+            with suppress(InputError):  # the first failure is the one to tell
+                write_csv(result, Path(output, _UNFINISHED))
         raise
     result = tabled()
+    _remark_on(name, list(targets), {variant: done[variant] for variant in variants})
     if output is not None:
         _write(result, Path(output))
     return result
+
+
+def _remark_on(model: str, axes: list[str], outcomes: dict[Variant, Outcome]) -> None:
+    """One notice for each kind of remark, with the first variant that has it."""
+    for kind in dict.fromkeys(kind for outcome in outcomes.values() for kind in outcome.remarks):
+        first, *others = (variant for variant, outcome in outcomes.items() if kind in outcome.remarks)
+        values = ", ".join(f"{axis}={value:g}" for axis, value in zip(axes, first, strict=True))
+        more = f" (and likewise in {len(others)} more of the variants)" * bool(others)
+        notices.warning(located(Place(model), f"with {values}{more}: {outcomes[first].remarks[kind]}"))
 
 
 def _finals(fmu: Instance, asked: Sequence[str]) -> list[str]:
@@ -110,7 +120,7 @@ def _finals(fmu: Instance, asked: Sequence[str]) -> list[str]:
             raise InputError(
                 Place("--final", key=name), f"is no output of this FMU; {suggest(name, outputs)}"
             )
-    return list(dict.fromkeys(asked)) or [n for n in outputs if n.endswith(".speed") and "Speed" not in fmu]
+    return list(dict.fromkeys(asked)) or ([] if fmu.manifest.vehicle else list(fmu.manifest.shafts.values()))
 
 
 def _tabled(
@@ -137,8 +147,8 @@ def _tabled(
 def _write(result: Sweep, folder: Path) -> None:
     from halfshaft.validation.report.plots.style import save
 
-    with tempfile.TemporaryDirectory(prefix="halfshaft-") as scratch:
-        table, plot = Path(scratch, "sweep.csv"), Path(scratch, "sweep.png")
+    with scratch_folder() as scratch:
+        table, plot = scratch / _TABLE, scratch / _PLOT
         write_csv(result, table)
         save(result.figure(), plot)
         result.files.extend(publish([table, plot], folder))

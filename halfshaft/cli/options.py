@@ -31,6 +31,17 @@ Plugins = Annotated[
         "--plugin", metavar="FILE.py", help="Run a Python file that defines components. Repeatable."
     ),
 ]
+InputFile = Annotated[
+    Path | None, typer.Option("--input", metavar="X.csv", help="Inputs over time, in place of a scenario.")
+]
+CycleName = Annotated[
+    str | None,
+    typer.Option(
+        "--cycle",
+        metavar="NAME_OR_CSV",
+        help="A speed for a driver to follow: wltc, udds, hwfet, us06, nedc, or a file.",
+    ),
+]
 
 
 def described(

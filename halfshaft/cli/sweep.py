@@ -3,7 +3,15 @@ from typing import Annotated
 
 import typer
 
-from halfshaft.cli.options import Configuration, Plugins, Settings, Source, parsed_settings
+from halfshaft.cli.options import (
+    Configuration,
+    CycleName,
+    InputFile,
+    Plugins,
+    Settings,
+    Source,
+    parsed_settings,
+)
 from halfshaft.cli.simulate import runnable
 from halfshaft.model.base.errors import HalfshaftError, InputError, Place
 
@@ -38,6 +46,8 @@ def sweep(
         str | None,
         typer.Option("--scenario", metavar="NAME", help="How to drive; see `presets`. Default: drive."),
     ] = None,
+    inputs: InputFile = None,
+    cycle: CycleName = None,
     duration: Annotated[
         float | None, typer.Option("--duration", metavar="SECONDS", help="End each run at this time.")
     ] = None,
@@ -65,7 +75,7 @@ def sweep(
     from halfshaft.api.sweep import sweep as run
 
     values = _values(vary)
-    subject, stem = runnable(source, settings, configuration, plugins)
+    subject, stem = runnable(source, settings, configuration, plugins, cycle)
     folder = output or Path(f"{stem}-sweep")
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
@@ -79,6 +89,8 @@ def sweep(
                 samples=samples,
                 seed=seed,
                 scenario=scenario,
+                input=inputs,
+                cycle=cycle,
                 duration=duration,
                 final=final or (),
                 jobs=jobs,

@@ -3,13 +3,11 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from ctypes import byref, c_double, c_size_t, c_void_p, create_string_buffer
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from halfshaft.model.base.errors import HalfshaftError
 from halfshaft.model.manifest import Manifest
-from halfshaft.validation.running.connections import Connections
 from halfshaft.validation.running.library import Call, Library
 from halfshaft.validation.running.native import WARNING
 from halfshaft.validation.running.scratch import scratch_folder
@@ -20,7 +18,7 @@ class Instance:
     def __init__(self, library: Library) -> None:
         self.library = library
         self.name: str = library.unpacked.declared.modelName
-        self.variables = self.ports = library.unpacked.variables
+        self.variables = library.unpacked.variables
         self.folder = library.unpacked.folder
         self.description = library.unpacked.description  # TOML
         self.time = 0.0
@@ -40,13 +38,6 @@ class Instance:
     @property
     def manifest(self) -> Manifest:
         return self.library.unpacked.manifest
-
-    @cached_property
-    def connections(self) -> Connections:
-        try:
-            return Connections(self.description)
-        except (ValueError, TypeError, AttributeError):
-            raise self.library.unpacked.lost_description() from None
 
     def names(self, causality: str) -> list[str]:
         return list(self.library.unpacked.by_causality.get(causality, ()))

@@ -1,6 +1,7 @@
 """What a run recorded."""
 
 import csv
+import io
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,9 @@ from halfshaft.model.base.errors import suggest
 from halfshaft.model.base.files import replacing
 
 Column = NDArray[Any]
+
+_VALUES_AT_ONCE = 2**16
+_EXACT_POWERS = 10.0 ** np.arange(23)
 
 
 class Results(dict[str, Column]):
@@ -54,17 +58,15 @@ class Results(dict[str, Column]):
     def between(self, start: float, end: float) -> "Results":
         return self.rows(slice(*np.searchsorted(self.time, [start, end])))
 
-    def ending(self, suffix: str) -> dict[str, Column]:
-        """The columns with this suffix, by the rest of their names."""
-        return {name.removesuffix(suffix): self[name] for name in self if name.endswith(suffix)}
-
     def write_csv(self, path: Path) -> None:
-        # Adding zero turns -0 into 0.
-        table = np.column_stack(list(self.values())) + 0.0
-        with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file, lineterminator="\n").writerow(map(_inert, self))
-            line = ",".join(["%.10g"] * len(self)) + "\n"
-            file.writelines(line % tuple(row.tolist()) for row in table)
+        """To ten significant digits."""
+        header = io.StringIO()
+        csv.writer(header, lineterminator="\n").writerow(map(_inert, self))
+        rows = max(1, _VALUES_AT_ONCE // len(self))
+        with replacing(path) as scratch, scratch.open("wb") as file:
+            file.write(header.getvalue().encode())
+            for start in range(0, len(self.time), rows):
+                file.write(_lines(np.column_stack([each[start : start + rows] for each in self.values()])))
 
     def _with(self, columns: Mapping[str, Column]) -> "Results":
         return Results(columns, self.units, self.misses, self.first_miss)
@@ -76,6 +78,21 @@ def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[str |
         writer = csv.writer(file, lineterminator="\n")
         for row in (header, *rows):
             writer.writerow(_inert(cell) if isinstance(cell, str) else _number(cell) for cell in row)
+
+
+def _lines(table: Column) -> bytes:
+    """orjson prints numbers many times as fast as Python. It prints every digit, so they are rounded first."""
+    import orjson
+
+    with np.errstate(all="ignore"):
+        decimals = np.where(table == 0, 0, 9 - np.floor(np.log10(np.abs(table))))
+        is_usual = (decimals >= 0) & (decimals < len(_EXACT_POWERS))
+        scale = _EXACT_POWERS[np.where(is_usual, decimals, 0).astype(np.intp)]
+        rounded = np.rint(table * scale) / scale + 0.0  # adding zero turns -0 into 0
+    rounded[~is_usual] = [float(f"{value:.10g}") for value in table[~is_usual].tolist()]
+    text = orjson.dumps(np.ascontiguousarray(rounded), option=orjson.OPT_SERIALIZE_NUMPY)
+    text = text[2:-1].replace(b"]", b",]").replace(b".0,", b",").replace(b",],[", b"\n")
+    return text[:-2].replace(b"null", b"nan") + b"\n"
 
 
 def _number(value: float | None) -> str:

@@ -52,6 +52,17 @@ def unknown_variable(place: Place, fmu: Instance) -> InputError:
     return InputError(place, f"is no variable of {fmu.name}; {suggest(place.key, near or public)}")
 
 
+def recordable(names: Iterable[str], fmu: Instance, option: str) -> list[str]:
+    """Any variable by its name, and the inputs and outputs that match one with a *."""
+    changing, found = fmu.names("input") + fmu.names("output"), []
+    for name in map(str, [names] if isinstance(names, str) else names):
+        matches = [name] if name in fmu else matching(name, changing)
+        if not matches and name != "time":
+            raise unknown_variable(Place(option, key=name), fmu)
+        found += matches
+    return list(dict.fromkeys(found))
+
+
 def variables_named(name: str, fmu: Instance, option: str, keys: Iterable[str] = ()) -> list[str]:
     """The parameter or input, or all that match where `name` has a *. `keys` are suggested too, for a typo."""
     settable = fmu.names("parameter") + fmu.names("input")

@@ -61,11 +61,8 @@ class Unpacked:
             self.description = (folder / _DESCRIPTION).read_text(encoding="utf-8")
         except (OSError, ValueError):
             if not (folder / MANIFEST_PATH).is_file():
-                raise self.lost_description() from None
+                raise InputError(self.place, f"has lost its {_DESCRIPTION}; build it again") from None
             self.description = ""  # an FMU that was built only to be run has none
-
-    def lost_description(self) -> InputError:
-        return InputError(self.place, f"has lost its {_DESCRIPTION}; build it again")
 
     @cached_property
     def manifest(self) -> Manifest:

@@ -1,23 +1,20 @@
 """Runs variants on one instance of the FMU. This is all that a worker does, and it keeps nothing."""
 
-import tempfile
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from pathlib import Path
+from functools import partial
 
 from halfshaft.model.base.errors import HalfshaftError
-from halfshaft.validation.analysis import metrics
-from halfshaft.validation.analysis.parts import parts_of
-from halfshaft.validation.manoeuvres.scenarios import SCENARIOS
-from halfshaft.validation.running import runner
+from halfshaft.validation.analysis import dragged, metrics
+from halfshaft.validation.analysis.misses import missed
+from halfshaft.validation.course import Course, substep_of
+from halfshaft.validation.cycles.outcome import outcome
 from halfshaft.validation.running.instance import Instance, opened
+from halfshaft.validation.running.recording import Recording
+from halfshaft.validation.running.scratch import scratch_folder
 from halfshaft.validation.running.settings import check_left_alone
 from halfshaft.validation.sweep.variants import Variant
-
-# FMPy changes the process's folder to load a library, and a Dask worker runs batches in threads.
-_LOADING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -25,7 +22,7 @@ class Job:
     """What all variants share. It holds the FMU itself, so a worker needs no shared disk."""
 
     fmu: bytes = field(repr=False)
-    scenario: str
+    course: Course
     duration: float
     settings: dict[str, float]  # the same in every variant
     targets: dict[str, list[str]]  # by axis, the variables that it sets
@@ -35,54 +32,52 @@ class Job:
         varied = zip(self.targets.values(), variant, strict=True)
         return self.settings | {name: value for names, value in varied for name in names}
 
+    @property
+    def measures_shifts(self) -> bool:
+        return self.course.drive is not None and self.course.cycle is None
+
 
 @dataclass(frozen=True)
 class Outcome:
     figures: dict[str, float]
     failure: str = ""
+    remarks: dict[str, str] = field(default_factory=dict)  # by kind
 
 
 def check_free_inputs(job: Job, fmu: Instance, variant: Variant) -> None:
-    """Tries one variant, to refuse an input that the scenario drives before all of them are run."""
+    """Tries one variant, to refuse an input that the course drives before all of them are run."""
     settings = job.settings_for(variant)
-    if inputs := [name for name in settings if fmu.ports[name].causality == "input"]:
+    if inputs := [name for name in settings if fmu.variables[name].causality == "input"]:
         with suppress(HalfshaftError):  # its row will say so
-            runner.run(
-                fmu,
-                SCENARIOS[job.scenario].script(fmu),
-                duration=job.duration,
-                parameters=settings,
-                record=[],
-            )
+            job.course.run(fmu, [Recording([], every=1e9)], settings, job.duration)
         for name in inputs:
-            option = "--set" if name in job.settings else "--vary"
-            check_left_alone([name], fmu, option, f"the scenario {job.scenario}")
-
-
-def run_batch(job: Job, variants: Sequence[Variant]) -> dict[Variant, Outcome]:
-    with running(job) as run:
-        return {variant: run(variant) for variant in variants}
+            check_left_alone([name], fmu, "--set" if name in job.settings else "--vary", job.course.label)
 
 
 @contextmanager
 def running(job: Job) -> Iterator[Callable[[Variant], Outcome]]:
-    with ExitStack() as cleanup:
-        path = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="halfshaft-")), "sweep.fmu")
-        path.write_bytes(job.fmu)
-        with _LOADING:
-            fmu = cleanup.enter_context(opened(path))
-        script, couplings = SCENARIOS[job.scenario].script(fmu), parts_of(fmu).couplings
-        recorded = [name for name in metrics.needed(couplings) if name in fmu]
+    with scratch_folder() as scratch:
+        (scratch / "sweep.fmu").write_bytes(job.fmu)
+        with opened(scratch / "sweep.fmu") as fmu:
+            yield partial(_outcome, job, fmu, job.course.needed(fmu, briefly=not job.measures_shifts))
 
-        def run(variant: Variant) -> Outcome:
-            settings = job.settings_for(variant)
-            try:
-                results = runner.run(fmu, script, duration=job.duration, parameters=settings, record=recorded)
-                figures = metrics.measure(results, couplings) | {name: fmu[name] for name in job.finals}
-            except HalfshaftError as error:
-                return Outcome({}, str(error).removeprefix(f"{fmu.name} failed ").removeprefix("at 0 s: "))
-            if changed := [name for name in settings if name in fmu.scripted]:
-                return Outcome({}, f"the scenario {job.scenario} sets {changed[0]} itself")
-            return Outcome(figures)
 
-        yield run
+def _outcome(job: Job, fmu: Instance, recorded: list[str], variant: Variant) -> Outcome:
+    course, settings = job.course, job.settings_for(variant)
+    try:
+        pace = course.measuring_pace(substep_of(fmu, settings), job.duration)
+        [results] = course.run(fmu, [Recording(recorded, pace)], settings, job.duration)
+    except HalfshaftError as error:
+        return Outcome({}, str(error).removeprefix(f"{fmu.name} failed ").removeprefix("at 0 s: "))
+    if changed := [name for name in settings if name in fmu.scripted]:
+        return Outcome({}, f"{course.label} sets {changed[0]} itself")
+    remarks = {"missed": missed(results), "dragged": dragged.notices_after(fmu)}
+    if course.cycle:
+        found = outcome(course.cycle, results, fmu)
+        figures, remarks["short"] = found.metrics, [" ".join(found.shortfall())]
+    else:
+        figures = metrics.measure(results, fmu.manifest, with_shifts=job.measures_shifts)
+    finals = {name: fmu[name] for name in job.finals}
+    return Outcome(
+        figures | finals, remarks={kind: texts[0] for kind, texts in remarks.items() if any(texts)}
+    )

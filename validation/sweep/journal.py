@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 
@@ -18,7 +19,14 @@ class Journal:
     def __init__(self, path: Path, job: Job) -> None:
         self._path = path
         settings = json.dumps(
-            [version("halfshaft"), job.scenario, job.duration, job.settings, job.targets, job.finals]
+            [
+                version("halfshaft"),
+                job.course.fingerprint,
+                job.duration,
+                job.settings,
+                job.targets,
+                job.finals,
+            ]
         )
         self._job = hashlib.sha256(job.fmu + settings.encode()).hexdigest()[:16]
 
@@ -35,15 +43,15 @@ class Journal:
                 row = json.loads(line)
                 if row["job"] == self._job:
                     figures = {name: float(value) for name, value in row["figures"].items()}
-                    found[tuple(map(float, row["values"]))] = Outcome(figures, str(row["failure"]))
+                    remarks = {kind: str(text) for kind, text in row.get("remarks", {}).items()}
+                    found[tuple(map(float, row["values"]))] = Outcome(figures, str(row["failure"]), remarks)
         if text and not text.endswith("\n"):
             self._append("\n")
         return found
 
     def add(self, outcomes: Mapping[Variant, Outcome]) -> None:
         rows = (
-            {"job": self._job, "values": variant, "figures": outcome.figures, "failure": outcome.failure}
-            for variant, outcome in outcomes.items()
+            {"job": self._job, "values": variant, **asdict(outcome)} for variant, outcome in outcomes.items()
         )
         self._append("".join(json.dumps(row) + "\n" for row in rows))
 
