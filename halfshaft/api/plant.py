@@ -5,15 +5,16 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+from halfshaft.api.stateful import Stateful
 from halfshaft.model.base.errors import HalfshaftError, InputError, Place
 from halfshaft.model.description.description import Description
 from halfshaft.validation.running.instance import Instance
 from halfshaft.validation.running.settings import number_for, unknown_variable
-from halfshaft.validation.running.stepping import Saved, Stepped
+from halfshaft.validation.running.stepping import Saved
 
 
-class Plant(Stepped):
-    """`plant[name]` gets or sets a variable of the FMU. What it refuses leaves it as it was."""
+class Plant(Stateful):
+    """`plant[name]` gets or sets a variable of the FMU, or a state. What it refuses leaves it as it was."""
 
     def __init__(
         self, fmu: Instance, description: Description | None, settings: dict[str, float], cleanup: ExitStack
@@ -45,6 +46,8 @@ class Plant(Stepped):
         try:
             return self._fmu[name]
         except KeyError:
+            if self._is_state(name):
+                return self._state_named(name)
             raise unknown_variable(self._place(name), self._fmu) from None
 
     def __setitem__(self, name: str, value: float) -> None:
@@ -54,6 +57,9 @@ class Plant(Stepped):
             if low <= value <= high and not (is_whole and value % 1):
                 self._fmu[name] = value
                 return
+        if self._is_state(name):
+            self.set_state({name: value})
+            return
         values = self._numbers({name: value}, at_start=False)
         with self._undoing_a_refusal():
             for each, number in values.items():
