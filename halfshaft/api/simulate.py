@@ -140,7 +140,7 @@ def _run(
         from halfshaft.validation.cycles.outcome import outcome
 
         found = outcome(course.cycle, measured, fmu)
-        remarks += [" ".join(found.shortfall())] if found.shortfall() else []
+        remarks += found.shortfall()[:1]
     if not course.drive and metrics.stands_still(measured, fmu.manifest):
         remarks += [
             "nothing moves; give it a source signal or an initial speed, or drive its inputs with --input"

@@ -16,7 +16,7 @@ from halfshaft.validation.running.settings import settings_of
 from halfshaft.validation.sweep.batch import Job, Outcome, check_free_inputs
 from halfshaft.validation.sweep.journal import Journal
 from halfshaft.validation.sweep.pool import check_workers
-from halfshaft.validation.sweep.table import FAILURE, Sweep, known_metrics, write_csv
+from halfshaft.validation.sweep.table import FAILURE, Sweep, KNOWN_METRICS, write_csv
 from halfshaft.validation.sweep.variants import Variant, axis_of, check_count, targets_of, variants_of
 from halfshaft.validation.sweep.workers import outcomes
 
@@ -69,7 +69,7 @@ def sweep(
             variants = variants_of(axes, whole, samples, seed)
             check_free_inputs(job, fmu, variants[0])
     units = {axis: declared[names[0]].unit for axis, names in targets.items()}
-    units |= {key: metric.unit for key, metric in known_metrics().items()}
+    units |= {key: metric.unit for key, metric in KNOWN_METRICS.items()}
     units |= {each: declared[each].unit for each in job.finals}
 
     journal = None if output is None else Journal(Path(output, "journal.jsonl"), job)

@@ -74,10 +74,10 @@ def _outcome(job: Job, fmu: Instance, recorded: list[str], variant: Variant) -> 
     remarks = {"missed": missed(results), "dragged": dragged.notices_after(fmu)}
     if course.cycle:
         found = outcome(course.cycle, results, fmu)
-        figures, remarks["short"] = found.metrics, [" ".join(found.shortfall())]
+        figures, remarks["short"] = found.metrics, found.shortfall()
     else:
         figures = metrics.measure(results, fmu.manifest, with_shifts=job.measures_shifts)
     finals = {name: fmu[name] for name in job.finals}
     return Outcome(
-        figures | finals, remarks={kind: texts[0] for kind, texts in remarks.items() if any(texts)}
+        figures | finals, remarks={kind: texts[0] for kind, texts in remarks.items() if texts}
     )

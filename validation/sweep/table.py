@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from halfshaft.validation.analysis.metrics import METRICS, Metric
-from halfshaft.validation.cycles import outcome
+from halfshaft.validation.cycles.outcome import CYCLE_METRICS
 from halfshaft.validation.running.results import write_table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FAILURE = "failure"
+KNOWN_METRICS = CYCLE_METRICS | METRICS
 _MOST_PRINTED = 30  # rows
 _SAME_SPEED = 1.01
 
@@ -81,21 +82,11 @@ def telling(sweep: Sweep) -> list[str]:
     return [name for name in sweep.measured if name not in idle] or sweep.measured
 
 
-@cache
-def known_metrics() -> dict[str, Metric]:
-    """A cycle's, then those of any run."""
-    of_cycles = {
-        key: Metric(label, unit, 0 if unit in ("m", "J") else 3)
-        for key, (label, unit) in outcome.METRICS.items()
-    }
-    return of_cycles | METRICS
-
-
 def label_of(name: str) -> str:
-    return metric.label if (metric := known_metrics().get(name)) else name
+    return metric.label if (metric := KNOWN_METRICS.get(name)) else name
 
 
 def _text(name: str, value: float | None) -> str:
     if value is None:
         return "-"
-    return f"{value:.{metric.decimals}f}" if (metric := known_metrics().get(name)) else f"{value:.6g}"
+    return f"{value:.{metric.decimals}f}" if (metric := KNOWN_METRICS.get(name)) else f"{value:.6g}"
