@@ -54,6 +54,11 @@ class Course:
         return not math.isfinite(self.seconds)
 
     @property
+    def measures_shifts(self) -> bool:
+        """Under the user's own inputs, which `validate`'s scenarios do not cover."""
+        return self.drive is not None and self.cycle is None
+
+    @property
     def fingerprint(self) -> str:
         if self.drive is None:
             return self.name
@@ -80,8 +85,8 @@ class Course:
         return max(enough, self.usual_pace(substep, duration))
 
     def needed(self, fmu: Instance, *, briefly: bool = False) -> list[str]:
-        """What the metrics are worked out from. `briefly` leaves out what only figures and each shift need."""
-        names = metrics.needed(fmu.manifest, with_shifts=not (briefly or self.cycle))
+        """What the metrics are worked out from. `briefly` leaves out what only a cycle's figures need."""
+        names = metrics.needed(fmu.manifest, with_shifts=self.measures_shifts)
         if self.cycle:
             from halfshaft.validation.cycles.outcome import needed
 

@@ -9,14 +9,14 @@ from halfshaft.api.runnable import fmu_for, prepared
 from halfshaft.model.base.errors import InputError, Place, located, notices
 from halfshaft.model.manifest import Manifest
 from halfshaft.validation.analysis import dragged, metrics
-from halfshaft.validation.analysis.drawn import drawn
 from halfshaft.validation.analysis.misses import missed
 from halfshaft.validation.course import Course, Inputs, Request, substep_of
+from halfshaft.validation.report.plots.overview import drawn
 from halfshaft.validation.running.folder import check_writable, publish
 from halfshaft.validation.running.instance import Instance, opened
 from halfshaft.validation.running.recording import Recording
 from halfshaft.validation.running.results import Results
-from halfshaft.validation.running.runner import Progress, check_seconds
+from halfshaft.validation.running.runner import Progress, check_seconds, check_step
 from halfshaft.validation.running.scratch import scratch_folder
 from halfshaft.validation.running.settings import check_left_alone, recordable, settings_of
 
@@ -31,7 +31,7 @@ class Simulation:
     title: str
     #: An array for "time" and for each recorded variable: by default, the FMU's inputs and outputs.
     results: Results
-    _note: str = field(repr=False)
+    _course: Course = field(repr=False)
     _manifest: Manifest = field(repr=False)
     _measured: Results = field(repr=False)  # what the metrics and the figure need
     _plotted: list[str] = field(repr=False)
@@ -41,7 +41,7 @@ class Simulation:
     @cached_property
     def metrics(self) -> dict[str, float]:
         """Those that the run shows, such as timeTo100 and shiftCount; after a cycle, fuelMass and the like too."""
-        found = metrics.measure(self._measured, self._manifest, with_shifts=not self._outcome)
+        found = metrics.measure(self._measured, self._manifest, with_shifts=self._course.measures_shifts)
         return found | (self._outcome.metrics if self._outcome else {})
 
     def figure(self) -> "Figure":
@@ -63,7 +63,7 @@ class Simulation:
     def _overview(self) -> "Figure":
         from halfshaft.validation.report.plots.overview import overview
 
-        return overview(self.title, self._note, self._measured, self._manifest, self._plotted)
+        return overview(self.title, self._course.note, self._measured, self._manifest, self._plotted)
 
     def __str__(self) -> str:
         time = self.results.time
@@ -147,15 +147,15 @@ def _run(
         ]
     for remark in remarks:
         notices.warning(located(Place(fmu.name), remark))
-    return Simulation(
-        f"{fmu.name}: {course.name}", results, course.note, fmu.manifest, measured, plotted, found
-    )
+    return Simulation(f"{fmu.name}: {course.name}", results, course, fmu.manifest, measured, plotted, found)
 
 
 def _recordings(
     fmu: Instance, course: Course, substep: float, duration: float, asked: Recording, plotted: list[str]
 ) -> list[Recording]:
     """The user's, and then one for the metrics and the figure, unless the user's serves for them."""
+    if not course.has_driver:
+        check_step(fmu, asked.every or substep)
     usual = course.usual_pace(substep, duration)
     first = Recording(asked.names, asked.every or usual)
     names = [*course.needed(fmu), *drawn(fmu.manifest), *plotted]

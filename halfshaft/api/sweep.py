@@ -16,7 +16,7 @@ from halfshaft.validation.running.settings import settings_of
 from halfshaft.validation.sweep.batch import Job, Outcome, check_free_inputs
 from halfshaft.validation.sweep.journal import Journal
 from halfshaft.validation.sweep.pool import check_workers
-from halfshaft.validation.sweep.table import FAILURE, Sweep, KNOWN_METRICS, write_csv
+from halfshaft.validation.sweep.table import FAILURE, KNOWN_METRICS, Sweep, write_csv
 from halfshaft.validation.sweep.variants import Variant, axis_of, check_count, targets_of, variants_of
 from halfshaft.validation.sweep.workers import outcomes
 

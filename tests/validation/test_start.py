@@ -74,7 +74,7 @@ def test_a_saved_state_goes_on_to_the_last_bit_in_any_plant(coupe):
         (lambda p, _: p.step(0.01, Throttle=np.nan), "Throttle"),
         (lambda p, _: p.step(0.01, Throttle="full"), "number"),
         (lambda p, _: p.step(0.01, GearRequest=1.5), "whole number"),
-        (lambda p, _: p.step(0.01, Speed=1), "is an output"),
+        (lambda p, _: p.step(0.01, Speed=1), "but an output"),
         (lambda p, _: p.step(0.01, InitialSpeed=1), "give it to reset"),
         (lambda p, _: p.step(0.01, {"rear.lsdPreload": -1}), "rear.lsdPreload"),
         (lambda p, _: p.step(-1), "the step is -1"),

@@ -11,7 +11,7 @@ from halfshaft.validation.running import native
 from halfshaft.validation.running.instance import Instance
 from halfshaft.validation.running.results import Column, Results
 
-MAX_RECORDED_VALUES = 1_000_000_000  # 8 GB
+MAX_RECORDED_VALUES = 500_000_000  # 4 GB
 _FIRST_ROWS = 2**15  # of a run whose length is not known. Rows that stay unused take no memory
 _GROWTH = 1.25
 

@@ -38,6 +38,12 @@ def check_seconds(option: str, seconds: float | None) -> None:
         raise InputError(Place(key=option), f"is {seconds:g}; it must be a finite time of at least 1e-09 s")
 
 
+def check_step(fmu: Instance, step: float) -> None:
+    if step > MAX_SUBSTEPS_PER_STEP * fmu["MaxSubstep"]:
+        cause = f"a step of {step:g} s takes over {MAX_SUBSTEPS_PER_STEP} substeps; shorten the step"
+        raise InputError(Place(fmu.name), cause)
+
+
 def whole_substeps(length: float, substep: float) -> float:
     """The step nearest to `length` that the FMU divides into substeps of just that size."""
     return substep * max(1, round(length / substep))
@@ -101,6 +107,8 @@ def run_recording(
     while hold is not None and loop.taken < last:
         seconds = loop.watch(hold)
         until = min(last, loop.taken + (max(1, round(seconds / step)) if seconds < math.inf else math.inf))
+        if until > loop.room and not isinstance(hold, Hold):
+            loop.make_room(until)
         while loop.advance(until):
             if progress:
                 progress(fmu.time, duration)
@@ -112,9 +120,7 @@ def _check_substeps(fmu: Instance, step: float, duration: float) -> None:
     substep = fmu["MaxSubstep"]
     if MAX_SUBSTEPS_PER_RUN * substep < duration < math.inf:
         raise _endless(fmu, duration)
-    if step > MAX_SUBSTEPS_PER_STEP * substep:
-        cause = f"a step of {step:g} s takes over {MAX_SUBSTEPS_PER_STEP} substeps; shorten the step"
-        raise InputError(Place(fmu.name), cause)
+    check_step(fmu, step)
     if MAX_SUBSTEPS_PER_RUN * step < duration < math.inf:
         cause = f"the run takes over {MAX_SUBSTEPS_PER_RUN} steps; shorten it or use a longer step"
         raise InputError(Place(fmu.name), cause)
@@ -131,7 +137,7 @@ class _Loop:
     def __init__(
         self, fmu: Instance, step: float, inputs: Sequence[Channel], recorders: list[Recorder]
     ) -> None:
-        self.taken = 0
+        self.taken = self.room = 0
         self._fmu, self._step, self._recorders, self._c = fmu, step, recorders, native.loop()
         self._run = native.Run(fmu.library.for_the_loop, fmu.pointer, step)
         self._address = addressof(self._run)
@@ -160,6 +166,14 @@ class _Loop:
         self._limits, self._run.limits, self._run.n_limits = limits, addressof(limits), len(limits)
         return hold.seconds
 
+    def make_room(self, steps: float) -> None:
+        """For the rows of so many steps in all. A run that they would make too long is refused now."""
+        if steps * self._substeps > 1.01 * MAX_SUBSTEPS_PER_RUN:
+            raise _endless(self._fmu, steps * self._step)
+        for recorder in self._recorders:
+            recorder.make_room(int(steps))
+        self.room = min((recorder.room for recorder in self._recorders), default=MAX_SUBSTEPS_PER_RUN)
+
     def advance(self, until: float) -> bool:
         """Steps towards `until`. True means that it only paused, and is to be called again."""
         if self.taken >= self._pause:
@@ -182,12 +196,9 @@ class _Loop:
         return [recorder.results(self._run.misses, first_miss) for recorder in self._recorders]
 
     def _plan_pause(self, until: float) -> None:
-        if self.taken * self._substeps > 1.01 * MAX_SUBSTEPS_PER_RUN:
-            raise _endless(self._fmu, self._fmu.time)
-        for recorder in self._recorders:
-            recorder.make_room(int(min(until, self.taken + 1)))
+        self.make_room(min(until, self.taken + 1))
         stretch = math.ceil(native.SUBSTEPS_PER_CALL / self._substeps)
-        self._pause = min([self.taken + stretch, *(recorder.room for recorder in self._recorders)])
+        self._pause = min(self.taken + stretch, self.room)
 
     def _record(self, recorder: Recorder) -> None:
         self._fmu.check(self._c.record_row(self._address, addressof(recorder.native)))

@@ -69,7 +69,7 @@ def variables_named(name: str, fmu: Instance, option: str, keys: Iterable[str] =
     if names := matching(name, settable):
         return names
     if name in fmu:
-        raise InputError(Place(option, key=name), "is an output; only parameters and inputs can be set")
+        raise InputError(Place(option, key=name), "is no parameter or input of this FMU, but an output")
     component = name.rpartition(".")[0]
     near = [known for known in dict.fromkeys([*keys, *settable]) if known.rpartition(".")[0] == component]
     cause = "is no parameter or input of this FMU"

@@ -32,10 +32,6 @@ class Job:
         varied = zip(self.targets.values(), variant, strict=True)
         return self.settings | {name: value for names, value in varied for name in names}
 
-    @property
-    def measures_shifts(self) -> bool:
-        return self.course.drive is not None and self.course.cycle is None
-
 
 @dataclass(frozen=True)
 class Outcome:
@@ -59,7 +55,7 @@ def running(job: Job) -> Iterator[Callable[[Variant], Outcome]]:
     with scratch_folder() as scratch:
         (scratch / "sweep.fmu").write_bytes(job.fmu)
         with opened(scratch / "sweep.fmu") as fmu:
-            yield partial(_outcome, job, fmu, job.course.needed(fmu, briefly=not job.measures_shifts))
+            yield partial(_outcome, job, fmu, job.course.needed(fmu, briefly=True))
 
 
 def _outcome(job: Job, fmu: Instance, recorded: list[str], variant: Variant) -> Outcome:
@@ -76,8 +72,6 @@ def _outcome(job: Job, fmu: Instance, recorded: list[str], variant: Variant) -> 
         found = outcome(course.cycle, results, fmu)
         figures, remarks["short"] = found.metrics, found.shortfall()
     else:
-        figures = metrics.measure(results, fmu.manifest, with_shifts=job.measures_shifts)
+        figures = metrics.measure(results, fmu.manifest, with_shifts=course.measures_shifts)
     finals = {name: fmu[name] for name in job.finals}
-    return Outcome(
-        figures | finals, remarks={kind: texts[0] for kind, texts in remarks.items() if texts}
-    )
+    return Outcome(figures | finals, remarks={kind: texts[0] for kind, texts in remarks.items() if texts})

@@ -1,11 +1,10 @@
 """A sweep's rows."""
 
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from halfshaft.validation.analysis.metrics import METRICS, Metric
+from halfshaft.validation.analysis.metrics import METRICS
 from halfshaft.validation.cycles.outcome import CYCLE_METRICS
 from halfshaft.validation.running.results import write_table
 
