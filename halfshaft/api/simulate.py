@@ -9,9 +9,9 @@ from halfshaft.api.runnable import fmu_for, prepared
 from halfshaft.model.base.errors import InputError, Place, located, notices
 from halfshaft.model.manifest import Manifest
 from halfshaft.validation.analysis import dragged, metrics
+from halfshaft.validation.analysis.drawn import drawn
 from halfshaft.validation.analysis.misses import missed
 from halfshaft.validation.course import Course, Inputs, Request, substep_of
-from halfshaft.validation.report.plots.overview import drawn
 from halfshaft.validation.running.folder import check_writable, publish
 from halfshaft.validation.running.instance import Instance, opened
 from halfshaft.validation.running.recording import Recording

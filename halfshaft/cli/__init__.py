@@ -11,12 +11,12 @@ from halfshaft.model.base.errors import HalfshaftError, InputError, notices
 from halfshaft.validation.running.scratch import is_out_of_room, tidy_on_termination
 
 #: Each is a module of this package with a function of the same name.
-COMMANDS = ("build", "simulate", "inspect", "validate", "sweep", "convert", "presets")
+COMMANDS = ("build", "simulate", "inspect", "validate", "sweep", "fit", "convert", "presets")
 
 
 def application() -> typer.Typer:
     app = typer.Typer(
-        help="Turn a description of a drivetrain into a fast, exact FMI 2.0 co-simulation unit.",
+        help="Turn a description of a drivetrain into a fast, exact FMU.",
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,
