@@ -1,14 +1,17 @@
+from sympy import Add, Expr
+
 from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE
 from halfshaft.model.language import interface
 from halfshaft.model.language.component import Component, Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import RPM, clamp, greater, less, magnitude, maximum, minimum, select
+from halfshaft.model.language.functions import RPM, clamp, maximum, minimum, select
 from halfshaft.model.language.parameters import REQUIRED, Number
-from halfshaft.model.library.laws import power_unit
+from halfshaft.model.library.laws import charge_sustaining, power_unit
 from halfshaft.model.library.laws.direction import chosen_direction
 
 _REGEN_FADE = 50  # rad/s at the ring, below which regeneration fades out
 _RING_PER_WHEEL = 4  # about; it sets only how slow the car must be to change direction
+_CRANKING_ERROR = 35  # rad/s; the generator starts and stops the engine as if no further off than this
 
 
 class PowerSplitControl(Component):
@@ -16,10 +19,12 @@ class PowerSplitControl(Component):
 
     The throttle asks for a ring torque. The engine runs faster and harder with it, the generator holds the
     engine at that speed, and the motor adds what is missing, as far as the battery's power allows. Wire its
-    three requests to the power units, as the preset `hybrid` does. The battery never empties.
+    three requests to the power units, as the preset `hybrid` does. With `targetCharge` it also holds a
+    battery's charge, and stops the engine when little power is needed.
     """
 
     type = "powerSplitControl"
+    supervises = True
     parameters = (
         Number("ratio", REQUIRED, "The planetary set's", "", POSITIVE),
         Number("motorRatio", 1, "Motor speed over ring speed", "", POSITIVE),
@@ -31,6 +36,7 @@ class PowerSplitControl(Component):
         Number("highTargetRpm", 5000, "And at full throttle", "rpm", POSITIVE, tunable=True),
         Number("generatorRpm", 10_000, "The target gives way, to keep the generator below this", "rpm", POSITIVE, tunable=True),
         Number("speedGain", 2, "Torque on the engine per speed off its target", "N.m.s/rad", NON_NEGATIVE, tunable=True),
+        *charge_sustaining.KEYS,
     )  # fmt: skip
     signals = (
         Signal("throttle", "0 to 1; Throttle unless rewired"),
@@ -38,33 +44,93 @@ class PowerSplitControl(Component):
         Signal("ringSpeed", "Of the ring", "rad/s"),
         Signal("engineTorque", "The engine's net torque", "N.m"),
         Signal("sunTorque", "What the generator gives", "N.m"),
+        *charge_sustaining.SIGNALS,
     )
 
     def equations(self, m: Equations) -> None:
         ratio, engine, ring = m["ratio"], m.signal("engineSpeed"), m.signal("ringSpeed")
         request = m.input(interface.GEAR_REQUEST, shared=True)
         direction = chosen_direction(m, request, ring / _RING_PER_WHEEL, manual=False)
-        throttle = m.let("throttle", power_unit.throttle(m))
-        ring_size = m.let("ringSize", maximum(magnitude(ring), 1))
-
-        # The engine's torque pushes the ring forwards, so it idles in reverse.
-        load = m.let("load", select(greater(direction, 0), throttle, 0))
-        wanted = (m["lowTargetRpm"] + load * (m["highTargetRpm"] - m["lowTargetRpm"])) * RPM
-        lowest, highest = ((ratio * ring + side * m["generatorRpm"] * RPM) / (1 + ratio) for side in (-1, 1))
-        error = m.let("speedError", clamp(wanted, lowest, highest) - engine)
-        holding = m.let("holding", (m["speedGain"] * error - m.signal("engineTorque")) / (1 + ratio))
-        # An engine that pulls runs up by itself. Helping it would take the battery's power from the wheels.
-        generator = select(greater(m.signal("engineTorque"), 0), minimum(holding, 0), holding)
-
+        throttle, ring_size = (
+            m.let("throttle", power_unit.throttle(m)),
+            m.let("ringSize", maximum(abs(ring), 1)),
+        )
         drive = direction * throttle * minimum(m["maxTorque"], m["maxPower"] / ring_size)
         demand = m.let("demand", drive - (1 - throttle) * m["regenTorque"] * clamp(ring / _REGEN_FADE, -1, 1))
-        missing = m.let("missing", demand + ratio * m.signal("sunTorque"))
-        generated = m.let("generated", -m.signal("sunTorque") * ((1 + ratio) * engine - ratio * ring))
+
+        load, generator = _run_engine(m, direction > 0, throttle, demand * ring)
+        sun = _sun_torque(m, generator)
+        missing = m.let("missing", demand + ratio * (sun - _spinning_up(m)))
+        generated = m.let("generated", -sun * ((1 + ratio) * engine - ratio * ring))
         most = maximum(m["batteryPower"] + generated, 0) / ring_size
-        motor = m.let("motor", select(less(missing * ring, 0), missing, clamp(missing, -most, most)))
+        motor = m.let("motor", select(missing * ring < 0, missing, clamp(missing, -most, most)))
 
         m.output("engineThrottle", load, "", "For the engine's signal throttle")
         m.output("generatorRequest", generator, "N.m", "For the generator's signal torqueRequest")
         m.output("motorRequest", motor / m["motorRatio"], "N.m", "For the motor's signal torqueRequest")
         m.output("demand", demand, "N.m", "The ring torque that the driver asks for")
         m.report("Gear", direction)
+
+
+def _run_engine(m: Equations, forwards: Expr, throttle: Expr, power: Expr) -> tuple[Expr, Expr]:
+    """The engine's throttle and the generator's torque. The engine pushes forwards, so reverse asks nothing of it."""
+    ratio, speed, torque = m["ratio"], m.signal("engineSpeed"), m.signal("engineTorque")
+    lowest, highest = (
+        (ratio * m.signal("ringSpeed") + side * m["generatorRpm"] * RPM) / (1 + ratio) for side in (-1, 1)
+    )
+    if engine := _sustaining_engine(m):
+        plan = charge_sustaining.plan_engine(m, engine, select(forwards, power, 0), must_turn=lowest > 0)
+        load, off = plan.throttle, clamp(plan.speed, lowest, highest) - speed
+        error = clamp(off, select(plan.runs, off, -_CRANKING_ERROR), select(torque > 0, off, _CRANKING_ERROR))
+        torque = select(plan.runs, torque, 0)  # its drag helps it to stop
+    else:
+        load = select(forwards, throttle, 0)
+        wanted = (m["lowTargetRpm"] + load * (m["highTargetRpm"] - m["lowTargetRpm"])) * RPM
+        error = clamp(wanted, lowest, highest) - speed
+    holding = m.let("holding", (m["speedGain"] * m.let("speedError", error) - torque) / (1 + ratio))
+    # An engine that pulls runs up by itself. Helping it would take the battery's power from the wheels.
+    return m.let("load", load), m.let("generator", select(torque > 0, minimum(holding, 0), holding))
+
+
+def _sustaining_engine(m: Equations) -> Equations | None:
+    """The engine whose throttle it works, if it is to hold a charge."""
+    if not m.given("targetCharge"):
+        for key in (each.key for each in charge_sustaining.KEYS if m.given(each.key)):
+            m.require(False, key, "needs targetCharge")
+        return None
+    engines = [
+        each for each in _wired(m, "throttle", "engineThrottle") if "dragTorque" in each.statement.published
+    ]
+    m.require(
+        bool(engines), "targetCharge", f'needs an engine with signals.throttle = "{m.name}.engineThrottle"'
+    )
+    m.require(_has_battery(m) or "stateOfCharge" in m.component.rewired, "targetCharge", "needs a battery")
+    return engines[0] if engines else None
+
+
+def _sun_torque(m: Equations, request: Expr) -> Expr:
+    """A battery answers both requests at once, so what it takes off the generator's is known a substep late."""
+    if not _has_battery(m):
+        return m.signal("sunTorque")
+    shortfall = m.state("shortfall", 0, "N.m")
+    shortfall.update = m.signal("sunTorque") - request
+    return m.let("sun", request + shortfall.before)
+
+
+def _spinning_up(m: Equations) -> Expr:
+    """The generator's torque that only speeds up its rotor as the engine starts or stops, and misses the ring."""
+    generators = _wired(m, "torqueRequest", "generatorRequest") if m.given("targetCharge") else []
+    inertia = Add(*(each.value for generator in generators for each in generator.statement.inertias))
+    if inertia.is_zero:
+        return inertia
+    last = m.state("lastEngineSpeed", m.signal("engineSpeed"), "rad/s")
+    last.update = m.signal("engineSpeed")
+    return inertia * (1 + m["ratio"]) * m.rate(last.before, last.update)
+
+
+def _wired(m: Equations, signal: str, output: str) -> list[Equations]:
+    return [m.other(each.name) for each in m.components() if each.rewired.get(signal) == f"{m.name}.{output}"]
+
+
+def _has_battery(m: Equations) -> bool:
+    return any(each.type == "battery" for each in m.components())

@@ -69,7 +69,8 @@ def run_engine(
     m.torque("shaft", -drag)
     m.row("backstop", speed, 0, UNBOUNDED)  # an engine never turns backwards
     asked = m.parameter(interface.INITIAL_ENGINE_RPM)
-    m.start_at("shaft", select(asked > 0, asked * RPM, maximum(m.signal("startSpeed", 0), idle)))
+    usual = maximum(m.signal("startSpeed", 0), select(m.signal("stop", 0), 0, idle))
+    m.start_at("shaft", select(asked > 0, asked * RPM, usual))
 
     power_unit.offer(
         m,

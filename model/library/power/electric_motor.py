@@ -1,9 +1,9 @@
 from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE
-from halfshaft.model.language.component import Component, Flange
+from halfshaft.model.language.component import Component
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import RPM, magnitude, maximum, minimum
 from halfshaft.model.language.parameters import Number
-from halfshaft.model.library.laws import electric, power_unit
+from halfshaft.model.library.laws import electric
 
 
 class ElectricMotor(Component):
@@ -14,14 +14,14 @@ class ElectricMotor(Component):
 
     type = "electricMotor"
     role = "powerUnit"
-    flanges = (Flange("shaft", "Rotor"),)
+    flanges = electric.FLANGES
     parameters = (
         Number("maxTorque", 300, "Up to the base speed", "N.m", NON_NEGATIVE, tunable=True),
         Number("maxPower", 150_000, "Above the base speed", "W", NON_NEGATIVE, tunable=True),
         Number("maxRpm", 12_000, "The torque fades out over the last 5 % below this", "rpm", POSITIVE, tunable=True),
         Number("inertia", 0.05, "Of the rotor", "kg.m2", POSITIVE),
         Number("regenTorque", 60, "Braking on a closed throttle; it fades below 5 % of maxRpm", "N.m", NON_NEGATIVE, tunable=True),
-        power_unit.CONTROL,
+        *electric.PARAMETERS,
     )  # fmt: skip
     signals = electric.SIGNALS
 

@@ -1,9 +1,9 @@
 from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE
-from halfshaft.model.language.component import Component, Flange
+from halfshaft.model.language.component import Component
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import RPM, greater, lookup, lookup_slope, magnitude, maximum, minimum
 from halfshaft.model.language.parameters import ABSENT, REQUIRED, Number, Table
-from halfshaft.model.library.laws import electric, power_unit
+from halfshaft.model.library.laws import electric
 
 _UNITS, _RANGES = ("rpm", "N.m"), (NON_NEGATIVE, NON_NEGATIVE)
 
@@ -16,7 +16,7 @@ class TableMotor(Component):
 
     type = "tableMotor"
     role = "powerUnit"
-    flanges = (Flange("shaft", "Rotor"),)
+    flanges = electric.FLANGES
     parameters = (
         Table("torqueCurve", REQUIRED, "Net torque at full throttle", _UNITS, _RANGES),
         Number("torqueScale", 1, "Factor on torqueCurve", "", NON_NEGATIVE, tunable=True),
@@ -24,7 +24,7 @@ class TableMotor(Component):
         Number("inertia", 0.05, "Of the rotor", "kg.m2", POSITIVE),
         Number("regenTorque", 60, "Braking on a closed throttle, but no more than the drive torque", "N.m", NON_NEGATIVE, tunable=True),
         Table("regenCurve", ABSENT, "Braking by speed, in place of regenTorque", _UNITS, _RANGES),
-        power_unit.CONTROL,
+        *electric.PARAMETERS,
     )  # fmt: skip
     signals = electric.SIGNALS
 

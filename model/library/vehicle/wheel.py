@@ -2,9 +2,10 @@ from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE, Variable
 from halfshaft.model.language import interface
 from halfshaft.model.language.component import Component, Flange, Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import all_of, clamp, equal, greater, maximum, negation, select
+from halfshaft.model.language.functions import all_of, equal, greater, maximum, negation, select
 from halfshaft.model.language.parameters import Choice, Number
 from halfshaft.model.language.wheel_places import PLACE_KEYS
+from halfshaft.model.library.laws import blending, heat
 from halfshaft.model.library.laws.friction import friction_row
 
 
@@ -28,9 +29,11 @@ class Wheel(Component):
             ("adds", "shares"),
         ),
         *PLACE_KEYS,
+        *heat.KEYS,
     )
     signals = (
         Signal("brake", "0 to 1; Brake unless rewired"),
+        Signal("frictionShare", "Of the pedal's braking, what regeneration leaves to the brake", start=1),
         Signal(
             "rollingSpeed", "The speed at which the tire does not slip", "rad/s", via="rim", adjacent=True
         ),
@@ -55,15 +58,17 @@ class Wheel(Component):
             "is the tire's side, and the hub is loose; a half-shaft belongs on the hub",
         )
 
-        service = m["brakeTorque"] * clamp(m.signal("brake", m.input(interface.BRAKE, shared=True)))
+        service = blending.pedal_torque(m) * m.signal("frictionShare", 1)
         parking = m["handbrakeTorque"] * interface.pedal(m, interface.HANDBRAKE)
         pressed = service + parking if m.option("handbrake") == "adds" else maximum(service, parking)
         request = m.input(
             Variable(f"BrakeRequest_{name}", "N.m", "Added to the brake capacity; the sum stops at 0"),
             shared=True,
         )
-        capacity = m.let("brakeCapacity", maximum(pressed + request, 0))
+        disc = heat.Heat(m)
+        capacity = m.let("brakeCapacity", disc.grip * maximum(pressed + request, 0))
         brake = friction_row(m, "brake", speed, capacity)
+        disc.warm(speed, brake)
 
         if m.neighbours("rim"):
             tire_torque = m.flange_torque("rim")

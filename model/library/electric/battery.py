@@ -1,0 +1,58 @@
+from halfshaft.model.language.component import Component, Flange
+from halfshaft.model.language.equations import Equations
+from halfshaft.model.language.functions import UNBOUNDED
+from halfshaft.model.library.laws import bus, cell, totals
+
+_FILTER = 1e-4  # F, across the terminal
+
+
+class Battery(Component):
+    """An open-circuit voltage behind a resistance and an optional RC pair, with limits in both directions.
+
+    Motors and auxiliary loads on its terminal hold back to keep them. For a `dcMachine`, which has no
+    controller, the battery limits the current itself.
+    """
+
+    type = "battery"
+    supervises = True
+    flanges = (Flange("terminal", "The positive pole; the other is grounded", domain="electric"),)
+    parameters = (*cell.KEYS, *cell.LIMITS)
+
+    def equations(self, m: Equations) -> None:
+        cells, voltage = cell.Cells(m), m.voltage("terminal")
+        obeyed = bus.is_controlled(m)
+        most_out, most_in = cells.limits(for_controllers=True)
+        upper, lower = (UNBOUNDED, UNBOUNDED) if obeyed else cells.limits(for_controllers=False)
+        current = m.branch("cell", -voltage, cells.resistance, source=cells.source, lower=-lower, upper=upper)
+        cells.carry(current)
+        m.capacity("terminal", _FILTER)
+        m.start_at("terminal", cells.initial_voltage)
+        bus.supply(m, source=cells.source, resistance=cells.resistance, mostOut=most_out, mostIn=most_in)
+
+        power = m.publish("terminalPower", m.after(voltage) * current)
+        drawn = m.state("energyDrawn", 0, "J", "counter")
+        m.der(drawn, power)
+        m.output("terminalVoltage", m.after(voltage), "V", "At the terminal")
+        m.output("current", current, "A", "Positive when discharging")
+        m.output("terminalPower", power, "W", "Positive when discharging")
+        m.output("energyDrawn", drawn.after, "J", "At the terminal since the start, less what was put back")
+        m.output("charge", cells.charge.after, "", "State of charge, 0 to 1")
+        m.output("usableEnergy", cells.usable_energy, "J", "Stored between minCharge and maxCharge")
+        m.fact("battery", True)
+        m.publish("stateOfCharge", cells.charge.before)
+        _report_all(m, cells)
+
+
+def _report_all(m: Equations, cells: cell.Cells) -> None:
+    """Several batteries' states of charge are weighted by their energies when full."""
+    m.publish("fullEnergy", cells.full_energy)
+    m.publish("weightedCharge", cells.full_energy * cells.charge.after)
+    batteries = [each for each in m.components() if isinstance(each, Battery)]
+    if totals.is_last(m, batteries):
+        parts = totals.up_to(m, batteries)
+        charge = totals.total(parts, "weightedCharge") / totals.total(parts, "fullEnergy")
+        power = totals.total(parts, "terminalPower")
+        m.output(
+            "BatteryPower", power, "W", "At all batteries' terminals; positive when discharging", shared=True
+        )
+        m.output("StateOfCharge", charge if parts[1:] else cells.charge.after, "", "0 to 1", shared=True)

@@ -1,0 +1,33 @@
+from halfshaft.model.base.variables import NON_NEGATIVE
+from halfshaft.model.language.component import Component, Flange, Signal
+from halfshaft.model.language.equations import Equations
+from halfshaft.model.language.parameters import REQUIRED, Number
+from halfshaft.model.library.laws import bus
+
+
+class AuxiliaryLoad(Component):
+    """Lights, pumps and climate control: a constant power, which a battery serves before its motors."""
+
+    type = "auxiliaryLoad"
+    flanges = (Flange("terminal", "Where it draws", domain="electric"),)
+    parameters = (Number("demand", REQUIRED, "What it draws while the battery can give it", "W", NON_NEGATIVE, tunable=True),)  # fmt: skip
+    signals = bus.SIGNALS
+
+    def equations(self, m: Equations) -> None:
+        share, _ = bus.ask(m, m["demand"])
+        m.output("electricPower", bus.draw(m, share * m["demand"]), "W", "Drawn at the terminal")
+
+
+class CurrentLoad(Component):
+    """A boundary that draws a current, as a cell tester does, whatever the battery's limits.
+
+    The current is the FMU input `<name>.current`, unless that signal is wired.
+    """
+
+    type = "currentLoad"
+    flanges = (Flange("terminal", "Where it draws", domain="electric"),)
+    signals = (Signal("current", "Positive discharges a battery", "A"),)
+
+    def equations(self, m: Equations) -> None:
+        m.inject("terminal", -m.publish("fixedCurrent", m.signal("current"), "terminal"), supplies=True)
+        m.output("voltage", m.after(m.voltage("terminal")), "V", "At the terminal")
