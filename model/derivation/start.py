@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from sympy import Add, Expr, S, Symbol
 
 from halfshaft.model.base.definitions import Substitution
-from halfshaft.model.base.linear import independent, solve
+from halfshaft.model.base.linear import solve
 from halfshaft.model.derivation.kinematics import Kinematics
 from halfshaft.model.language.graph import Graph
 from halfshaft.model.language.primitives import Statement
@@ -32,7 +32,7 @@ def initial_speeds(
     spare = [request for statement in statements.values() for request in statement.spare_speeds.items()]
     wishes += [({graph.shaft_of[port]: S.One}, speed) for port, speed in spare]
     wishes += [({shaft: S.One}, S.Zero) for shaft in kinematics.free]
-    granted = independent([kinematics.numeric(terms) for terms, _ in wishes])
+    granted = kinematics.independent([terms for terms, _ in wishes])
 
     unknown = [Symbol(f"$start{shaft}") for shaft in range(len(graph.shafts))]
     equations = []

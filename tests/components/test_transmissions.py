@@ -54,9 +54,9 @@ def test_a_dual_clutch_downshift_under_power_keeps_pulling_while_the_engine_runs
 
 
 @pytest.mark.parametrize(("gear", "following"), [(3, 2), (2, 3)])
-def test_a_dual_clutch_shift_off_the_throttle_never_needs_more_than_its_sync_torque(gear, following):
-    run = rolling("dual", gear, 40, BY_HAND).record(1, DUAL, {"GearRequest": following})
-    assert np.abs(run["dual.torque"]).max() == approx(120)
+def test_a_dual_clutch_shift_off_the_throttle_is_no_harder_than_the_engines_braking(gear, following):
+    run = rolling("dual", gear, 40, BY_HAND).record(1.5, DUAL, {"GearRequest": following})
+    assert np.abs(run["dual.torque"]).max() < 1.3 * np.interp(8 * 40 / RPM, [850, 6500], [15, 60])
     assert run["dual.slip"][-1] == approx(0, abs=1e-8)
 
 

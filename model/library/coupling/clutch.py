@@ -2,17 +2,18 @@ from halfshaft.model.base.variables import NON_NEGATIVE
 from halfshaft.model.language import interface
 from halfshaft.model.language.component import Component, Flange, Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import UNBOUNDED, clamp, greater, select
+from halfshaft.model.language.functions import TINY, UNBOUNDED, clamp, greater, maximum, minimum, select
 from halfshaft.model.language.parameters import Flag, Number
-from halfshaft.model.library.laws import launch, power_unit
+from halfshaft.model.library.laws import launch, plates, power_unit
 from halfshaft.model.library.laws.friction import friction_row
 
 
 class Clutch(Component):
     """A car's launch clutch. Its capacity is what the pedal leaves, times an automatic law.
 
-    It bites between idle and `clutchBiteRpm` above idle, opens with the brake once the gearbox input is
-    below idle speed, and opens for the shifts of a gearbox directly behind it.
+    It bites as its faster side goes from idle to `clutchBiteRpm` above idle, and opens with the brake once
+    the gearbox input is below idle speed. It opens for the shifts of a gearbox directly behind it, and
+    closes gently after a downshift. With the engine switched off it is closed.
     """
 
     type = "clutch"
@@ -22,26 +23,32 @@ class Clutch(Component):
         Number("maxTorque", 400, "Capacity when fully closed", "N.m", NON_NEGATIVE, tunable=True),
         launch.BITE,
         Flag("rigid", False, "A motor's coupling: no limit and no pedal; it opens only for shifts"),
+        *plates.KEYS,
     )  # fmt: skip
     signals = (
         Signal("pedal", "1 is open; ClutchPedal unless rewired"),
         Signal("idleSpeed", "The engine's; 0 turns the automatic law off", "rad/s", via="a", geared="speed"),
         power_unit.gearing("a"),
+        launch.switched_on("a"),
+        Signal("gentleTorque", "The gearbox's limit while the wheels spin the engine up after a shift", "N.m", via="b", adjacent=True),
         Signal("engagement", "The gearbox's factor on the capacity", via="b", adjacent=True, start=1),
-    )
+    )  # fmt: skip
 
     def equations(self, m: Equations) -> None:
         engagement = clamp(m.signal("engagement", 1))
         is_closed = greater(engagement, 0)
+        speeds = m.speed("b") - m.speed("a")
         if m.option("rigid"):
-            capacity = select(is_closed, UNBOUNDED, 0)
+            row = friction_row(m, "friction", speeds, m.let("capacity", select(is_closed, UNBOUNDED, 0)))
         else:
-            bite = launch.bite(m, m.speed("a"), m.speed("b"))
             pedal = clamp(m.signal("pedal", m.input(interface.CLUTCH_PEDAL, shared=True)))
-            capacity = m["maxTorque"] * engagement * (1 - pedal) * bite
-        capacity = m.let("capacity", capacity)
-        row = friction_row(m, "friction", m.speed("b") - m.speed("a"), capacity)
+            gentle = select(m["clutchBiteRpm"] > 0, m.signal("gentleTorque", UNBOUNDED), UNBOUNDED)
+            command = engagement * (1 - pedal) * launch.bite(m, m.speed("a"), m.speed("b"))
+            command = minimum(command, gentle / maximum(m["maxTorque"], TINY))
+            row = plates.plates_row(m, "friction", speeds, command, m["maxTorque"], m.speed("a"))
+            m.report("Clutch", pedal)
 
+        capacity = row.upper
         slip = select(is_closed, row.slip_after, 0)
         m.publish("clutchCapacity", capacity, "b")
         m.output("slip", slip, "rad/s", "Speed of b minus a; 0 while the gearbox holds it open")

@@ -1,13 +1,12 @@
 from sympy import Expr
 
 from halfshaft.model.base.variables import FRACTION, NON_NEGATIVE, POSITIVE, Range
-from halfshaft.model.language.component import Component, Flange, Signal
+from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import (
     RPM,
     TINY,
     UNBOUNDED,
-    all_of,
     clamp,
     greater,
     less,
@@ -15,16 +14,16 @@ from halfshaft.model.language.functions import (
     magnitude,
     maximum,
     minimum,
-    negation,
     select,
 )
 from halfshaft.model.language.parameters import ABSENT, Number, Table
+from halfshaft.model.library.laws import lockup
 from halfshaft.model.library.laws.friction import friction_row, report_friction
 from halfshaft.model.library.laws.launch import report_launch
 
 _FLUID = 0.004 * 844  # kg/m³: the shape factor of the blades, times the density of the oil
 _BEST_EFFICIENCY = 0.98  # while it multiplies torque; data that promise more are cut to this
-_RELEASE = 0.85  # of lockupRpm: a closed lock-up clutch opens below this
+_COUPLED = 1.02  # a torque ratio below this counts as 1
 _TEST_SPEED = 1000 * RPM  # of pumpTorqueCurve
 
 
@@ -33,11 +32,13 @@ class TorqueConverter(Component):
 
     At the speed ratio s the pump takes 3.376 · D⁵ · ω² · k(1 − s) / (1 + k|1 − s|), and the torque ratio falls
     linearly from stall to 1 at the coupling point. Measured curves can replace either law. The lock-up
-    clutch closes above `lockupRpm`, and opens below 85 % of that and for every shift.
+    clutch closes above `lockupRpm`, and opens below 85 % of that. On a ramp, it also opens for every
+    shift. By controlled slip, it stays closed through shifts, and open while the fluid multiplies the torque.
     """
 
     type = "torqueConverter"
     role = "clutch"
+    supervises = True
     flanges = (Flange("a", "Pump, on the engine"), Flange("b", "Turbine"))
     parameters = (
         Number("converterDiameter", 0.3, "D", "m", POSITIVE),
@@ -47,15 +48,9 @@ class TorqueConverter(Component):
         Table("pumpTorqueCurve", ABSENT, "Pump torque at 1000 rpm by speed ratio, in place of D and k", ("", "N.m"), (FRACTION, NON_NEGATIVE)),
         Table("torqueRatioCurve", ABSENT, "Torque ratio by speed ratio, in place of the straight line", ("", ""), (FRACTION, Range(1))),
         Number("converterTorque", ABSENT, "A cap on the pump torque", "N.m", NON_NEGATIVE, tunable=True),
-        Number("lockupClutchTorque", 500, "Capacity of the lock-up clutch", "N.m", NON_NEGATIVE, tunable=True),
-        Number("lockupRpm", 1500, "Turbine speed above which it locks; 0 for never", "rpm", NON_NEGATIVE, tunable=True),
-        Number("lockupMinGear", 1, "The lowest gear in which it locks", "", NON_NEGATIVE, tunable=True, whole=True),
-        Number("lockupTime", 0.5, "How long the lock-up clutch takes to close", "s", NON_NEGATIVE, tunable=True),
+        *lockup.KEYS,
     )  # fmt: skip
-    signals = (
-        Signal("lockup", "0 to 1, the share of lockupClutchTorque; its own control unless rewired"),
-        Signal("engagedGear", "The gearbox's gear, or 0 during a shift", via="b", type="Integer"),
-    )
+    signals = lockup.SIGNALS
 
     def equations(self, m: Equations) -> None:
         pump, turbine = m.speed("a"), m.speed("b")
@@ -68,11 +63,16 @@ class TorqueConverter(Component):
         cap = m["converterTorque"] if m.given("converterTorque") else UNBOUNDED
         fluid = m.row("fluid", gain * turbine - pump, -cap, cap, compliance=give)
 
-        capacity = m.let("capacity", m["lockupClutchTorque"] * clamp(m.signal("lockup", _lockup_control(m))))
-        lockup = friction_row(m, "lockup", turbine - pump, capacity)
+        control = lockup.Lockup(m, _coupling_torque(m))
+        capacity = m.let("capacity", m["lockupClutchTorque"] * clamp(m.signal("lockup", control.share)))
+        clutch = friction_row(m, "lockup", turbine - pump, capacity)
+        control.finish(clutch, fluid)
+        m.publish("torqueGain", gain, "b")
 
-        report_friction(m, lockup, "Turbine minus pump", "Carried by the lock-up clutch")
-        report_launch(m, lockup.slip_after, fluid.torque + lockup.torque)
+        report_friction(m, clutch, "Turbine minus pump", "Carried by the lock-up clutch")
+        report_launch(m, clutch.slip_after, fluid.torque + clutch.torque)
+        m.output("pumpSpeed", m.speed_after("a"), "rad/s", "Of the pump")
+        m.output("turbineSpeed", m.speed_after("b"), "rad/s", "Of the turbine")
         m.output("pumpTorque", fluid.torque, "N.m", "What the fluid takes from the pump")
         m.output("turbineTorque", gain * fluid.torque, "N.m", "What the fluid gives the turbine")
         m.output("speedRatio", _speed_ratio(m.speed_after("a"), m.speed_after("b")), "", "Turbine over pump")
@@ -108,14 +108,15 @@ def _torque_per_slip(m: Equations, speed_ratio: Expr) -> Expr:
     return size * stiffness * pump**2 / maximum(magnitude(pump) + stiffness * slip, TINY)
 
 
-def _lockup_control(m: Equations) -> Expr:
-    closed, threshold = m.state("lockupShare"), m["lockupRpm"] * RPM
-    gear = m.signal("engagedGear", UNBOUNDED)
-    wanted = all_of(
-        greater(threshold, 0),
-        greater(m.speed("b"), select(greater(closed.before, 0), _RELEASE, 1) * threshold),
-        negation(less(gear, maximum(m["lockupMinGear"], 1))),
-    )
-    closing = minimum(closed.before + m.step / maximum(m["lockupTime"], TINY), 1)
-    closed.update = m.let("lockupShare", select(wanted, closing, 0))
-    return closed.update
+def _coupling_torque(m: Equations) -> Expr:
+    """What the fluid carries at the present turbine speed, with the pump just slow enough not to multiply it."""
+    ratio = m["couplingAVRatio"]
+    if m.given("torqueRatioCurve"):
+        ratio = minimum(*(select(gain < _COUPLED, point, 1) for point, gain in m.points("torqueRatioCurve")))
+    ratio = m.let("couplingRatio", clamp(ratio, TINY, _BEST_EFFICIENCY))
+    if m.given("pumpTorqueCurve"):
+        size = lookup(ratio, m.points("pumpTorqueCurve")) / _TEST_SPEED**2
+    else:
+        steepness = m["converterStiffness"] * (1 - ratio)
+        size = _FLUID * m["converterDiameter"] ** 5 * steepness / (1 + steepness)
+    return m.let("couplingSize", size / ratio**2) * m.speed("b") ** 2

@@ -4,19 +4,27 @@ from sympy import Expr
 
 from halfshaft.model.base.variables import NON_NEGATIVE
 from halfshaft.model.language import interface
+from halfshaft.model.language.component import Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import RPM, TINY, all_of, clamp, greater, less, maximum, select
+from halfshaft.model.language.functions import RPM, TINY, clamp, maximum, select
 from halfshaft.model.language.parameters import Number
 
 BITE = Number("clutchBiteRpm", 1200, "How far above idle it is fully closed; 0 for pedal only", "rpm", NON_NEGATIVE, tunable=True)  # fmt: skip
 
 
+def switched_on(via: str) -> Signal:
+    return Signal("switchedOn", "0 closes the clutch, so that the engine holds a parked car", via=via, type="Boolean", start=1)  # fmt: skip
+
+
 def bite(m: Equations, engine_speed: Expr, driven_speed: Expr) -> Expr:
-    """The share of its capacity that an automatic clutch uses. Needs `BITE` and the signals `idleSpeed` and `gearing`."""
+    """The share of its capacity that an automatic clutch uses. It closes once either side is above idle.
+
+    Needs `BITE`, and the signals `idleSpeed`, `gearing` and `switchedOn`.
+    """
     idle, band = m.signal("idleSpeed", 0), m["clutchBiteRpm"] * RPM * m.signal("gearing", 1)
-    stopping = select(less(driven_speed, idle), 1 - interface.pedal(m, interface.BRAKE), 1)
-    law = clamp((engine_speed - idle) / maximum(band, TINY)) * stopping
-    return m.let("bite", select(all_of(greater(band, 0), greater(idle, 0)), law, 1))
+    stopping = select(driven_speed < idle, 1 - interface.pedal(m, interface.BRAKE), 1)
+    law = clamp((maximum(engine_speed, driven_speed) - idle) / maximum(band, TINY)) * stopping
+    return m.let("bite", select((band > 0) & (idle > 0) & m.signal("switchedOn", 1), law, 1))
 
 
 def report_launch(m: Equations, slip: Expr, torque: Expr, *, fallback: bool = False) -> None:

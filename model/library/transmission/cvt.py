@@ -17,10 +17,11 @@ from halfshaft.model.language.functions import (
     select,
 )
 from halfshaft.model.language.parameters import Flag, Number
-from halfshaft.model.library.laws import power_unit, shifting
+from halfshaft.model.library.laws import power_unit
 from halfshaft.model.library.laws.direction import chosen_direction
 from halfshaft.model.library.laws.friction import LOSSES, add_losses, friction_row
 from halfshaft.model.library.laws.launch import report_launch
+from halfshaft.model.library.laws.shifting import box
 
 
 class Cvt(Component):
@@ -44,11 +45,12 @@ class Cvt(Component):
         Number("clutchEngageTime", 0.5, "How long drive or reverse takes to close", "s", NON_NEGATIVE, tunable=True),
         Number("inputInertia", 0.05, "Primary pulley", "kg.m2", NON_NEGATIVE),
         Number("outputInertia", 0.05, "At the speed after the final drive", "kg.m2", NON_NEGATIVE),
-        shifting.PARK_TORQUE,
+        box.PARK_TORQUE,
         *LOSSES,
     )  # fmt: skip
     signals = (
         Signal("throttle", "Moves the target speed; Throttle unless rewired"),
+        Signal("wheelSpeed", "Of the nearest wheel; reverse waits until it is slow", "rad/s", via="output"),
         Signal(
             "ratioRequest", "The ratio to move towards, without finalDrive; its own control unless rewired"
         ),
@@ -67,15 +69,16 @@ class Cvt(Component):
         add_losses(m, "input")
         start_ratio = initial_direction * initial_ratio * m["finalDrive"]
         m.publish("startSpeed", start_ratio * output, "input")
-        shifting.start_in_gear(m, start_ratio)
+        box.start_in_gear(m, start_ratio)
 
         in_gear = magnitude(direction)
-        shifting.report_engagement(m, direction, engagement)
+        box.report_engagement(m, direction, engagement, -m.flange_torque("output"))
         m.output("gear", direction, "", "-1 reverse, 0 neutral, 1 drive", "Integer")
         m.output("ratio", in_gear * ratio, "", "Overall ratio; 0 in neutral")
         m.output(
             "inputSpeed", in_gear * ratio * m.speed_after("output"), "rad/s", "What it asks of the input"
         )
+        m.output("shaftSpeed", m.speed_after("input"), "rad/s", "Of the input shaft")
         m.output("outputSpeed", m.speed_after("output"), "rad/s", "After the final drive")
         m.output("slip", in_gear * row.slip_after, "rad/s", "That, minus the input's speed; 0 in neutral")
         m.output("torque", row.torque, "N.m", "Carried by the belt, on the input side")
@@ -89,7 +92,7 @@ def _selection(m: Equations) -> tuple[Expr, Expr, Expr]:
     if not m.option("selectable"):
         return S.One, S.One, S.One
     request, selector = (m.input(each, shared=True) for each in (interface.GEAR_REQUEST, interface.SELECTOR))
-    automatic = chosen_direction(m, request, m.speed("output"), manual=False)
+    automatic = chosen_direction(m, request, m.signal("wheelSpeed", m.speed("output")), manual=False)
     held = m.state("gear", select(less(m.parameter(interface.INITIAL_GEAR), 0), -1, 1))
     held.update = m.let(
         "gear",
@@ -101,7 +104,7 @@ def _selection(m: Equations) -> tuple[Expr, Expr, Expr]:
     closing = select(equal(held.update, held.before), closed.before, 0)
     closing += m.step / maximum(m["clutchEngageTime"], TINY)
     closed.update = m.let("engagement", select(equal(held.update, 0), 0, minimum(closing, 1)))
-    shifting.hold_in_park(m, equal(selector, 2))
+    box.hold_in_park(m, equal(selector, 2))
     m.publish("direction", 1, "input")  # a motor ahead keeps turning forwards
     return held.before, held.update, closed.update
 

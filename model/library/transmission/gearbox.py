@@ -18,8 +18,9 @@ from halfshaft.model.language.functions import (
     select,
 )
 from halfshaft.model.language.parameters import Flag, Number
-from halfshaft.model.library.laws import shifting
 from halfshaft.model.library.laws.friction import LOSSES, add_losses, is_stuck
+from halfshaft.model.library.laws.shifting import box, interruption, schedule
+from halfshaft.model.library.laws.shifting.selection import RATIOS, SIGNALS, Gears, Manners, Selection
 
 
 class Gearbox(Component):
@@ -33,45 +34,54 @@ class Gearbox(Component):
     role = "gearbox"
     flanges = (Flange("input", "Towards the power unit"), Flange("output", "After the final drive"))
     parameters = (
-        *shifting.RATIOS,
+        *RATIOS,
         Number("shiftTime", 0.25, "How long the drive is open in a shift", "s", NON_NEGATIVE, tunable=True),
         Number("clutchEngageTime", 0.3, "How long it then takes to close", "s", NON_NEGATIVE, tunable=True),
         Flag("sequential", False, "It passes through every gear in turn, and cuts the throttle in a shift even when manual"),
-        *shifting.SCHEDULE,
+        *schedule.KEYS,
         Number("inputInertia", 0.05, "Input shaft and clutch disc", "kg.m2", NON_NEGATIVE),
         Number("outputInertia", 0.05, "At the speed after the final drive", "kg.m2", NON_NEGATIVE),
         Number("syncTorque", 60, "Behind a clutch: what brings the input inertia up to speed", "N.m", POSITIVE, tunable=True),
         Number("engageTorque", 400, "Otherwise: the input torque reached at clutchEngageTime", "N.m", POSITIVE, tunable=True),
-        shifting.PARK_TORQUE,
+        box.PARK_TORQUE,
         *LOSSES,
     )  # fmt: skip
     signals = (
-        *shifting.SIGNALS,
+        *SIGNALS,
         Signal("clutchCapacity", "Of the clutch ahead", "N.m", via="input", adjacent=True),
     )
 
     def equations(self, m: Equations) -> None:
-        selection = shifting.select_gear(m, m["shiftTime"], m.option("sequential"))
+        gears, clutch = Gears.listed(m), _clutch_ahead(m)
+        selection = Selection(
+            m, gears, Manners(m["shiftTime"], m.option("sequential"), creeps=clutch is None)
+        )
         is_open = m.let("open", any_of(less(selection.elapsed, m["shiftTime"]), equal(selection.gear, 0)))
         progress = m.let(
             "progress", (selection.elapsed - m["shiftTime"]) / maximum(m["clutchEngageTime"], TINY)
         )
         engagement = m.let("engagement", select(is_open, 0, clamp(progress)))
 
-        if clutch := _clutch_ahead(m):
+        if clutch:
             m.relate(m.speed("input") - selection.ratio * m.speed("output"))
             m.publish("engagement", engagement, "input")
             speed, capacity = m.speed("a", of=clutch), m.signal("clutchCapacity", 0)
+            m.publish(
+                "gentleTorque", interruption.catching_up(m, selection, speed, gears.forward[0]), "input"
+            )
             _carry_input_inertia(m, selection, is_open, speed)
         else:
-            speed, capacity = m.speed("input"), _slip_into_gear(m, selection, is_open, progress)
-        shifting.limit_throttle(m, selection, speed, is_open, less(engagement, 1), capacity)
+            speed = m.speed("input")
+            gentle = interruption.catching_up(m, selection, speed, gears.forward[0])
+            capacity = _slip_into_gear(m, selection, is_open, minimum(m["engageTorque"] * progress, gentle))
+        interruption.limit_throttle(m, selection, speed, is_open, less(engagement, 1), capacity)
 
         m.inertia("output", m["outputInertia"])
         add_losses(m, "input")
         if m.option("mode") == "automatic":
-            shifting.hold_in_park(m, selection.parked)
-        shifting.report_engagement(m, selection.gear, engagement)
+            box.hold_in_park(m, selection.parked)
+        selection.finish(-m.flange_torque("output"))
+        box.report_engagement(m, selection.gear, engagement, -m.flange_torque("output"))
 
 
 def _clutch_ahead(m: Equations) -> Equations | None:
@@ -83,9 +93,7 @@ def _clutch_ahead(m: Equations) -> Equations | None:
     return None
 
 
-def _carry_input_inertia(
-    m: Equations, selection: shifting.Selection, is_open: Expr, engine_speed: Expr
-) -> None:
+def _carry_input_inertia(m: Equations, selection: Selection, is_open: Expr, engine_speed: Expr) -> None:
     """The input inertia turns with the engine while the drive is open, and with the gear otherwise.
 
     It changes over by friction, which conserves momentum and makes no energy. Speed that the gear has no
@@ -93,10 +101,8 @@ def _carry_input_inertia(
     wheels, it would jolt a standing car whose clutch pedal is down.
     """
     inertia = maximum(m["inputInertia"], TINY)
-    starts_open = equal(selection.initial_gear, 0)
-    own = m.state(
-        "inputSpeed", select(starts_open, engine_speed, selection.initial_ratio * m.speed("output"))
-    )
+    starts_open = equal(selection.held, 0)
+    own = m.state("inputSpeed", select(starts_open, engine_speed, selection.held_ratio * m.speed("output")))
     was_open, in_step = m.state("wasOpen", starts_open), m.state("inStep", 1)
     changes = m.let("changesOver", any_of(selection.starts, negation(equal(is_open, was_open.before))))
     target = m.speed("input")
@@ -118,16 +124,15 @@ def _carry_input_inertia(
     m.stores(m["inputInertia"] * own.before**2 / 2, m["inputInertia"] * own.after**2 / 2)
 
 
-def _slip_into_gear(m: Equations, selection: shifting.Selection, is_open: Expr, progress: Expr) -> Expr:
+def _slip_into_gear(m: Equations, selection: Selection, is_open: Expr, ramp: Expr) -> Expr:
     """The capacity keeps growing until the gear takes hold, and is unbounded from then on."""
     m.inertia("input", m["inputInertia"])
     in_gear = m.state("inGear", 1)
-    ramp = m.let("ramp", m["engageTorque"] * progress)
     holds = all_of(in_gear.before, negation(selection.starts))
     capacity = m.let("capacity", select(is_open, 0, select(holds, UNBOUNDED, ramp)))
     row = m.row("gear", m.speed("input") - selection.ratio * m.speed("output"), -capacity, capacity)
     in_gear.update = all_of(negation(is_open), is_stuck(row.slip_after))
-    shifting.start_in_gear(m, selection.initial_ratio)
+    box.start_in_gear(m, selection.held_ratio)
     slip = select(is_open, 0, -row.slip_after)
     m.output("slip", slip, "rad/s", "What the gear asks of the input, minus its speed; 0 while open")
     m.output("torque", -row.torque, "N.m", "Carried by the gear, on the input side")

@@ -1,0 +1,66 @@
+"""The part of a shift in which the input changes speed.
+
+The engine is asked for all that this takes, so the elements carry the load alone. They make up for what it
+cannot give, as far as that neither jolts the car nor leaves it a hole.
+"""
+
+from sympy import Expr, Rational
+
+from halfshaft.model.language.equations import Equations
+from halfshaft.model.language.functions import clamp, maximum, minimum, select, sqrt
+from halfshaft.model.library.laws import power_unit
+from halfshaft.model.library.laws.shifting.senses import Senses
+
+#: Times inertiaTime: from then on, comfort gives way to finishing.
+PATIENCE = 2
+_EASING = Rational(1, 4)  # of inertiaTime: the slip's rate builds up in this, and dies away in it
+_LAST_RATE = 0.03  # of the full rate: how fast the slip reaches 0
+_SLOWEST = 30  # rad/s²: the least full rate
+_HASTE = Rational(1, 3)  # of the planned rate: what an element sees to where the engine does not
+_FIRM = 0.5  # of the step between the gears: how far the oncoming element may exceed the load
+_SOFT, _HARD = (
+    0.9,
+    1.3,
+)  # of the load: the least that the oncoming element takes, and the most for the offgoing
+_KEPT = 0.35  # of its torque: what a kickdown leaves the wheels meanwhile,
+_KEPT_OF_CRUISE = 0.75  # or this share of the torque before it, if that is more
+
+
+class InertiaPhase:
+    """`way` is 1 if the input must slow down, and else −1. `span` is the whole change of its speed."""
+
+    def __init__(self, m: Equations, senses: Senses, way: Expr, span: Expr) -> None:
+        self._m, self._senses, self._way = m, senses, way
+        self._full_rate = m.let("fullRate", maximum(span / ((1 - _EASING) * m["inertiaTime"]), _SLOWEST))
+        #: The torque that closes the last of the slip.
+        self.nudge = m.let("nudge", _LAST_RATE * senses.inertia * self._full_rate)
+
+    def pull(self, is_on: Expr, elapsed: Expr, target: Expr, step: Expr, most_extra: Expr | float) -> Expr:
+        """Positive from the oncoming element, and negative from the offgoing one. It also asks the engine.
+
+        `target` is the new gear's speed, and `step` the change of ratio over the new one.
+        """
+        m, senses, way = self._m, self._senses, self._way
+        rate = self._rate(elapsed, maximum(way * (m.speed("input") - target), 0))
+        needed = m.let("needed", senses.inertia * rate)
+        helps = is_on & (target > m.signal("idleSpeed", 0))
+        m.publish("torqueChange", select(helps, -way * needed, 0), "input")
+        missing = m.let("missing", needed + way * senses.change)
+
+        demand = m.let("demandAlong", way * senses.demand)
+        steady = m.let("steadyPull", demand + senses.borrowed * rate)
+        kept = clamp(_KEPT_OF_CRUISE * senses.cruise, -_KEPT * demand, -_KEPT_OF_CRUISE * demand)
+        comfortable = select(demand > 0, steady + _FIRM * minimum(step, 1) * demand, -kept)
+        kicks_down = (way < 0) & (power_unit.throttle(m) > 0)
+        haste = select(kicks_down, 0, _HASTE) + maximum(elapsed / m["inertiaTime"] - PATIENCE, 0)
+        upper = maximum(comfortable, steady + missing + (haste - 1) * needed)
+        upper = minimum(upper, maximum(demand, 0) + most_extra)
+        lower = steady - demand + minimum(_SOFT * demand, _HARD * demand)
+        return m.let("pull", clamp(steady + missing + way * senses.unexplained, lower, upper))
+
+    def _rate(self, elapsed: Expr, gap: Expr) -> Expr:
+        """How fast the slip is to fall: a trapezium in time, whose last side is steered by the gap that is left."""
+        m, full = self._m, self._full_rate
+        jerk = m.let("slipJerk", full / (_EASING * m["inertiaTime"]))
+        eased = minimum(full, jerk * (elapsed + m.step / 2), sqrt(2 * jerk * gap), gap / m.step)
+        return m.let("slipRate", maximum(eased, _LAST_RATE * full))
