@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from halfshaft.api.build import build as build
     from halfshaft.api.convert import convert as convert
+    from halfshaft.api.fit import fit as fit
     from halfshaft.api.inspect import inspect as inspect
     from halfshaft.api.load import load as load
     from halfshaft.api.presets import presets as presets
@@ -32,6 +33,7 @@ _MODULES = {
     "InputError": "model.base.errors",
     "build": "api.build",
     "convert": "api.convert",
+    "fit": "api.fit",
     "inspect": "api.inspect",
     "load": "api.load",
     "presets": "api.presets",
