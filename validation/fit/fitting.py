@@ -45,7 +45,7 @@ def run_fit(
         every_case, values = range(len(cases)), {each.name: each.start for each in unknowns}
         before = after = objective.outcomes([values], every_case)[0]
         if unknowns:
-            switching = search(objective, trials, seed)
+            search(objective, trials, seed)
             if objective.cost == math.inf:
                 raise HalfshaftError(f"every trial failed; the first because {objective.failure}")
             exact = objective.values(objective.best)
@@ -57,8 +57,7 @@ def run_fit(
         for index in objective.fitted if unknowns else every_case:
             if after[index].failure:
                 raise HalfshaftError(f"the run of {cases[index].name} failed: {after[index].failure}")
-        fitted = [after[index] for index in objective.fitted]
-        estimates, tangles = estimated(objective, values, fitted, switching) if unknowns else ({}, [])
+        estimates, tangles = estimated(objective, values) if unknowns else ({}, [])
     report(trials)
     runs = list(zip(cases, before, after, strict=True))
     scores = {case.name: _scores(case, first, last) for case, first, last in runs if not last.failure}

@@ -18,6 +18,12 @@ from halfshaft.validation.sweep.pool import Pool
 Trial = Mapping[str, float]
 
 
+def moved(point: Values, index: int | list[int], share: float | Values) -> Values:
+    copy = point.copy()
+    copy[index] = share
+    return copy
+
+
 class Journal:
     """One line of JSON for each finished piece of work. The search is repeatable, so it resumes by asking here first."""
 
@@ -69,6 +75,7 @@ class Objective:
         self.cases, self.unknowns = cases, unknowns
         self._pool, self._journal, self._progress = pool, journal, progress
         self.fitted = [index for index, case in enumerate(cases) if not case.is_check]
+        self.traces = [trace for index in self.fitted for trace in cases[index].traces]
         self.best = np.array([unknown.share(unknown.start) for unknown in unknowns])
         self.cost = math.inf
         self.trials = self.resumed = self.failed = 0
@@ -90,9 +97,8 @@ class Objective:
         """Of one trial on the fitted cases; None if it failed."""
         if any(outcome.failure for outcome in outcomes):
             return None
-        traces = [trace for index in self.fitted for trace in self.cases[index].traces]
         sensed = [each for outcome in outcomes for each in outcome.sensed]
-        return np.concatenate([trace.residuals(each) for trace, each in zip(traces, sensed, strict=True)])
+        return np.concatenate([trace.residuals(each) for trace, each in zip(self.traces, sensed, strict=True)])
 
     def residuals_at(self, points: Sequence[Values]) -> list[Values | None]:
         finished = self.outcomes([self.values(point) for point in points], self.fitted)

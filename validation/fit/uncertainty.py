@@ -1,21 +1,22 @@
 """How well the logs determine each fitted value, and which values they cannot tell apart."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.fft import irfft, next_fast_len, rfft
 from scipy.sparse.csgraph import connected_components
 
-from halfshaft.validation.fit.cases import Outcome, Trace
-from halfshaft.validation.fit.objective import Objective
-from halfshaft.validation.fit.search import slopes
+from halfshaft.model.base.errors import HalfshaftError
+from halfshaft.validation.fit.cases import Trace
+from halfshaft.validation.fit.objective import Objective, moved
+from halfshaft.validation.fit.slopes import tangents
 from halfshaft.validation.fit.unknowns import Unknown
 from halfshaft.validation.logs.units import Values
 
 _NORMAL_95 = 1.96
-_STEP = 0.01  # of each value, so that two which act as a product take the same step
+_WIDTH = 0.02  # of the range, for secants
 _AT_BOUND = 0.005  # of the range
 #: Of a unit change in some unknowns, the effect that remains when they offset each other best.
 _NO_EFFECT, _LITTLE_EFFECT = 2e-3, 0.1
@@ -51,35 +52,28 @@ class Tangle:
         return f"The logs cannot tell {listed} apart: they show only {seen}."
 
 
-def estimated(
-    objective: Objective, values: Mapping[str, float], outcomes: Sequence[Outcome], switching: Collection[int]
-) -> tuple[dict[str, Estimate], list[Tangle]]:
-    """`outcomes` are those of the fitted cases at `values`."""
-    unknowns, at = objective.unknowns, objective.residuals(outcomes)
-    assert at is not None
-    steps = [_steps(unknown, values[unknown.name]) for unknown in unknowns]
-    probes = [
-        {**values, each.name: values[each.name] + step}
-        for each, (down, up) in zip(unknowns, steps, strict=True)
-        for step in (-down, up)
-    ]
-    matrix = slopes(
-        at, [objective.residuals(each) for each in objective.outcomes(probes, objective.fitted)], steps
-    )
+def estimated(objective: Objective, values: Mapping[str, float]) -> tuple[dict[str, Estimate], list[Tangle]]:
+    unknowns = objective.unknowns
+    point = np.array([each.share(values[each.name]) for each in unknowns])
+    outcomes = objective.outcomes([objective.values(point)], objective.fitted)[0]
+    if (at := objective.residuals(outcomes)) is None:
+        raise HalfshaftError(f"the run with the fitted values failed: {objective.failure}")
+    matrix, switching = tangents(objective, point, at, np.full(len(point), _WIDTH))
+    rates = np.array([each.rate(values[each.name]) for each in unknowns])
+    matrix /= rates
     sizes = np.linalg.norm(matrix, axis=0)
     matrix /= np.where(sizes > 0, sizes, 1)
     strengths, directions = np.linalg.eigh(matrix.T @ matrix)
     seen = strengths > _NO_EFFECT**2
     inverse = (directions[:, seen] / strengths[seen]) @ directions[:, seen].T
-    traces = [trace for index in objective.fitted for trace in objective.cases[index].traces]
-    scatter = _scatter(matrix, traces, [sensed for outcome in outcomes for sensed in outcome.sensed])
+    scatter = _scatter(matrix, objective.traces, [sensed for outcome in outcomes for sensed in outcome.sensed])
     widths = (
         _NORMAL_95 * np.sqrt(np.diag(inverse @ scatter @ inverse).clip(0)) / np.where(sizes > 0, sizes, 1)
     )
     widths[np.linalg.norm(directions[:, ~seen], axis=1) > _TAKES_PART] = math.inf
     for index in switching:
-        if widths[index] < steps[index][0] + steps[index][1]:
-            widths[index] += _plateau(objective, values, unknowns[index], max(steps[index]), outcomes)
+        if widths[index] < _WIDTH * rates[index]:
+            widths[index] = math.hypot(widths[index], _plateau(objective, point, index) * rates[index])
 
     estimates = {
         each.name: Estimate(
@@ -94,12 +88,6 @@ def estimated(
     }
     loose = (widths > _LOOSE * np.array([each.high - each.low for each in unknowns])) & (sizes > 0)
     return estimates, _tangles(estimates, directions[:, strengths < _LITTLE_EFFECT**2], loose, matrix, sizes)
-
-
-def _steps(unknown: Unknown, value: float) -> tuple[float, float]:
-    span = unknown.high - unknown.low
-    step = min(_STEP * max(abs(value), span / 4 * (unknown.low <= 0 <= unknown.high)), span / 4)
-    return min(step, value - unknown.low), min(step, unknown.high - value)
 
 
 def _bound(unknown: Unknown, value: float) -> str:
@@ -136,23 +124,13 @@ def _spectrum(errors: Values, length: int) -> Values:
     return np.asarray(rfft(covariance * (1 - lags / max(1, min(count, 4 * reach - 3))).clip(0)).real.clip(0))
 
 
-def _plateau(
-    objective: Objective,
-    values: Mapping[str, float],
-    unknown: Unknown,
-    step: float,
-    outcomes: Sequence[Outcome],
-) -> float:
-    """How far a value that only throws switches can move before anything changes."""
-    value, cost = values[unknown.name], [outcome.cost for outcome in outcomes]
-    for reach in step / 2.0 ** np.arange(8):
-        ends = [end for end in (value - reach, value + reach) if unknown.low <= end <= unknown.high]
-        probed = objective.outcomes(
-            [{**values, unknown.name: end} for end in ends], objective.fitted, whole=False
-        )
-        if any([outcome.cost for outcome in each] == cost for each in probed):
-            return float(2 * reach)
-    return float(reach)
+def _plateau(objective: Objective, point: Values, index: int) -> float:
+    """How far an unknown that only throws switches can move before anything changes, the wider way."""
+    reaches = _WIDTH / 2 ** np.arange(0, 6, 0.5)
+    shares = (point[index] + np.outer(reaches, (-1, 1))).clip(0, 1).ravel()
+    cost, *costs = objective.costs_at([point, *(moved(point, index, share) for share in shares)])
+    same = (np.array(costs) == cost) & (shares != point[index])
+    return float(math.sqrt(2) * reaches.repeat(2)[same].max(initial=reaches[-1]))
 
 
 def _tangles(

@@ -42,6 +42,10 @@ class Unknown:
             return math.log(value / self.low) / math.log(self.high / self.low)
         return (value - self.low) / (self.high - self.low)
 
+    def rate(self, value: float) -> float:
+        """Of the value by its share."""
+        return value * math.log(self.high / self.low) if self._is_wide else self.high - self.low
+
     @property
     def _is_wide(self) -> bool:
         return 0 < _WIDE * self.low < self.high
