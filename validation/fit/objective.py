@@ -98,7 +98,9 @@ class Objective:
         if any(outcome.failure for outcome in outcomes):
             return None
         sensed = [each for outcome in outcomes for each in outcome.sensed]
-        return np.concatenate([trace.residuals(each) for trace, each in zip(self.traces, sensed, strict=True)])
+        return np.concatenate(
+            [trace.residuals(each) for trace, each in zip(self.traces, sensed, strict=True)]
+        )
 
     def residuals_at(self, points: Sequence[Values]) -> list[Values | None]:
         finished = self.outcomes([self.values(point) for point in points], self.fitted)

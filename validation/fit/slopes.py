@@ -26,7 +26,9 @@ def secants(objective: Objective, point: Values, at: Values, widths: Values) -> 
 
 
 def nudged(point: Values) -> list[Values]:
-    return [moved(point, index, share + math.copysign(_NUDGE, 0.5 - share)) for index, share in enumerate(point)]
+    return [
+        moved(point, index, share + math.copysign(_NUDGE, 0.5 - share)) for index, share in enumerate(point)
+    ]
 
 
 def tangents(objective: Objective, point: Values, at: Values, widths: Values) -> tuple[Values, list[int]]:
@@ -52,7 +54,9 @@ def tangents(objective: Objective, point: Values, at: Values, widths: Values) ->
 
 def blurred(objective: Objective, residuals: Values) -> Values:
     """Averaged over a moment, in which an event that comes a little early or late errs in proportion."""
-    parts: Sequence[Values] = np.split(residuals, np.cumsum([len(t.times) + 1 for t in objective.traces])[:-1])
+    parts: Sequence[Values] = np.split(
+        residuals, np.cumsum([len(t.times) + 1 for t in objective.traces])[:-1]
+    )
     smooth = []
     for trace, part in zip(objective.traces, parts, strict=True):
         rows = round(len(trace.times) * min(_BLUR_SHARE, _LONGEST_BLUR / np.ptp(trace.times)))

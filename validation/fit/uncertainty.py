@@ -66,7 +66,9 @@ def estimated(objective: Objective, values: Mapping[str, float]) -> tuple[dict[s
     strengths, directions = np.linalg.eigh(matrix.T @ matrix)
     seen = strengths > _NO_EFFECT**2
     inverse = (directions[:, seen] / strengths[seen]) @ directions[:, seen].T
-    scatter = _scatter(matrix, objective.traces, [sensed for outcome in outcomes for sensed in outcome.sensed])
+    scatter = _scatter(
+        matrix, objective.traces, [sensed for outcome in outcomes for sensed in outcome.sensed]
+    )
     widths = (
         _NORMAL_95 * np.sqrt(np.diag(inverse @ scatter @ inverse).clip(0)) / np.where(sizes > 0, sizes, 1)
     )

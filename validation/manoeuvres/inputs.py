@@ -65,26 +65,6 @@ class InputTable:
         path = Path(log.file)
         return Drive(path.stem, f"Inputs from {path.name}", channels, float(log.times[-1]), parameters=start)
 
-    def script(self, fmu: Instance, step: float, duration: float, given: Collection[str]) -> Any:
-        drive = self.drive(fmu, given)
-
-        def play(fmu: Instance) -> Any:
-            for name, value in drive.parameters.items():
-                fmu[name] = value
-            while True:
-                for c in drive.channels:
-                    i = max(0, int(np.searchsorted(c.times, fmu.time + 1e-6 * step, "right")) - 1)
-                    held = c.held or fmu.variables[c.name].type != "Real"
-                    fmu[c.name] = (
-                        c.values[i] if held else np.interp(fmu.time, c.times[i : i + 2], c.values[i : i + 2])
-                    )
-                yield 0
-
-        return play
-
-
-InputFile = InputTable
-
 
 def read_inputs(path: Path) -> InputTable:
     return InputTable(read_log(path))
@@ -136,7 +116,7 @@ def _matched(log: Log, fmu: Instance, given: Collection[str]) -> tuple[dict[str,
             if heading.ends_in_unit and not matched.get(name or "", log.clock).ends_in_unit:
                 continue
             raise InputError(log.place(heading), f"is a second column for {name or 'the time'}; keep one")
-        if name is None and _TIRE_INPUT.match(folded(heading.name)) and "Speed" in fmu:
+        if name is None and _TIRE_INPUT.match(folded(heading.name)) and fmu.manifest.vehicle:
             raise InputError(
                 log.place(heading), f"is not an input of {fmu.name}; build the FMU without --vehicle"
             )
@@ -165,4 +145,4 @@ def _meant(name: str, inputs: Sequence[str]) -> str | None:
 
 
 def _is_manual(fmu: Instance) -> bool:
-    return not fmu.manifest.automatic and any(box.ratios for box in fmu.manifest.gearboxes.values())
+    return not fmu.manifest.automatic and any(box.ratios for box in fmu.manifest.drive_gearboxes.values())
