@@ -1,0 +1,22 @@
+"""Follows cycles on FMUs that are built once."""
+
+from contextlib import contextmanager
+
+import halfshaft
+from halfshaft.validation.cycles.cycle import read_cycle
+from halfshaft.validation.cycles.driving import drive_of, with_driver
+from halfshaft.validation.cycles.outcome import needed, outcome
+from halfshaft.validation.running.instance import opened
+from tests.support import fmu_of
+
+
+@contextmanager
+def driven(source, overrides=None):
+    with opened(fmu_of(with_driver(halfshaft.load(source, overrides=overrides)), vehicle=True)) as fmu:
+        yield fmu
+
+
+def follow(fmu, cycle, settings=None, record=(), plots=True):
+    cycle = read_cycle(cycle) if isinstance(cycle, str) else cycle
+    results = drive_of(cycle, fmu).run(fmu, settings, record=[*needed(fmu, plots), *record])
+    return outcome(cycle, results, fmu)
