@@ -111,6 +111,12 @@ def test_switching_on_cranks_by_itself():
     assert rig.run(1, {"stalling.running": True})["stalling.firing"]
 
 
+def test_an_engine_that_is_switched_off_holds_three_times_its_drag():
+    rig = BENCH.rig().run(4, {"stalling.running": False})
+    assert rig.run(1, {"flywheelDrive.torque": 59})["stalling.speed"] == 0
+    assert rig.run(1, {"flywheelDrive.torque": 61})["stalling.speed"] == approx((61 - 20) / 0.5, rel=0.01)
+
+
 def test_stop_start_waits_for_its_delay_burns_nothing_and_restarts_off_the_brake():
     rig = BENCH.rig().run(3, {"Brake": 0.5, "thrifty.wheelSpeed": 3})
     assert rig.run(1.49, {"thrifty.wheelSpeed": 0})["thrifty.firing"]

@@ -14,6 +14,7 @@ from halfshaft.model.library.laws import air_path, fuel, power_unit, starting
 _LIMITER_BAND = 0.02  # of redline: the cut is complete this far above it
 _GOVERNOR_BAND = 0.1  # of idle: the governor gives its all this far below it
 _GOVERNOR_RESERVE = 4  # times the drag at idle
+_COMPRESSION = 2  # times the drag at idle: what a parked engine holds beyond that drag
 _DRAGGED = 0.5  # of idle: a real engine would stall below this
 
 PARAMETERS = (
@@ -67,7 +68,8 @@ def run_engine(
     m.inertia("shaft", m["inertia"])
     applied = m.torque("shaft", burn, m.let("burnSlope", slope), supplies=True)
     m.torque("shaft", -drag)
-    m.row("backstop", speed, 0, UNBOUNDED)  # an engine never turns backwards
+    compression = select(m.signal("running") | (speed > 0), 0, _COMPRESSION * idle_drag)
+    m.row("backstop", speed, -compression, UNBOUNDED)  # an engine never turns backwards
     asked = m.parameter(interface.INITIAL_ENGINE_RPM)
     usual = maximum(m.signal("startSpeed", 0), select(m.signal("stop", 0), 0, idle))
     m.start_at("shaft", select(asked > 0, asked * RPM, usual))
