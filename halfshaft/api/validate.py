@@ -1,16 +1,23 @@
-import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 from halfshaft.api.load import Source, file_stem, load
+from halfshaft.api.runnable import is_fmu, prepared
+from halfshaft.model.base.errors import InputError, Place
 from halfshaft.validation.analysis.findings import Section, Validation
+from halfshaft.validation.course import Inputs, Request, substep_of
+from halfshaft.validation.cycles.driving import without_driver
+from halfshaft.validation.report.bench import Bench
 from halfshaft.validation.report.page import TABLES, write_report
-from halfshaft.validation.report.suite import Suite
+from halfshaft.validation.report.painter import painting
+from halfshaft.validation.report.suite import own_run, scenario_substep, whole_suite
 from halfshaft.validation.running.building import build_for_running
-from halfshaft.validation.running.folder import ReportFolder
+from halfshaft.validation.running.folder import LEDGER, ReportFolder
 from halfshaft.validation.running.instance import opened
 from halfshaft.validation.running.runner import check_seconds
+from halfshaft.validation.running.scratch import scratch_folder
+from halfshaft.validation.running.settings import check_left_alone, settings_of
 
 _PAGE = "index.html"
 
@@ -19,36 +26,64 @@ def validate(
     source: Source,
     output: str | Path | None = None,
     *,
+    input: Inputs = None,
+    cycle: str | Path | None = None,
     duration: float | None = None,
     overrides: Mapping[str, Any] | None = None,
     progress: Callable[[str, int, int], None] | None = None,
 ) -> Validation:
     """Builds the FMU, runs every scenario that applies, and writes `index.html` with its figures and data.
 
-    `output` is the folder, by default NAME-validation. `duration` (s) is how long a model without a driver
-    runs. `progress` is called before each task with its name, the number done and the number in all.
+    With `input` or `cycle`, as `simulate` takes them, that one run is checked instead. `output` is the folder,
+    by default NAME-validation. `duration` (s) is how long that run, or a model without a driver, lasts.
+    `progress` is called before each task with its name, the number done and the number in all.
     Only an earlier report's files are replaced. A failed check raises nothing: see `passed`.
     """
     check_seconds("--duration", duration)
-    description = load(source, overrides=overrides)
+    if is_fmu(source):
+        raise InputError(Place(str(source)), "is already built; validate takes its description")
+    request = None if input is None and cycle is None else Request(None, input, cycle)
+    description, left = prepared(source, overrides, request) if request else (None, {})
+    description = description or without_driver(load(source, overrides=overrides))
     stem = file_stem(description)
     folder = Path(f"{stem}-validation" if output is None else output)
     destination = ReportFolder(folder)
     destination.check_free([_PAGE, f"{stem}.fmu", *TABLES])
-    with tempfile.TemporaryDirectory(prefix="halfshaft-") as name:
-        scratch = Path(name)
-        model = build_for_running(description, scratch / f"{stem}.fmu")
+    _check_spared(request.files if request else [], folder)
+    with scratch_folder() as scratch, painting() as painter:
+        model = build_for_running(description, scratch / f"{stem}.fmu", not request or request.needs_vehicle)
         with opened(scratch / f"{stem}.fmu") as fmu:
-            suite = Suite(model, fmu, scratch, duration)
-            tasks = list(suite.tasks())
+            settings = settings_of(left, fmu, description)
+            course = request.course(fmu, settings, duration) if request else None
+            substep = substep_of(fmu, settings) if course else scenario_substep(fmu, duration)
+            bench = Bench(model, fmu, substep, scratch, painter, duration, settings)
+            tasks, skipped = (
+                ([own_run(bench, course.drive, course.cycle)], {})
+                if course and course.drive
+                else whole_suite(bench)
+            )
             destination.check_free(file for task in tasks for file in task.usual_files)
             sections: list[Section] = []
             for task in tasks:
                 if progress:
                     progress(task.name, len(sections), len(tasks))
                 sections.append(task.run())
-        validation = Validation(description.name, sections, suite.skipped, folder / _PAGE)
-        write_report(validation, scratch, model, suite.substep)
+            if course:
+                check_left_alone(settings, fmu, "--set", course.label)
+        painter.finish()
+        validation = Validation(description.name, sections, skipped, folder / _PAGE)
+        write_report(validation, scratch, model, substep)
         # The page comes last, so that it never points to files that are not there.
         destination.replace_with(sorted(scratch.iterdir(), key=lambda file: file.name == _PAGE))
     return validation
+
+
+def _check_spared(inputs: list[Path], folder: Path) -> None:
+    """An earlier report's data can be played again, but not into that report's own folder, which is cleared."""
+    listed = (folder / LEDGER).read_bytes().splitlines() if (folder / LEDGER).is_file() else []
+    for file in inputs:
+        is_listed = any(entry.partition(b"  ")[2] == file.name.encode(errors="replace") for entry in listed)
+        if is_listed and file.is_file() and file.parent.samefile(folder):
+            raise InputError(
+                Place(str(file)), "belongs to the report that this one replaces; choose another -o"
+            )

@@ -3,7 +3,16 @@ from typing import Annotated
 
 import typer
 
-from halfshaft.cli.options import Configuration, Plugins, Settings, Source, described
+from halfshaft.cli.options import (
+    Configuration,
+    CycleName,
+    InputFile,
+    Plugins,
+    Settings,
+    Source,
+    parsed_settings,
+)
+from halfshaft.cli.simulate import runnable
 
 
 def validate(
@@ -14,21 +23,25 @@ def validate(
             "--output", "-o", metavar="DIR", help="The folder to write to. Default: NAME-validation."
         ),
     ] = None,
+    inputs: InputFile = None,
+    cycle: CycleName = None,
     duration: Annotated[
         float | None,
-        typer.Option(metavar="SECONDS", help="How long to run a model that has no driver. Default: 10."),
+        typer.Option(
+            metavar="SECONDS", help="When to end --input, --cycle, or a model with no driver (default: 10)."
+        ),
     ] = None,
     settings: Settings = None,
     configuration: Configuration = None,
     plugins: Plugins = None,
 ) -> None:
-    """Run every scenario that applies, check the results, and write an HTML report."""
+    """Run every scenario that applies, or your own run, check the results, and write an HTML report."""
     from rich.console import Console
     from rich.progress import Progress
 
     from halfshaft.api.validate import validate as run
 
-    description = described(source, settings, configuration, plugins)
+    description, _ = runnable(source, settings, configuration, plugins, cycle)
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("building", total=None)
@@ -36,7 +49,15 @@ def validate(
         def advance(name: str, done: int, total: int) -> None:
             bar.update(task, description=f"{name:<20}", completed=done, total=total)
 
-        validation = run(description, output, duration=duration, progress=advance)
+        validation = run(
+            description,
+            output,
+            input=inputs,
+            cycle=cycle,
+            duration=duration,
+            overrides=parsed_settings(settings),
+            progress=advance,
+        )
     typer.echo(validation)
     typer.echo(f"wrote {validation.report}")
     if not validation.passed:

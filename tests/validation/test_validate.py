@@ -7,6 +7,7 @@ import pytest
 from lxml import html
 
 import halfshaft
+from halfshaft.validation.report.painter import Painter
 from halfshaft.validation.running.folder import ReportFolder
 from tests.support import run_cli
 from tests.validation.models import TwoInertias
@@ -37,9 +38,7 @@ def test_a_preset_passes_with_a_self_contained_report(tmp_path):
 
 
 def test_a_car_that_hunts_between_gears_fails(tmp_path, monkeypatch):
-    monkeypatch.setattr(
-        "halfshaft.validation.report.bench.save", lambda _, path: path.touch()
-    )  # drawing is slow
+    monkeypatch.setattr(Painter, "paint", lambda _, drawing, path: path.touch())  # drawing is slow
     settings = ["--set", "gearbox.shiftDownAt=0.8", "--set", "gearbox.shiftMargin=0.6"]
     ran = run_cli("validate", "hatchback", "-o", tmp_path, *settings)
     assert ran.code == 1

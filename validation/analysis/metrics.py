@@ -67,10 +67,8 @@ def highest_speed(results: Results) -> float | None:
     return max(0.0, float(asked_speed(results).max())) / KMH if "Speed" in results else None
 
 
-def stands_still(results: Results, manifest: Manifest | None = None) -> bool:
+def stands_still(results: Results, manifest: Manifest) -> bool:
     """Whether nothing turns, travels, or gains or loses energy."""
-    if manifest is None:
-        return not any(speed.any() for speed in results.ending(".speed").values())
     speeds = [results[name] for name in ("Speed", *manifest.shafts.values()) if name in results]
     stores = [results[name] for name in manifest.account.stored.values() if name in results]
     return not any(speed.any() for speed in speeds) and not any(np.ptp(store) for store in stores)
@@ -89,8 +87,6 @@ def slip_energy(results: Results, manifest: Manifest) -> float | None:
 
 
 def _losses(manifest: Manifest) -> list[str]:
-    if isinstance(manifest, list):
-        return [f"{name}.lossEnergy" for name in manifest]
     return [loss for name in manifest.couplings if (loss := manifest.frictions[name].loss)]
 
 

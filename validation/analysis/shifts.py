@@ -13,6 +13,8 @@ from halfshaft.validation.analysis.rows import STUCK, first, row_at, shift_rows,
 from halfshaft.validation.analysis.tie_ups import TieUp, fight
 from halfshaft.validation.running.results import Column, Results
 
+_NO_ENERGY = 0.01  # J
+
 
 @dataclass(frozen=True)
 class Shift:
@@ -182,13 +184,13 @@ def _energies(
         rubbed[each.name] = float(np.abs(slip * each.torque[1:]) @ np.diff(span.time))
     if rubbed:
         energies[involved[0]] = max(0.0, energies[involved[0]] - sum(rubbed.values()))
-    return {name: joules for name, joules in (rubbed | energies).items() if joules}
+    return {name: joules for name, joules in (rubbed | energies).items() if abs(joules) > _NO_ENERGY}
 
 
 def _phases(span: Results, box: Gearbox, reengaged: int) -> list[tuple[str, float, float]]:
     if box.phase:
-        values = span[box.phase]
-        named = {f"{word} phase": values == value for value, word in enumerate(box.phases) if value}
+        words = np.array(box.phases)[span[box.phase]]
+        named = {f"{word} phase": words == word for word in box.phases[1:]}
     else:
         is_open = np.arange(len(span.time)) <= reengaged
         named = {"drive open": is_open, "engaging": ~is_open}

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from matplotlib.figure import Figure
-
 from halfshaft.model.derivation.derive import Model
 from halfshaft.validation.analysis.findings import Picture, Section
 from halfshaft.validation.manoeuvres.scenarios import Scenario
-from halfshaft.validation.report.plots.style import save
+from halfshaft.validation.report.painter import Painter
+from halfshaft.validation.report.plots.style import Drawing
 from halfshaft.validation.running.instance import Instance
 from halfshaft.validation.running.results import write_table
 
@@ -21,15 +20,20 @@ class Bench:
     fmu: Instance
     substep: float  # s
     folder: Path  # takes the pictures and the data
+    painter: Painter
     duration: float | None  # s, for a model that has no driver, or for the user's own run
     settings: Mapping[str, float] = field(default_factory=dict)  # for the user's own run
 
     def seconds(self, scenario: Scenario) -> float:
         return self.duration if self.duration and math.isfinite(scenario.seconds) else scenario.seconds
 
-    def add_picture(self, section: Section, caption: str, figure: Figure, suffix: str = "") -> None:
+    def picture(self, section: Section, caption: str, suffix: str = "") -> Path:
+        """Lists one, and gives the file that it is to be saved as."""
         section.pictures.append(Picture(f"{section.name}{suffix}.png", caption))
-        save(figure, self.folder / section.pictures[-1].file)
+        return self.folder / section.pictures[-1].file
+
+    def add_picture(self, section: Section, caption: str, drawing: Drawing, suffix: str = "") -> None:
+        self.painter.paint(drawing, self.picture(section, caption, suffix))
 
     def add_table(
         self, section: Section, header: Sequence[str], rows: Iterable[Sequence[str | float | None]]

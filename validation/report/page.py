@@ -18,6 +18,7 @@ from halfshaft.validation.analysis.shifts import Shift
 from halfshaft.validation.running.results import write_table
 
 TABLES = ("checks.csv", "shifts.csv", "sticks.csv", "energy.csv")
+_ENERGY_IN = "energy in "
 _SHIFT_COLUMNS = (
     "scenario",
     "gearbox",
@@ -65,6 +66,7 @@ def _write_tables(sections: Sequence[Section], folder: Path) -> None:
     found = [(section.name, shift) for section in sections for shift in section.shifts]
     rows = [{"scenario": name} | _shift_row(shift) for name, shift in found]
     header = list(dict.fromkeys([*_SHIFT_COLUMNS, *(key for row in rows for key in row)]))
+    header.sort(key=lambda key: key.startswith(_ENERGY_IN))
     write_table(shifts, header, ([row.get(key) for key in header] for row in rows))
     write_table(
         sticks,
@@ -107,5 +109,5 @@ def _shift_row(shift: Shift) -> dict[str, str | float | None]:
         "flare": shift.flare,
         "tieUp": shift.tie_up.torque if shift.tie_up else None,
         **{f"time in {name}": seconds for name, seconds in shift.phase_times.items()},
-        **{f"energy in {name}": joules for name, joules in shift.energies.items()},
+        **{f"{_ENERGY_IN}{name}": joules for name, joules in shift.energies.items()},
     }

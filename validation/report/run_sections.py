@@ -1,6 +1,7 @@
 """Judges and draws one run: a scenario, or the user's own inputs or cycle."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -17,7 +18,8 @@ from halfshaft.validation.report.bench import Bench
 from halfshaft.validation.report.plots import cycle as cycle_plots
 from halfshaft.validation.report.plots import summaries
 from halfshaft.validation.report.plots.closeups import close_up
-from halfshaft.validation.report.plots.overview import overview
+from halfshaft.validation.report.plots.overview import overview_drawing
+from halfshaft.validation.report.plots.style import save
 from halfshaft.validation.running.playback import Drive
 from halfshaft.validation.running.recording import Recording
 from halfshaft.validation.running.results import Column, Results
@@ -78,7 +80,7 @@ def cycle_section(bench: Bench, drive: Drive, cycle: Cycle, section: Section) ->
     header, rows = found.table()
     section.table = [header, *rows]
     for number, (name, figure) in enumerate(cycle_plots.figures(found).items()):
-        bench.add_picture(section, f"The cycle's {name}", figure, f"-{name}" if number else "")
+        save(figure, bench.picture(section, f"The cycle's {name}", f"-{name}" if number else ""))
     _add_close_ups(bench, section, seen, _faults(seen)[:_MOST_FAULTS])
     section.data = f"{section.name}.csv"
     glances.write_csv(bench.folder / section.data)
@@ -104,8 +106,10 @@ def _faults(seen: Observed) -> list[Event]:
 
 
 def _add_overview(bench: Bench, section: Section, seen: Observed) -> None:
-    figure = overview(f"{bench.fmu.name}: {section.name}", section.summary, seen.results, seen.manifest)
-    bench.add_picture(section, "The whole run", figure)
+    drawing = overview_drawing(
+        f"{bench.fmu.name}: {section.name}", section.summary, seen.results, seen.manifest
+    )
+    bench.add_picture(section, "The whole run", drawing)
 
 
 def _add_close_ups(bench: Bench, section: Section, seen: Observed, events: Sequence[Event]) -> Column:
@@ -114,7 +118,7 @@ def _add_close_ups(bench: Bench, section: Section, seen: Observed, events: Seque
     rows = np.zeros(len(time), bool)
     for number, event in enumerate(events, 1):
         shown = close_up(event, seen.results, seen.manifest, bench.fmu.name)
-        bench.add_picture(section, shown.title, shown.figure, f"-close-up-{number}")
+        bench.add_picture(section, shown.title, shown.drawing, f"-close-up-{number}")
         rows |= (time >= shown.results.time[0]) & (time <= shown.results.time[-1])
     return rows
 
@@ -128,10 +132,10 @@ def _add_rest(
     kept |= _add_close_ups(bench, section, seen, events)
     if with_energy and account.put_in:
         title = f"{bench.fmu.name}: {section.name}"
-        history = summaries.energy_history(f"{title}, energy account", account)
+        history = partial(summaries.energy_history, f"{title}, energy account", account)
         bench.add_picture(section, "Work in, and energy lost and stored", history, "-energy")
         roles = {name: entry.role for name, entry in seen.manifest.components.items()}
-        bars = summaries.energy_bars(f"{title}, energy by component", account, roles)
+        bars = partial(summaries.energy_bars, f"{title}, energy by component", account, roles)
         bench.add_picture(section, "The same by component", bars, "-energy-by-component")
     else:
         results = results.without(seen.manifest.account.variables)

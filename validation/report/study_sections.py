@@ -1,8 +1,7 @@
 """Judges and draws the studies. Each function fills one section of the report."""
 
-import tempfile
+from functools import partial
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 
@@ -19,7 +18,9 @@ from halfshaft.validation.report.bench import Bench
 from halfshaft.validation.report.plots import maps, summaries
 from halfshaft.validation.running.building import build_for_running
 from halfshaft.validation.running.instance import opened
+from halfshaft.validation.running.results import Results
 from halfshaft.validation.running.runner import run
+from halfshaft.validation.running.scratch import scratch_folder
 
 _CONVERGED = 0.01  # of the largest speed: the mean difference between the two finest substeps
 
@@ -35,9 +36,10 @@ def differential_types(bench: Bench, section: Section) -> None:
     description = bench.model.description.copy()
     for name in names:
         description.set(f"{name}.diffType", list(TYPES))
+    columns = ["time", "Speed", *(f"{name}.{key}" for name in names for key in ("slip", "crossTorque"))]
     runs, failures = {}, []
-    with tempfile.TemporaryDirectory(prefix="halfshaft-") as scratch:
-        build_for_running(description, path := Path(scratch, "types.fmu"), quietly=True)
+    with scratch_folder() as scratch:
+        build_for_running(description, path := scratch / "types.fmu", quietly=True)
         with opened(path) as fmu:
             for mode, kind in enumerate(TYPES):
                 parameters = {"MaxSubstep": bench.substep} | {f"{name}.mode": mode for name in names}
@@ -52,13 +54,12 @@ def differential_types(bench: Bench, section: Section) -> None:
                         section.checks.append(obeys_its_law(name, fmu, results))
                 general = general_checks(observe(fmu, results))
                 failures += [f"{kind}: {c.claim}: {c.measured}" for c in general if not c.passed]
-                runs[kind] = results
+                runs[kind] = Results({name: results[name].copy() for name in columns}, results.units)
     claim = "With each type, the checks on the solver, capacities, chatter and energy hold"
     section.checks.append(Check(claim, not failures, "; ".join(failures) or "none fails"))
     shown = max(names, key=lambda name: float(np.ptp(runs["open"][f"{name}.slip"])))
-    figure = summaries.differential_types(bench.fmu.name, runs, shown)
-    bench.add_picture(section, "The same start with each type of differential", figure)
-    columns = ["time", "Speed", *(f"{name}.{key}" for name in names for key in ("slip", "crossTorque"))]
+    drawing = partial(summaries.differential_types, bench.fmu.name, runs, shown)
+    bench.add_picture(section, "The same start with each type of differential", drawing)
     rows = (
         (kind, *row)
         for kind, results in runs.items()
@@ -76,7 +77,7 @@ def shift_map(bench: Bench, section: Section) -> None:
         measured += f", the first at {wrong[0].throttle * 100:.0f} % and {wrong[0].speed / KMH:.0f} km/h"
     claim = "The gearbox does not hunt: it shifts only up while the speed rises, and down while it falls"
     section.checks.append(Check(claim, bool(points) and not wrong, measured))
-    bench.add_picture(section, "Shift points", maps.shift_map(bench.fmu.name, points))
+    bench.add_picture(section, "Shift points", partial(maps.shift_map, bench.fmu.name, points))
     rows = [(p.throttle, p.from_gear, p.to_gear, p.speed, p.input_speed) for p in points]
     bench.add_table(section, ("Throttle", "fromGear", "toGear", "Speed", "inputSpeed"), rows)
 
@@ -86,7 +87,9 @@ def tractive_force(bench: Bench, section: Section) -> None:
     peaks = [float(curve.force.max(initial=0)) for curve in curves]
     measured = "up to " + ", ".join(f"{peak / 1000:.3g}" for peak in peaks) + " kN"
     section.checks.append(Check("It pulls in every gear", min(peaks) > 0, measured))
-    bench.add_picture(section, "Tractive force over speed", maps.tractive_force(bench.fmu.name, curves))
+    bench.add_picture(
+        section, "Tractive force over speed", partial(maps.tractive_force, bench.fmu.name, curves)
+    )
     rows = ((c.gear, *point) for c in curves for point in zip(c.speed, c.force, c.drag, strict=True))
     bench.add_table(section, ("Gear", "Speed", "force", "dragForce"), rows)
 
@@ -115,7 +118,9 @@ def substeps(bench: Bench, section: Section) -> None:
     )
     claim = f"{speed} at {runs[-2].label} is on average within {_CONVERGED * 100:g} % of that at the finest substep"
     section.checks.append(Check(claim, errors[-2] < _CONVERGED, measured))
-    bench.add_picture(section, "The same run at each substep", summaries.substep_sweep(fmu.name, runs, speed))
+    bench.add_picture(
+        section, "The same run at each substep", partial(summaries.substep_sweep, fmu.name, runs, speed)
+    )
     header = ("MaxSubstep", "energyResidual", "speedError", "timeTo100", "stoppingDistance")
     rows = [
         (

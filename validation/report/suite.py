@@ -1,19 +1,19 @@
 """Chooses the scenarios and studies that apply to a model, runs each, and judges it."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 from halfshaft.model.base.errors import HalfshaftError, InputError
-from halfshaft.model.derivation.derive import Model
 from halfshaft.validation.analysis import metrics
 from halfshaft.validation.analysis.findings import Check, Section
+from halfshaft.validation.cycles.cycle import Cycle
 from halfshaft.validation.manoeuvres.scenarios import SCENARIOS, Scenario, usual_scenario
 from halfshaft.validation.report import run_sections, study_sections
 from halfshaft.validation.report.bench import Bench
 from halfshaft.validation.running.instance import Instance
+from halfshaft.validation.running.playback import Drive
 from halfshaft.validation.running.runner import run
 
 _LONGEST_SUBSTEP = 0.001  # s; the tolerances are set for this
@@ -54,41 +54,42 @@ class Task:
         return section
 
 
-def _not_worth(scenario: Scenario, fmu: Instance) -> str | None:
-    return scenario.worth.what if scenario.worth and not scenario.worth.met(fmu) else None
+def scenario_substep(fmu: Instance, duration: float | None) -> float:
+    """The model's own, as far as that can be."""
+    seconds = usual_scenario(fmu).seconds
+    shortest = _SHORTEST_SHARE * (duration or seconds) if math.isfinite(seconds) else _SHORTEST_DRIVEN
+    return min(max(fmu["MaxSubstep"], shortest), _LONGEST_SUBSTEP)
 
 
-class Suite:
-    """Its tasks write their pictures and data into `folder`."""
-
-    def __init__(self, model: Model, fmu: Instance, folder: Path, duration: float | None = None) -> None:
-        self._main = usual_scenario(fmu)
-        shortest = (
-            _SHORTEST_SHARE * (duration or self._main.seconds)
-            if math.isfinite(self._main.seconds)
-            else _SHORTEST_DRIVEN
+def own_run(bench: Bench, drive: Drive, cycle: Cycle | None) -> Task:
+    if cycle:
+        return Task(
+            "cycle", drive.note or drive.name, partial(run_sections.cycle_section, bench, drive, cycle)
         )
-        self.substep = min(max(fmu["MaxSubstep"], shortest), _LONGEST_SUBSTEP)
-        self._bench = Bench(model, fmu, self.substep, folder, duration)
-        lacking = {
-            name: scenario.lacks(fmu) or _not_worth(scenario, fmu) for name, scenario in SCENARIOS.items()
-        }
-        self.skipped = {name: need for name, need in lacking.items() if need}
-        if self._main.name == "free":
-            trial = run(fmu, self._main.script(fmu), duration=self._bench.seconds(self._main))
-            if metrics.stands_still(trial, fmu.manifest):
-                self.skipped["free"] = "something that moves it: a source signal or an initial speed"
+    return Task("input", drive.note, partial(run_sections.input_section, bench, drive))
 
-    def tasks(self) -> Iterator[Task]:
-        for name, scenario in SCENARIOS.items():
-            if name not in self.skipped and (name not in _STAND_INS or scenario is self._main):
-                yield Task(
-                    name,
-                    scenario.summary,
-                    partial(
-                        run_sections.scenario_section, self._bench, scenario, is_main=scenario is self._main
-                    ),
-                )
-        for study, summary, needed in _STUDIES:
-            if needed not in self.skipped:
-                yield Task(study.__name__.replace("_", "-"), summary, partial(study, self._bench))
+
+def whole_suite(bench: Bench) -> tuple[list[Task], dict[str, str]]:
+    """The tasks, and what each scenario that is left out would need."""
+    fmu, main = bench.fmu, usual_scenario(bench.fmu)
+    skipped = {name: need for name, scenario in SCENARIOS.items() if (need := _lacking(scenario, fmu))}
+    if main.name == "free":
+        trial = run(fmu, main.script(fmu), duration=bench.seconds(main))
+        if metrics.stands_still(trial, fmu.manifest):
+            skipped["free"] = "something that moves it: a source signal or an initial speed"
+    tasks = [
+        Task(name, each.summary, partial(run_sections.scenario_section, bench, each, is_main=each is main))
+        for name, each in SCENARIOS.items()
+        if name not in skipped and (name not in _STAND_INS or each is main)
+    ]
+    tasks += [
+        Task(study.__name__.replace("_", "-"), summary, partial(study, bench))
+        for study, summary, needed in _STUDIES
+        if needed not in skipped
+    ]
+    return tasks, skipped
+
+
+def _lacking(scenario: Scenario, fmu: Instance) -> str | None:
+    worth = scenario.worth
+    return scenario.lacks(fmu) or (worth.what if worth and not worth.met(fmu) else None)

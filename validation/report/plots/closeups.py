@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -29,6 +30,7 @@ from halfshaft.validation.report.plots.overview import (
 from halfshaft.validation.report.plots.style import (
     PALE_BLUE,
     PALE_YELLOW,
+    Drawing,
     Line,
     Panel,
     Phase,
@@ -51,7 +53,11 @@ _TITLES = {
 class CloseUp:
     title: str
     results: Results
-    figure: Figure
+    drawing: Drawing
+
+    @cached_property
+    def figure(self) -> Figure:
+        return self.drawing()
 
 
 def close_up(event: Event, results: Results, manifest: Manifest, subject: str) -> CloseUp:
@@ -79,7 +85,9 @@ def close_up(event: Event, results: Results, manifest: Manifest, subject: str) -
         title, note = _TITLES[event.kind][event.sticks].format(event.element), _figures(event)
         results = _around(results, max(event.slip_began, event.time - _LONGEST_SLIP), event.time)
         panels, phases = _transition(event, results, manifest)
-    return CloseUp(title, results, over_time(f"{subject}: {title}", note, results.time, panels, phases))
+    return CloseUp(
+        title, results, partial(over_time, f"{subject}: {title}", note, results.time, panels, phases)
+    )
 
 
 def _figures(event: Transition) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -15,6 +16,7 @@ from halfshaft.validation.report.plots.style import (
     PALE_BLUE,
     PALE_GREY,
     PALE_YELLOW,
+    Drawing,
     Line,
     Panel,
     Phase,
@@ -35,6 +37,12 @@ def overview(
     title: str, note: str, results: Results, manifest: Manifest, extra: Sequence[str] = ()
 ) -> Figure:
     """The `extra` variables get a panel for each of their units."""
+    return overview_drawing(title, note, results, manifest, extra)()
+
+
+def overview_drawing(
+    title: str, note: str, results: Results, manifest: Manifest, extra: Sequence[str] = ()
+) -> Drawing:
     found = shifts(results, manifest) if shift_variables(manifest) else []
     phases = shift_phases(found if len(found) <= _MOST_SHADED else [])
     results = results.rows(slice(None, None, 1 + len(results.time) // _MOST_ROWS))
@@ -45,7 +53,7 @@ def overview(
     panels += [
         Panel(unit or "No unit", lines(results, names), least_span=1e-9) for unit, names in by_unit.items()
     ]
-    return over_time(title, note, results.time, panels, phases)
+    return partial(over_time, title, note, results.time, panels, phases)
 
 
 def shift_phases(found: Sequence[Shift]) -> list[Phase]:

@@ -3,7 +3,7 @@
 import re
 import warnings
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import cycle, pairwise
@@ -38,6 +38,9 @@ _LONGEST_LABEL = 26
 _LEGEND_ROWS_PER_INCH = 5.5
 _MISSING_GLYPH = re.compile(r"Glyph (\d+) .*missing")
 _reported_letters: set[str] = set()  # a report has many plots, and needs one notice
+
+#: A figure that is yet to be made. It can be pickled.
+Drawing = Callable[[], Figure]
 
 SETTINGS: Any = {
     "font.size": 9.5,
@@ -215,6 +218,11 @@ def usual_sign(values: Column) -> int:
 
 
 def save(figure: Figure, path: Path) -> None:
+    remark_on_missing(write_png(figure, path))
+
+
+def write_png(figure: Figure, path: Path) -> set[str]:
+    """Gives the letters that the font lacks."""
     with (
         replacing(path) as scratch,
         matplotlib.rc_context(SETTINGS),
@@ -230,6 +238,10 @@ def save(figure: Figure, path: Path) -> None:
             missing.add(chr(int(glyph[1])))
         else:
             warnings.warn(warning.message, stacklevel=2)
+    return missing
+
+
+def remark_on_missing(missing: set[str]) -> None:
     if new := missing - _reported_letters:
         _reported_letters.update(new)
         advice = "add a font that has them to font.family in your matplotlibrc"
