@@ -42,8 +42,8 @@ class Clutch(Component):
             row = friction_row(m, "friction", speeds, m.let("capacity", select(is_closed, UNBOUNDED, 0)))
         else:
             pedal = clamp(m.signal("pedal", m.input(interface.CLUTCH_PEDAL, shared=True)))
-            gentle = select(m["clutchBiteRpm"] > 0, m.signal("gentleTorque", UNBOUNDED), UNBOUNDED)
             command = engagement * (1 - pedal) * launch.bite(m, m.speed("a"), m.speed("b"))
+            gentle = m.signal("gentleTorque", m["maxTorque"])
             command = minimum(command, gentle / maximum(m["maxTorque"], TINY))
             row = plates.plates_row(m, "friction", speeds, command, m["maxTorque"], m.speed("a"))
             m.report("Clutch", pedal)

@@ -33,7 +33,8 @@ class TorqueConverter(Component):
     At the speed ratio s the pump takes 3.376 · D⁵ · ω² · k(1 − s) / (1 + k|1 − s|), and the torque ratio falls
     linearly from stall to 1 at the coupling point. Measured curves can replace either law. The lock-up
     clutch closes above `lockupRpm`, and opens below 85 % of that. On a ramp, it also opens for every
-    shift. By controlled slip, it stays closed through shifts, and open while the fluid multiplies the torque.
+    shift. By controlled slip, it stays closed through shifts, and unless `lockupMap` says
+    otherwise, open while the fluid multiplies the torque.
     """
 
     type = "torqueConverter"

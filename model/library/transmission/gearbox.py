@@ -62,17 +62,17 @@ class Gearbox(Component):
         )
         engagement = m.let("engagement", select(is_open, 0, clamp(progress)))
 
+        speed = m.speed("a", of=clutch) if clutch else m.speed("input")
+        gentle = interruption.catching_up(m, selection, speed, gears.forward[0])
         if clutch:
             m.relate(m.speed("input") - selection.ratio * m.speed("output"))
             m.publish("engagement", engagement, "input")
-            speed, capacity = m.speed("a", of=clutch), m.signal("clutchCapacity", 0)
-            m.publish(
-                "gentleTorque", interruption.catching_up(m, selection, speed, gears.forward[0]), "input"
-            )
-            _carry_input_inertia(m, selection, is_open, speed)
+            is_automatic = 0 if clutch.option("rigid") else clutch["clutchBiteRpm"] > 0
+            gentle = m.publish("gentleTorque", select(is_automatic, gentle, UNBOUNDED), "input")
+            capacity = m.signal("clutchCapacity", 0)
+            sync = select(is_open, m["syncTorque"], minimum(m["syncTorque"], gentle / 2))
+            _carry_input_inertia(m, selection, is_open, speed, sync)
         else:
-            speed = m.speed("input")
-            gentle = interruption.catching_up(m, selection, speed, gears.forward[0])
             capacity = _slip_into_gear(m, selection, is_open, minimum(m["engageTorque"] * progress, gentle))
         interruption.limit_throttle(m, selection, speed, is_open, less(engagement, 1), capacity)
 
@@ -93,7 +93,9 @@ def _clutch_ahead(m: Equations) -> Equations | None:
     return None
 
 
-def _carry_input_inertia(m: Equations, selection: Selection, is_open: Expr, engine_speed: Expr) -> None:
+def _carry_input_inertia(
+    m: Equations, selection: Selection, is_open: Expr, engine_speed: Expr, sync: Expr
+) -> None:
     """The input inertia turns with the engine while the drive is open, and with the gear otherwise.
 
     It changes over by friction, which conserves momentum and makes no energy. Speed that the gear has no
@@ -108,7 +110,7 @@ def _carry_input_inertia(m: Equations, selection: Selection, is_open: Expr, engi
     target = m.speed("input")
     braked = clamp(own.before, minimum(target, 0), maximum(target, 0))
     speed = m.let("carriedSpeed", select(all_of(changes, negation(is_open)), braked, own.before))
-    limit = m.let("syncLimit", select(all_of(in_step.before, negation(changes)), UNBOUNDED, m["syncTorque"]))
+    limit = m.let("syncLimit", select(all_of(in_step.before, negation(changes)), UNBOUNDED, sync))
     carrier = is_open * engine_speed + m.let("closed", negation(is_open)) * target
     row = m.row(
         "inputInertia",

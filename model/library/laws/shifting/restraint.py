@@ -3,14 +3,15 @@
 from sympy import Add, Expr, S
 
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import TINY, UNBOUNDED, maximum, minimum, select
+from halfshaft.model.language.functions import TINY, maximum, minimum, select
 from halfshaft.model.library.laws.sensing import memo, smoothed
 
 _GRIPPING = 1.15  # driven wheels' speed over the road's, up to which the tires are taken to grip
 _CALM = 0.3  # s: the lag of the torque and the acceleration from which the road's load is judged
-_PULLING = 0.1  # pedal below which a downshift is no sign of a hill
-_EAGER = 0.1  # a pedal this much further down is a new wish, and no longer the same attempt
-_SOON = 20  # s after an upshift, within which a downshift counts as hunting
+_PULLING = 0.3  # pedal below which a downshift is no sign of a hill
+_SAME_PEDAL = 0.05  # a pedal that has moved further than this since the upshift is a new wish
+_FRESH = 1  # s after a shift, within which the road is taken to be the same
+_NO_LIMIT = 1000
 _EASED = 0.8  # of the load at which the higher gear failed: below this it is tried again
 
 
@@ -38,34 +39,37 @@ def road_speed(m: Equations) -> Expr:
 class HillMemory:
     """An upshift that has to be taken back at the same pedal is not tried again until the road eases.
 
-    The failed attempt shows how the acceleration answers the torque, so the load is known without the mass.
+    The upshift's loss of pull shows how the acceleration answers the torque, so the load is known without the mass.
     """
 
     def __init__(self, m: Equations) -> None:
         self._m = m
-        self._highest = m.state("highestGear", UNBOUNDED, kind="mode")
+        self._highest = m.state("highestGear", _NO_LIMIT, kind="mode")
         #: The highest gear allowed.
         self.highest = self._highest.before
 
-    def watch(self, left: Expr, taken: Expr, pedal: Expr, torque: Expr) -> None:
-        """The gear before and after the substep, the pedal (0 while braking), and the output's torque."""
+    def watch(self, left: Expr, taken: Expr, waited: Expr, pedal: Expr, torque: Expr) -> None:
+        """The gears before and after the substep, the time since a shift, the pedal, and the output's torque."""
         m, output = self._m, self._m.speed("output")
         pull = smoothed(m, "calmTorque", torque, _CALM)
         gain = smoothed(m, "calmAcceleration", m.rate(output, m.after(output)), _CALM)
-        names = ("triedTorque", "triedAcceleration", "triedPedal", "triedUntil", "feltInertia", "easedLoad")
-        torque_then, gain_then, pedal_then, until, inertia, eased = (memo(m, name) for name in names)
+        names = ("triedTorque", "triedAcceleration", "triedPedal", "deepestSag", "feltInertia", "easedLoad")
+        torque_then, gain_then, pedal_then, deepest, inertia, eased = (memo(m, name) for name in names)
 
         tries = m.let("triesUp", (taken > left) & (left > 0))
-        same = m.let("samePedal", pedal < pedal_then.before + _EAGER)
-        falls_back = (taken < left) & (m.time < until.before) & (gain.before < 0)
-        fails = m.let("hunts", falls_back & same & (pedal > _PULLING))
-        for state, value in ((torque_then, pull.before), (gain_then, gain.before), (pedal_then, pedal)):
-            state.update = select(tries, value, state.before)
-        until.update = select(tries, m.time + _SOON, select(fails, 0, until.before))
+        stays = m.let("samePedal", abs(pedal - pedal_then.before) < _SAME_PEDAL)
+        is_trying = m.let("isTrying", stays & (pedal > _PULLING) & (taken > 0))
+        torque_then.update = select(tries, pull.before, torque_then.before)
+        gain_then.update = select(tries, gain.before, gain_then.before)
+        pedal_then.update = select(tries, pedal, select(is_trying, pedal_then.before, 0))
 
-        felt = maximum(torque_then.before - pull.before, 0) / maximum(gain_then.before - gain.before, TINY)
-        inertia.update = m.let("feltInertia", select(fails, felt, inertia.before))
-        load = m.let("roadLoad", pull.before - inertia.update * gain.before)
+        sag = m.let("sag", gain_then.before - gain.before)
+        deepens = m.let("sagDeepens", (sag > deepest.before) & (waited < _FRESH))
+        deepest.update = select(tries, 0, select(deepens, sag, deepest.before))
+        inertia.update = select(deepens, (torque_then.before - pull.before) / sag, inertia.before)
+
+        load = m.let("roadLoad", pull.before - inertia.before * gain.before)
+        fails = m.let("hunts", is_trying & (taken < left) & (gain.before < gain_then.before))
         eased.update = select(fails, _EASED * load, eased.before)
-        goes_on = same & (load > eased.before) & (taken > 0)
-        self._highest.update = select(fails & (taken > 0), left - 1, select(goes_on, self.highest, UNBOUNDED))
+        goes_on = is_trying & (load > eased.before)
+        self._highest.update = select(fails, left - 1, select(goes_on, self.highest, _NO_LIMIT))

@@ -130,7 +130,7 @@ class Selection:
         """States the outputs that every stepped gearbox has."""
         m, after = self._m, self._state.after
         if self._hill:
-            self._hill.watch(self.held, self.gear, self._pulling, output_torque)
+            self._hill.watch(self.held, self.gear, self._waited, self._pulling, output_torque)
         m.publish("startSpeed", self.held_ratio * m.speed("output"), "input")
         m.publish("direction", select(m.signal("turnsBackwards", 0) & (self.gear < 0), -1, 1), "input")
         ratio, output = self.ratio_of(after), m.speed_after("output")
