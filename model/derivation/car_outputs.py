@@ -17,7 +17,7 @@ def car_outputs(graph: Graph, parts: Mapping[str, Equations]) -> dict[Variable, 
     What drives the wheels comes before a power take-off.
     """
     first = next(iter(parts.values()))
-    values = {"Clutch": interface.pedal(first, interface.CLUTCH_PEDAL)} | _lock_torques(graph, parts)
+    values = _lock_torques(graph, parts)
     reporting = [m for m in parts.values() if m.statement.telemetry]
     reporting.sort(key=lambda m: not graph.reaches_a_wheel(m.name))
     for wanted_fallback in (False, True):
@@ -25,6 +25,7 @@ def car_outputs(graph: Graph, parts: Mapping[str, Equations]) -> dict[Variable, 
             for channel, (value, fallback) in m.statement.telemetry.items():
                 if fallback == wanted_fallback:
                     values.setdefault(channel, value)
+    values.setdefault("Clutch", interface.pedal(first, interface.CLUTCH_PEDAL))
     return {variable: values.get(variable.name, S.Zero) for variable in interface.CAR_OUTPUTS}
 
 
