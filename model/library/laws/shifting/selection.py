@@ -16,7 +16,7 @@ from halfshaft.model.library.laws import power_unit
 from halfshaft.model.library.laws.direction import may_turn
 from halfshaft.model.library.laws.sensing import memo, smoothed
 from halfshaft.model.library.laws.shifting.box import STANDING
-from halfshaft.model.library.laws.shifting.restraint import HillMemory, road_speed
+from halfshaft.model.library.laws.shifting.restraint import HillMemory, road_under
 from halfshaft.model.library.laws.shifting.schedule import Schedule
 
 _BRAKING = 0.05  # brake pedal above which an automatic no longer shifts up early
@@ -130,7 +130,7 @@ class Selection:
         """States the outputs that every stepped gearbox has."""
         m, after = self._m, self._state.after
         if self._hill:
-            self._hill.watch(self.held, self.gear, self._waited, self._pulling, output_torque)
+            self._hill.watch(self.held, self.gear, self._waited, output_torque)
         m.publish("startSpeed", self.held_ratio * m.speed("output"), "input")
         m.publish("direction", select(m.signal("turnsBackwards", 0) & (self.gear < 0), -1, 1), "input")
         ratio, output = self.ratio_of(after), m.speed_after("output")
@@ -153,13 +153,14 @@ class Selection:
         self._state.initial = select(first == 0, schedule.lowest, self._state.initial)
         if len(self._gears.forward) == 1:
             return S.One
-        self._hill, self._pulling = HillMemory(m), select(braking, 0, throttle)
-        road, highest = road_speed(m), minimum(self._hill.highest, len(self._gears.forward))
+        pulling, (pace, road) = select(braking, 0, throttle), road_under(m)
+        self._hill = HillMemory(m, pace, pulling)
+        highest = minimum(self._hill.highest, len(self._gears.forward))
         ready = self._waited > manners.shift_time + m["shiftHold"]
 
         if manners.skips is None:
             up, down = schedule.points_of(held)
-            moves_off = (self._pulling > 0) & (speed < STANDING)  # after a quick stop
+            moves_off = (pulling > 0) & (speed < STANDING)  # after a quick stop
             lower = select((held > 1) & (speed < down), select(moves_off, 1, held - 1), held)
             wanted = select(ready, select((held < highest) & (road > up), held + 1, lower), held)
             is_due = (speed > up) & (held < len(self._gears.forward))
