@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from halfshaft.model.base.errors import suggest
+from halfshaft.model.base.errors import located, notices, suggest
 from halfshaft.model.description.description import Description
 from halfshaft.model.description.instances import instantiate
 from halfshaft.model.language.component import Component, Flange
@@ -15,22 +15,40 @@ def graph_of(description: Description, vehicle: bool) -> Graph:
     components = {name: instantiate(description, name) for name in description.parts}
     flanges = flanges_of(components)
     joined = {port: [port] for port in flanges}
+    named: set[Port] = set()
     for number, connection in enumerate(description.connections, 1):
         path = f"connect[{number}]"
-        ports = [_port(description, components, path, text) for text in connection]
-        if len(set(ports)) < 2:
+        wired = [text for text in connection if not _is_missing_terminal(description, components, path, text)]
+        ports = [_port(description, components, path, text) for text in wired]
+        if len(set(ports)) + len(connection) - len(wired) < 2 or not ports:
             raise description.error(path, f"is {shown(connection)}; it must join two or more flanges")
+        named.update(ports)
         shaft = list(dict.fromkeys(other for port in ports for other in joined[port]))
         if cause := _mismatch(shaft, flanges):
             raise description.error(path, cause)
         joined.update(dict.fromkeys(shaft, shaft))
-    for port, shaft in joined.items():
-        if len(shaft) == 1 and not flanges[port].optional:
+    for port in joined:
+        if port not in named and not flanges[port].optional:
             raise description.error(str(port), f'is loose; add ["{port}", "component.flange"] to connect')
 
     components = {name: each for name, each in components.items() if vehicle or not each.is_vehicle_part}
     kept = (tuple(port for port in shaft if port.component in components) for shaft in joined.values())
     return Graph(components, (shaft for shaft in dict.fromkeys(kept) if shaft))
+
+
+def _is_missing_terminal(
+    description: Description, components: Mapping[str, Component], path: str, text: str
+) -> bool:
+    """A user's power unit may take the place of a preset's motor, and know nothing of its battery."""
+    name, _, flange = str(text).rpartition(".")
+    unit = components.get(name)
+    if flange != "terminal" or unit is None or unit.role != "powerUnit" or unit.is_built_in():
+        return False
+    if any(each.domain == "electric" or each.name == flange for each in type(unit).flanges):
+        return False
+    remark = f"has {shown(text)}, but {unit.type} has no electric port, so {name} draws no current"
+    notices.warning(located(description.place(path), remark))
+    return True
 
 
 def _mismatch(shaft: list[Port], flanges: Mapping[Port, Flange]) -> str | None:
