@@ -55,6 +55,8 @@ STATED = {
     "american": columns("Speed,Torque,Fuel flow\nrad/s,lb-ft,lb/hr", lambda n, t, g: (n * math.pi / 30, t / 1.355818, g * 3.6 / 0.4535924)),
     "german": "sep=;\n" + columns("Drehzahl [1/min];Moment [N·m];Verbrauch [g/s]", separator=";").replace(".", ","),
     "titled": "Engine 7,,,\n# warm\n\n" + columns("rpm,nm,gps").replace("\n", ",\r\n") + "\n,,,\n",
+    "grouped": columns("rpm,nm,gps", lambda n, t, g: (f'"{n:,}"', t, g)),
+    "groupedGerman": columns("rpm;nm;gps", lambda n, t, g: (f"{n:_}", t, g), ";").replace(".", ",").replace("_", "."),
     "grid": grid("rpm \\ Nm: g/s"),
     "turned": grid("Nm \\ rpm [g/s]", RPMS, TORQUES[::-1], lambda t, n: grams(n, t)),
 }  # fmt: skip
@@ -113,6 +115,7 @@ def test_the_prius_motors_grid_is_taken_cell_for_cell():
     [
         ("", "has no table of three columns or more"),
         ("rpm,nm,gps\n1000,10,0.2\n1000,x,0.3", r"map.csv:3: has 'x' where a number belongs"),
+        (columns("rpm,nm,gps") + "\n#DIV/0!,5,1", "map.csv:11: has '#DIV/0!' where"),
         ("rpm,nm,gps\n1000,100,0.7\n2000,100,1.4", "too few points"),
         (
             columns("rpm,nm,gps") + "\n900,5,-1",

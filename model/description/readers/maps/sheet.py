@@ -21,6 +21,7 @@ TORQUE = re.compile(
 _VALUES = [
     re.compile(each, re.IGNORECASE) for each in (r"g[/_p]s|g[/_]h|flow|rate", "bsfc|kwh", "fuel", "eff|eta")
 ]
+_COMMENT = re.compile(r'[\s"]*#(?![A-Z][A-Z/0]+[!?]|N/A)')  # but not a spreadsheet's error
 _EMPTY = ("", "nan", "na", "n/a", "#n/a", "-", "–")
 _SHAPES = "a map is a grid, with torques along its first row and speeds down its first column, or columns of speed, torque and value"
 
@@ -36,12 +37,12 @@ class Samples:
 
 
 def samples_in(path: Path) -> Samples:
-    rows = _rows(path)
+    rows = _with_decimal_points(_rows(path))
     if len(rows) < 2:
         raise InputError(Place(str(path)), f"has no table of three columns or more; {_SHAPES}")
     corner, *across = rows[0][1]
     is_headless = len(across) == 2 and bool(_number(corner)) and len({row[0] for _, row in rows}) < len(rows)
-    if _number(across[0]) is not None and not is_headless:
+    if any(_number(cell) is not None for cell in across) and not is_headless:
         return _grid(path, rows)
     return _columns(path, rows)
 
@@ -59,14 +60,14 @@ def _text(path: Path) -> str:
 def _rows(path: Path) -> list[_Row]:
     """The table, without any title above it, comments, or empty rows and columns."""
     lines = _text(path).split("\n")
-    kept = [(number, line) for number, line in enumerate(lines, 1) if not line.lstrip(' \t"').startswith("#")]
+    kept = [(number, line) for number, line in enumerate(lines, 1) if not _COMMENT.match(line)]
     last = next((line for _, line in reversed(kept) if re.search(r"\d", line)), "")
     separator = next((each for each in "\t;," if each in last), " ")
     rows = []
     for number, line in kept:
         try:
             cells = [
-                cell.strip()
+                cell.strip().replace("−", "-")
                 for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             ]
         except csv.Error as error:
@@ -79,16 +80,30 @@ def _rows(path: Path) -> list[_Row]:
     return [(number, [cells[column] for column in used]) for number, cells in rows] if len(used) > 2 else []
 
 
+def _with_decimal_points(rows: list[_Row]) -> list[_Row]:
+    """Whether 1,500 is one and a half shows in the file's other numbers."""
+
+    def is_grouped(cell: str, marks: str, point: str) -> bool:
+        return bool(re.fullmatch(rf"-?[1-9]\d{{0,2}}([{marks}\s']\d{{3}})+([{point}]\d*)?", cell))
+
+    numbers = [cell for _, cells in rows for cell in cells if re.fullmatch(r"[-+\d\s.,'eE%]+", cell)]
+    has_commas = any("," in cell and not is_grouped(cell, ",", ".") for cell in numbers)
+    point, marks = (",", ".") if has_commas or not any("." in cell for cell in numbers) else (".", ",")
+
+    def plain(cell: str) -> str:
+        if is_grouped(cell, marks, point):
+            cell = re.sub(rf"[{marks}\s']", "", cell)
+        return cell.replace(point, ".") if re.fullmatch(r"[-+\d,eE%\s]+", cell) else cell
+
+    return [(number, list(map(plain, cells))) for number, cells in rows]
+
+
 def _number(cell: str) -> float | None:
-    """A comma in a cell is a decimal one, unless there is a point too."""
-    text = cell.replace("−", "-")
-    if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+\.\d*", text):
-        text = text.replace(",", "")
     try:
-        value = float(text.replace(",", "."))
+        value = float(cell)
     except ValueError:
         return None
-    return value if math.isfinite(value) and "_" not in text else None
+    return value if math.isfinite(value) and "_" not in cell else None
 
 
 def _numbers(path: Path, line: int, cells: list[str], may_be_empty: bool) -> list[float]:
