@@ -115,15 +115,19 @@ def _scatter(matrix: Values, traces: Sequence[Trace], sensed: Sequence[Values]) 
 
 
 def _spectrum(errors: Values, length: int) -> Values:
-    """By Bartlett's window, a few times as wide as the errors stay alike."""
+    """By Bartlett's window, a few times as wide as the errors stay alike.
+
+    The fit has taken the slowest part out of them. So the spectrum is at least that of a first-order process.
+    """
     count = len(errors)
     covariance = irfft(np.abs(rfft(errors, length)) ** 2, length) / count
-    alike = np.append(
-        np.abs(covariance[:count]) > covariance[0] * max(0.1, 3 / math.sqrt(count)), [False] * 2
-    )
-    reach = int(np.argmin(alike[:-1] | alike[1:]))
+    alike = np.abs(covariance[:count]) > covariance[0] * max(0.1, 3 / math.sqrt(count))
+    reach = int(np.argmin(np.append(alike, False)))
     lags = np.minimum(np.arange(length), length - np.arange(length))
-    return np.asarray(rfft(covariance * (1 - lags / max(1, min(count, 4 * reach - 3))).clip(0)).real.clip(0))
+    window = (1 - lags / max(1, min(count, 4 * reach - 3))).clip(0)
+    kept = covariance[1] / covariance[0] if reach > 1 else 0
+    first_order = covariance[0] * (1 - kept**2) / np.abs(rfft([1, -kept], length)) ** 2
+    return np.asarray(np.maximum(rfft(covariance * window).real, first_order))
 
 
 def _plateau(objective: Objective, point: Values, index: int) -> float:
