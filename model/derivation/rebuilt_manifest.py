@@ -9,6 +9,7 @@ from halfshaft.model.description.connections import graph_of
 from halfshaft.model.description.description import Description
 from halfshaft.model.description.readers.toml import parse_toml
 from halfshaft.model.language.component import Component, Flange
+from halfshaft.model.language.parameters import Number
 from halfshaft.model.library.catalogue import component_types
 from halfshaft.model.manifest import Manifest
 
@@ -55,10 +56,13 @@ def _stand_in(description: Description, name: str, role: str) -> type[Component]
         ends = [end.rpartition(".") for end in connection]
         on_road = any(flange == "road" for *_, flange in ends)
         flanges |= {flange: Flange(flange, "", linear=on_road) for owner, _, flange in ends if owner == name}
+    if any(flange.linear for flange in flanges.values()):
+        role = "tire" if len(flanges) > 1 else "body"
     members: dict[str, Any] = {
         "type": f"stand-in for {name}",
         "role": role,
         "flanges": tuple(flanges.values()),
+        "parameters": (Number("position", 0, "The body asks a tire for this"),),
         "equations": lambda _self, _m: None,
         "__module__": "plug-in",
     }

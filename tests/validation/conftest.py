@@ -12,3 +12,12 @@ def car():
     """Gives the loaded FMU of a preset, with its vehicle."""
     with ExitStack() as stack:
         yield cache(lambda preset: stack.enter_context(opened(fmu_of(preset, vehicle=True))))
+
+
+@pytest.fixture
+def undrawn(monkeypatch):
+    """Validation leaves its pictures empty, since drawing is slow."""
+    monkeypatch.setattr("halfshaft.validation.report.painter._started", lambda: None)
+    monkeypatch.setattr(
+        "halfshaft.validation.report.painter.Painter.paint", lambda _, drawing, path: path.touch()
+    )

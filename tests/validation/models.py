@@ -1,11 +1,15 @@
 """Small models with closed-form answers, and runs of the bundled ones."""
 
+import csv
 import math
 from dataclasses import dataclass
+from pathlib import Path
 
 import halfshaft
 from halfshaft.validation.manoeuvres.scenarios import SCENARIOS
 from halfshaft.validation.running.runner import run
+
+FAULTS = Path(__file__).parent / "faults"
 
 
 @dataclass(frozen=True)
@@ -47,3 +51,8 @@ def every_substep(fmu, scenario, parameters=None, substep=0.001, duration=math.i
     parameters = {"MaxSubstep": substep, **(parameters or {})}
     script = SCENARIOS[scenario].script(fmu)
     return run(fmu, script, step=substep, duration=duration, parameters=parameters, record=record)
+
+
+def table(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))

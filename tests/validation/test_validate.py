@@ -1,21 +1,14 @@
 """The validate command and its report."""
 
 import base64
-import csv
 
 import pytest
 from lxml import html
 
 import halfshaft
-from halfshaft.validation.report.painter import Painter
 from halfshaft.validation.running.folder import ReportFolder
 from tests.support import run_cli
-from tests.validation.models import TwoInertias
-
-
-def table(path):
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
+from tests.validation.models import TwoInertias, table
 
 
 def test_a_preset_passes_with_a_self_contained_report(tmp_path):
@@ -37,8 +30,7 @@ def test_a_preset_passes_with_a_self_contained_report(tmp_path):
     assert not {"upshifts", "kickdown", "regeneration"} & sections
 
 
-def test_a_car_that_hunts_between_gears_fails(tmp_path, monkeypatch):
-    monkeypatch.setattr(Painter, "paint", lambda _, drawing, path: path.touch())  # drawing is slow
+def test_a_car_that_hunts_between_gears_fails(tmp_path, undrawn):
     settings = ["--set", "gearbox.shiftDownAt=0.8", "--set", "gearbox.shiftMargin=0.6"]
     ran = run_cli("validate", "hatchback", "-o", tmp_path, *settings)
     assert ran.code == 1
@@ -65,7 +57,7 @@ def test_a_model_without_wheels_is_validated_and_its_names_stay_text(tmp_path):
     assert float(lock["slipEnergy"]) == pytest.approx(pair.slip_energy, rel=1e-6)
 
 
-def test_a_model_that_nothing_moves_passes_no_check_of_a_run(tmp_path):
+def test_a_model_that_nothing_moves_passes_no_check_of_a_run(tmp_path, undrawn):
     validation = halfshaft.validate(TwoInertias(speed=0).description(), tmp_path)
     assert [section.name for section in validation.sections] == ["derivation"]
     assert "moves it" in validation.skipped["free"]

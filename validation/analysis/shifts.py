@@ -148,7 +148,7 @@ def _shift(around: Results, start: int, manifest: Manifest, gearbox: str) -> Shi
     tie_up = None
     if pair and finished:
         off, on = pair
-        load = np.abs([*off.torque[:2], *on.torque[-2:]]).max()
+        load = np.abs([*off.torque[:3], *on.torque[-3:]]).max()
         tie_up = TieUp(off.name, on.name, began, ended, fight(span.time, off, on), float(load))
     energies = _energies(span, manifest, involved, [] if box.table else pair)
     reach = row_at(around.time, ended + pull.SETTLING + pull.AFTER) + 2

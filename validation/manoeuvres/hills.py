@@ -85,7 +85,7 @@ def _hill_starts(seen: Observed) -> Iterator[Finding]:
         if clutch.grip:
             yield Headline(f"{name}'s least grip", f"{results[clutch.grip].min() * 100:.0f} %")
     locks = [event for event in seen.sticks("clutch") if event.element in seen.manifest.launch_clutches]
-    yield from locks[-1:]
+    yield from sorted(locks, key=lambda event: event.slip_energy or 0)[-1:]
 
 
 _WARMS = Need("a launch clutch with a heatCapacity", lambda fmu: bool(_warming(fmu.manifest)))

@@ -31,8 +31,10 @@ def caption(shift: Shift, manifest: Manifest) -> str:
         said.append(f"drive open for {shift.interruption * 1000:.0f} ms")
     if shift.speed_error is not None:
         said.append(f"speed error on engaging {shift.speed_error / RPM:+z.0f} rpm")
-    if pull and pull.dip is not None and pull.surge is not None and not shift.interruption:
-        said.append(f"pull between {pull.dip * 100:z.0f} and {pull.surge * 100:.0f} %")
+    if pull and shift.dip is not None and shift.surge is not None and not shift.interruption:
+        said.append(f"pull from {pull.before:.2f} to {pull.after:.2f} m/s²")
+        said.append(f"dip to {shift.dip * 100:z.0f} %" if shift.dip < 0.995 else "no dip")
+        said.append(f"surge to {shift.surge * 100:.0f} %" if shift.surge > 1.005 else "no surge")
     elif pull:
         said.append(f"acceleration {pull.lowest:z.2f} to {pull.highest:z.2f} m/s²")
     if pull:
@@ -52,7 +54,9 @@ def shift_panels(shift: Shift, results: Results, manifest: Manifest) -> tuple[li
     panels = [Panel("Shaft speed (rpm)", _speeds(shift, results, manifest), 1.9, least_span=10)]
     if pair:
         own = pair[0].name in manifest.components
-        shifting = own | (results.time > shift.time) & (results.time < shift.finished - 1e-9)
+        # A box tells of its own two elements only while it shifts.
+        during = (results.time > shift.time) & (results.time < shift.finished - 1e-9)
+        shifting = own | (during & (results.get(box.phase, during) != 0))
         pair = [
             replace(
                 each,

@@ -15,6 +15,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import PolyCollection
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from PIL import Image
@@ -192,7 +193,7 @@ def _draw(axes: Axes, time: Column, panel: Panel) -> list[Any]:
     reach = panel.reach * max(abs(low), abs(high), panel.least_span)
     for number, (carried, line) in enumerate(pairwise(panel.lines), 1):
         if line.is_limit and (line.values < reach).any():
-            side, colour = usual_sign(carried.values), drawn[number - 1].get_color()
+            side, colour = usual_sign(carried.values), _darker(drawn[number - 1].get_color())
             limit = side * np.minimum(line.values, 2 * reach)
             drawn[number] = _draw_limit(axes, time, Line(line.label, limit), carried.values, colour)
             extreme = 1.08 * side * float(line.values[line.values < reach].max())
@@ -202,6 +203,11 @@ def _draw(axes: Axes, time: Column, panel: Panel) -> list[Any]:
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=panel.whole, steps=[1, 2, 5, 10]))
     axes.set_ylabel(panel.label)
     return [drawn[number] for number in sorted(drawn)]
+
+
+def _darker(colour: Any) -> tuple[float, ...]:
+    """So that a capacity shows on top of a torque that has reached it."""
+    return tuple(0.45 * share for share in to_rgb(colour))
 
 
 def _draw_limit(axes: Axes, time: Column, limit: Line, carried: Column, colour: Any) -> Any:
