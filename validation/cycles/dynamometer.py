@@ -1,12 +1,11 @@
 """A power unit's efficiency map, measured on a bench FMU so that its laws are stated nowhere else."""
 
-import tempfile
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from halfshaft.model.base.constants import RPM
+from halfshaft.model.base.errors import HalfshaftError, notices
 from halfshaft.model.description.description import Description
 from halfshaft.model.description.readers.toml import parse_toml
 from halfshaft.validation.cycles.outcome import Outcome
@@ -14,10 +13,12 @@ from halfshaft.validation.running.building import build_for_running
 from halfshaft.validation.running.instance import Instance, opened
 from halfshaft.validation.running.playback import Channel, Drive
 from halfshaft.validation.running.results import Column
+from halfshaft.validation.running.scratch import scratch_folder
 
 _SPEEDS, _LOADS = 40, 30
 _SETTLING, _SUBSTEP = 10.0, 0.5  # s at each point
 _EVERYTHING = 1e6  # N·m
+_OF_THE_VEHICLE = ("brakeRegenTorque", "stopDelay")  # keys that need its wheels or pedals
 
 
 @dataclass(frozen=True)
@@ -39,19 +40,30 @@ def efficiency_map(outcome: Outcome, name: str) -> EfficiencyMap | None:
         return None
     top = outcome.parameters[unit.redline_rpm]
     rpm = np.linspace(outcome.parameters[unit.idle_rpm] if is_engine else top / 100, 0.999 * top, _SPEEDS)
-    with tempfile.TemporaryDirectory(prefix="halfshaft-") as folder:
-        build_for_running(bench, path := Path(folder, "bench.fmu"), vehicle=False, quietly=True)
-        with opened(path) as fmu:
-            settings = {key: value for key, value in outcome.parameters.items() if key in fmu}
-            full, _ = _measured(fmu, name, settings, rpm, np.full(_SPEEDS, _EVERYTHING))
-            asked = np.outer(full, np.linspace(0 if is_engine else -1, 1, _LOADS * (1 if is_engine else 2)))
-            rpm = np.broadcast_to(rpm[:, None], asked.shape)
-            torque, drawn = _measured(fmu, name, settings, rpm, asked)
+    try:
+        rpm, torque, drawn = _swept(bench, name, outcome.parameters, rpm, is_engine)
+    except HalfshaftError as error:
+        notices.warning(f"the plot has no map for {name}, which does not run alone on a bench: {error}")
+        return None
     given = torque * rpm * RPM
     drawn = drawn * outcome.stores.fuels[name].heating_value if is_engine else drawn
     with np.errstate(all="ignore"):
         efficiency = given / drawn if is_engine else np.where(given > 0, given / drawn, drawn / given)
     return EfficiencyMap(rpm, torque, np.clip(np.nan_to_num(efficiency), 0, 1))
+
+
+def _swept(
+    bench: Description, name: str, parameters: dict[str, float], rpm: Column, is_engine: bool
+) -> tuple[Column, Column, Column]:
+    """Finds the full load at each speed, and then steps through its shares."""
+    with scratch_folder() as folder:
+        build_for_running(bench, path := folder / "bench.fmu", vehicle=False, quietly=True)
+        with opened(path) as fmu:
+            settings = {key: value for key, value in parameters.items() if key in fmu}
+            full, _ = _measured(fmu, name, settings, rpm, np.full(_SPEEDS, _EVERYTHING))
+            asked = np.outer(full, np.linspace(0, 1, _LOADS) if is_engine else np.linspace(-1, 1, 2 * _LOADS))
+            rpm = np.broadcast_to(rpm[:, None], asked.shape)
+            return rpm, *_measured(fmu, name, settings, rpm, asked)
 
 
 def _bench(outcome: Outcome, name: str, is_engine: bool) -> Description | None:
@@ -61,7 +73,8 @@ def _bench(outcome: Outcome, name: str, is_engine: bool) -> Description | None:
     if part is None or not declared(part.type, "control"):
         return None
     bench = Description("bench", max_substep=_SUBSTEP)
-    bench.add(name, part.type, **{**part.values, "control": "torque"})
+    values = {key: value for key, value in part.values.items() if key not in _OF_THE_VEHICLE}
+    bench.add(name, part.type, **values | {"control": "torque"})
     bench.add(brake := f"{name}Bench", "speedSource")
     bench.connect(f"{name}.shaft", f"{brake}.shaft")
     if not is_engine:

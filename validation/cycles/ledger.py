@@ -84,7 +84,7 @@ def _turned(entry: Entry) -> Entry:
     if entry.energy < 0 and entry.label.endswith(" gained"):
         return Entry("source", entry.label.replace("gained", "lost"), -entry.energy)
     if entry.energy < 0 and entry.stage == "source":
-        return Entry("power unit", f"{entry.label}, taken back", -entry.energy)
+        return Entry("power unit", f"back into {entry.label}", -entry.energy)
     return entry
 
 

@@ -159,7 +159,7 @@ def _draw_map(axes: Axes, measured: EfficiencyMap, is_engine: bool) -> list[Any]
         axes.contourf(*grid, percent, [-1, *levels, 101], colors=tints)
         lines = axes.contour(*grid, percent, levels, colors=style.BLUE, linewidths=0.6)
         axes.clabel(lines, fmt="%g", fontsize=8, colors=style.INK)
-        handles += axes.plot([], [], color=style.BLUE, linewidth=0.6, label=f"efficiency, %; best {best:.1f}")
+        handles += axes.plot([], [], color=style.BLUE, linewidth=0.6, label=f"efficiency, to {best:.1f} %")
     if not is_engine:
         axes.plot(measured.rpm[:, 0], measured.torque[:, 0], color=style.INK)
     return handles + list(
