@@ -1,1 +1,1 @@
-"""The FMI 2.0 wrapper, model description, compiler and package."""
+"""The FMI wrappers, model description, compiler, cache and package."""

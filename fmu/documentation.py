@@ -6,8 +6,9 @@ from importlib.metadata import version
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from halfshaft.fmu.interface import list_entries, markup_safe
+from halfshaft.fmu.interface import declare, list_entries, markup_safe
 from halfshaft.fmu.licenses import licenses
+from halfshaft.fmu.variant import Variant
 from halfshaft.model.base.variables import ANY
 from halfshaft.model.derivation.derive import Model
 from halfshaft.model.description.writer import to_toml
@@ -15,9 +16,9 @@ from halfshaft.model.inspection.render.equations import equations_html
 from halfshaft.model.inspection.render.layout import layout_svg
 
 
-def documentation(model: Model, guid: str, platforms: Sequence[str]) -> dict[str, str]:
+def documentation(model: Model, guid: str, platforms: Sequence[str], variant: Variant) -> dict[str, str]:
     """Each file's text, by its path within the folder."""
-    notices = {f"licenses/{name}": text for name, text in licenses(platforms).items()}
+    notices = {f"licenses/{name}": text for name, text in licenses(platforms, variant.version).items()}
     templates = Environment(
         loader=PackageLoader("halfshaft.fmu"),
         autoescape=True,
@@ -27,7 +28,8 @@ def documentation(model: Model, guid: str, platforms: Sequence[str]) -> dict[str
     )
     page = templates.get_template("index.html.j2").render(
         model=model,
-        entries=list_entries(model.system),
+        declared=declare(list_entries(model.system), variant),
+        variant=variant,
         layout=layout_svg(model),
         equations=equations_html(model),
         any_value=ANY,

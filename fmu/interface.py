@@ -1,15 +1,21 @@
 """The one list of variables from which the C tables, the model description and the manual are made."""
 
+import math
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby, product
 from typing import Literal
 
+from halfshaft.fmu.variant import Variant
 from halfshaft.model.base.variables import Variable
 from halfshaft.model.system import System
 
 Causality = Literal["input", "parameter", "output"]
 
+_ELEMENT = re.compile(r"(.+)\[\d+(?:,\d+)*\]", re.ASCII)
 _MAX_IDENTIFIER_LENGTH = 48  # it names the binary, and paths on Windows are short
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 _NONCHARACTERS = "\ufdd0-\ufdef" + "".join(
@@ -26,11 +32,32 @@ class Entry:
     causality: Causality
     variable: Variable
 
+
+@dataclass(frozen=True)
+class Declared:
+    """A variable of the model description: one entry, or in FMI 3.0 all those of a list or a table."""
+
+    name: str
+    entries: tuple[Entry, ...]
+    shape: tuple[int, ...] = ()
+
     @property
-    def variability(self) -> str:
-        if self.causality == "parameter":
-            return "tunable" if self.variable.tunable else "fixed"
-        return "continuous" if self.variable.type == "Real" else "discrete"
+    def first(self) -> Entry:
+        """Its reference, causality and type are those of the whole."""
+        return self.entries[0]
+
+    @property
+    def unit(self) -> str:
+        """A table whose columns differ in their units has none."""
+        units = {entry.variable.unit for entry in self.entries}
+        return markup_safe(units.pop()) if len(units) == 1 and self.first.variable.type == "Real" else ""
+
+    def variability(self, variant: Variant) -> str:
+        variable, causality = self.first.variable, self.first.causality
+        if causality == "parameter":
+            return "tunable" if variable.tunable else "fixed"
+        is_sampled = variant.model_exchange and causality == "output"
+        return "continuous" if variable.type == "Real" and not is_sampled else "discrete"
 
 
 def list_entries(system: System) -> list[Entry]:
@@ -40,6 +67,32 @@ def list_entries(system: System) -> list[Entry]:
     listed += [("parameter", variable) for variable in system.parameters]
     listed += [("output", variable) for variable in system.outputs]
     return [Entry(reference, *item) for reference, item in enumerate(listed)]
+
+
+def declare(entries: Sequence[Entry], variant: Variant) -> list[Declared]:
+    """A list of which the model uses only some entries keeps them apart, as in FMI 2.0."""
+
+    def array_of(entry: Entry) -> str | None:
+        is_wanted = variant.version == 3 and entry.causality == "parameter"
+        return match[1] if is_wanted and (match := _ELEMENT.fullmatch(entry.variable.name)) else None
+
+    runs = [(name, tuple(run)) for name, run in groupby(entries, array_of)]
+    uses = Counter([*(name for name, _ in runs), *(entry.variable.name for entry in entries)])
+    declared = []
+    for name, run in runs:
+        if name and uses[name] == 1 and (shape := _shape(run)):
+            declared.append(Declared(name, run, shape))
+        else:
+            declared += [Declared(entry.variable.name, (entry,)) for entry in run]
+    return declared
+
+
+def _shape(run: Sequence[Entry]) -> tuple[int, ...]:
+    """Empty unless the entries are alike and fill an array, row by row."""
+    places = [tuple(map(int, entry.variable.name.rpartition("[")[2][:-1].split(","))) for entry in run]
+    if math.prod(places[-1]) != len(run) or len({(e.variable.type, e.variable.tunable) for e in run}) > 1:
+        return ()
+    return places[-1] if places == list(product(*(range(1, size + 1) for size in places[-1]))) else ()
 
 
 def model_identifier(name: str) -> str:

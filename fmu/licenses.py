@@ -6,9 +6,9 @@ from importlib import resources
 from halfshaft.fmu.compiler import fmi_headers
 
 
-def licenses(platforms: Sequence[str]) -> dict[str, str]:
+def licenses(platforms: Sequence[str], version: int) -> dict[str, str]:
     """The text of each notice, by file name."""
-    header = (fmi_headers() / "fmi2Functions.h").read_text("utf-8")
+    header = (fmi_headers() / f"fmi{version}Functions.h").read_text("utf-8")
     start = header.rindex("\n", 0, header.index("Copyright")) + 1
     zig = resources.files("ziglang")
     notices = {
@@ -20,4 +20,7 @@ def licenses(platforms: Sequence[str]) -> dict[str, str]:
     }
     if "win64" in platforms:
         notices["mingw-w64.txt"] = zig.joinpath("lib/libc/mingw/COPYING").read_text("utf-8")
-    return notices
+    # The standard has importers look for this one.
+    summary = "This FMU was built by Halfshaft. These notices cover all that it is made from.\n"
+    whole = "".join(f"\n---- {name} ----\n\n{text.strip()}\n" for name, text in notices.items())
+    return {"license.txt": summary + whole, **notices}

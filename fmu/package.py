@@ -3,14 +3,17 @@
 import zipfile
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 from halfshaft.fmu.binaries import universal
-from halfshaft.fmu.documentation import documentation
-from halfshaft.fmu.interface import list_entries
+from halfshaft.fmu.companions import build_description, terminals, wheel_members
+from halfshaft.fmu.interface import Entry, list_entries
 from halfshaft.fmu.model_description import model_description
-from halfshaft.fmu.platforms import Target, choose_targets
-from halfshaft.fmu.sources import Sources
+from halfshaft.fmu.platforms import Target, choose_targets, this_target
+from halfshaft.fmu.sources import Sources, Stamp
+from halfshaft.fmu.step_code import step_code
+from halfshaft.fmu.variant import USUAL, Variant
 from halfshaft.model.base.files import replacing
 from halfshaft.model.derivation.derive import Model
 from halfshaft.model.derivation.manifest import derive_manifest
@@ -20,46 +23,78 @@ _ZIP_EPOCH = (1980, 1, 1, 0, 0, 0)
 _ZIP_UNIX = 3
 
 
-def build_fmu(model: Model, path: Path, platforms: Sequence[str] = ()) -> None:
+class Package:
+    """What a model's structure settles of its FMU."""
+
+    def __init__(self, model: Model, variant: Variant = USUAL) -> None:
+        self._model, self._variant = model, variant
+        self._step = step_code(model.system)
+        self._sources = Sources(model.system, self._step.files, variant)
+        self._entries = list_entries(model.system)
+        self._manifest = derive_manifest(model).to_json().encode()
+
+    def whole(self, targets: Sequence[Target]) -> dict[str, bytes]:
+        """Each file, by its path in the FMU."""
+        from halfshaft.fmu.documentation import documentation  # an FMU that is only run has none
+
+        sources, stamp = self._sources, self._sources.stamp(self._entries)
+        # The rest is written while the compiler works. One compiler at a time keeps memory low.
+        with ThreadPoolExecutor(max_workers=1) as compiler:
+            libraries = compiler.map(lambda target: sources.library(stamp, target), targets)
+            files = self._described(self._entries, stamp)
+            if members := wheel_members(self._model):
+                files["terminalsAndIcons/terminalsAndIcons.xml"] = terminals(members)
+            platforms = list(dict.fromkeys(target.platform for target in targets))
+            manual = documentation(self._model, stamp.guid, platforms, self._variant)
+            files |= {f"documentation/{name}": text.encode() for name, text in manual.items()}
+            files["sources/buildDescription.xml"] = build_description(sources.identifier)
+            files |= {
+                f"sources/{n}": text.encode() for n, text in sorted((sources.files | stamp.as_c()).items())
+            }
+            return files | self._binaries(dict(zip(targets, libraries, strict=True)))
+
+    def runnable(self, numbers: Mapping[str, float]) -> dict[str, bytes]:
+        """Only what it takes to run on this machine, with these parameters starting at other numbers."""
+        entries = [
+            replace(e, variable=replace(e.variable, start=numbers[e.variable.name]))
+            if e.variable.name in numbers
+            else e
+            for e in self._entries
+        ]
+        stamp, here = self._sources.stamp(entries), this_target()
+        return self._described(entries, stamp) | self._binaries({here: self._sources.library(stamp, here)})
+
+    def _described(self, entries: Sequence[Entry], stamp: Stamp) -> dict[str, bytes]:
+        name, followed = self._model.system.name, self._step.first_dependencies
+        return {
+            "modelDescription.xml": model_description(name, stamp.guid, entries, followed, self._variant),
+            MANIFEST_PATH: self._manifest,
+        }
+
+    def _binaries(self, libraries: Mapping[Target, bytes]) -> dict[str, bytes]:
+        files = {}
+        for target, library in libraries.items():
+            name = self._sources.identifier + target.suffix
+            if self._variant.version == 3 or target.name.startswith("aarch64"):
+                files[f"binaries/{target.name}/{name}"] = library
+            if self._variant.version == 2:
+                # On Apple's processors some importers look in darwin64, so that holds a library for both.
+                together = [each for other, each in libraries.items() if other.platform == target.platform]
+                files[f"binaries/{target.platform}/{name}"] = universal(together) if together[1:] else library
+        return files
+
+
+def build_fmu(model: Model, path: Path, platforms: Sequence[str] = (), variant: Variant = USUAL) -> None:
     """Writes the FMU. `platforms` are those of `choose_targets`."""
     targets = choose_targets(platforms)
-    system = model.system
-    sources, entries = Sources(system), list_entries(system)
-    stamp = sources.stamp(entries)
-
-    # The rest is written while the compiler works. One compiler at a time keeps memory low.
-    with ThreadPoolExecutor(max_workers=1) as compiler:
-        libraries = compiler.map(lambda target: sources.library(stamp, target), targets)
-        step_size = float(model.description.max_substep)
-        files = {
-            "modelDescription.xml": model_description(system.name, stamp.guid, entries, step_size),
-            MANIFEST_PATH: derive_manifest(model).to_json().encode(),
-        }
-        manual = documentation(model, stamp.guid, list(dict.fromkeys(target.platform for target in targets)))
-        files |= {f"documentation/{name}": text.encode() for name, text in manual.items()}
-        files |= {f"sources/{n}": text.encode() for n, text in sorted((sources.files | stamp.as_c()).items())}
-        files |= _binaries(sources.identifier, dict(zip(targets, libraries, strict=True)))
-    with replacing(path) as scratch:
-        _pack(files, scratch)
+    pack(Package(model, variant).whole(targets), path)
 
 
-def _binaries(identifier: str, libraries: Mapping[Target, bytes]) -> dict[str, bytes]:
-    """On Apple's processors some importers look in darwin64, so that holds a library for both."""
-    files = {}
-    for target, library in libraries.items():
-        together = [each for other, each in libraries.items() if other.platform == target.platform]
-        name = identifier + target.suffix
-        files[f"binaries/{target.platform}/{name}"] = universal(together) if together[1:] else library
-        if target.name.startswith("aarch64"):
-            files[f"binaries/{target.name}/{name}"] = library
-    return files
-
-
-def _pack(files: Mapping[str, bytes], path: Path) -> None:
+def pack(files: Mapping[str, bytes], path: Path, compression: int = zipfile.ZIP_DEFLATED) -> None:
     """Nothing of the clock or of this machine goes in, so the same input gives the same bytes."""
-    with zipfile.ZipFile(path, "w", allowZip64=False) as archive:
+    with replacing(path) as scratch, zipfile.ZipFile(scratch, "w", allowZip64=False) as archive:
         for name, data in files.items():
             member = zipfile.ZipInfo(name, _ZIP_EPOCH)
             member.create_system = _ZIP_UNIX
             member.external_attr = (0o100755 if name.startswith("binaries/") else 0o100644) << 16
-            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+            archive.writestr(member, data, compression)

@@ -5,7 +5,7 @@ import re
 import struct
 import sys
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib import resources
@@ -15,9 +15,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from halfshaft.fmu.binaries import stamped
 from halfshaft.fmu.cache import digest
 from halfshaft.fmu.compiler import compile_library
-from halfshaft.fmu.interface import Entry, list_entries, model_identifier
+from halfshaft.fmu.interface import Entry, declare, list_entries, model_identifier
 from halfshaft.fmu.platforms import Target
-from halfshaft.fmu.step_code import step_code
+from halfshaft.fmu.variant import Variant
 from halfshaft.model.base.variables import Range, Variable
 from halfshaft.model.system import System
 
@@ -49,14 +49,22 @@ class Stamp:
 class Sources:
     """The files that a system's structure settles: all but the stamp."""
 
-    def __init__(self, system: System) -> None:
+    def __init__(self, system: System, step: Mapping[str, str], variant: Variant) -> None:
         self.identifier = model_identifier(system.name)
-        wrapper = resources.files("halfshaft.fmu").joinpath("c").iterdir()
-        self.files = {f.name: f.read_text("utf-8") for f in wrapper if f.name.endswith((".c", ".h"))}
-        self.files |= step_code(system)
+        wrapper = resources.files("halfshaft.fmu") / "c"
+        fixed = [wrapper / MAIN_SOURCE]
+        fixed += [file for part in ("core", f"v{variant.version}") for file in (wrapper / part).iterdir()]
+        self.files = {f.name: f.read_text("utf-8") for f in fixed if f.name.endswith((".c", ".h"))} | dict(
+            step
+        )
+        entries = list_entries(system)
+        widths = {each.first.reference: len(each.entries) for each in declare(entries, variant)}
         for name in ("fmi_variables.h", "fmi_identity.h"):
-            template = _templates().get_template(f"{name}.j2")
-            self.files[name] = template.render(entries=list_entries(system), identifier=self.identifier)
+            self.files[name] = (
+                _templates()
+                .get_template(f"{name}.j2")
+                .render(entries=entries, widths=widths, identifier=self.identifier, variant=variant)
+            )
         self._digest = digest(sorted(self.files.items()))
         self._blanks: dict[Target, bytes] = {}
 

@@ -7,8 +7,8 @@ number that made another speed the free one.
 import hashlib
 import json
 import zlib
-from collections.abc import Mapping
-from dataclasses import fields, is_dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -16,8 +16,9 @@ from pathlib import Path
 import sympy
 from sympy import Basic, Float, Rational, Symbol
 
-from halfshaft import codegen, model
+from halfshaft import codegen, fmu, model
 from halfshaft.fmu.cache import cached, digest
+from halfshaft.fmu.dependencies import first_dependencies
 from halfshaft.model.system import System
 
 
@@ -25,8 +26,13 @@ class _ForeignError(Exception):
     """The system holds an object of the user's own class, whose meaning no key can follow."""
 
 
-def step_code(system: System) -> dict[str, str]:
-    """The C files by name."""
+@dataclass(frozen=True)
+class StepCode:
+    files: Mapping[str, str]  # the C, by name
+    first_dependencies: Sequence[Sequence[int]]  # as `dependencies.first_dependencies` gives them
+
+
+def step_code(system: System) -> StepCode:
     # Without the numbers, the code cannot depend on them.
     structure = replace(
         system, name="", parameters={replace(v, start=0.0): s for v, s in system.parameters.items()}
@@ -35,13 +41,13 @@ def step_code(system: System) -> dict[str, str]:
     def generated() -> bytes:
         from halfshaft.codegen.generate import generate  # CasADi is slow to import
 
-        return zlib.compress(json.dumps(generate(structure)).encode(), 1)
+        return zlib.compress(json.dumps([generate(structure), first_dependencies(structure)]).encode(), 1)
 
     try:
         packed = cached(digest("step", _fingerprint(structure, {}), _OUR_SOURCE, _versions()), generated)
     except _ForeignError:
         packed = generated()
-    return dict(json.loads(zlib.decompress(packed)))
+    return StepCode(*json.loads(zlib.decompress(packed)))
 
 
 def _fingerprint(value: object, known: dict[int, str]) -> object:
@@ -87,8 +93,8 @@ def _versions() -> list[str]:
 
 def _digest_of_source() -> str:
     """Between releases, the version does not tell one state of the code from another."""
-    total = hashlib.sha256(Path(__file__).read_bytes())
-    for package in (model, codegen):
+    total = hashlib.sha256()
+    for package in (model, codegen, fmu):
         for path in sorted(Path(package.__path__[0]).rglob("*")):
             if path.suffix in (".py", ".h", ".c", ".j2"):
                 total.update(path.name.encode() + path.read_bytes())

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass
+from typing import NamedTuple
 
 _BASES = ("kg", "m", "s", "A", "K", "mol", "cd", "rad")
 
@@ -40,6 +41,29 @@ _DERIVED = {
     "Wh": (3600.0, "J"),
     "kWh": (3.6e6, "J"),
 }
+
+
+class DisplayUnit(NamedTuple):
+    """What a tool shows is factor · value + offset."""
+
+    name: str
+    factor: float
+    offset: float = 0.0
+
+
+#: By unit. Variables are shown in the first, if `SHOWN_CONVERTED` has their unit; a tool offers the others.
+DISPLAY_UNITS = {
+    "m/s": (DisplayUnit("km/h", 3.6), DisplayUnit("mph", 3600 / 1609.344)),
+    "rad/s": (DisplayUnit("rpm", 30 / math.pi), DisplayUnit("deg/s", 180 / math.pi)),
+    "rad": (DisplayUnit("deg", 180 / math.pi),),
+    "K": (DisplayUnit("degC", 1.0, -273.15),),
+    "m": (DisplayUnit("km", 1e-3),),
+    "W": (DisplayUnit("kW", 1e-3),),
+    "J": (DisplayUnit("kJ", 1e-3), DisplayUnit("kWh", 1 / 3.6e6)),
+    "kg/s": (DisplayUnit("g/s", 1e3),),
+    "A.s": (DisplayUnit("Ah", 1 / 3600),),
+}
+SHOWN_CONVERTED = ("m/s", "rad/s", "rad", "K")
 
 _POWER = re.compile(r"(?P<symbol>[A-Za-z]+)(?P<exponent>[+-]?\d)?")
 

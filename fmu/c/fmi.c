@@ -1,7 +1,10 @@
-/* The FMI 2.0 co-simulation interface. It is the same for every model and holds no physics.
+/* The FMI interface. It is the same for every model and holds no physics.
  *
- * This is the only file to compile. It needs C99 and the three standard FMI 2.0 headers. For the same bits
- * as the packed binaries, turn off fused multiply-add (-ffp-contract=off).
+ * This is the only file to compile. It needs C99 and the standard's three headers. For the same bits as the packed
+ * binaries, turn off fused multiply-add (-ffp-contract=off).
+ *
+ * The files core_*.h are an instance, and know no version of FMI. The files v2_*.h or v3_*.h give it the standard's
+ * functions.
  */
 
 #include <float.h>
@@ -12,16 +15,38 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "fmi_identity.h" /* before the standard header, which reads FMI2_FUNCTION_PREFIX */
+#include "fmi_identity.h" /* before the standard's header, which reads the function prefix */
 
-#include "fmi2Functions.h"
+/* Room for the longest variable name, in four-byte characters, and a sentence about it. */
+#define MESSAGE_BYTES 2048
+
+#if FMI_VERSION == 2
+#include "v2_importer.h"
+#else
+#include "v3_importer.h"
+#endif
 
 #include "step.h"
 
-#include "fmi_instance.h"
+#include "core_instance.h"
 
-#include "fmi_calls.h"
-#include "fmi_lifecycle.h"
-#include "fmi_snapshot.h"
-#include "fmi_stepping.h"
-#include "fmi_values.h"
+#include "core_modes.h"
+#include "core_snapshot.h"
+#include "core_values.h"
+#if HAS_CO_SIMULATION
+#include "core_stepping.h"
+#endif
+#if HAS_MODEL_EXCHANGE
+#include "core_sampling.h"
+#endif
+
+#if FMI_VERSION == 2
+#include "v2_common.h"
+#include "v2_co_simulation.h"
+#include "v2_model_exchange.h"
+#else
+#include "v3_common.h"
+#include "v3_co_simulation.h"
+#include "v3_model_exchange.h"
+#include "v3_unused.h"
+#endif

@@ -1,4 +1,4 @@
-"""The rules of FMI 2.0 and of real importers that FMPy's `validate_fmu` does not check."""
+"""The rules of FMI and of real importers that FMPy's `validate_fmu` does not check."""
 
 import math
 import re
@@ -6,13 +6,33 @@ import zipfile
 from collections import Counter
 
 import lief
+import numpy as np
 from lxml import etree
 
 from halfshaft.fmu.compiler import fmi_headers
 from tests.fmu.importer import Library, Unit
 
-SUFFIXES = {"linux64": ".so", "win64": ".dll", "darwin64": ".dylib"}
-SUFFIXES |= {"aarch64-linux": ".so", "aarch64-darwin": ".dylib"}
+# Each folder's suffix and processors. Importers on Apple's processors look in darwin64 too.
+FOLDERS = {
+    "2.0": {
+        "linux64": (".so", ["x86"]),
+        "aarch64-linux": (".so", ["arm"]),
+        "win64": (".dll", ["x86"]),
+        "darwin64": (".dylib", ["x86", "arm"]),
+        "aarch64-darwin": (".dylib", ["arm"]),
+    },
+    "3.0": {
+        "x86_64-linux": (".so", ["x86"]),
+        "aarch64-linux": (".so", ["arm"]),
+        "x86_64-windows": (".dll", ["x86"]),
+        "x86_64-darwin": (".dylib", ["x86"]),
+        "aarch64-darwin": (".dylib", ["arm"]),
+    },
+}
+SCHEMAS = {
+    "sources/buildDescription.xml": "fmi3BuildDescription.xsd",
+    "terminalsAndIcons/terminalsAndIcons.xml": "fmi3TerminalsAndIcons.xsd",
+}
 
 # From the SI's definitions, not from the product's parser.
 TORQUE = {"kg": 1, "m": 2, "s": -2}
@@ -37,11 +57,24 @@ BASE_UNITS = {
 } | {base: {base: 1} for base in ("kg", "m", "s", "rad")}
 
 
+def standard_functions(version, interfaces):
+    """The header's list. In 2.0 an FMU leaves out the section of an interface that it lacks."""
+    header = (fmi_headers() / f"fmi{version[0]}Functions.h").read_text()
+    header = header[header.index(f"fmi{version[0]}GetVersionTYPE") - 200 :]
+    if version == "2.0" and "ModelExchange" not in interfaces:
+        header = re.sub(r"for Model Exchange.*?for Co-Simulation", "", header, flags=re.DOTALL)
+    if version == "2.0" and "CoSimulation" not in interfaces:
+        header = header.partition("for Co-Simulation")[0]
+    return set(re.findall(r"FMI\d_Export +fmi\d\w+TYPE +(fmi\d\w+);", header))
+
+
 def co_simulation_functions():
-    """The standard header's list, less its section on model exchange."""
-    header = (fmi_headers() / "fmi2Functions.h").read_text()
-    header = re.sub(r"for Model Exchange.*?for Co-Simulation", "", header, flags=re.DOTALL)
-    return set(re.findall(r"FMI2_Export +fmi2\w+TYPE +(fmi2\w+);", header))
+    return standard_functions("2.0", ["CoSimulation"])
+
+
+def processors(path):
+    images = lief.MachO.parse(path) if path.suffix == ".dylib" else [lief.parse(path)]
+    return [{"X86_64": "x86", "ARM64": "arm"}[image.abstract.header.architecture.name] for image in images]
 
 
 def exports(path):
@@ -68,12 +101,13 @@ def problems(path, scratch):
         found = list(_archive_problems(archive))
         archive.extractall(scratch)
     root = etree.parse(scratch / "modelDescription.xml").getroot()
-    variables = root.findall("ModelVariables/ScalarVariable")
+    variables = root.xpath("ModelVariables/*[@causality != 'independent']")
     found += _variable_problems(variables)
     found += _structure_problems(root, variables)
     found += _unit_problems(root)
     found += _file_problems(root, scratch)
-    return found or list(_binary_problems(scratch))
+    found += _companion_problems(variables, scratch)
+    return found or list(_binary_problems(variables, scratch))
 
 
 def _archive_problems(archive):
@@ -84,53 +118,77 @@ def _archive_problems(archive):
             yield f"{member.orig_filename} is not a portable path"
 
 
+def _typed(variable):
+    return variable[0] if variable.tag == "ScalarVariable" else variable
+
+
+def _starts(variable):
+    return [
+        float({"true": 1, "false": 0}.get(word, word)) for word in _typed(variable).get("start", "").split()
+    ]
+
+
 def _variable_problems(variables):
     for attribute in ("name", "valueReference"):
         counts = Counter(variable.get(attribute) for variable in variables)
         yield from (f"{attribute} {value} is used twice" for value, count in counts.items() if count > 1)
     for variable in variables:
-        name, typed = variable.get("name"), variable[0]
+        name, typed = variable.get("name"), _typed(variable)
         wanted = {"input": (None, True), "parameter": ("exact", True), "output": ("calculated", False)}
         if (variable.get("initial"), "start" in typed.attrib) != wanted[variable.get("causality")]:
             yield f"{name} has the wrong initial or start"
-        if typed.tag not in ("Real", "Integer", "Boolean"):
+        if typed.tag not in ("Real", "Float64", "Integer", "Int32", "Boolean"):
             yield f"{name} is of a type that importers drop"
-        if typed.tag != "Real" and variable.get("variability", "continuous") == "continuous":
+        if typed.tag not in ("Real", "Float64") and variable.get("variability", "continuous") == "continuous":
             yield f"{name} needs a variability"
         if not variable.get("description"):
             yield f"{name} has no description"
-        if typed.tag != "Boolean" and "start" in typed.attrib:
-            low, start, high = (
-                float(typed.get(*pair)) for pair in (("min", "-inf"), ("start",), ("max", "inf"))
-            )
-            if not low <= start <= high:
-                yield f"{name} starts outside its range"
+        if any(
+            not float(typed.get("min", "-inf")) <= x <= float(typed.get("max", "inf"))
+            for x in _starts(variable)
+        ):
+            yield f"{name} starts outside its range"
 
 
 def _structure_problems(root, variables):
-    outputs = [
-        str(index) for index, variable in enumerate(variables, 1) if variable.get("causality") == "output"
-    ]
-    for tag in ("Outputs", "InitialUnknowns"):
-        unknowns = root.findall(f"ModelStructure/{tag}/Unknown")
-        if [unknown.get("index") for unknown in unknowns] != outputs:
-            yield f"{tag} is not the sorted list of outputs"
-        if any(unknown.get("dependencies") != "" for unknown in unknowns):
-            yield f"{tag} does not rule out dependencies"
+    is_2 = root.get("fmiVersion") == "2.0"
+    key, paths = (
+        ("index", ("Outputs/*", "InitialUnknowns/*"))
+        if is_2
+        else ("valueReference", ("Output", "InitialUnknown"))
+    )
+    causalities = {
+        str(index) if is_2 else variable.get(key): variable.get("causality")
+        for index, variable in enumerate(variables, 1)
+    }
+    running, initial = (root.findall(f"ModelStructure/{path}") for path in paths)
+    for path, unknowns in zip(paths, (running, initial), strict=True):
+        if [unknown.get(key) for unknown in unknowns] != [
+            k for k, kind in causalities.items() if kind == "output"
+        ]:
+            yield f"{path} is not the sorted list of outputs"
+    if any(unknown.get("dependencies") != "" for unknown in running):
+        yield "the list of outputs does not rule out dependencies"
+    if any(
+        "input" in map(causalities.get, each.get("dependencies", " ".join(causalities)).split())
+        for each in initial
+    ):
+        yield "a first output seems to follow an input"
     if root.find("LogCategories/Category[@name='logStatusError']") is None:
         yield "the log category of errors is not declared"
-    for flag in (
-        "canNotUseMemoryManagementFunctions",
-        "canHandleVariableCommunicationStepSize",
-        "canSerializeFMUstate",
-    ):
-        if root.find("CoSimulation").get(flag) != "true":
-            yield f"{flag} is not declared"
+    for interface in root.xpath("CoSimulation | ModelExchange"):
+        flags = (
+            ["canNotUseMemoryManagementFunctions", "canSerializeFMUstate"]
+            if is_2
+            else ["canSerializeFMUState"]
+        )
+        flags += ["canHandleVariableCommunicationStepSize"] * (interface.tag == "CoSimulation")
+        yield from (f"{flag} is not declared" for flag in flags if interface.get(flag) != "true")
 
 
 def _unit_problems(root):
     defined = {unit.get("name"): unit.find("BaseUnit") for unit in root.findall("UnitDefinitions/Unit")}
-    for name in set(root.xpath("//Real/@unit")):
+    for name in set(root.xpath("ModelVariables//@unit")):
         if defined.get(name) is None:
             yield f"{name} has no BaseUnit"
         elif name in BASE_UNITS and {key: float(v) for key, v in defined[name].items()} != BASE_UNITS[name]:
@@ -138,30 +196,50 @@ def _unit_problems(root):
 
 
 def _file_problems(root, folder):
-    identifier = root.find("CoSimulation").get("modelIdentifier")
+    identifier = root.xpath("*/@modelIdentifier")[0]
+    version, interfaces = root.get("fmiVersion"), [child.tag for child in root]
     if not re.fullmatch(r"[A-Za-z]\w*", identifier, re.ASCII):
         yield "modelIdentifier is not a C identifier"
     expected = ["documentation/index.html", "documentation/licenses/fmi.txt"]
+    expected += ["documentation/licenses/license.txt", "sources/buildDescription.xml"]
     expected += [f"sources/{name}" for name in root.xpath("//SourceFiles/File/@name")]
     yield from (f"{name} is missing" for name in expected if not (folder / name).is_file())
-    yield from (f"{path.name} must not be packed" for path in folder.glob("sources/fmi2*.h"))
+    yield from (f"{path.name} must not be packed" for path in folder.glob("sources/fmi[23]*.h"))
     binaries = list(folder.glob("binaries/*/*"))
     if not binaries:
         yield "there is no binary"
     for path in binaries:
-        if path.name != identifier + SUFFIXES[path.parent.name]:
+        suffix, built_for = FOLDERS[version].get(path.parent.name, ("", []))
+        if path.name != identifier + suffix:
             yield f"{path.name} is a stray binary"
-        elif any(names != co_simulation_functions() for names in exports(path)):
+        elif processors(path) != built_for:
+            yield f"{path.parent.name} holds a library for another processor"
+        elif any(names != standard_functions(version, interfaces) for names in exports(path)):
             yield f"{path.name} has the wrong exports"
 
 
-def _binary_problems(folder):
-    library = Library(folder)
-    unit = Unit(library)
+def _companion_problems(variables, folder):
+    names = {variable.get("name") for variable in variables}
+    for file, schema in SCHEMAS.items():
+        if (folder / file).is_file():
+            tree = etree.parse(folder / file)
+            if not etree.XMLSchema(file=str(fmi_headers().parent / "schema/fmi3" / schema)).validate(tree):
+                yield f"{file} breaks its schema"
+            yield from (
+                f"a terminal has the unknown {name}" for name in set(tree.xpath("//@variableName")) - names
+            )
+            yield from (
+                f"{n} is missing"
+                for n in tree.xpath("//SourceFile/@name")
+                if not (folder / "sources" / n).is_file()
+            )
+
+
+def _binary_problems(variables, folder):
+    unit = Unit(Library(folder))
     if not unit.component:
         yield f"it cannot be instantiated: {unit.log[-1][2]}"
         return
-    for name, variable in library.variables.items():
-        start = {"true": 1, "false": 0}.get(variable.start, variable.start)
-        if start is not None and unit[name] != float(start):
-            yield f"{name} starts at another value in the binary"
+    for variable in variables:
+        if _starts(variable) and list(np.ravel(unit[variable.get("name")])) != _starts(variable):
+            yield f"{variable.get('name')} starts at another value in the binary"

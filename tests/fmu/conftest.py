@@ -23,3 +23,14 @@ def everywhere(tmp_path_factory):
     return Unpacked(
         halfshaft.build("hatchback", folder / "all.fmu", vehicle=True, platform="all"), folder / "all"
     )
+
+
+@pytest.fixture(scope="session")
+def offering_both(tmp_path_factory):
+    """The same car with both interfaces, by version of FMI."""
+    return {
+        version: Unpacked(
+            fmu_of("hatchback", vehicle=True, fmi=version, interface="both"), tmp_path_factory.mktemp("both")
+        )
+        for version in (2, 3)
+    }

@@ -18,6 +18,7 @@ from halfshaft.model.base.errors import HalfshaftError
 
 DRIVERS = Path(__file__).parent / "drivers"
 
+_TYPES = {"Float64": "Real", "Int32": "Integer"}
 _ROLES = {
     "input": "INPUT_VARIABLE",
     "output": "OUTPUT_VARIABLE",
@@ -65,7 +66,7 @@ def run(*command, **options):
 
 
 def source_files(folder):
-    return {path.name: path.read_text("utf-8") for path in (folder / "sources").iterdir()}
+    return {path.name: path.read_text("utf-8") for path in (folder / "sources").glob("*.[ch]")}
 
 
 def binary(folder, platform=fmpy.platform):
@@ -107,11 +108,20 @@ def _as_c(description):
         return repr(value).replace("inf", "INFINITY")
 
     rows = (
-        f'{{"{v.name}", {v.valueReference}, {v.type.upper()}, {_ROLES.get(v.causality) or _ROLES[v.variability]}, '
-        f"{number(v.start, 0)}, {number(v.min, -math.inf)}, {number(v.max, math.inf)}}},\n"
+        f'{{"{v.name}", {v.valueReference}, {_TYPES.get(v.type, v.type).upper()}, '
+        f"{_ROLES.get(v.causality) or _ROLES[v.variability]}, {number(v.start and v.start.split()[0], 0)}, "
+        f"{number(v.min, -math.inf)}, {number(v.max, math.inf)}, {math.prod(v.shape or ())}}},\n"
         for v in description.modelVariables
+        if v.causality != "independent"
     )
-    return f'#define MODEL_GUID "{description.guid}"\nstatic const Variable VARIABLES[] = {{\n{"".join(rows)}}};\n'
+    defined = {
+        "MODEL_GUID": f'"{description.guid}"',
+        "MODEL_VERSION": description.fmiVersion[0],
+        "OFFERS_CO_SIMULATION": int(description.coSimulation is not None),
+        "OFFERS_MODEL_EXCHANGE": int(description.modelExchange is not None),
+    }
+    head = "".join(f"#define {name} {value}\n" for name, value in defined.items())
+    return f"{head}static const Variable VARIABLES[] = {{\n{''.join(rows)}}};\n"
 
 
 def run_in_importer(tool, path, job, scratch):

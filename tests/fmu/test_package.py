@@ -67,6 +67,10 @@ FAULTS = {
     "has no description": in_xml('(<ScalarVariable[^>]*?) description="[^"]*"', r"\1"),
     "log category": in_xml("<LogCategories>.*</LogCategories>", ""),
     "canNotUseMemoryManagementFunctions": in_xml(' canNotUseMemoryManagementFunctions="true"', ""),
+    "seems to follow an input": in_xml(r'(<InitialUnknowns>.*?dependencies=")', r"\g<1>1 "),
+    "license.txt is missing": without("documentation/licenses/license.txt"),
+    "breaks its schema": lambda files: files.update({"sources/buildDescription.xml": b"<other/>"}),
+    "a terminal has the unknown": in_xml('name="WheelSpeed_FL"', 'name="Renamed"'),
     "not a C identifier": in_xml('modelIdentifier="', 'modelIdentifier="4'),
 }
 

@@ -1,11 +1,12 @@
-/* Seeded calls, legal and not: abuse CALLS SEED. The driver keeps its own account of the mode, so it knows
- * which calls must succeed, and which must be refused and with what words. */
+/* Seeded calls, legal and not: abuse CALLS SEED INTERFACE. The driver keeps its own account of the mode, so it
+ * knows which calls must succeed, and which must be refused and with what words. */
 
 #include <float.h>
 
 #include "importer.h"
 
-enum { INSTANTIATED = 1, INITIALIZING = 2, STEPPING = 4, TERMINATED = 8, FAILED = 16 };
+enum { INSTANTIATED = 1, INITIALIZING = 2, STEPPING = 4, TERMINATED = 8, FAILED = 16, EVENT = 32, CONTINUOUS = 64 };
+enum { RUNNING = STEPPING | EVENT | CONTINUOUS, SETTING = INSTANTIATED | INITIALIZING | RUNNING };
 
 typedef struct {
     int mode;
@@ -47,6 +48,8 @@ static const char *unless_in(int modes) { return account.mode & modes ? NULL : "
 /* The rules between parameters are the model's, so any words will do for them. */
 static const char *model_may_refuse(void) { return account.is_unusual ? "" : NULL; }
 
+static int first_running_mode(void) { return importer.is_model_exchange ? EVENT : STEPPING; }
+
 static void start_account(void) { account = (Account){INSTANTIATED, 0, INFINITY, 0}; }
 
 static void reset(void) {
@@ -60,7 +63,7 @@ static uint64_t short_drive(void) {
     set(&importer, find("Throttle"), 0.8);
     set(&importer, find("GearRequest"), 1);
     advance(&importer, 0.004);
-    account = (Account){STEPPING, importer.time, INFINITY, 0};
+    account = (Account){first_running_mode(), importer.time, INFINITY, 0};
     return digest_outputs(&importer, 0);
 }
 
@@ -71,9 +74,8 @@ static void recover(void) {
 }
 
 static void replace_instance(void) {
-    const fmi2CallbackFunctions callbacks = {remember_message, NULL, NULL, NULL, &importer};
-    require(!fmi2Instantiate("other", fmi2CoSimulation, "{0}", "", &callbacks, 0, 0), &importer, "a wrong GUID");
-    expect(fmi2Error, "GUID");
+    require(!try_instantiate(&importer, "{0}"), &importer, "a wrong GUID");
+    expect(fmi2Error, "different builds");
     fmi2FreeInstance(FMU); /* saved states outlive it */
     instantiate(&importer);
     start_account();
@@ -81,11 +83,11 @@ static void replace_instance(void) {
 
 static void change_mode(void) {
     if (one_in(8)) {
-        if (expect(fmi2Terminate(FMU), unless_in(STEPPING))) account.mode = TERMINATED;
+        if (expect(fmi2Terminate(FMU), unless_in(RUNNING))) account.mode = TERMINATED;
     } else if ((account.mode == INSTANTIATED) != one_in(8)) {
         if (expect(fmi2EnterInitializationMode(FMU), unless_in(INSTANTIATED))) account.mode = INITIALIZING;
     } else if (expect_or(fmi2ExitInitializationMode(FMU), unless_in(INITIALIZING), model_may_refuse())) {
-        account.mode = STEPPING;
+        account.mode = first_running_mode();
     }
 }
 
@@ -98,6 +100,7 @@ static void set_up(void) {
     if (!expect(fmi2SetupExperiment(FMU, one_in(2), PICK(NOT_FINITE), start, has_stop, stop), cause)) return;
     account.time = start;
     account.stop_time = has_stop ? stop : INFINITY;
+    if (MODEL_VERSION == 3) account.mode = INITIALIZING;
 }
 
 static const Variable *any_variable(Role role) {
@@ -108,12 +111,13 @@ static const Variable *any_variable(Role role) {
 
 static void set_value(const Variable *variable, double value) {
     const int inside = isfinite(value) && value >= variable->min && value <= variable->max;
-    const int is_fixed = variable->role == FIXED_PARAMETER && account.mode == STEPPING;
-    const char *cause = unless_in(INSTANTIATED | INITIALIZING | STEPPING);
-    if (!cause && (!inside || is_fixed || variable->role == OUTPUT_VARIABLE)) cause = variable->name;
-    /* The XML cannot say that an end of the range, or zero, is left out. */
-    if (!expect_or(try_set(&importer, variable->reference, variable->type, value), cause,
-                   value <= 0 || value == variable->min || value == variable->max ? variable->name : NULL))
+    const int is_fixed = variable->role == FIXED_PARAMETER && account.mode & RUNNING;
+    /* The XML declares a little less than an open range. It cannot leave out 0, or bound one column of a table. */
+    const int is_near = !inside && value > variable->min - 1e-6 && value < variable->max + 1e-6;
+    const int is_unsaid = is_near || (value == 0 && variable->min < 0) || (variable->width > 1 && value <= 0);
+    const char *cause = unless_in(SETTING);
+    if (!cause && ((!inside && !is_near) || is_fixed || variable->role == OUTPUT_VARIABLE)) cause = variable->name;
+    if (!expect_or(try_set(&importer, variable->reference, variable->type, value), cause, is_unsaid ? variable->name : NULL))
         return;
     require(get(&importer, variable) == value, &importer, "a value does not read back as it was set");
     account.is_unusual |= variable->role != INPUT_VARIABLE || fabs(value) > 1e3;
@@ -142,44 +146,20 @@ static void get_anything(void) {
 
 static void use_bad_reference(void) {
     const Variable *variable = &PICK(VARIABLES);
-    const fmi2ValueReference unknown[] = {COUNT(VARIABLES), 0x7fffffff, 0x80000000, 0xffffffff};
+    const fmi2ValueReference unknown[] = {VARIABLES[COUNT(VARIABLES) - 1].reference + 2, 0x7fffffff, 0x80000000, 0xffffffff};
     const fmi2ValueReference reference = one_in(2) ? variable->reference : PICK(unknown);
     const Type wrong_type = (Type)((variable->type + 1 + below(&importer, 3)) % 4);
-    const char *illegal = unless_in(INSTANTIATED | INITIALIZING | STEPPING);
+    const char *illegal = unless_in(SETTING);
     char cause[40];
     double value;
     snprintf(cause, sizeof cause, "value reference %u", reference);
     if (one_in(2))
         expect(try_get(&importer, reference, wrong_type, &value), cause);
-    else
-        expect(try_set(&importer, reference, wrong_type, 1), illegal ? illegal : cause);
+    else /* an array is read before it is set */
+        expect(try_set(&importer, reference, wrong_type, 1), illegal && variable->width == 1 ? illegal : illegal ? "" : cause);
 }
 
-static void step_from(double time, double duration, const char *cause) {
-    const char *excuse = account.is_unusual ? "" : time + duration > account.stop_time ? "stop time" : NULL;
-    if (!cause && time + 0.99 * duration > account.stop_time + 1e-3) cause = "stop time";
-    if (unless_in(STEPPING)) cause = unless_in(STEPPING);
-    if (!expect_or(fmi2DoStep(FMU, time, duration, one_in(2)), cause, excuse)) return;
-    account.time = time + duration;
-    steps++;
-}
-
-static void step_on(void) {
-    const double substep = fmin(fmax(get(&importer, find("MaxSubstep")), 1e-300), 1);
-    const double duration = substep * between(&importer, 0.01, 3);
-    step_from(account.time, duration, substep == 1e-300 ? "" : NULL);
-}
-
-static void step_badly(void) {
-    const double bad_sizes[] = {0, -0.001, NAN, INFINITY, -INFINITY};
-    const double bad_offsets[] = {0.001, -0.001, 1e300, NAN, INFINITY, -INFINITY};
-    if (one_in(3) && !account.is_unusual && isinf(account.stop_time))
-        step_from(account.time, one_in(2) ? 1e6 : 1e300, "substeps");
-    else if (one_in(2))
-        step_from(account.time, PICK(bad_sizes), "step size");
-    else
-        step_from(account.time + PICK(bad_offsets), 0.001, "must start at");
-}
+#include "abuse_stepping.h"
 
 static void save(void) {
     const size_t slot = below(&importer, COUNT(saved));
@@ -220,29 +200,16 @@ static void serialize(void) {
 }
 
 static void call_the_rest(void) {
-    const fmi2StatusKind kind = (fmi2StatusKind)below(&importer, 5);
     const fmi2String categories[] = {"logAll", "%s%n#r1#", NULL};
-    const char *too_early = unless_in(STEPPING | TERMINATED | FAILED);
     const fmi2ValueReference reference = 0;
-    fmi2Status status;
-    fmi2String text;
     double real = 0;
-    int whole = 1;
-    switch (below(&importer, 14)) {
-    case 0: expect(fmi2GetStatus(FMU, kind, &status), too_early); break;
-    case 1: expect(fmi2GetRealStatus(FMU, kind, &real), too_early); break;
-    case 2: expect(fmi2GetIntegerStatus(FMU, kind, &whole), too_early); break;
-    case 3: expect(fmi2GetBooleanStatus(FMU, kind, &whole), too_early); break;
-    case 4: expect(fmi2GetStringStatus(FMU, kind, &text), too_early); break;
-    case 5: expect(fmi2SetDebugLogging(FMU, one_in(2), below(&importer, 4), categories), NULL); break;
-    case 6: expect(fmi2CancelStep(FMU), "not supported"); break;
-    case 7: expect(fmi2SetRealInputDerivatives(FMU, &reference, 1, &whole, &real), "not supported"); break;
-    case 8: expect(fmi2GetRealOutputDerivatives(FMU, &reference, 1, &whole, &real), "not supported"); break;
-    case 9: expect(fmi2GetDirectionalDerivative(FMU, &reference, 1, &reference, 1, &real, &real), "not supported"); break;
-    case 10: expect(fmi2GetReal(FMU, NULL, 1, &real), "null pointer"); break;
-    case 11: expect(fmi2GetInteger(FMU, &reference, 1, NULL), "null pointer"); break;
-    case 12: expect(fmi2GetFMUstate(FMU, NULL), "null pointer"); break;
-    default: expect(fmi2GetBoolean(FMU, NULL, 0, NULL), NULL);
+    switch (below(&importer, 12)) {
+    case 0: expect(fmi2SetDebugLogging(FMU, one_in(2), below(&importer, 4), categories), NULL); break;
+    case 1: expect(fmi2GetReal(FMU, NULL, 1, &real), "null pointer"); break;
+    case 2: expect(fmi2GetInteger(FMU, &reference, 1, NULL), "null pointer"); break;
+    case 3: expect(fmi2GetFMUstate(FMU, NULL), "null pointer"); break;
+    case 4: expect(fmi2GetBoolean(FMU, NULL, 0, NULL), NULL); break;
+    default: call_this_versions_own();
     }
 }
 
@@ -252,7 +219,8 @@ int main(int count, char **arguments) {
     void (*const rare[])(void) = {set_anything, use_bad_reference, step_badly, step_on, change_mode, set_up,
                                   save, save, restore, serialize, call_the_rest, call_the_rest};
     void (*const remedies[])(void) = {reset, reset, reset, recover, restore, restore, restore, replace_instance};
-    if (count != 3) return 2;
+    if (count != 4) return 2;
+    importer.is_model_exchange = !strcmp(arguments[3], "model-exchange");
     importer.random = (uint64_t)atol(arguments[2]);
     instantiate(&importer);
     fresh_digest = short_drive();
@@ -262,7 +230,7 @@ int main(int count, char **arguments) {
         else if (one_in(5))
             PICK(rare)();
         else
-            (account.mode == STEPPING ? PICK(usual) : PICK(before_stepping))();
+            (account.mode & RUNNING ? PICK(usual) : PICK(before_stepping))();
     }
     for (size_t slot = 0; slot < COUNT(saved); slot++) fmi2FreeFMUstate(FMU, &saved[slot]);
     fmi2FreeInstance(FMU);

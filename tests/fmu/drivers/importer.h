@@ -7,28 +7,40 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "fmi2Functions.h"
-
 typedef enum { REAL, INTEGER, BOOLEAN, STRING } Type;
 typedef enum { INPUT_VARIABLE, FIXED_PARAMETER, TUNABLE_PARAMETER, OUTPUT_VARIABLE } Role;
 
 typedef struct {
     const char *name;
-    fmi2ValueReference reference;
+    unsigned reference;
     Type type;
     Role role;
     double start, min, max;
+    size_t width; /* of an array */
 } Variable;
 
-#include "model_description.h" /* MODEL_GUID and VARIABLES, written from modelDescription.xml */
+#include "model_description.h" /* MODEL_GUID, MODEL_VERSION, OFFERS_* and VARIABLES, written from the XML */
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
+
+#if MODEL_VERSION == 2
+#include "fmi2Functions.h"
+#else
+#include "fmi3_as_fmi2.h"
+
+static size_t width_of(fmi2ValueReference reference) {
+    static size_t widths[2 * MOST_ELEMENTS];
+    for (size_t i = widths[0] ? 0 : COUNT(VARIABLES); i-- > 0;) widths[VARIABLES[i].reference] = VARIABLES[i].width;
+    return reference < COUNT(widths) && widths[reference] ? widths[reference] : 1;
+}
+#endif
 
 typedef struct {
     fmi2Component component;
     double time;
     uint64_t random;
     long warnings;
+    int is_model_exchange;
     char message[4096]; /* the last one logged */
 } Importer;
 
@@ -38,6 +50,7 @@ static void require(int holds, const Importer *importer, const char *what) {
     exit(1);
 }
 
+#if MODEL_VERSION == 2
 static void remember_message(fmi2ComponentEnvironment environment, fmi2String name, fmi2Status status,
                              fmi2String category, fmi2String format, ...) {
     Importer *importer = environment;
@@ -50,12 +63,31 @@ static void remember_message(fmi2ComponentEnvironment environment, fmi2String na
 }
 
 /* The callbacks and the name die with this call, so the FMU must have copied them. */
-static void instantiate(Importer *importer) {
+static fmi2Component try_instantiate(Importer *importer, const char *guid) {
     const fmi2CallbackFunctions callbacks = {remember_message, NULL, NULL, NULL, importer};
+    const fmi2Type type = importer->is_model_exchange ? fmi2ModelExchange : fmi2CoSimulation;
     char name[] = "driver";
+    return fmi2Instantiate(name, type, guid, NULL, &callbacks, 0, 0);
+}
+#else
+static void remember_message(void *environment, fmi3Status status, fmi3String category, fmi3String text) {
+    Importer *importer = environment;
+    (void)category;
+    importer->warnings += status == fmi3Warning;
+    snprintf(importer->message, sizeof importer->message, "%s", text);
+}
+
+static fmi2Component try_instantiate(Importer *importer, const char *guid) {
+    char name[] = "driver";
+    if (importer->is_model_exchange) return fmi3InstantiateModelExchange(name, guid, NULL, 0, 0, importer, remember_message);
+    return fmi3InstantiateCoSimulation(name, guid, NULL, 0, 0, 0, 0, NULL, 0, importer, remember_message, NULL);
+}
+#endif
+
+static void instantiate(Importer *importer) {
     importer->time = 0;
-    importer->component = fmi2Instantiate(name, fmi2CoSimulation, MODEL_GUID, NULL, &callbacks, 0, 0);
-    require(importer->component != NULL, importer, "fmi2Instantiate");
+    importer->component = try_instantiate(importer, MODEL_GUID);
+    require(importer->component != NULL, importer, "instantiating");
 }
 
 static void initialize(Importer *importer) {
@@ -114,7 +146,17 @@ static double get(Importer *importer, const Variable *variable) {
 }
 
 static void advance(Importer *importer, double duration) {
-    require(fmi2DoStep(importer->component, importer->time, duration, 1) <= fmi2Warning, importer, "fmi2DoStep");
+    const fmi2Component c = importer->component;
+#if OFFERS_MODEL_EXCHANGE
+    fmi2EventInfo info;
+    if (importer->is_model_exchange) /* from event mode to event mode */
+        require(!fmi2EnterContinuousTimeMode(c) && !fmi2SetTime(c, importer->time + duration) && !fmi2EnterEventMode(c) &&
+                    fmi2NewDiscreteStates(c, &info) <= fmi2Warning,
+                importer, "an event");
+#endif
+#if OFFERS_CO_SIMULATION
+    if (!importer->is_model_exchange) require(fmi2DoStep(c, importer->time, duration, 1) <= fmi2Warning, importer, "a step");
+#endif
     importer->time += duration;
 }
 

@@ -1,0 +1,81 @@
+/* Model Exchange: a sampled model, with no continuous state and a time event at the end of each substep.
+ *
+ * A substep uses the inputs and parameters that held when the event at its start was left, as a communication step
+ * does. So the motion is that of co-simulation in steps of MaxSubstep, and no output follows an input at once.
+ */
+
+static double substep_length(const Run *run) { return run->values[FIRST_PARAMETER]; }
+
+static double sample_time(const Run *run, double sample) { return run->start_time + sample * substep_length(run); }
+
+static Status set_time(Instance *instance, double time) {
+    if (!is_legal_in(instance, MODEL_EXCHANGE, MAY_SET_TIME, API "SetTime")) return STATUS_ERROR;
+    if (!isfinite(time)) return report(instance, STATUS_ERROR, "the time is %g; it must be a finite number", time);
+    if (!instance->run.initialized && time != instance->run.time) instance->run.pending = 1;
+    instance->run.time = time;
+    return STATUS_OK;
+}
+
+static Status enter_event(Instance *instance) {
+    if (!is_legal_in(instance, MODEL_EXCHANGE, MAY_ENTER_EVENT, API "EnterEventMode")) return STATUS_ERROR;
+    instance->run.mode = MODE_EVENT;
+    return STATUS_OK;
+}
+
+static void hold_values(Run *run) {
+    memcpy(run->held, run->values, sizeof run->held);
+    run->held_pending |= run->pending;
+    run->pending = 0;
+    run->is_holding = 1;
+}
+
+/* Takes the substeps that have ended. Importers' events come a rounding error early or late, and for other causes. */
+static Status update(Instance *instance, double *next_time, const char *function) {
+    Run *run;
+    Status worst = STATUS_OK;
+    double length, reached;
+    if (!is_legal_in(instance, MODEL_EXCHANGE, MAY_UPDATE, function)) return STATUS_ERROR;
+    run = &instance->run;
+    length = substep_length(run);
+    reached = (run->time - run->start_time + time_slack(run->time, length, SLACK_OF_START_TIME)) / length;
+    if (!(reached - run->samples <= MAX_SUBSTEPS_PER_STEP))
+        return report_step(instance, STEP_TOO_LONG, run->time, run->time - sample_time(run, run->samples));
+    while (run->samples + 1 <= reached) {
+        const double time = sample_time(run, run->samples);
+        StepStatus status;
+        if (!run->is_holding) hold_values(run);
+        if (run->held_pending && configure(instance, run->held) != STATUS_OK) return STATUS_ERROR;
+        run->held_pending = 0;
+        status = drivetrain_step(&instance->drivetrain, run->held, time, length);
+        if (status != STEP_DONE && (worst = report_step(instance, status, time, length)) == STATUS_ERROR) return worst;
+        run->samples++;
+    }
+    *next_time = sample_time(run, run->samples + 1);
+    return worst;
+}
+
+static Status leave_event(Instance *instance) {
+    Run *run;
+    if (!is_legal_in(instance, MODEL_EXCHANGE, MAY_LEAVE_EVENT, API "EnterContinuousTimeMode")) return STATUS_ERROR;
+    run = &instance->run;
+    if (run->time - sample_time(run, run->samples) <= time_slack(run->time, substep_length(run), SLACK_OF_START_TIME))
+        hold_values(run);
+    run->mode = MODE_CONTINUOUS;
+    return STATUS_OK;
+}
+
+static Status complete_integrator_step(Instance *instance, Boolean *enter_event_mode, Boolean *terminate_simulation) {
+    const char *function = API "CompletedIntegratorStep";
+    if (!is_legal_in(instance, MODEL_EXCHANGE, MAY_COMPLETE_INTEGRATOR_STEP, function)) return STATUS_ERROR;
+    if (!enter_event_mode || !terminate_simulation) return refuse_null(instance, function);
+    *enter_event_mode = *terminate_simulation = 0;
+    return STATUS_OK;
+}
+
+/* For the calls that pass continuous states, their derivatives or event indicators. */
+static Status pass_none(Instance *instance, size_t count, const char *function) {
+    if (!is_legal_in(instance, MODEL_EXCHANGE, ~0, function)) return STATUS_ERROR;
+    if (count == 0) return STATUS_OK;
+    return report(instance, STATUS_ERROR, "%s was given %.0f values; a sampled model has no continuous state and no event indicator",
+                  function, (double)count);
+}
