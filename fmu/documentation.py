@@ -28,7 +28,7 @@ def documentation(model: Model, guid: str, platforms: Sequence[str], variant: Va
     )
     page = templates.get_template("index.html.j2").render(
         model=model,
-        declared=declare(list_entries(model.system), variant),
+        declared=declare(list_entries(model.system, variant), variant),
         variant=variant,
         layout=layout_svg(model),
         equations=equations_html(model),

@@ -5,12 +5,12 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, product
 from typing import Literal
 
 from halfshaft.fmu.variant import Variant
-from halfshaft.model.base.variables import Variable
+from halfshaft.model.base.variables import FRACTION, Variable
 from halfshaft.model.system import System
 
 Causality = Literal["input", "parameter", "output"]
@@ -60,13 +60,20 @@ class Declared:
         return "continuous" if variable.type == "Real" and not is_sampled else "discrete"
 
 
-def list_entries(system: System) -> list[Entry]:
+def list_entries(system: System, variant: Variant) -> list[Entry]:
     """Inputs, then parameters, then outputs: the order that the C wrapper relies on."""
     listed: list[tuple[Causality, Variable]] = []
     listed += [("input", variable) for variable in system.inputs]
     listed += [("parameter", variable) for variable in system.parameters]
     listed += [("output", variable) for variable in system.outputs]
+    if variant.version == 2 and variant.model_exchange:
+        # OpenModelica 1.27 passes Booleans as bytes where it holds ints, and so garbles all but the first.
+        listed = [(causality, _as_integer(variable)) for causality, variable in listed]
     return [Entry(reference, *item) for reference, item in enumerate(listed)]
+
+
+def _as_integer(variable: Variable) -> Variable:
+    return replace(variable, type="Integer", range=FRACTION) if variable.type == "Boolean" else variable
 
 
 def declare(entries: Sequence[Entry], variant: Variant) -> list[Declared]:

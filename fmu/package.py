@@ -30,7 +30,7 @@ class Package:
         self._model, self._variant = model, variant
         self._step = step_code(model.system)
         self._sources = Sources(model.system, self._step.files, variant)
-        self._entries = list_entries(model.system)
+        self._entries = list_entries(model.system, variant)
         self._manifest = derive_manifest(model).to_json().encode()
 
     def whole(self, targets: Sequence[Target]) -> dict[str, bytes]:

@@ -57,7 +57,7 @@ class Sources:
         self.files = {f.name: f.read_text("utf-8") for f in fixed if f.name.endswith((".c", ".h"))} | dict(
             step
         )
-        entries = list_entries(system)
+        entries = list_entries(system, variant)
         widths = {each.first.reference: len(each.entries) for each in declare(entries, variant)}
         for name in ("fmi_variables.h", "fmi_identity.h"):
             self.files[name] = (

@@ -16,8 +16,23 @@ def build(
     ] = False,
     platform: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="linux64, win64, darwin64 or all. Repeatable. Default: this one."),
+        typer.Option(
+            metavar="NAME",
+            help="linux64, aarch64-linux, win64, darwin64, all, or native for this very processor. "
+            "Repeatable. Default: this one.",
+        ),
     ] = None,
+    fmi: Annotated[str, typer.Option(metavar="2|3", help="The version of FMI.")] = "2",
+    interface: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="co-simulation, model-exchange or both. Default: co-simulation."),
+    ] = None,
+    modelica: Annotated[
+        bool,
+        typer.Option(
+            "--modelica", help="Offer Model Exchange too, and write X.mo with a flange for each wheel."
+        ),
+    ] = False,
     settings: Settings = None,
     configuration: Configuration = None,
     plugins: Plugins = None,
@@ -26,4 +41,13 @@ def build(
     from halfshaft.api.build import build as build_fmu
 
     description = described(source, settings, configuration, plugins)
-    typer.echo(f"wrote {build_fmu(description, output, vehicle=vehicle, platform=platform)}")
+    path = build_fmu(
+        description,
+        output,
+        vehicle=vehicle,
+        platform=platform,
+        fmi=fmi,
+        interface=interface,
+        modelica=modelica,
+    )
+    typer.echo(f"wrote {path}" + f" and {path.with_suffix('.mo')}" * modelica)

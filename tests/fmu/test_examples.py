@@ -7,6 +7,7 @@ from pathlib import Path
 import fmpy
 import numpy as np
 import pytest
+from fmpy.ssp.simulation import simulate_ssp
 from lxml import etree
 
 from tests.fmu.programs import run_in_importer
@@ -55,6 +56,19 @@ def test_the_ssp_follows_its_schema(system):
     )
     with zipfile.ZipFile(system) as archive:
         schema.assertValid(etree.fromstring(archive.read("SystemStructure.ssd")))
+
+
+def test_the_ssp_binds_parameters_only_and_fmpys_runner_gets_the_pedal(system, tmp_path):
+    with zipfile.ZipFile(system) as archive:
+        archive.extractall(tmp_path)
+    bound = etree.parse(tmp_path / "SystemStructure.ssd").findall(".//{*}Parameter")
+    assert bound
+    for parameter in bound:
+        source = next(parameter.iterancestors("{*}Component")).get("source")
+        variables = fmpy.read_model_description(tmp_path / source, validate=False).modelVariables
+        assert [v.causality for v in variables if v.name == parameter.get("name")] == ["parameter"]
+    result = simulate_ssp(str(system), stop_time=0.1, step_size=0.001)
+    assert set(result["drivetrain.Throttle"][2:]) == {1}
 
 
 @pytest.mark.parametrize("tool", ["libcosimpy", "ecospy"])

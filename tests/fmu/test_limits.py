@@ -10,7 +10,8 @@ import pytest
 from halfshaft.model.base import limits
 from halfshaft.model.description.readers.beamng import limits as beamng
 from halfshaft.validation.manoeuvres.inputs import MAX_INPUT_BYTES
-from halfshaft.validation.running.runner import MAX_RECORDED_VALUES, MAX_SUBSTEPS_PER_RUN
+from halfshaft.validation.running.recording import MAX_RECORDED_VALUES
+from halfshaft.validation.running.runner import MAX_SUBSTEPS_PER_RUN
 from tests.support import run_cli
 
 MIB = 2**20

@@ -57,7 +57,7 @@ FAULTS = {
     "the GUID is": in_xml(r'guid="\{', 'guid="{0'),
     "not the sorted list": in_xml(r"(<Unknown [^>]*>)\s*(<Unknown [^>]*>)", r"\2\1"),
     "does not rule out dependencies": in_xml(' dependencies=""', ""),
-    "rpm has the wrong BaseUnit": in_xml(r' factor="[^"]*"', ""),
+    "rpm has the wrong BaseUnit": in_xml(r'(<BaseUnit s="-1" rad="1") factor="[^"]*"', r"\1"),
     "N.m has no BaseUnit": in_xml(r'(<Unit name="N.m">)\s*<BaseUnit[^>]*>', r"\1"),
     "valueReference 0 is used twice": in_xml('valueReference="1"', 'valueReference="0"'),
     "starts at another value": in_xml('(name="MaxSubstep".*?start=")[^"]*', r"\g<1>0.0123"),

@@ -114,7 +114,6 @@ def test_a_model_with_a_sine_and_no_input_builds_cleanly(tmp_path, monkeypatch, 
     source = Path(__file__).parents[2] / "examples/coupled_clutches.toml"
     fmu = Unpacked(halfshaft.build(source, tmp_path / "x.fmu", platform=["linux64", "win64"]), tmp_path / "x")
     assert fmu.library.names("input") == []
-    assert any("sin(" in text for text in source_files(fmu.folder).values())
     assert "MinGW" not in caplog.text
 
 

@@ -70,18 +70,19 @@ typedef enum {
 /* All that the wrapper adds to a saved state. No pointers, no padding. */
 typedef struct {
     double time;
+    double start_time;
     double stop_time; /* infinite if there is none */
     int32_t mode;
-    int32_t initialized; /* initialization is over: a new parameter no longer means a new start */
+    int32_t initialized; /* the start is settled: a new parameter no longer means a new start */
     int32_t pending;     /* a parameter, or the start time, was set and is not yet in force */
     int32_t is_model_exchange;
     double values[FIRST_OUTPUT]; /* inputs and parameters, as set */
 #if HAS_MODEL_EXCHANGE
-    double start_time;
-    double samples;            /* substeps taken */
-    double held[FIRST_OUTPUT]; /* the values for the substep that is under way */
-    int32_t held_pending;      /* the parameters among them are not yet in force */
-    int32_t is_holding;
+    double samples;                    /* substeps taken */
+    double sampled_at;                 /* the importer's time at the last of them */
+    double before_event[FIRST_OUTPUT]; /* the values with which the last event was entered */
+    double held[FIRST_OUTPUT];         /* the values for the substep that is under way */
+    int64_t held_pending;              /* the parameters among them are not yet in force */
 #endif
 } Run;
 
@@ -142,11 +143,11 @@ static FMI_RARE Status configure(Instance *instance, const double *values) {
     return report(instance, STATUS_ERROR, "%s", broken_rule);
 }
 
-/* Puts the parameters as set in force. Until initialization is over, that also makes a new start. */
+/* Puts the parameters as set in force. Until the start is settled, that also makes a new start. */
 static FMI_RARE Status apply_parameters(Instance *instance) {
     Run *run = &instance->run;
     if (configure(instance, run->values) != STATUS_OK) return STATUS_ERROR;
-    if (!run->initialized) drivetrain_initialize(&instance->drivetrain, run->time);
+    if (!run->initialized) drivetrain_initialize(&instance->drivetrain, run->start_time);
     run->pending = 0;
     return STATUS_OK;
 }

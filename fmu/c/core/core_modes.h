@@ -12,7 +12,6 @@ enum {
     MAY_ENTER_INITIALIZATION = MODE_INSTANTIATED,
     MAY_EXIT_INITIALIZATION = MODE_INITIALIZATION,
     MAY_SET = BEFORE_RUNNING | MODE_STEP_COMPLETE | SAMPLING,
-    MAY_SET_FIXED_PARAMETER = BEFORE_RUNNING,
     MAY_TERMINATE = MODE_STEP_COMPLETE | SAMPLING,
 
     MAY_DO_STEP = MODE_STEP_COMPLETE,
@@ -131,7 +130,7 @@ static Status set_up(Instance *instance, double start_time, int has_stop_time, d
     if (has_stop_time && !(stop_time >= start_time))
         return report(instance, STATUS_ERROR, "the stop time is %.15g s; it must be at least the start time, %.15g s",
                       stop_time, start_time);
-    instance->run.time = start_time;
+    instance->run.time = instance->run.start_time = start_time;
     instance->run.stop_time = has_stop_time ? stop_time : INFINITY;
     instance->run.pending = 1;
     return STATUS_OK;
@@ -146,11 +145,11 @@ static Status enter_initialization(Instance *instance) {
 static Status exit_initialization(Instance *instance) {
     if (!is_legal(instance, MAY_EXIT_INITIALIZATION, API "ExitInitializationMode")) return STATUS_ERROR;
     if (instance->run.pending && apply_parameters(instance) != STATUS_OK) return STATUS_ERROR;
-    instance->run.initialized = 1;
-    instance->run.mode = instance->run.is_model_exchange ? MODE_EVENT : MODE_STEP_COMPLETE;
+    instance->run.initialized = !instance->run.is_model_exchange; /* there, not until time moves on */
 #if HAS_MODEL_EXCHANGE
-    instance->run.start_time = instance->run.time;
+    memcpy(instance->run.before_event, instance->run.values, sizeof instance->run.before_event);
 #endif
+    instance->run.mode = instance->run.is_model_exchange ? MODE_EVENT : MODE_STEP_COMPLETE;
     return STATUS_OK;
 }
 

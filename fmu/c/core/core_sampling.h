@@ -1,32 +1,63 @@
 /* Model Exchange: a sampled model, with no continuous state and a time event at the end of each substep.
  *
- * A substep uses the inputs and parameters that held when the event at its start was left, as a communication step
- * does. So the motion is that of co-simulation in steps of MaxSubstep, and no output follows an input at once.
+ * A substep uses the inputs and parameters that were set at the instant of its start, as a communication step does.
+ * So the motion is that of co-simulation in steps of MaxSubstep, and no output follows an input at once.
  */
 
 static double substep_length(const Run *run) { return run->values[FIRST_PARAMETER]; }
 
 static double sample_time(const Run *run, double sample) { return run->start_time + sample * substep_length(run); }
 
+static double sample_slack(const Run *run) { return time_slack(run->time, substep_length(run), SLACK_OF_START_TIME); }
+
+/* Whether `time` still counts as the instant at which the substep that is under way began. */
+static int is_at_sample(const Run *run, double time) {
+    return fabs(time - (run->samples ? run->sampled_at : run->start_time)) <= sample_slack(run);
+}
+
+/* Keeps the values as set for the coming substep. Until the start is settled, a new parameter makes a new one. */
+static Status hold(Instance *instance) {
+    Run *run = &instance->run;
+    if (!run->initialized && run->pending && apply_parameters(instance) != STATUS_OK) return STATUS_ERROR;
+    memcpy(run->held, run->values, sizeof run->held);
+    run->held_pending |= run->pending;
+    run->pending = 0;
+    return STATUS_OK;
+}
+
+/* OpenModelica sets the parameters after initialization, and answers an event's outputs after leaving event mode. So
+ * what is set counts until time moves on. An input's value from before the event does not: FMPy's solver repeats it. */
+static Status leave_instant(Instance *instance) {
+    Run *run = &instance->run;
+    if ((run->mode == MODE_EVENT || (!run->initialized && run->pending)) && hold(instance) != STATUS_OK) return STATUS_ERROR;
+    run->initialized = 1;
+    for (int i = 0; i < N_INPUTS; i++)
+        if (run->values[i] != run->before_event[i]) run->held[i] = run->values[i];
+    return STATUS_OK;
+}
+
 static Status set_time(Instance *instance, double time) {
+    Run *run;
     if (!is_legal_in(instance, MODEL_EXCHANGE, MAY_SET_TIME, API "SetTime")) return STATUS_ERROR;
     if (!isfinite(time)) return report(instance, STATUS_ERROR, "the time is %g; it must be a finite number", time);
-    if (!instance->run.initialized && time != instance->run.time) instance->run.pending = 1;
-    instance->run.time = time;
+    run = &instance->run;
+    if (run->mode & BEFORE_RUNNING) {
+        run->pending |= time != run->start_time;
+        run->start_time = time;
+    } else if (is_at_sample(run, run->time) && !is_at_sample(run, time) && leave_instant(instance) != STATUS_OK) {
+        return STATUS_ERROR;
+    }
+    run->time = time;
     return STATUS_OK;
 }
 
 static Status enter_event(Instance *instance) {
+    Run *run;
     if (!is_legal_in(instance, MODEL_EXCHANGE, MAY_ENTER_EVENT, API "EnterEventMode")) return STATUS_ERROR;
-    instance->run.mode = MODE_EVENT;
+    run = &instance->run;
+    if (!is_at_sample(run, run->time)) memcpy(run->before_event, run->values, sizeof run->before_event);
+    run->mode = MODE_EVENT;
     return STATUS_OK;
-}
-
-static void hold_values(Run *run) {
-    memcpy(run->held, run->values, sizeof run->held);
-    run->held_pending |= run->pending;
-    run->pending = 0;
-    run->is_holding = 1;
 }
 
 /* Takes the substeps that have ended. Importers' events come a rounding error early or late, and for other causes. */
@@ -37,30 +68,27 @@ static Status update(Instance *instance, double *next_time, const char *function
     if (!is_legal_in(instance, MODEL_EXCHANGE, MAY_UPDATE, function)) return STATUS_ERROR;
     run = &instance->run;
     length = substep_length(run);
-    reached = (run->time - run->start_time + time_slack(run->time, length, SLACK_OF_START_TIME)) / length;
+    reached = run->initialized ? (run->time - run->start_time + sample_slack(run)) / length : 0;
     if (!(reached - run->samples <= MAX_SUBSTEPS_PER_STEP))
         return report_step(instance, STEP_TOO_LONG, run->time, run->time - sample_time(run, run->samples));
     while (run->samples + 1 <= reached) {
         const double time = sample_time(run, run->samples);
         StepStatus status;
-        if (!run->is_holding) hold_values(run);
         if (run->held_pending && configure(instance, run->held) != STATUS_OK) return STATUS_ERROR;
         run->held_pending = 0;
         status = drivetrain_step(&instance->drivetrain, run->held, time, length);
         if (status != STEP_DONE && (worst = report_step(instance, status, time, length)) == STATUS_ERROR) return worst;
         run->samples++;
+        run->sampled_at = run->time;
     }
     *next_time = sample_time(run, run->samples + 1);
     return worst;
 }
 
 static Status leave_event(Instance *instance) {
-    Run *run;
     if (!is_legal_in(instance, MODEL_EXCHANGE, MAY_LEAVE_EVENT, API "EnterContinuousTimeMode")) return STATUS_ERROR;
-    run = &instance->run;
-    if (run->time - sample_time(run, run->samples) <= time_slack(run->time, substep_length(run), SLACK_OF_START_TIME))
-        hold_values(run);
-    run->mode = MODE_CONTINUOUS;
+    if (is_at_sample(&instance->run, instance->run.time) && hold(instance) != STATUS_OK) return STATUS_ERROR;
+    instance->run.mode = MODE_CONTINUOUS;
     return STATUS_OK;
 }
 

@@ -55,7 +55,7 @@ static Status set_checked(Instance *instance, Reference reference, double value)
         return report(instance, STATUS_ERROR, "%s is %s and cannot be set", name_of(reference),
                       is_time(reference) ? "the independent variable" : "an output");
     variable = &DECLARATIONS[reference];
-    if (is_parameter && !(variable->flags & IS_TUNABLE) && !(run->mode & MAY_SET_FIXED_PARAMETER))
+    if (is_parameter && !(variable->flags & IS_TUNABLE) && run->initialized)
         return report(instance, STATUS_ERROR, "%s is fixed; set it before " API "ExitInitializationMode", variable->name);
     if (!is_accepted(variable, value))
         return report(instance, STATUS_ERROR, "%s is set to %.15g; it must be %s", variable->name, value,

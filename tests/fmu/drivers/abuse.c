@@ -116,8 +116,10 @@ static void set_value(const Variable *variable, double value) {
     const int is_near = !inside && value > variable->min - 1e-6 && value < variable->max + 1e-6;
     const int is_unsaid = is_near || (value == 0 && variable->min < 0) || (variable->width > 1 && value <= 0);
     const char *cause = unless_in(SETTING);
-    if (!cause && ((!inside && !is_near) || is_fixed || variable->role == OUTPUT_VARIABLE)) cause = variable->name;
-    if (!expect_or(try_set(&importer, variable->reference, variable->type, value), cause, is_unsaid ? variable->name : NULL))
+    /* In Model Exchange the start stays open until time moves on. */
+    const int may_be_open = is_fixed && importer.is_model_exchange;
+    if (!cause && ((!inside && !is_near) || (is_fixed && !may_be_open) || variable->role == OUTPUT_VARIABLE)) cause = variable->name;
+    if (!expect_or(try_set(&importer, variable->reference, variable->type, value), cause, is_unsaid || may_be_open ? variable->name : NULL))
         return;
     require(get(&importer, variable) == value, &importer, "a value does not read back as it was set");
     account.is_unusual |= variable->role != INPUT_VARIABLE || fabs(value) > 1e3;

@@ -34,7 +34,7 @@ static void do_bad_step(void) {}
 #if OFFERS_MODEL_EXCHANGE
 static void move_time(double time) {
     const char *cause = importer.is_model_exchange ? unless_in(SETTING) : "is not allowed";
-    if (expect(fmi2SetTime(FMU, time), cause || isfinite(time) ? cause : "finite")) account.time = time;
+    if (expect_or(fmi2SetTime(FMU, time), cause || isfinite(time) ? cause : "finite", model_may_refuse())) account.time = time;
 }
 
 static void update(void) {
@@ -50,7 +50,7 @@ static void enter_event(void) {
 }
 
 static void leave_event(void) {
-    if (expect(fmi2EnterContinuousTimeMode(FMU), unless_in(EVENT))) account.mode = CONTINUOUS;
+    if (expect_or(fmi2EnterContinuousTimeMode(FMU), unless_in(EVENT), model_may_refuse())) account.mode = CONTINUOUS;
 }
 
 /* Time goes back too, as after a step that a solver rejects. */
