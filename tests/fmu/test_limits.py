@@ -157,7 +157,10 @@ def test_a_csv_past_the_size_limit_is_refused(car, tmp_path):
 
 @pytest.mark.parametrize(
     ("seconds", "cause"),
-    [(1e5, "shorten it or use a longer step"), (1e7, f"over {MAX_SUBSTEPS_PER_RUN} substeps")],
+    [
+        (1e5, "shorten it, record fewer variables or use a longer step"),
+        (1e7, f"over {MAX_SUBSTEPS_PER_RUN} substeps"),
+    ],
 )
 def test_a_run_that_is_too_long_is_refused_before_it_starts(seconds, cause, car, tmp_path):
     inputs = tmp_path / "inputs.csv"

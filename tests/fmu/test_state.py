@@ -112,7 +112,10 @@ def test_a_state_of_the_wrong_size_or_fmu_is_refused(car, drivetrain):
 
 
 def test_two_fmus_of_one_name_share_a_process(car, drivetrain):
-    assert car.library.slave.modelIdentifier == drivetrain.library.slave.modelIdentifier
+    assert (
+        car.library.description.coSimulation.modelIdentifier
+        == drivetrain.library.description.coSimulation.modelIdentifier
+    )
     inputs = {"Throttle": 0.5, "GearRequest": 1}
     together = [Unit(fmu.library).start().set(inputs) for fmu in (car, drivetrain)]
     for _ in range(200):
