@@ -13,6 +13,7 @@ from sympy import Add, Expr, Mul, S, factor, factor_terms
 #: What a term is a multiple of: an inertia, a lump of them, a mass, a stiffness or a speed.
 _QUANTITY = re.compile(r"\b[ILmkw]_")
 _MOST_FACTORED = 14  # symbols; with more, a full factorisation can take minutes
+_MOST_FACTORS, _MOST_IN_A_SUM = 24, 1000
 
 
 def number_text(number: float) -> str:
@@ -26,6 +27,7 @@ class Style:
     power: str
     times: str
     minus: str
+    remark: str = "({})"
 
 
 def _html_symbol(letter: str, subscript: str) -> str:
@@ -48,6 +50,7 @@ LATEX = Style(
     "{}^{{{}}}",
     r"\,",
     "-",
+    r"\text{{({})}}",
 )
 
 
@@ -65,8 +68,20 @@ _Base: TypeAlias = Expr | tuple[_Term, ...]
 
 
 def written(terms: Sequence[Expr], style: Style) -> str:
+    if is_too_long(terms):
+        return style.remark.format("too long to read; the JSON has it")
     parts = _gathered(terms)
     return _sum(parts, style) if parts else "0"
+
+
+def is_too_long(terms: Sequence[Expr]) -> bool:
+    """As a long chain of gears makes them. To set such a formula would take longer than to derive it."""
+    count = 0
+    for addend in (addend for term in terms for addend in Add.make_args(term)):
+        factors = len(Mul.make_args(addend))
+        if factors > _MOST_FACTORS or (count := count + factors) > _MOST_IN_A_SUM:
+            return True
+    return False
 
 
 @lru_cache(maxsize=4096)
@@ -198,6 +213,7 @@ def _place(base: _Base) -> tuple[bool, bool, str]:
     return _QUANTITY.search(text) is not None, isinstance(base, tuple), text
 
 
+@lru_cache(maxsize=4096)
 def _base(base: _Base, style: Style) -> str:
     if isinstance(base, tuple):
         return f"({_sum(base, style)})"

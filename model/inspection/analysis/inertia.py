@@ -128,7 +128,7 @@ class Reflection:
         return least_inertia(
             [
                 Moving(
-                    [share.inertia * share.factor**2 for share in lump.shares],
+                    [share.reflected for share in lump.shares],
                     [factored(along(lump.speed, motion)) for motion in (driven, *others)],
                 )
                 for lump in symbols.lumps

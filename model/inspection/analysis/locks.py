@@ -8,37 +8,52 @@ from halfshaft.model.base.errors import InputError, Place, suggest
 from halfshaft.model.base.linear import weighted_sum
 from halfshaft.model.inspection.analysis.formulas import factored
 from halfshaft.model.inspection.analysis.mechanics import Mechanics, Vector, WrittenRow
+from halfshaft.model.inspection.analysis.notation import Form
 from halfshaft.model.inspection.analysis.point import Points
 from halfshaft.model.language.graph import Port
 
 
 class Span:
-    """The span of some vectors of exact numbers, kept in echelon form."""
+    """The span of some vectors. Each one that it takes in fixes one speed in terms of the others."""
 
-    def __init__(self, vectors: Iterable[Vector] = ()) -> None:
-        self._rows: dict[int, Vector] = {}
+    def __init__(self, vectors: Iterable[Vector] = (), tidy: Form = lambda entry: entry) -> None:
+        self.fixed: dict[int, Vector] = {}
+        self._tidy = tidy
         for vector in vectors:
             self.add(vector)
 
     def __contains__(self, vector: Vector) -> bool:
-        return not self._remainder(vector)
+        return not self.remainder(vector)
 
-    def add(self, vector: Vector) -> None:
-        if rest := self._remainder(vector):
-            pivot = max(rest)
-            self._rows[pivot] = {key: entry / rest[pivot] for key, entry in rest.items()}
+    def add(self, vector: Vector, pivot: int | None = None) -> int | None:
+        """Returns the speed that it fixes, by default its last; None if the others span it."""
+        if not (rest := self.remainder(vector)):
+            return None
+        pivot = max(rest) if pivot is None else pivot
+        self.fixed[pivot] = {key: self._tidy(-entry / rest[pivot]) for key, entry in rest.items() if key != pivot}
+        return pivot
 
-    def extended(self, vector: Vector) -> "Span":
-        wider = Span()
-        wider._rows = dict(self._rows)
-        wider.add(vector)
-        return wider
+    def copy(self) -> "Span":
+        other = Span(tidy=self._tidy)
+        other.fixed = dict(self.fixed)
+        return other
 
-    def _remainder(self, vector: Vector) -> Vector:
-        for pivot, row in self._rows.items():
-            if pivot in vector:
-                vector = weighted_sum([(S.One, vector), (-vector[pivot], row)])
-        return vector
+    def remainder(self, vector: Vector) -> Vector:
+        """In the speeds that are not fixed. What is worked out on the way is kept, so a chain costs little."""
+        waiting = [key for key in vector if key in self.fixed]
+        while waiting:
+            inner = [key for key in self.fixed[waiting[-1]] if key in self.fixed]
+            if stale := [key for key in inner if not self.fixed.keys().isdisjoint(self.fixed[key])]:
+                waiting += stale
+            elif inner:
+                self.fixed[waiting[-1]] = self._substituted(self.fixed[waiting[-1]])
+            else:
+                waiting.pop()
+        return self._substituted(vector)
+
+    def _substituted(self, vector: Vector) -> Vector:
+        total = weighted_sum((weight, self.fixed.get(key, {key: S.One})) for key, weight in vector.items())
+        return {key: tidied for key, entry in total.items() if (tidied := self._tidy(entry)) != 0}
 
 
 class Locks:
@@ -79,10 +94,10 @@ class Locks:
         inner = sorted(closed, key=lambda c: (roles[c.name] == "differential", c.yields))
         span, locked = Span(), list[str]()
         for name in [*names, *(c.name for c in inner if c.name not in tires)]:
-            wider, rows = span, self.rows([name], self._numbers)
-            for row in rows:
-                wider = wider.extended(row)
-            if moving not in wider and any(row not in span for row in rows):
+            wider = span.copy()
+            for row in self.rows([name], self._numbers):
+                wider.add(row)
+            if len(wider.fixed) > len(span.fixed) and moving not in wider:
                 span, locked = wider, [*locked, name]
         return locked
 
@@ -92,8 +107,8 @@ class Locks:
         return [c.name for c in grounded if c.row.supplies or self._is_closed(c)]
 
     def rows(self, names: Iterable[str], mechanics: Mechanics) -> list[Vector]:
-        jacobians = {constraint.name: [constraint.jacobian] for constraint in mechanics.constraints}
-        return [row for name in names for row in jacobians.get(name) or self._rolling(mechanics)]
+        named = mechanics.named
+        return [row for n in names for row in ([named[n].jacobian] if n in named else self._rolling(mechanics))]
 
     def _rolling(self, mechanics: Mechanics) -> list[Vector]:
         first, *others = (road_speed(self._points, mechanics, wheel) for wheel in self._points.model.wheels)
@@ -125,21 +140,16 @@ def motions(rows: Sequence[Vector], numbers: Sequence[Vector], size: int) -> lis
 
     Short rows go first and fix their last speed, which keeps the formulas short and the wheels free.
     """
-    basis: list[tuple[Vector, Vector]] = [({i: S.One}, {i: S.One}) for i in range(size)]
-    for row, values in sorted(zip(rows, numbers, strict=True), key=lambda pair: len(pair[1])):
-        slips = [(along(row, motion), along(values, value)) for motion, value in basis]
-        pivot = max((i for i, (_, slip) in enumerate(slips) if slip != 0), default=None)
-        if pivot is None:
-            continue
-        (used, used_value), (slip, slip_value) = basis.pop(pivot), slips.pop(pivot)
-        for i, ((motion, value), (own, own_value)) in enumerate(zip(basis, slips, strict=True)):
-            if own != 0 or own_value != 0:
-                motion = weighted_sum([(S.One, motion), (-own / slip, used)])
-                basis[i] = (
-                    {key: entry for key in motion if (entry := factored(motion[key])) != 0},
-                    weighted_sum([(S.One, value), (-own_value / slip_value, used_value)]),
-                )
-    return [motion for motion, _ in basis]
+    values = Span()
+    formulas = values if rows is numbers else Span(tidy=factored)
+    for row, value in sorted(zip(rows, numbers, strict=True), key=lambda pair: len(pair[1])):
+        if (pivot := values.add(value)) is not None and formulas is not values:
+            formulas.add(row, pivot)
+    basis: dict[int, dict[int, Expr]] = {i: {i: S.One} for i in range(size) if i not in formulas.fixed}
+    for fixed in reversed(list(formulas.fixed)):
+        for free, weight in formulas.remainder({fixed: S.One}).items():
+            basis[free][fixed] = weight
+    return list(basis.values())
 
 
 def along(weights: Vector, motion: Vector) -> Expr:

@@ -1,11 +1,12 @@
 """The derivation's T, M and J, written in one form: in symbols, or in a gear's numbers."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
-from sympy import Add, Expr, ImmutableMatrix, S
+from sympy import Add, Expr, ImmutableMatrix, ImmutableSparseMatrix, S
 
 from halfshaft.model.base.linear import weighted_sum
 from halfshaft.model.derivation.derive import Model
@@ -14,6 +15,8 @@ from halfshaft.model.language.primitives import Row
 
 #: Weights on the free speeds, by position; those that are 0 are left out.
 Vector = Mapping[int, Expr]
+#: Of a matrix, by row and column; those that are 0 may be left out.
+Entries = dict[tuple[int, int], Expr]
 
 _MINOR_ROWS = ("backstop", "park", "loss")
 
@@ -27,6 +30,10 @@ class Share:
     inertia: Expr
     factor: Expr
 
+    @cached_property
+    def reflected(self) -> Expr:
+        return self.inertia * self.factor**2
+
 
 @dataclass(frozen=True)
 class Lump:
@@ -38,7 +45,7 @@ class Lump:
 
     @cached_property
     def inertia(self) -> Expr:
-        return Add(*(share.inertia * share.factor**2 for share in self.shares))
+        return Add(*(share.reflected for share in self.shares))
 
 
 @dataclass(frozen=True)
@@ -103,13 +110,15 @@ class Mechanics:
 
     def assemble(self, inertias: list[Expr]) -> ImmutableMatrix:
         """The mass matrix, with these standing for the lumps' inertias."""
-        size = range(len(self.coordinates))
-        entries: list[list[list[Expr]]] = [[[] for _ in size] for _ in size]
-        for lump, inertia in zip(self.lumps, inertias, strict=True):
-            for i, left in lump.speed.items():
-                for j, right in lump.speed.items():
-                    entries[i][j].append(left * right * inertia)
-        return ImmutableMatrix([[Add(*terms) for terms in row] for row in entries])
+        return self.quadratic(zip(inertias, (lump.speed for lump in self.lumps), strict=True))
+
+    def quadratic(self, parts: Iterable[tuple[Expr, Vector]]) -> ImmutableMatrix:
+        """Σ coefficient · vectorᵀ vector, as a mass, stiffness or damping matrix is."""
+        addends: dict[tuple[int, int], list[Expr]] = defaultdict(list)
+        for coefficient, vector in parts:
+            for (i, left), (j, right) in product(vector.items(), repeat=2):
+                addends[i, j].append(left * right * coefficient)
+        return self._sparse(len(self.coordinates), {place: Add(*each) for place, each in addends.items()})
 
     @cached_property
     def constraints(self) -> list[WrittenRow]:
@@ -123,12 +132,23 @@ class Mechanics:
         return sorted(constraints, key=lambda constraint: constraint.is_minor)
 
     @cached_property
+    def named(self) -> dict[str, WrittenRow]:
+        return {constraint.name: constraint for constraint in self.constraints}
+
+    @cached_property
     def jacobian(self) -> ImmutableMatrix:
         return self.matrix([constraint.jacobian for constraint in self.constraints])
 
     def matrix(self, rows: list[Vector]) -> ImmutableMatrix:
-        return ImmutableMatrix(len(rows), len(self.coordinates), lambda i, j: rows[i].get(j, S.Zero))
+        return self._sparse(len(rows), {(i, j): w for i, row in enumerate(rows) for j, w in row.items()})
+
+    def _sparse(self, rows: int, entries: Entries) -> ImmutableMatrix:
+        return ImmutableMatrix(ImmutableSparseMatrix(rows, len(self.coordinates), entries))
 
     def _written(self, vector: Vector) -> Vector:
         entries = {key: self.form(vector[key]) for key in sorted(vector)}
         return {key: entry for key, entry in entries.items() if entry != 0}
+
+
+def upper_triangle(matrix: ImmutableMatrix) -> Entries:
+    return {(i, j): entry for (i, j), entry in sorted(matrix.todok().items()) if i <= j}

@@ -63,7 +63,7 @@ def natural_modes(gear: Gear) -> list[Mode]:
         return []
     numbers, points = gear.numbers, gear.notation.points
     moving = [
-        (s.component, s.inertia * s.factor**2, lump.speed) for lump in numbers.lumps for s in lump.shares
+        (s.component, s.reflected, lump.speed) for lump in numbers.lumps for s in lump.shares
     ]
     if not numbers.model.vehicle:
         for body, mass in points.road.masses.items():

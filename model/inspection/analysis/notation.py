@@ -1,12 +1,13 @@
 """Short symbols with a legend, and the three ways to write an expression with them."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from sympy import Expr, Function, S, Symbol, Tuple
+from sympy import Expr, Function, Rational, S, Symbol, Tuple
 
 from halfshaft.model.base.definitions import symbols_in
 from halfshaft.model.inspection.analysis.point import Points
@@ -45,14 +46,18 @@ class Notation:
     def numeric(self, gear: int) -> Form:
         """As exact fractions."""
 
+        @cache
         def number(expression: Expr) -> Expr:
+            if expression.is_Mul:  # the factors recur all along a chain of gears
+                factors = [number(factor) for factor in expression.args]
+                return Rational(math.prod(f.p for f in factors), math.prod(f.q for f in factors))
             formula = self.points(gear).formula(expression)
             value = formula.xreplace(
                 {s: exact(self.points.parameters[s].start) for s in formula.free_symbols}
             )
             return value if value.is_Rational else exact(value)
 
-        return cache(number)
+        return number
 
     def new_symbol(self, letter: str, *subscripts: str) -> Symbol:
         name = "_".join([letter, *(re.sub(r"\W+", "_", each).strip("_") for each in subscripts if each)])

@@ -140,7 +140,8 @@ class Point:
             return self.formula(first if self.number(first) == self.number(expression) else last, keep)
         if isinstance(expression, opaque.Magnitude):
             return self.formula(first, keep) * (-1 if self.number(first) < 0 else 1)
-        return expression.func(*(self.formula(argument, keep) for argument in expression.args))
+        arguments = tuple(self.formula(argument, keep) for argument in expression.args)
+        return expression if arguments == expression.args else expression.func(*arguments)
 
     def _source(self, symbol: Symbol) -> Expr | None:
         state = self._points.states.get(symbol)

@@ -24,8 +24,9 @@ class Brackets:
 
     def closed(self, product: Expr) -> Expr:
         if product.is_Mul:
-            return Mul(*map(self.closed, product.args))
-        if product.is_Pow:
+            factors = tuple(map(self.closed, product.args))
+            return product if factors == product.args else Mul(*factors)
+        if product.is_Pow and not product.base.is_Atom:
             return self.closed(product.base) ** product.exp
         if not product.is_Add:
             return product

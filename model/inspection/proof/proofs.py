@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from itertools import islice
+from itertools import combinations_with_replacement, islice
 from typing import TypeVar
 
 from sympy import Expr, S
@@ -12,12 +12,12 @@ from sympy import Expr, S
 from halfshaft.model.base.linear import weighted_sum
 from halfshaft.model.derivation.derive import Model
 from halfshaft.model.inspection.analysis.formulas import TEXT, factored, written
-from halfshaft.model.inspection.analysis.mechanics import Mechanics, Vector
+from halfshaft.model.inspection.analysis.mechanics import Entries, Mechanics, Vector, upper_triangle
 from halfshaft.model.inspection.analysis.notation import Form, Notation
 from halfshaft.model.inspection.analysis.point import Points
 from halfshaft.model.inspection.proof.algebra import Brackets, is_zero
 from halfshaft.model.inspection.proof.ratios import textbook_laws
-from halfshaft.model.inspection.proof.reference import Entries, Reference
+from halfshaft.model.inspection.proof.reference import Reference
 from halfshaft.model.language.functions import Maximum
 from halfshaft.model.language.graph import Port
 from halfshaft.model.system import STEP
@@ -134,8 +134,7 @@ class _Case:
                 yield f"{self._label}{relation.owner} makes {gain} W per N.m and per rad/s of {self._names[i]}"
 
     def masses(self) -> Iterator[str]:
-        shown = {(i, j): entry for (i, j), entry in self.shown.mass_matrix.todok().items() if i <= j}
-        for which, matrix in (("", shown), ("the compiled ", self._compiled_masses())):
+        for which, matrix in (("", upper_triangle(self.shown.mass_matrix)), ("the compiled ", self._compiled_masses())):
             for (i, j), excess in _differences(matrix, self._reference.hessian, self._brackets):
                 yield f"{self._label}{which}M[{self._names[i]},{self._names[j]}] is out by {excess}"
 
@@ -205,12 +204,12 @@ def _indefinite(notation: Notation, symbolic: Mechanics, gears: list[int]) -> It
     for (i, j), excess in _differences(matrix.todok(), matrix.T.todok(), Brackets()):
         yield f"M[{names[i]},{names[j]}] exceeds its mirror image by {excess}"
     for gear in gears:
-        numbers = Mechanics(symbolic.model, notation.numeric(gear)).mass_matrix
-        rows = [[Fraction(entry.p, entry.q) for entry in row] for row in numbers.tolist()]
+        rows: list[dict[int, Fraction]] = [{} for _ in names]
+        for (i, j), entry in upper_triangle(Mechanics(symbolic.model, notation.numeric(gear)).mass_matrix).items():
+            rows[i][j] = Fraction(entry.p, entry.q)
         for i, pivot_row in enumerate(rows):
-            if pivot_row[i] <= 0:
-                yield f"in gear {gear}, the pivot of {names[i]} is {float(pivot_row[i]):.4g}"
+            if (pivot := pivot_row.pop(i, Fraction())) <= 0:
+                yield f"in gear {gear}, the pivot of {names[i]} is {float(pivot):.4g}"
                 break
-            for j in range(i + 1, len(rows)):
-                if share := pivot_row[j] / pivot_row[i]:
-                    rows[j][j:] = [a - share * b for a, b in zip(rows[j][j:], pivot_row[j:], strict=True)]
+            for j, k in combinations_with_replacement(sorted(pivot_row), 2):
+                rows[j][k] = rows[j].get(k, 0) - pivot_row[j] * pivot_row[k] / pivot

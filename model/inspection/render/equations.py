@@ -101,7 +101,7 @@ class Equations:
         return [*blocks, Table(["Where", "All that turns with", "Inertia"], named)] if named else blocks
 
     def _inertia(self, lump: Lump) -> Cell:
-        return float(lump.inertia) if self._numeric else tuple(s.inertia * s.factor**2 for s in lump.shares)
+        return float(lump.inertia) if self._numeric else tuple(s.reflected for s in lump.shares)
 
     def _grid(self, corner: str, names: list[str], matrix: ImmutableMatrix) -> Table:
         entries = [[float(entry) if self._numeric else entry for entry in row] for row in matrix.tolist()]

@@ -7,7 +7,7 @@ from typing import Any
 from sympy import Add, Expr, S, expand, factor
 
 from halfshaft.model.base.errors import InputError, Place
-from halfshaft.model.inspection.analysis.formulas import TEXT, number_text, written
+from halfshaft.model.inspection.analysis.formulas import TEXT, is_too_long, number_text, written
 from halfshaft.model.inspection.analysis.inertia import Reflection
 from halfshaft.model.inspection.analysis.mechanics import Mechanics
 from halfshaft.model.inspection.proof.algebra import is_zero
@@ -126,6 +126,8 @@ class SeenInertia(Printable):
             f"{number_text(self.value)} {self.unit}{where}. Locked: {', '.join(self.locked) or 'nothing'}.",
             Table(["Part", "Its own", "Speed ratio", f"Seen, {self.unit}", "Share"], rows),
         ]
+        if self._terms is not None and is_too_long(self._terms):
+            return [*blocks, "The formula is too long to read; the JSON has it."]
         if self._terms is None or len(written(self._terms, TEXT)) > _LONGEST_FORMULA:
             return [*blocks, f"{_TOO_FREE.capitalize()}."]
         scope = "In any gear" if self._symbols.form is self._notation.general and geared else "In symbols"
