@@ -71,10 +71,9 @@ class Local:
         #: The positions in the state of the modes,
         self.modes = [i for i, kind in kinds if kind == "mode"]
         read = casadi.which_depends(casadi.vertcat(substep.after, substep.outputs), substep.state, 1, False)
-        held = {i for i, kind in kinds if kind in ("mode", "timer")}
         #: and of all that a small change can be made to. The speeds come first.
         self.varying = [
-            i for i, used in enumerate(read) if i < len(system.speeds) or (used and i not in held)
+            i for i, used in enumerate(read) if i < len(system.speeds) or (used and i not in self.modes)
         ]
         self._given = [*substep.point, substep.choices, substep.frozen]
         self._advance = Function("advance", self._given, [substep.after, substep.outputs, substep.truths])
@@ -93,6 +92,10 @@ class Local:
         """The branch that the substep takes, the state after it, and the outputs."""
         choices, truths, after, outputs = self._decide(*point.arguments)
         return Branch(choices, truths), after, outputs
+
+    def damped(self, point: Point) -> Array:
+        """The state after a cautious substep, in which springs take their damped form."""
+        return self._damped(*point.arguments)[0]
 
     def advanced(self, point: Point, branch: Branch) -> tuple[Array, Array]:
         after, outputs, _ = self._advanced(*_on(point, branch))
@@ -147,6 +150,12 @@ class Local:
         choices = self.substep.choose(*point)
         after, outputs, truths = self._advance(*point, choices, MX.zeros(self.substep.frozen.shape))
         return _Numeric(Function("decide", point, [choices, truths, after, outputs]))
+
+    @cached_property
+    def _damped(self) -> _Numeric:
+        point = self._advance.mx_in()[:-2]
+        after = self._advance(*point, self.substep.attempt(*point, 1), MX.zeros(self.substep.frozen.shape))[0]
+        return _Numeric(Function("damped", point, [after]))
 
     @cached_property
     def _settle(self) -> _Numeric:

@@ -81,27 +81,30 @@ class Substep:
     @cached_property
     def choose(self) -> Function:
         """From the `point` to the choices. It has no derivative: a small change makes the same choices."""
-        thawed, count = SX.zeros(self.frozen.shape), len(self.system.constraints)
+        point = self.attempt.mx_in()[:-1]
+        choices = self.attempt(*point, 0)
+        if not self._retry.is_zero():
+            gains_energy = self._thawed("retry", self.choices, [self._retry])(*point, choices)
+            choices = casadi.if_else(gains_energy, self.attempt(*point, 1), choices, True)
+        return Function(
+            "choose", point, [choices], {"is_diff_in": [False] * len(point), "is_diff_out": [False]}
+        )
 
-        def function(name: str, given: SX, results: list[SX]) -> Function:
-            results = casadi.substitute(results, [self.frozen], [thawed])
-            return Function(name, [*self.point, given], results, {"cse": True})
-
+    @cached_property
+    def attempt(self) -> Function:
+        """The same, but it is told whether to be cautious."""
         point = [MX.sym(f"point{i}", each.shape) for i, each in enumerate(self.point)]
-        cautious = MX.sym("cautious")
-        sides = MX(0, 1)
-        if count:
+        cautious, sides = MX.sym("cautious"), MX(0, 1)
+        if self.system.constraints:
             guess = active_set.first_guess(self.slips, self.compliances, self.lower, self.upper)
             posed = [self._matrix, self._unloaded, self.lower, self.upper, guess]
-            problem = function("problem", self.choices[0], posed)
+            problem = self._thawed("problem", self.choices[0], posed)
             sides = active_set.search(self._matrix.sparsity())(*problem(*point, cautious))
-        attempt = Function("attempt", [*point, cautious], [casadi.vertcat(cautious, sides)])
-        choices = attempt(*point, 0)
-        if not self._retry.is_zero():
-            gains_energy = function("retry", self.choices, [self._retry])(*point, choices)
-            choices = casadi.if_else(gains_energy, attempt(*point, 1), choices, True)
-        options = {"is_diff_in": [False] * len(point), "is_diff_out": [False]}
-        return Function("choose", point, [choices], options)
+        return Function("attempt", [*point, cautious], [casadi.vertcat(cautious, sides)])
+
+    def _thawed(self, name: str, given: SX, results: list[SX]) -> Function:
+        results = casadi.substitute(results, [self.frozen], [SX.zeros(self.frozen.shape)])
+        return Function(name, [*self.point, given], results, {"cse": True})
 
     def _freezable(self, holds: SX, name: str) -> SX:
         self._frozen.append(SX.sym(f"truth{len(self._truths)}"))

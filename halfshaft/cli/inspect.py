@@ -23,8 +23,20 @@ def inspect(
             "--gear", metavar="N", help="Numbers for this gear: -1 reverse, 0 neutral. Default: symbols."
         ),
     ] = None,
-    format: Annotated[Format, typer.Option("--format", help="svg is the layout alone.")] = Format.text,
+    format: Annotated[
+        Format, typer.Option("--format", help="svg is the layout alone, or with --speed the Bode plot.")
+    ] = Format.text,
     vehicle: Annotated[bool, typer.Option("--vehicle", help="Include the body and tires.")] = False,
+    speed: Annotated[
+        float | None,
+        typer.Option(
+            "--speed", metavar="M/S", help="Add the damped modes and the Bode plot of the car at this speed."
+        ),
+    ] = None,
+    pedal: Annotated[
+        float | None,
+        typer.Option("--pedal", metavar="0..1", help="The throttle at that speed. Default: 0.3."),
+    ] = None,
     flange: Annotated[
         str | None,
         typer.Option("--inertia", metavar="FLANGE", help="Show only the inertia seen at this flange."),
@@ -61,12 +73,15 @@ def inspect(
         raise InputError(
             Place("--format"), "svg is the layout alone; for an inertia choose text, latex, json or html"
         )
+    if asks_inertia and speed is not None:
+        raise InputError(Place(key="--speed"), "has no bearing on an inertia; leave it out")
     description = described(source, settings, configuration, plugins)
-    inspection = run(description, gear, vehicle=vehicle, inputs=_held(inputs or []))
+    inspection = run(description, gear, vehicle=vehicle, inputs=_held(inputs or []), speed=speed, pedal=pedal)
     names = [] if locked == ["none"] else locked
     seen = inspection.inertia(flange, names, expected=expected) if asks_inertia else None
     shown = inspection if seen is None else seen
-    typer.echo(shown if format is Format.text else getattr(shown, format)())
+    writer = "bode" if format is Format.svg and speed is not None else format
+    typer.echo(shown if format is Format.text else getattr(shown, writer)())
     if failed := next((check for check in inspection.checks if not check.passed), None):
         raise HalfshaftError(f"a check failed: {failed.claim}: {failed.detail}")
     if seen is not None and expected is not None and not seen.comparison:

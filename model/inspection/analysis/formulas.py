@@ -10,14 +10,18 @@ from typing import NamedTuple, TypeAlias
 
 from sympy import Add, Expr, Mul, S, factor, factor_terms
 
-#: What a term is a multiple of: an inertia, a lump of them, a mass, a stiffness or a speed.
-_QUANTITY = re.compile(r"\b[ILmkw]_")
+#: What a term is a multiple of: an inertia, a lump of them, a mass, a stiffness, a damping or a speed.
+_QUANTITY = re.compile(r"\b[ILmkdw]_")
 _MOST_FACTORED = 14  # symbols; with more, a full factorisation can take minutes
 _MOST_FACTORS, _MOST_IN_A_SUM = 24, 1000
 
 
 def number_text(number: float) -> str:
     return f"{number + 0.0:.0f}" if 1e4 <= abs(number) < 1e9 else f"{number + 0.0:.4g}"
+
+
+def gear_name(gear: int) -> str:
+    return {0: "neutral", -1: "reverse"}.get(gear, f"gear {gear}")
 
 
 @dataclass(frozen=True)

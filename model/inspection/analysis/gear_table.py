@@ -1,8 +1,15 @@
 """What each gear adds to the mass that a car has to accelerate."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
+from sympy import Add, S
+
+from halfshaft.model.base.linear import weighted_sum
+from halfshaft.model.inspection.analysis.boxes import Box
 from halfshaft.model.inspection.analysis.inertia import Gear, Reflection, usual_flange
+from halfshaft.model.inspection.analysis.locks import Span
+from halfshaft.model.language.graph import Port
 
 
 @dataclass(frozen=True)
@@ -10,7 +17,7 @@ class GearRow:
     """Straight ahead with nothing slipping. Inertias are in kg·m² at the first driven wheel."""
 
     gear: int
-    #: The speed of the first power unit over the wheel's.
+    #: The speed of the first power unit over the wheel's, with no slip in a converter; 0 if nothing ties them.
     ratio: float
     #: Of all that rotates.
     inertia: float
@@ -22,15 +29,22 @@ class GearRow:
     equivalent_mass: float | None
     #: That over the body's mass.
     mass_factor: float | None
+    #: The gearbox's input speed over its output speed. None in neutral, and without a gearbox.
+    transmission_ratio: float | None
+    #: Of a box of gear sets, by element: each closed one's torque over the input torque,
+    torque_factors: dict[str, float]
+    #: each open one's slip over the input speed,
+    slip_factors: dict[str, float]
+    #: and the box's own inertia, seen at its input.
+    transmission_inertia: float | None
 
 
-def gear_row(gear: Gear) -> GearRow:
+def gear_row(gear: Gear, boxes: Sequence[Box]) -> GearRow:
     numbers, road = gear.numbers, gear.notation.points.road
     model, port = numbers.model, usual_flange(numbers)
-    seen = Reflection(gear, port, gear.locks.driving(numbers.speed(model.graph.shaft_of[port])))
+    seen = Reflection(gear, port, gear.locks.driving(numbers.speed(model.graph.shaft_of[port])).locked)
     order = [name for name, component in model.components.items() if component.role == "powerUnit"]
-    units = sorted((p for p in seen.parts if p.component in order), key=lambda p: order.index(p.component))
-    power = sum((part.value for part in units), 0.0)
+    power = sum((part.value for part in seen.parts if part.component in order), 0.0)
     wheel = sum(part.own for part in seen.parts if part.component == port.component)
     times = power / wheel if model.wheels and wheel else None
     mass = equivalent = None
@@ -38,6 +52,42 @@ def gear_row(gear: Gear) -> GearRow:
         mass = sum(road.parameters[symbol].start for symbol in road.masses.values())
         equivalent = mass + seen.value / road.parameters[road.radii[port.component]].start ** 2
     factor = equivalent / mass if mass and equivalent else None
-    return GearRow(
-        gear.number, units[0].speed if units else 0.0, seen.value, power, times, equivalent, factor
+    tied = Span(gear.locks.rows([*seen.locked, *gear.locks.lockups()], numbers))
+    rotors = [rotor for name in order for rotor in numbers.shaft_of if rotor.component == name]
+    ratio = next(filter(None, (_ratio(gear, tied, rotor, port) for rotor in rotors)), 0.0)
+    row = GearRow(gear.number, ratio, seen.value, power, times, equivalent, factor, None, {}, {}, None)
+    return _with_gearbox(row, gear, tied, boxes)
+
+
+def _with_gearbox(row: GearRow, gear: Gear, tied: Span, boxes: Sequence[Box]) -> GearRow:
+    """The first one that drives a wheel, or else the first."""
+    points, form = gear.notation.points, gear.numbers.form
+    names = sorted(
+        (box.name for box in points.boxes), key=lambda n: not points.model.graph.reaches_a_wheel(n)
     )
+    if not names or not row.gear:
+        return row
+    box = next((box for box in boxes if box.name == names[0] and row.gear in box.gears), None)
+    if box is None:
+        ends = [port for port in gear.numbers.shaft_of if port.component == names[0]]
+        named = [Port(names[0], flange) for flange in ("input", "output")]
+        return replace(
+            row, transmission_ratio=_ratio(gear, tied, *named) if set(named) <= set(ends) else None
+        )
+    sets = box.gears[row.gear]
+    return replace(
+        row,
+        transmission_ratio=float(form(sets.ratio)),
+        torque_factors={name: float(form(factor)) for name, factor in sets.torque_factors.items()},
+        slip_factors={name: float(form(factor)) for name, factor in sets.slip_factors.items()},
+        transmission_inertia=float(Add(*map(form, box.reflected(row.gear)))),
+    )
+
+
+def _ratio(gear: Gear, tied: Span, driving: Port, driven: Port) -> float | None:
+    """Of two flanges' speeds, if it is the same in every motion that is left."""
+    above, below = (tied.remainder(gear.numbers.speed(gear.numbers.shaft_of[p])) for p in (driving, driven))
+    if not below or above.keys() != below.keys():
+        return None
+    ratio = next(above[i] / below[i] for i in below)
+    return None if weighted_sum([(ratio, below), (-S.One, above)]) else float(ratio)

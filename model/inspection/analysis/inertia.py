@@ -47,11 +47,12 @@ class Part:
 
 
 def flange_named(mechanics: Mechanics, name: str) -> Port:
-    """A component's name stands for its first flange."""
-    ports = {str(port): port for port in mechanics.model.graph.shaft_of}
+    """A component's name stands for its first shaft."""
+    ports = {str(port): port for port in mechanics.shaft_of}
     for component in mechanics.model.components.values():
-        if component.flanges:
-            ports.setdefault(component.name, Port(component.name, component.flanges[0].name))
+        for port in (Port(component.name, flange.name) for flange in component.flanges):
+            if port in mechanics.shaft_of:
+                ports.setdefault(component.name, port)
     if name in ports:
         return ports[name]
     description = mechanics.model.description
@@ -64,9 +65,9 @@ def usual_flange(mechanics: Mechanics) -> Port:
     """The first driven wheel's, or else the first free speed's."""
     model = mechanics.model
     wheels = sorted(model.wheels, key=lambda wheel: len(model.graph.shafts[hub(mechanics, wheel)]) == 1)
-    return (
-        flange_named(mechanics, wheels[0]) if wheels else model.kinematics.namesake(model.kinematics.free[0])
-    )
+    if not mechanics.free:
+        raise InputError(Place(model.description.name), "It has no shaft, and so no inertia")
+    return flange_named(mechanics, wheels[0]) if wheels else mechanics.free[0]
 
 
 def speeds_in(vectors: Sequence[Vector], basis: Sequence[Vector], size: int) -> NDArray[np.float64]:
@@ -84,8 +85,8 @@ class Reflection:
     Twice that energy is the inertia seen, and each part's energy is its share.
     """
 
-    def __init__(self, gear: Gear, port: Port, locked: Sequence[str]) -> None:
-        self.gear, self.port, self.locked = gear, port, list(locked)
+    def __init__(self, gear: Gear, port: Port, locked: Sequence[str], tied_up: Sequence[str] = ()) -> None:
+        self.gear, self.port, self.locked, self.tied_up = gear, port, list(locked), tied_up
         numbers = gear.numbers
         self._shaft = numbers.model.graph.shaft_of[port]
         self._rows = gear.locks.rows(locked, numbers)

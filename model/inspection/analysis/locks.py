@@ -1,9 +1,11 @@
 """Which constraints are taken as locked, and the motions that they leave."""
 
 from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
 
 from sympy import Add, Expr, S
 
+from halfshaft.model.base.definitions import reached_from
 from halfshaft.model.base.errors import InputError, Place, suggest
 from halfshaft.model.base.linear import weighted_sum
 from halfshaft.model.inspection.analysis.formulas import factored
@@ -30,7 +32,9 @@ class Span:
         if not (rest := self.remainder(vector)):
             return None
         pivot = max(rest) if pivot is None else pivot
-        self.fixed[pivot] = {key: self._tidy(-entry / rest[pivot]) for key, entry in rest.items() if key != pivot}
+        self.fixed[pivot] = {
+            key: self._tidy(-entry / rest[pivot]) for key, entry in rest.items() if key != pivot
+        }
         return pivot
 
     def copy(self) -> "Span":
@@ -54,6 +58,16 @@ class Span:
     def _substituted(self, vector: Vector) -> Vector:
         total = weighted_sum((weight, self.fixed.get(key, {key: S.One})) for key, weight in vector.items())
         return {key: tidied for key, entry in total.items() if (tidied := self._tidy(entry)) != 0}
+
+
+class Driving(NamedTuple):
+    locked: list[str]
+    #: The clutches and brakes that are closed too, but would stop the motion.
+    tied_up: list[str]
+
+
+def tie_up_remark(names: Sequence[str]) -> str:
+    return f"Closed too, but taken as open, since with the others it would tie the drivetrain up: {', '.join(names)}"
 
 
 class Locks:
@@ -80,49 +94,90 @@ class Locks:
                 )
         return list(dict.fromkeys(self._aliases[name] for name in names))
 
-    def driving(self, moving: Vector, *, on_tires: bool = False, without: Collection[str] = ()) -> list[str]:
+    def driving(self, moving: Vector, *, on_tires: bool = False, without: Collection[str] = ()) -> Driving:
         """Straight ahead with nothing slipping: all that is closed in this gear, unless it stops `moving`.
 
         Without `on_tires` the body is left standing, and the wheels turn together.
         """
         components = self._points.model.components
-        closed = [c for c in self._numbers.constraints if c.name not in without and self._is_closed(c)]
+        closed = [c for c in self._numbers.constraints if c.name not in without and self.is_closed(c)]
         roles = {c.name: components[c.component].role for c in closed}
         tires = [c.name for c in closed if roles[c.name] == "tire"]
         names = tires if on_tires and tires else [self.wheels] * bool(self._points.model.wheels[1:])
         # Where tires of two sizes wind the driveline up, it is a differential or a damper that gives way.
         inner = sorted(closed, key=lambda c: (roles[c.name] == "differential", c.yields))
-        span, locked = Span(), list[str]()
+        span, locked, tied_up = Span(), list[str](), list[str]()
         for name in [*names, *(c.name for c in inner if c.name not in tires)]:
             wider = span.copy()
             for row in self.rows([name], self._numbers):
                 wider.add(row)
-            if len(wider.fixed) > len(span.fixed) and moving not in wider:
-                span, locked = wider, [*locked, name]
-        return locked
+            if len(wider.fixed) == len(span.fixed):
+                continue
+            if moving not in wider:
+                span = wider
+                locked.append(name)
+            elif self._is_shift_element(name) and moving not in Span(self.rows([name], self._numbers)):
+                tied_up.append(name)
+        self._refuse_a_held_tie_up(locked, tied_up)
+        return Driving(locked, tied_up)
+
+    def _is_shift_element(self, name: str) -> bool:
+        """A clutch or a brake that a command works, unlike a wheel's brake or a differential's lock."""
+        row = self._numbers.named.get(name)
+        return row is not None and "command" in self._points.model.statements[row.component].signals
+
+    def _refuse_a_held_tie_up(self, locked: Sequence[str], tied_up: Sequence[str]) -> None:
+        points, named = self._points, self._numbers.named
+        held = [
+            name
+            for name in filter(self._is_shift_element, [*locked, *tied_up])
+            if reached_from([named[name].row.upper], points.definitions) & points.settings.keys()
+        ]
+        if held[1:] and set(held) & set(tied_up):
+            listed = ", ".join(named[name].component for name in held)
+            cause = (
+                f"Closing {listed} at once ties the drivetrain up, so that it cannot turn; open one of them"
+            )
+            raise InputError(Place("--input"), cause)
 
     def holding(self) -> list[str]:
         """What ties a shaft to the housing or to an imposed speed: applied brakes and speed sources."""
         grounded = (c for c in self._numbers.constraints if len(c.row.terms) == 1 and not c.yields)
-        return [c.name for c in grounded if c.row.supplies or self._is_closed(c)]
+        return [c.name for c in grounded if c.row.supplies or self.is_closed(c)]
 
     def rows(self, names: Iterable[str], mechanics: Mechanics) -> list[Vector]:
         named = mechanics.named
-        return [row for n in names for row in ([named[n].jacobian] if n in named else self._rolling(mechanics))]
+        return [
+            row for n in names for row in ([named[n].jacobian] if n in named else self._rolling(mechanics))
+        ]
 
     def _rolling(self, mechanics: Mechanics) -> list[Vector]:
         first, *others = (road_speed(self._points, mechanics, wheel) for wheel in self._points.model.wheels)
         return [weighted_sum([(S.One, other), (-S.One, first)]) for other in others]
 
-    def _is_closed(self, constraint: WrittenRow) -> bool:
-        row, kind = constraint.row, self._points.model.components[constraint.component].type
-        if constraint.is_minor or row.supplies:
+    def is_closed(self, constraint: WrittenRow) -> bool:
+        """What depends on a speed reads NaN: a launch clutch is open at rest, but closes once under way."""
+        row, point = constraint.row, self._points(self._gear, any_speed=len(constraint.row.terms) > 1)
+        if constraint.is_minor or row.supplies or self.is_fluid(constraint):
             return False
-        if kind == "torqueConverter":
-            return not constraint.yields
-        # What depends on a speed reads NaN: a launch clutch is open at rest, but closes once under way.
-        point = self._points(self._gear, any_speed=len(row.terms) > 1)
-        return point.number(row.lower) != 0 or point.number(row.upper) != 0
+        points = (
+            [point, point.next]
+            if self._points.model.components[constraint.component].role == "clutch"
+            else [point]
+        )
+        return any(each.number(bound) != 0 for each in points for bound in (row.lower, row.upper))
+
+    def is_fluid(self, constraint: WrittenRow) -> bool:
+        """A converter's, which always slips."""
+        return (
+            constraint.yields
+            and self._points.model.components[constraint.component].type == "torqueConverter"
+        )
+
+    def lockups(self) -> list[str]:
+        """The converters' clutches, whether or not they may close in this gear."""
+        fluids = {c.component for c in self._numbers.constraints if self.is_fluid(c)}
+        return [c.name for c in self._numbers.constraints if c.component in fluids and not c.yields]
 
 
 def hub(mechanics: Mechanics, wheel: str) -> int:
@@ -135,13 +190,15 @@ def road_speed(points: Points, mechanics: Mechanics, wheel: str) -> Vector:
     return weighted_sum([(radius, mechanics.speed(hub(mechanics, wheel)))])
 
 
-def motions(rows: Sequence[Vector], numbers: Sequence[Vector], size: int) -> list[Vector]:
+def motions(
+    rows: Sequence[Vector], numbers: Sequence[Vector], size: int, tidy: Form = factored
+) -> list[Vector]:
     """A basis of the motions that keep every row at 0. `numbers` are the rows' values, which choose the pivots.
 
     Short rows go first and fix their last speed, which keeps the formulas short and the wheels free.
     """
     values = Span()
-    formulas = values if rows is numbers else Span(tidy=factored)
+    formulas = values if rows is numbers else Span(tidy=tidy)
     for row, value in sorted(zip(rows, numbers, strict=True), key=lambda pair: len(pair[1])):
         if (pivot := values.add(value)) is not None and formulas is not values:
             formulas.add(row, pivot)

@@ -67,15 +67,27 @@ class WrittenRow:
 
 
 class Mechanics:
-    def __init__(self, model: Model, form: Form) -> None:
+    """Of the shafts alone, unless `circuits`: the solver takes voltages and temperatures for speeds too."""
+
+    def __init__(self, model: Model, form: Form, *, circuits: bool = False) -> None:
         self.model, self.form = model, form
-        ports = [model.kinematics.namesake(shaft) for shaft in model.kinematics.free]
-        count = Counter(port.component for port in ports)
+        self._counts = (lambda port: True) if circuits else model.graph.is_mechanical
+        free = {
+            i: port
+            for i, port in enumerate(map(model.kinematics.namesake, model.kinematics.free))
+            if self._counts(port)
+        }
+        self._positions = {i: position for position, i in enumerate(free)}
+        #: The flanges whose speeds are free,
+        self.free = list(free.values())
+        #: and all that count, with their shafts.
+        self.shaft_of = {port: shaft for port, shaft in model.graph.shaft_of.items() if self._counts(port)}
+        count = Counter(port.component for port in self.free)
         #: A free speed goes by its component's name, or its flange's if the component has several.
-        self.coordinates = [port.component if count[port.component] == 1 else str(port) for port in ports]
+        self.coordinates = [port.component if count[port.component] == 1 else str(port) for port in self.free]
 
     def speed(self, shaft: int) -> Vector:
-        return self._written(self.model.kinematics.transform[shaft])
+        return self._by_free_speeds(self.model.kinematics.transform[shaft])
 
     @cached_property
     def lumps(self) -> list[Lump]:
@@ -88,7 +100,7 @@ class Mechanics:
             ]
             for name, inertia, terms in riders:
                 shafts = self._written(kinematics.by_shaft(terms))
-                if self.form(inertia) == 0 or not shafts:
+                if self.form(inertia) == 0 or not shafts or not all(map(self._counts, terms)):
                     continue
                 label = name if riders[1:] else component
                 if len(shafts) == 1:
@@ -124,10 +136,12 @@ class Mechanics:
     def constraints(self) -> list[WrittenRow]:
         """In the description's order, but with backstops, parking pawls and losses last."""
         constraints = [
-            WrittenRow(row.name, component, self._written(self.model.kinematics.jacobian(row.terms)), row)
+            WrittenRow(
+                row.name, component, self._by_free_speeds(self.model.kinematics.jacobian(row.terms)), row
+            )
             for component, statement in self.model.statements.items()
             for row in statement.rows
-            if row.inertia is None
+            if row.inertia is None and all(map(self._counts, row.terms))
         ]
         return sorted(constraints, key=lambda constraint: constraint.is_minor)
 
@@ -144,6 +158,9 @@ class Mechanics:
 
     def _sparse(self, rows: int, entries: Entries) -> ImmutableMatrix:
         return ImmutableMatrix(ImmutableSparseMatrix(rows, len(self.coordinates), entries))
+
+    def _by_free_speeds(self, vector: Vector) -> Vector:
+        return self._written({self._positions[i]: w for i, w in vector.items() if i in self._positions})
 
     def _written(self, vector: Vector) -> Vector:
         entries = {key: self.form(vector[key]) for key in sorted(vector)}

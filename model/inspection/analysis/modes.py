@@ -5,23 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from halfshaft.model.base.definitions import reached_from
+from halfshaft.model.inspection.analysis.elasticity import springs
 from halfshaft.model.inspection.analysis.inertia import Gear, speeds_in, usual_flange
 from halfshaft.model.inspection.analysis.locks import road_speed
-from halfshaft.model.inspection.analysis.mechanics import WrittenRow
-from halfshaft.model.inspection.analysis.point import Point
-from halfshaft.model.system import CAUTIOUS, STEP
 
-_TWIST = 100.0  # rad: beyond any play, so that a backlash is in contact
 _RIGID_MOTION = 1e-13  # of the highest squared frequency: below this, a mode twists nothing
 _NOTABLE = 0.1  # of a mode's energy
-
-
-@dataclass(frozen=True)
-class Spring:
-    constraint: WrittenRow
-    stiffness: float
-    damping: float
 
 
 @dataclass(frozen=True)
@@ -34,37 +23,13 @@ class Mode:
     inertias: dict[str, float]
 
 
-def springs(gear: Gear) -> list[Spring]:
-    """The constraints whose torque grows with a state that stores energy."""
-    points, found = gear.notation.points, []
-    for constraint in (each for each in gear.numbers.constraints if each.yields):
-        row, statement = constraint.row, points.model.statements[constraint.component]
-        stored = reached_from((before for before, _ in statement.stored_energy), statement.definitions)
-        twists = [state.before for state in statement.states if state.before in stored]
-        if not twists or row.inertia is not None:
-            continue
-        # With no step and the damped form, the row reads: torque = -(slip + bias) / compliance.
-        near, far = (
-            Point(points, gear.number, given={STEP: 0, CAUTIOUS: 1, **dict.fromkeys(twists, twist)})
-            for twist in (_TWIST, _TWIST + 1)
-        )
-        compliance = near.number(row.compliance)
-        torque, more = (-point.number(row.bias) / compliance for point in (near, far))
-        bound = row.upper if torque > 0 else row.lower
-        if more != torque and points(gear.number).number(bound):
-            found.append(Spring(constraint, abs(more - torque), 1 / compliance))
-    return found
-
-
 def natural_modes(gear: Gear) -> list[Mode]:
     """Lowest first. The wheels roll without slip and carry the body, if the description has one."""
     elastic = springs(gear)
     if not elastic:
         return []
     numbers, points = gear.numbers, gear.notation.points
-    moving = [
-        (s.component, s.reflected, lump.speed) for lump in numbers.lumps for s in lump.shares
-    ]
+    moving = [(s.component, s.reflected, lump.speed) for lump in numbers.lumps for s in lump.shares]
     if not numbers.model.vehicle:
         for body, mass in points.road.masses.items():
             moving.append((body, numbers.form(mass), road_speed(points, numbers, numbers.model.wheels[0])))
@@ -78,7 +43,7 @@ def natural_modes(gear: Gear) -> list[Mode]:
         if c.component in sprung or (c.yields and c.component not in tires)
     ]
     reference = numbers.speed(numbers.model.graph.shaft_of[usual_flange(numbers)])
-    locked = [*gear.locks.driving(reference, on_tires=True, without=soft), *gear.locks.holding()]
+    locked = [*gear.locks.driving(reference, on_tires=True, without=soft).locked, *gear.locks.holding()]
     basis, size = gear.motions(gear.locks.rows(locked, numbers)), len(numbers.coordinates)
 
     speeds = speeds_in([speed for _, _, speed in moving], basis, size)

@@ -16,7 +16,7 @@ from halfshaft.model.language.opaque import Condition
 
 Form = Callable[[Expr], Expr]
 
-_LETTER_BY_UNIT = {"kg.m2": "I", "kg": "m", "N.m/rad": "k"}
+_LETTER_BY_UNIT = {"kg.m2": "I", "kg": "m", "N.m/rad": "k", "N.m.s/rad": "d"}
 _LETTER_BY_KEY = {"gearRatio": "i", "finalDrive": "f", "diffTorqueSplit": "s", "radius": "R", "reverse": "gR"}
 _QUALIFIERS = {"input": "in", "output": "out"}
 _PLAIN_VALUES = (0, 0.5, 1)
@@ -153,7 +153,9 @@ class Notation:
 def _letter(key: str, meaning: Meaning) -> tuple[str, str]:
     """And what tells it from the component's other symbols of that letter."""
     if meaning.unit in _LETTER_BY_UNIT:
-        return _LETTER_BY_UNIT[meaning.unit], re.sub("(?i)inertia|mass|stiffness", "", key)
+        return _LETTER_BY_UNIT[meaning.unit], re.sub(
+            "(?i)inertia|mass|stiffness|damping|viscousCoef", "", key
+        )
     if key in _LETTER_BY_KEY:
         return _LETTER_BY_KEY[key], ""
     if listed := re.fullmatch(r"(gears|ratios)\[(\d+)\]", key):

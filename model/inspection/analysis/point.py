@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from functools import cached_property
 from typing import Any
 
-from sympy import Add, Expr, Mul, Pow, Symbol
+from sympy import Add, Expr, Mul, Pow, S, Symbol
 
 from halfshaft.model import system
 from halfshaft.model.base.constants import FOLLOW_REQUEST
@@ -17,7 +17,7 @@ from halfshaft.model.language import interface, opaque
 from halfshaft.model.language.functions import exact
 from halfshaft.model.language.operations import OPERATIONS
 from halfshaft.model.language.parameters import BadValueError, checked_number
-from halfshaft.model.language.primitives import speed_of
+from halfshaft.model.language.primitives import input_symbol, speed_after, speed_of
 
 
 def _power(base: float, exponent: float) -> float:
@@ -45,7 +45,16 @@ class Points:
         self.inputs = {s: variable for each in statements for variable, s in each.inputs.items()}
         self.definitions = {s: value for each in statements for s, value in each.definitions.items()}
         self.states = {state.before: state for each in statements for state in each.states}
-        self.shafts = {speed_of(port): shaft for port, shaft in model.graph.shaft_of.items()}
+        self.states |= {state.after: state for each in statements for state in each.states}
+        self.ports = {speed(port): port for port in model.graph.shaft_of for speed in (speed_of, speed_after)}
+        self.boxes = [c for c in model.components.values() if c.role == "gearbox"]
+        #: By gearbox, the state that holds its gear.
+        self.held_gears = {
+            box.name: state.before
+            for box in self.boxes
+            for state in model.statements[box.name].states
+            if state.name == f"{box.name}.gear"
+        }
         self.settings = dict(self._setting(name, value) for name, value in (settings or {}).items())
         self._points: dict[tuple[int, bool], Point] = {}
 
@@ -54,17 +63,32 @@ class Points:
             self._points[gear, any_speed] = Point(self, gear, any_speed)
         return self._points[gear, any_speed]
 
+    def moving(self, gear: int, speed: float) -> "Point":
+        return Point(self, gear, given={Symbol(interface.INITIAL_SPEED.name): speed})
+
+    @cached_property
+    def names(self) -> dict[Symbol, str]:
+        """What a description's signals call each input, signal and state."""
+        names = {symbol: variable.name for symbol, variable in self.inputs.items()}
+        names |= {symbol: state.name for symbol, state in self.states.items()}
+        for owner, statement in self.model.statements.items():
+            names |= {symbol: f"{owner}.{name}" for name, (symbol, _) in statement.signals.items()}
+            names |= {each.value: f"{owner}.{name}" for name, each in statement.published.items()}
+        return names
+
     @cached_property
     def gears(self) -> list[int]:
         """Forward gears, then reverse. A drive with no list of ratios has the one gear."""
-        boxes = [c for c in self.model.components.values() if c.role == "gearbox"]
-        gears = list(range(1, 1 + max((len(box.values.get("gears") or [1]) for box in boxes), default=1)))
-        held = [s for s, state in self.states.items() if state.name in {f"{box.name}.gear" for box in boxes}]
-        return [*gears, -1] if any(self(-1).number(state) < 0 for state in held) else gears
+        gears = list(
+            range(1, 1 + max((len(box.values.get("gears") or [1]) for box in self.boxes), default=1))
+        )
+        return (
+            [*gears, -1] if any(self(-1).number(state) < 0 for state in self.held_gears.values()) else gears
+        )
 
     @property
     def has_neutral(self) -> bool:
-        return any(component.role == "gearbox" for component in self.model.components.values())
+        return bool(self.boxes)
 
     @property
     def all_gears(self) -> list[int]:
@@ -100,20 +124,29 @@ class Point:
     def __init__(
         self, points: Points, gear: int, any_speed: bool = False, given: Mapping[Symbol, float] | None = None
     ) -> None:
-        self._points, self._any_speed = points, any_speed
+        self._points, self._gear, self._any_speed = points, gear, any_speed
         self._numbers: dict[Expr, float] = {
             system.STEP: points.model.description.max_substep,
             Symbol(interface.INITIAL_GEAR.name): gear,
-            Symbol(f"{interface.GEAR_REQUEST.name}:input"): gear,
-            Symbol(f"{interface.SELECTOR.name}:input"): FOLLOW_REQUEST,
+            input_symbol(interface.GEAR_REQUEST.name): gear,
+            input_symbol(interface.SELECTOR.name): FOLLOW_REQUEST,
         }
-        for box in points.model.components.values():
+        for box in points.boxes:
             if "gearRequest" in box.rewired:
-                self._numbers[Symbol(f"{box.name}.gearRequest:signal")] = gear
-            if box.role == "gearbox" and 0 < (top := len(box.values.get("gears") or ())) < gear:
-                self._numbers[Symbol(f"{box.name}.gear:before")] = top  # another box has more gears
+                self._numbers[points.model.statements[box.name].signals["gearRequest"][0]] = gear
+            # Another box may have more gears, and an automatic would not start in neutral.
+            top = len(box.values.get("gears") or ())
+            if box.name in points.held_gears and top and not 0 < abs(gear) <= top:
+                self._numbers[points.held_gears[box.name]] = min(gear, top)
         self._numbers |= {**points.settings, **(given or {})}
         self._held = set(self._numbers)
+
+    @cached_property
+    def next(self) -> "Point":
+        """A substep later, by when a lock-up clutch that may close has begun to."""
+        states = self._points.states.values()
+        later = {state.before: self.number(S(state.update)) for state in states if state.update is not None}
+        return Point(self._points, self._gear, self._any_speed, later)
 
     def number(self, expression: Expr) -> float:
         if expression not in self._numbers:
@@ -172,9 +205,10 @@ class Point:
             return variable.start
         if (source := self._source(symbol)) is not None:
             return self.number(source)
-        if symbol not in points.shafts:
+        if symbol not in points.ports:
             return 0  # the time, and the torques that nothing has solved yet
         if self._any_speed:
             return math.nan
-        free, weights = points.model.system.speeds, points.model.kinematics.transform[points.shafts[symbol]]
+        free, shaft = points.model.system.speeds, points.model.graph.shaft_of[points.ports[symbol]]
+        weights = points.model.kinematics.transform[shaft]
         return sum(self.number(weight) * self.number(free[i].initial) for i, weight in weights.items())

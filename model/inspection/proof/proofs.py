@@ -1,6 +1,6 @@
 """Proves the equations that `inspect` shows, and those that the code generator gets, against the reference."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
@@ -11,11 +11,13 @@ from sympy import Expr, S
 
 from halfshaft.model.base.linear import weighted_sum
 from halfshaft.model.derivation.derive import Model
+from halfshaft.model.inspection.analysis.boxes import Box, geared_boxes
 from halfshaft.model.inspection.analysis.formulas import TEXT, factored, written
 from halfshaft.model.inspection.analysis.mechanics import Entries, Mechanics, Vector, upper_triangle
 from halfshaft.model.inspection.analysis.notation import Form, Notation
 from halfshaft.model.inspection.analysis.point import Points
 from halfshaft.model.inspection.proof.algebra import Brackets, is_zero
+from halfshaft.model.inspection.proof.factors import wrong_motions, wrong_torques
 from halfshaft.model.inspection.proof.ratios import textbook_laws
 from halfshaft.model.inspection.proof.reference import Reference
 from halfshaft.model.language.functions import Maximum
@@ -35,14 +37,15 @@ class Proof:
     detail: str
 
 
-def prove(model: Model, notation: Notation | None = None) -> list[Proof]:
+def prove(model: Model, notation: Notation | None = None, boxes: Sequence[Box] | None = None) -> list[Proof]:
     """In symbols, so for any values and every gear; neutral is proved apart, since it moves an inertia."""
     notation = notation or Notation(Points(model))
     points = notation.points
     cases = [_Case(model, notation.general, "")]
     if points.has_neutral:
         cases.append(_Case(model, notation.in_gear(0), "in neutral, "))
-    size, general = len(model.system.speeds), cases[0]
+    shafts = Mechanics(model, notation.general)
+    size = len(shafts.coordinates)
     relations = {
         relation.owner for statement in model.statements.values() for relation in statement.relations
     }
@@ -50,7 +53,7 @@ def prove(model: Model, notation: Notation | None = None) -> list[Proof]:
     gears = points.all_gears
     claims = {
         "Every shaft's speed solves the connections and relations": (
-            f"{_count(len(model.graph.shafts), 'shaft')} in {_count(size, 'free speed')}",
+            f"{_count(len(set(shafts.shaft_of.values())), 'shaft')} in {_count(size, 'free speed')}",
             (fault for case in cases for fault in case.speeds()),
         ),
         "Each gear and carrier turns as its parameters say": (
@@ -67,13 +70,23 @@ def prove(model: Model, notation: Notation | None = None) -> list[Proof]:
         ),
         "M is symmetric and positive definite": (
             "by exact pivots" + (f", in each of {len(gears)} gears" if gears[1:] else ""),
-            _indefinite(notation, Mechanics(model, notation.general), gears),
+            _indefinite(notation, Mechanics(model, notation.general, circuits=True), gears),
         ),
         "J is the gradient of each relative speed": (
-            f"{_count(len(general.shown.constraints), 'constraint')}, as shown and as compiled",
+            f"{_count(len(shafts.constraints), 'constraint')}, as shown and as compiled",
             (fault for case in cases for fault in case.jacobians()),
         ),
     }
+    if boxes := geared_boxes(model) if boxes is None else boxes:
+        scope = f"{_count(sum(len(box.gears) for box in boxes), 'gear')} of {', '.join(box.name for box in boxes)}"
+        claims["Each gear's ratio, slips and inertia follow from J and M"] = (
+            scope,
+            (fault for box in boxes for fault in wrong_motions(box, notation)),
+        )
+        claims["Each gear's torque factors keep every shaft in balance"] = (
+            scope,
+            (fault for box in boxes for fault in wrong_torques(box, notation)),
+        )
     return [_verdict(claim, scope, faults) for claim, (scope, faults) in claims.items()]
 
 
@@ -105,7 +118,10 @@ class _Case:
     def __init__(self, model: Model, form: Form, label: str) -> None:
         self._model, self._label, self._brackets = model, label, Brackets()
         self._form: Form = cache(lambda expression: self._brackets.closed(form(expression)))
-        self.shown, self._reference = Mechanics(model, self._form), Reference(model, self._form)
+        self.shown, self._reference = (
+            Mechanics(model, self._form, circuits=True),
+            Reference(model, self._form),
+        )
         self._names = self.shown.coordinates
         self._rows = {row.name: row for statement in model.statements.values() for row in statement.rows}
         # The code generator gets each shaft as a sum over earlier ones, and each row as a sum over shafts.
@@ -134,7 +150,10 @@ class _Case:
                 yield f"{self._label}{relation.owner} makes {gain} W per N.m and per rad/s of {self._names[i]}"
 
     def masses(self) -> Iterator[str]:
-        for which, matrix in (("", upper_triangle(self.shown.mass_matrix)), ("the compiled ", self._compiled_masses())):
+        for which, matrix in (
+            ("", upper_triangle(self.shown.mass_matrix)),
+            ("the compiled ", self._compiled_masses()),
+        ):
             for (i, j), excess in _differences(matrix, self._reference.hessian, self._brackets):
                 yield f"{self._label}{which}M[{self._names[i]},{self._names[j]}] is out by {excess}"
 
@@ -205,7 +224,9 @@ def _indefinite(notation: Notation, symbolic: Mechanics, gears: list[int]) -> It
         yield f"M[{names[i]},{names[j]}] exceeds its mirror image by {excess}"
     for gear in gears:
         rows: list[dict[int, Fraction]] = [{} for _ in names]
-        for (i, j), entry in upper_triangle(Mechanics(symbolic.model, notation.numeric(gear)).mass_matrix).items():
+        for (i, j), entry in upper_triangle(
+            Mechanics(symbolic.model, notation.numeric(gear), circuits=True).mass_matrix
+        ).items():
             rows[i][j] = Fraction(entry.p, entry.q)
         for i, pivot_row in enumerate(rows):
             if (pivot := pivot_row.pop(i, Fraction())) <= 0:

@@ -28,6 +28,6 @@ def textbook_laws(component: Component, gears: list[int]) -> Iterator[tuple[int,
         case "planetary":
             # Willis: seen from the carrier, the sun turns against the ring at the ratio of their teeth.
             yield 1, {"sun": 1 / value("ratio"), "ring": S.One, "carrier": -1 - 1 / value("ratio")}
-        case "gearbox" | "dualClutchGearbox":
+        case "gearbox" | "dualClutchGearbox" | "automaticGearbox":
             for gear in (gear for gear in gears if 0 < gear <= len(component.values["gears"])):
                 yield gear, {"input": S.One, "output": -value(f"gears[{gear}]") * value("finalDrive")}

@@ -54,10 +54,14 @@ class Reference:
             parts += [(row.inertia, dict(row.terms)) for row in statement.rows if row.inertia is not None]
             for inertia, terms in parts:
                 weights = self.gradient(terms)
-                given = dict(zip(_dummies(len(weights)), [self._form(inertia), *weights.values()], strict=True))
+                given = dict(
+                    zip(_dummies(len(weights)), [self._form(inertia), *weights.values()], strict=True)
+                )
                 speeds = list(weights)
                 for (i, j), entry in _hessian_of_a_part(len(weights)).items():
-                    addends[min(speeds[i], speeds[j]), max(speeds[i], speeds[j])].append(entry.xreplace(given))
+                    addends[min(speeds[i], speeds[j]), max(speeds[i], speeds[j])].append(
+                        entry.xreplace(given)
+                    )
         return {place: Add(*each) for place, each in addends.items()}
 
     def _total(self, terms: Iterable[tuple[Expr, Port]]) -> Vector:

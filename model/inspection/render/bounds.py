@@ -5,20 +5,24 @@ from sympy.printing.str import StrPrinter
 
 from halfshaft.model.inspection.analysis.mechanics import WrittenRow
 from halfshaft.model.inspection.analysis.point import Points
+from halfshaft.model.language.functions import TINY
+from halfshaft.model.language.graph import Port
 from halfshaft.model.language.opaque import Equal, Less, Maximum, Minimum
 from halfshaft.model.language.operations import OPERATIONS
 
+QUANTITIES = {"mechanical": "speed", "electric": "voltage", "thermal": "temperature"}
 _LONGEST = 240  # letters; a longer law goes by its name
 
 
 class _Printer(StrPrinter):  # type: ignore[misc]
-    def __init__(self, component: str) -> None:
+    def __init__(self, points: Points, component: str) -> None:
         super().__init__({"full_prec": False, "order": "none"})
-        self._prefix, self._suffix = f"{component}.", f"_{component}"
+        self._points, self._prefix, self._suffix = points, f"{component}.", f"_{component}"
 
     def _print_Symbol(self, symbol: Symbol) -> str:
-        name, _, kind = symbol.name.removeprefix(self._prefix).rpartition(":")
-        return f"speed({name})" if kind == "speed" else str(name or kind).removesuffix(self._suffix)
+        if port := self._points.ports.get(symbol):
+            return f"{_quantity(self._points, port)}({str(port).removeprefix(self._prefix)})"
+        return _name(self._points, symbol).removeprefix(self._prefix).removesuffix(self._suffix)
 
     def _as_ordered_terms(self, total: Expr, order: str | None = None) -> list[Expr]:
         return sorted(total.args, key=lambda term: term.could_extract_minus_sign())
@@ -51,12 +55,30 @@ class _Printer(StrPrinter):  # type: ignore[misc]
         return OPERATIONS[call.func].pattern.format(*map(self._print, arguments))
 
 
+def _quantity(points: Points, port: Port) -> str:
+    return QUANTITIES[points.model.graph.flanges[port].domain]
+
+
+def _name(points: Points, symbol: Symbol) -> str:
+    """What a component named itself keeps that name, without the language's tag."""
+    return points.names.get(symbol) or str(symbol.name.partition(":")[0])
+
+
+def law_text(points: Points, component: str, law: Expr) -> str:
+    """Without the floors that only keep a divisor from 0."""
+    law = law.replace(
+        lambda part: isinstance(part, Maximum) and part.args[1] == TINY, lambda part: part.args[0]
+    )
+    text = str(_Printer(points, component).doprint(law))
+    return text if len(text) <= _LONGEST else "too long to show"
+
+
 def public_bounds(points: Points, constraint: WrittenRow, numeric: bool) -> tuple[Expr, Expr]:
     """In names as a description's signals have them, such as clutch.pedal and clutch.a.speed."""
 
     def renamed(symbol: Symbol) -> Symbol:
-        name, _, kind = symbol.name.rpartition(":")
-        return Symbol(f"{name}.speed" if kind == "speed" else name or kind)
+        port = points.ports.get(symbol)
+        return Symbol(f"{port}.{_quantity(points, port)}" if port else _name(points, symbol))
 
     lower, upper = (law.replace(lambda e: e.is_Symbol, renamed) for law in _laws(points, constraint, numeric))
     return lower, upper
@@ -78,7 +100,7 @@ def _laws(points: Points, constraint: WrittenRow, numeric: bool) -> tuple[Expr, 
 
 
 def bounds_text(points: Points, constraint: WrittenRow, numeric: bool) -> str:
-    printer, row = _Printer(constraint.component), constraint.row
+    printer, row = _Printer(points, constraint.component), constraint.row
     lower, upper = (
         law if len(printer.doprint(law)) <= _LONGEST else named
         for law, named in zip(_laws(points, constraint, numeric), (row.lower, row.upper), strict=True)

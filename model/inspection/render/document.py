@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from html import escape
@@ -36,7 +36,15 @@ _OTHER_SCRIPTS = r"""
 \setmainfont{DejaVu Sans}
 \setmonofont{DejaVu Sans Mono}"""
 # Text is ASCII, so that it survives any terminal and pipe.
-_SIGNS = {"kg.m2": "kg·m²", "N.m": "N·m", "+-": "±", "dw/dt": "dω/dt", "J^T": "Jᵀ", "J w": "J ω"}
+_SIGNS = {
+    "m/s2": "m/s²",
+    "kg.m2": "kg·m²",
+    "N.m": "N·m",
+    "+-": "±",
+    "dw/dt": "dω/dt",
+    "J^T": "Jᵀ",
+    "J w": "J ω",
+}
 _CELL_STYLE = "padding:2px 18px 2px 0;border-bottom:1px solid #8884;vertical-align:top;text-align:"
 
 #: Text, a number, a formula, or the terms of a sum in the order in which to show them.
@@ -51,7 +59,7 @@ class Heading:
 @dataclass(frozen=True)
 class Picture:
     text: str
-    svg: str
+    draw: Callable[[], str]  # gives the SVG, which only a page needs
 
 
 @dataclass(frozen=True)
@@ -147,7 +155,7 @@ def as_html(blocks: Sequence[Block], level: int = 3) -> str:
         if isinstance(block, Heading):
             parts.append(f"<h{level}>{escape(block.text)}</h{level}>")
         elif isinstance(block, Picture):
-            parts.append(block.svg)
+            parts.append(block.draw())
         elif isinstance(block, Table):
             sides = ["right" if block.is_numeric(i) else "left" for i in range(len(block.header))]
             parts.append(

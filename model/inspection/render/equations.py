@@ -10,9 +10,10 @@ from halfshaft.model.inspection.analysis.mechanics import Lump, Mechanics, Vecto
 from halfshaft.model.inspection.analysis.notation import Notation
 from halfshaft.model.inspection.analysis.point import Points
 from halfshaft.model.inspection.render.bounds import bounds_text
+from halfshaft.model.inspection.render.circuits import circuit_blocks
 from halfshaft.model.inspection.render.document import WIDTH, Block, Cell, Heading, Table, as_html, text_width
 
-_MOST_SHOWN = 14  # free speeds; beyond that, only the terms of the mass matrix are listed
+MOST_SHOWN = 14  # free speeds; beyond that, only the terms of the mass matrix are listed
 _MOST_COMPONENTS = 150  # for a page that is written with every build
 _NAMES_WIDTH = 40  # letters for a list of names that stands beside a formula
 
@@ -49,8 +50,9 @@ class Equations:
         self.speeds = [notation.new_symbol("w", name) for name in mechanics.coordinates]
         self._lumps = [self._abbreviated(lump) for lump in mechanics.lumps]
 
-    def blocks(self) -> list[Block]:
-        return [*self._speeds(), *self._masses(), *self._constraints()]
+    def blocks(self, elastic: Sequence[Block] = ()) -> list[Block]:
+        shafts = [*self._speeds(), *self._masses(), *self._constraints(), *elastic] if self.speeds else []
+        return [*shafts, *circuit_blocks(self._notation.points)]
 
     def _abbreviated(self, lump: Lump) -> Expr:
         """A sum of inertias that would recur all over the matrix gets a symbol."""
@@ -67,6 +69,8 @@ class Equations:
         mechanics, graph = self._mechanics, self._mechanics.model.graph
         flanges: dict[Cell, list[str]] = defaultdict(list)
         for shaft, ports in enumerate(graph.shafts):
+            if not graph.is_mechanical(ports[0]):
+                continue
             shown = [p for p in ports if p.flange != "rim" and graph.components[p.component].role != "tire"]
             flanges[self._sum(mechanics.speed(shaft))] += map(str, shown)
         several = len(self.speeds) > 1
@@ -74,7 +78,7 @@ class Equations:
             Heading("Speeds"),
             f"The free speed{'s are those' if several else ' is that'} of {', '.join(mechanics.coordinates)}. "
             f"Every shaft follows from {'them' if several else 'it'}.",
-            Table(["Flanges", "Speed"], list(_beside(flanges))),
+            Table(["Flanges", "Speed"], list(beside(flanges))),
         ]
 
     def _masses(self) -> list[Block]:
@@ -84,7 +88,7 @@ class Equations:
             "M dw/dt = applied torques + J^T (constraint torques). Inertias are in kg.m2"
             + (", and the body's in kg." if mechanics.model.vehicle else "."),
         ]
-        if len(self.speeds) > _MOST_SHOWN:
+        if len(self.speeds) > MOST_SHOWN:
             rows = [[lump.shaft, self._inertia(lump)] for lump in mechanics.lumps]
             remark = (
                 "M is too large to print. Its quadratic form is the sum of these times their speeds squared."
@@ -115,7 +119,7 @@ class Equations:
             for j in range(i, len(names)):
                 if row[j] != 0:
                     places[row[j]].append(f"M[{names[i]},{names[j]}]")
-        return Table(["Upper triangle, without zeros", "Value"], list(_beside(places)))
+        return Table(["Upper triangle, without zeros", "Value"], list(beside(places)))
 
     def _constraints(self) -> list[Block]:
         constraints, points = self._mechanics.constraints, self._notation.points
@@ -124,7 +128,7 @@ class Equations:
         slips = Table(
             ["Constraint", "Relative speed, J w"], [[c.name, self._sum(c.jacobian)] for c in constraints]
         )
-        if self._numeric and len(self.speeds) <= _MOST_SHOWN:
+        if self._numeric and len(self.speeds) <= MOST_SHOWN:
             slips = self._grid("J", [c.name for c in constraints], self._mechanics.jacobian)
         bounds: dict[Cell, list[str]] = defaultdict(list)
         for each in constraints:
@@ -136,11 +140,11 @@ class Equations:
             "Each holds its relative speed at 0 with a torque within its bounds, and slips at a bound."
             + f" These yield, as a spring or a damper does: {yielding}." * bool(yielding),
             slips,
-            Table(["Constraint", f"Bounds in {unit}, in its component's names"], list(_beside(bounds))),
+            Table(["Constraint", f"Bounds in {unit}, in its component's names"], list(beside(bounds))),
         ]
 
 
-def _beside(names_by_value: dict[Cell, list[str]]) -> Iterator[list[Cell]]:
+def beside(names_by_value: dict[Cell, list[str]]) -> Iterator[list[Cell]]:
     """Rows of names with the value that they share, which is written once."""
     for value, names in names_by_value.items():
         lines: list[str] = []

@@ -26,6 +26,8 @@ class Forest:
         self.roots: list[Node] = []
         #: The connections that no tree holds.
         self.loops: list[tuple[Port, Port]] = []
+        #: The ports of each electric or thermal node.
+        self.wires = [ports for ports in graph.shafts if ports[1:] and not graph.is_mechanical(ports[0])]
         self._graph, self._walked = graph, set[int]()
         for component in sorted(graph.components.values(), key=_precedence):
             if component.name not in self.nodes:
@@ -40,7 +42,11 @@ class Forest:
             for flange in node.component.flanges:
                 port = Port(node.component.name, flange.name)
                 shaft = self._graph.shaft_of[port]
-                if shaft in self._walked or (flange.linear and node.component.role == "tire"):
+                if (
+                    shaft in self._walked
+                    or (flange.linear and node.component.role == "tire")
+                    or not self._graph.is_mechanical(port)
+                ):
                     continue
                 self._walked.add(shaft)
                 for other in self._graph.neighbours(port):
@@ -80,9 +86,8 @@ def is_named(port: Port) -> bool:
 
 
 def _precedence(component: Component) -> int:
-    """As a root: what drives comes first, and what has no flange last."""
-    if component.type.endswith("Source") and component.flanges:
+    """As a root: what drives comes first, and what has no shaft last."""
+    has_shafts = any(flange.domain == "mechanical" for flange in component.flanges)
+    if component.type.endswith("Source") and has_shafts:
         return 1
-    return (
-        {"powerUnit": 0, "wheel": 3, "tire": 4, "body": 5}.get(component.role, 2) if component.flanges else 6
-    )
+    return {"powerUnit": 0, "wheel": 3, "tire": 4, "body": 5}.get(component.role, 2) if has_shafts else 6

@@ -40,10 +40,14 @@ def layout_text(model: Model) -> str:
     joins: dict[Port, list[str]] = {}
     for port, other in forest.loops:
         joins.setdefault(port, []).append(str(other))
-    joined = {port.component for port in joins}
+    joined = {port.component for ports in (joins, *forest.wires) for port in ports}
     roots = [root for root in forest.roots if root.children or root.component.name not in joined]
     trees = [line for root in roots for line in lines(root)]
-    return "\n".join([*trees, *(f"{port} joins {', '.join(others)}" for port, others in joins.items())])
+    trees += [f"{port} joins {', '.join(others)}" for port, others in joins.items()]
+    for first, *others in forest.wires:
+        verb = "is wired to" if model.graph.flanges[first].domain == "electric" else "shares its heat with"
+        trees.append(f"{first} {verb} {', '.join(map(str, others))}")
+    return "\n".join(trees)
 
 
 def layout_svg(model: Model) -> str:
@@ -70,6 +74,8 @@ class _Drawing:
         self._nodes = nodes = forest.nodes
         self._roads = [loop for loop in forest.loops if nodes[loop[0].component].component.role == "body"]
         self._loops = [loop for loop in forest.loops if loop not in self._roads]
+        self._wires = [(first, other) for first, *others in forest.wires for other in others]
+        self._loops += self._wires
         self._row = _BOX_HEIGHT + 12 + (12 + 4 * len(_LOOP_COLOURS) if self._loops else 0)
         columns = [
             [n for n in nodes.values() if n.column == c]
@@ -128,7 +134,8 @@ class _Drawing:
             )
             drop, aside = 14 + 4 * slot, self._lanes[min(node.column for node in nodes)] - _GAP + 3 + 3 * slot
             detour = f"H{aside:g}V{y1 + drop:g}" * (y0 != y1)
-            yield _line(f"M{x0:g} {y0:g}v{drop:g}{detour}H{x1:g}V{y1:g}", *loop, _LOOP_COLOURS[slot])
+            path = f"M{x0:g} {y0:g}v{drop:g}{detour}H{x1:g}V{y1:g}"
+            yield _line(path, *loop, _LOOP_COLOURS[slot], dashed=loop in self._wires)
             for port, x, y in zip(loop, (x0, x1), (y0, y1), strict=True):
                 yield _label(x - 3, y + 10, port, "end")
 
@@ -178,9 +185,11 @@ def _safe(text: object) -> str:
     return escape("".join(letter if letter.isprintable() else " " for letter in str(text)))
 
 
-def _line(path: str, start: Port, end: Port, colour: str) -> str:
+def _line(path: str, start: Port, end: Port, colour: str, *, dashed: bool = False) -> str:
+    """Wires and heat paths are dashed."""
+    dashes = ' stroke-dasharray="5 3"' * dashed
     title = f"<title>{_safe(start)} to {_safe(end)}</title>"
-    return f'<path d="{path}" fill="none" stroke="{colour}" stroke-width="2">{title}</path>'
+    return f'<path d="{path}" fill="none" stroke="{colour}" stroke-width="2"{dashes}>{title}</path>'
 
 
 def _label(x: float, y: float, port: Port, anchor: str, colour: str = _INK) -> str:

@@ -1,28 +1,38 @@
 """All that `inspect` shows of a model, as SymPy objects and as a document."""
 
+import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict
 from functools import cached_property
 from typing import Any
 
-from sympy import Add, Expr, Float, ImmutableMatrix, Symbol
+from sympy import Add, Expr, ImmutableMatrix, S, Symbol, Tuple
 
+from halfshaft.model.base.definitions import symbols_in
+from halfshaft.model.base.errors import InputError, Place, located, notices
 from halfshaft.model.derivation.derive import Model
+from halfshaft.model.inspection.analysis.boxes import Box, geared_boxes
+from halfshaft.model.inspection.analysis.damped import DampedMode, UnderWay
+from halfshaft.model.inspection.analysis.formulas import gear_name
 from halfshaft.model.inspection.analysis.gear_table import GearRow, gear_row
 from halfshaft.model.inspection.analysis.inertia import Gear, Reflection, flange_named, usual_flange
+from halfshaft.model.inspection.analysis.locks import Driving, tie_up_remark
 from halfshaft.model.inspection.analysis.mechanics import Mechanics
 from halfshaft.model.inspection.analysis.modes import Mode, natural_modes
 from halfshaft.model.inspection.analysis.notation import Notation
 from halfshaft.model.inspection.analysis.point import Points
 from halfshaft.model.inspection.analysis.redundancy import redundant_constraints
 from halfshaft.model.inspection.proof.proofs import Proof, prove
+from halfshaft.model.inspection.render.bode import bode_svg, damped_blocks, response_data
 from halfshaft.model.inspection.render.bounds import bounds_text, public_bounds
 from halfshaft.model.inspection.render.document import Block, Heading, Picture, as_html
+from halfshaft.model.inspection.render.elastic import Elastic
 from halfshaft.model.inspection.render.equations import Equations, legend
+from halfshaft.model.inspection.render.gear_sets import box_blocks, box_formulas
 from halfshaft.model.inspection.render.layout import layout_svg, layout_text
 from halfshaft.model.inspection.render.printable import Printable
-from halfshaft.model.inspection.render.seen import SeenInertia, gear_name
+from halfshaft.model.inspection.render.seen import SeenInertia
 from halfshaft.model.inspection.render.summary import gear_blocks, mode_blocks, proof_blocks
 
 
@@ -30,12 +40,18 @@ class Inspection(Printable):
     """Without a gear the equations are in symbols, and hold in every gear. With one they are numbers."""
 
     def __init__(
-        self, model: Model, gear: int | None = None, inputs: Mapping[str, float] | None = None
+        self,
+        model: Model,
+        gear: int | None = None,
+        inputs: Mapping[str, float] | None = None,
+        driven: Callable[[Points], UnderWay] | None = None,
     ) -> None:
+        """`driven` linearises the car under way, which takes the code generator."""
         self._model, self._points = model, Points(model, inputs)
         if gear is not None:
             self._points.check_gear(gear)
         self.gear = gear
+        self._under_way = driven(self._points) if driven else None
         self._notation = Notation(self._points)
         self._gears: dict[int, Gear] = {}
         self._present = self._gear(1 if gear is None else gear)
@@ -56,7 +72,7 @@ class Inspection(Printable):
             str(port): Add(
                 *(self._plain(w) * self.free_speeds[i] for i, w in self._mechanics.speed(shaft).items())
             )
-            for port, shaft in self._model.graph.shaft_of.items()
+            for port, shaft in self._mechanics.shaft_of.items()
         }
 
     @property
@@ -68,6 +84,15 @@ class Inspection(Printable):
         return self._mechanics.jacobian.applyfunc(self._plain)
 
     @property
+    def stiffness_matrix(self) -> ImmutableMatrix:
+        return self._elastic.matrix(0).applyfunc(self._plain)
+
+    @property
+    def damping_matrix(self) -> ImmutableMatrix:
+        """A tire's or a converter's damping changes with speed, so it is a symbol in any gear."""
+        return self._elastic.matrix(1).applyfunc(self._plain)
+
+    @property
     def bounds(self) -> dict[str, tuple[Expr, Expr]]:
         """Each constraint's lowest and highest torque, in the full names of parameters and signals."""
         return {
@@ -77,16 +102,14 @@ class Inspection(Printable):
     @cached_property
     def symbols(self) -> dict[str, Symbol]:
         """The short symbols, by their own names and by the full ones, such as "engine.inertia"."""
-        named = {name: self._notation.symbol(source) for name, source in self._notation.sources.items()}
-        return named | {speed.name: speed for speed in self.free_speeds}
+        named = {name: self._notation.symbol(source) for name, source in self._sources.items()}
+        return named | {symbol.name: symbol for symbol in (*self.free_speeds, *self._elastic.varying)}
 
     @cached_property
     def values(self) -> dict[Symbol, float]:
         """For `subs`. A ratio that changes has its value in the chosen gear, or else the first."""
         point = self._points(self._present.number)
-        return {
-            self._notation.symbol(source): point.number(source) for source in self._notation.sources.values()
-        }
+        return {self._notation.symbol(source): point.number(source) for source in self._sources.values()}
 
     def inertia(
         self,
@@ -103,18 +126,37 @@ class Inspection(Printable):
         gear, numbers = self._present, self._present.numbers
         port = usual_flange(numbers) if flange is None else flange_named(numbers, flange)
         if locked is None:
-            names = gear.locks.driving(numbers.speed(self._model.graph.shaft_of[port]), on_tires=True)
+            names, *others = (
+                each.locks.driving(each.numbers.speed(numbers.shaft_of[port]), on_tires=True)
+                for each in (
+                    gear,
+                    *(self._gear(n) for n in self._points.gears if n > 1 and self.gear is None),
+                )
+            )
+            self._remark_on(names.tied_up)
         else:
-            names = gear.locks.named([locked] if isinstance(locked, str) else locked)
+            names, others = Driving(gear.locks.named([locked] if isinstance(locked, str) else locked), []), []
+        in_any_gear = all(each == names for each in others) and not self._boxes
         symbols = (
             self._general if self.gear is None else Mechanics(self._model, self._notation.in_gear(self.gear))
         )
-        return SeenInertia(Reflection(gear, port, names), symbols, expected)
+        return SeenInertia(Reflection(gear, port, *names), symbols, expected, in_any_gear=in_any_gear)
 
     @cached_property
     def by_gear(self) -> list[GearRow]:
         """The forward gears, reverse and neutral."""
-        return [gear_row(self._gear(number)) for number in self._points.all_gears]
+        numbers = self._points.all_gears if self.coordinates else []
+        return [gear_row(self._gear(number), self._boxes) for number in numbers]
+
+    @cached_property
+    def gear_formulas(self) -> dict[str, dict[int, dict[str, Any]]]:
+        """By `transmissionControl` and by gear: the ratio, the factors and the inertia, in `symbols`."""
+        return {box.name: box_formulas(box, self._notation) for box in self._boxes}
+
+    @property
+    def damped_modes(self) -> list[DampedMode]:
+        """At the speed and pedal that were given; without a speed there are none."""
+        return self._under_way.modes if self._under_way else []
 
     @cached_property
     def modes(self) -> list[Mode]:
@@ -124,7 +166,7 @@ class Inspection(Printable):
 
     @cached_property
     def checks(self) -> list[Proof]:
-        return prove(self._model, self._notation)
+        return prove(self._model, self._notation, self._boxes)
 
     @property
     def passed(self) -> bool:
@@ -139,14 +181,25 @@ class Inspection(Printable):
         """The layout."""
         return layout_svg(self._model)
 
+    def bode(self) -> str:
+        """The plot from drive torque to acceleration, as SVG."""
+        if not (self._under_way and self._under_way.responses):
+            raise InputError(
+                Place(self._model.description.name), "A Bode plot needs --speed, and a power unit that drives"
+            )
+        return bode_svg(self._under_way, self._points.has_neutral)
+
     def _data(self) -> dict[str, Any]:
         def entry(value: Expr) -> float | str:
-            return str(value) if self.gear is None else float(value)
+            return str(value) if self.gear is None or value.free_symbols else float(value)
 
         def table(matrix: ImmutableMatrix) -> list[list[float | str]]:
-            return [list(map(entry, row)) for row in matrix.tolist()]
+            rows = [[entry(S.Zero)] * matrix.cols for _ in range(matrix.rows)]
+            for (i, j), value in matrix.todok().items():
+                rows[i][j] = entry(value)
+            return rows
 
-        mechanics, shafts, numeric = self._mechanics, self._model.graph.shaft_of, self.gear is not None
+        mechanics, shafts, numeric = self._mechanics, self._mechanics.shaft_of, self.gear is not None
         speeds = mechanics.matrix([mechanics.speed(shaft) for shaft in shafts.values()])
         meanings = self._notation.meanings(set(self.symbols.values()))
         return {
@@ -155,13 +208,18 @@ class Inspection(Printable):
             "coordinates": self.coordinates,
             "speeds": dict(zip(map(str, shafts), table(speeds), strict=True)),
             "massMatrix": table(mechanics.mass_matrix),
+            "stiffnessMatrix": table(self._elastic.matrix(0)),
+            "dampingMatrix": table(self._elastic.matrix(1)),
             "constraints": self.constraints,
             "jacobian": table(mechanics.jacobian),
             "bounds": [bounds_text(self._points, each, numeric) for each in mechanics.constraints],
             "redundant": self.redundant,
-            "inertia": self.inertia()._data(),
+            "inertia": self.inertia()._data() if self.coordinates else None,
             "byGear": list(map(_record, self.by_gear)),
             "modes": list(map(_record, self.modes)),
+            "gearFormulas": json.loads(json.dumps(self.gear_formulas, default=str)),
+            "dampedModes": list(map(_record, self.damped_modes)),
+            "responses": list(map(response_data, self._under_way.responses if self._under_way else [])),
             "checks": list(map(_record, self.checks)),
             "symbols": {symbol.name: _record(meaning) for symbol, meaning in meanings.items()},
         }
@@ -170,19 +228,42 @@ class Inspection(Printable):
         where = f" in {gear_name(self._present.number)}" * self._points.has_neutral
         blocks = [
             Heading(self._model.description.name + (where if self.gear is not None else "")),
-            Picture(layout_text(self._model), self.svg()),
+            Picture(layout_text(self._model), self.svg),
             *self._inertia_blocks(),
-            *self._equations.blocks(),
+            *(damped_blocks(self._under_way, self._points.has_neutral) if self._under_way else []),
+            *self._equations.blocks(self._elastic.blocks()),
             *proof_blocks(self.checks, self.redundant, where),
         ]
         return [*blocks, *legend(self._notation, blocks)]
 
     def _inertia_blocks(self) -> list[Block]:
+        if not self.coordinates:
+            return []
         seen, geared = self.inertia(), self._points.has_neutral
         units = [name for name, component in self._model.components.items() if component.role == "powerUnit"]
         table = gear_blocks(self.by_gear, seen.flange, units) if geared or self._model.wheels else []
         on_road = bool(self._points.road.masses) if self._model.wheels else None
-        return [*table, *seen._section(), *mode_blocks(self.modes, geared, on_road)]
+        boxes = [block for box in self._boxes for block in box_blocks(box, self._notation, self.gear)]
+        return [*boxes, *table, *seen._section(), *mode_blocks(self.modes, geared, on_road)]
+
+    @cached_property
+    def _boxes(self) -> list[Box]:
+        return geared_boxes(self._model)
+
+    @cached_property
+    def _elastic(self) -> Elastic:
+        return Elastic(self._present, self._mechanics)
+
+    @cached_property
+    def _sources(self) -> dict[str, Expr]:
+        """Those of the notation, and the springs' and dampers' parameters."""
+        used = [s for law in self._elastic.laws.values() for s in symbols_in(Tuple(*law))]
+        named = {name: s for s in used for name in (s.name, self._notation.symbol(s).name)}
+        return self._notation.sources | named
+
+    def _remark_on(self, tied_up: list[str]) -> None:
+        if tied_up:
+            notices.warning(located(Place(self._model.description.name), tie_up_remark(tied_up)))
 
     def _gear(self, number: int) -> Gear:
         if number not in self._gears:
@@ -190,7 +271,7 @@ class Inspection(Printable):
         return self._gears[number]
 
     def _plain(self, value: Expr) -> Expr:
-        return value if self.gear is None or value.is_Integer else Float(value, 15)
+        return value if self.gear is None or value.is_Integer else value.evalf(15)
 
 
 def inertia_html(model: Model) -> str:

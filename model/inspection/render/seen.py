@@ -7,8 +7,9 @@ from typing import Any
 from sympy import Add, Expr, S, expand, factor
 
 from halfshaft.model.base.errors import InputError, Place
-from halfshaft.model.inspection.analysis.formulas import TEXT, is_too_long, number_text, written
+from halfshaft.model.inspection.analysis.formulas import TEXT, gear_name, is_too_long, number_text, written
 from halfshaft.model.inspection.analysis.inertia import Reflection
+from halfshaft.model.inspection.analysis.locks import tie_up_remark
 from halfshaft.model.inspection.analysis.mechanics import Mechanics
 from halfshaft.model.inspection.proof.algebra import is_zero
 from halfshaft.model.inspection.proof.expectation import parsed_formula
@@ -43,10 +44,15 @@ class Comparison:
 class SeenInertia(Printable):
     """The inertia that a torque on `flange` meets, in `gear` and with the constraints `locked`."""
 
-    def __init__(self, reflection: Reflection, symbols: Mechanics, expected: str | Expr | None) -> None:
+    def __init__(
+        self, reflection: Reflection, symbols: Mechanics, expected: str | Expr | None, *, in_any_gear: bool
+    ) -> None:
+        self._in_any_gear = in_any_gear  # no forward gear locks anything else
         self._reflection, self._symbols = reflection, symbols
         self._notation = reflection.gear.notation
         self.flange, self.gear, self.locked = str(reflection.port), reflection.gear.number, reflection.locked
+        #: Closed too, but taken as open, since with the others they would hold the flange still.
+        self.tied_up = list(reflection.tied_up)
         component = symbols.model.components[reflection.port.component]
         linear = any(flange.linear for flange in component.flanges if flange.name == reflection.port.flange)
         self.unit = "kg" if linear else "kg.m2"
@@ -95,6 +101,7 @@ class SeenInertia(Printable):
 
     def _data(self) -> dict[str, Any]:
         data = {key: getattr(self, key) for key in ("flange", "gear", "locked", "value", "unit", "shares")}
+        data["tiedUp"] = self.tied_up
         data["formula"] = None if self._terms is None else str(self.formula)
         if (comparison := self.comparison) is not None:
             difference = str(comparison.difference)
@@ -124,18 +131,16 @@ class SeenInertia(Printable):
         blocks: list[Block] = [
             Heading(f"Inertia at {self.flange}"),
             f"{number_text(self.value)} {self.unit}{where}. Locked: {', '.join(self.locked) or 'nothing'}.",
+            *[f"{tie_up_remark(self.tied_up)}."] * bool(self.tied_up),
             Table(["Part", "Its own", "Speed ratio", f"Seen, {self.unit}", "Share"], rows),
         ]
         if self._terms is not None and is_too_long(self._terms):
             return [*blocks, "The formula is too long to read; the JSON has it."]
         if self._terms is None or len(written(self._terms, TEXT)) > _LONGEST_FORMULA:
             return [*blocks, f"{_TOO_FREE.capitalize()}."]
-        scope = "In any gear" if self._symbols.form is self._notation.general and geared else "In symbols"
+        is_general = self._symbols.form is self._notation.general and geared
+        scope = "In any gear" if is_general and self._in_any_gear else "In symbols"
         return [*blocks, Table([scope], [[tuple(self._terms)]])]
-
-
-def gear_name(gear: int) -> str:
-    return {0: "neutral", -1: "reverse"}.get(gear, f"gear {gear}")
 
 
 def _largest_first(value: float) -> float:

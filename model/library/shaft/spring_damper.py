@@ -52,11 +52,7 @@ def _stages(m: Equations, slip: Expr, twist: Memory) -> list[Row]:
         for name, side, bounds in (("Drive", 1, (-UNBOUNDED, 0)), ("Coast", -1, (0, UNBOUNDED))):
             beyond = m.let(f"stage{number}{name}Twist", twist.before - side * reach)
             pressed = select(side * beyond > 0, beyond, weight * beyond)
-            label = f"stage{number}{name}"
-            rows.append(
-                spring.spring_row(
-                    m, label, slip, bounds, stiffness=added, damping=0, twist=pressed, weight=weight
-                )
-            )
+            law = {"stiffness": added, "damping": 0, "twist": pressed, "weight": weight}
+            rows.append(spring.spring_row(m, f"stage{number}{name}", slip, bounds, **law, vibrates=side > 0))
         m.stores(*(added * maximum(abs(angle) - reach, 0) ** 2 / 2 for angle in (twist.before, twist.after)))
     return rows

@@ -5,7 +5,6 @@ from halfshaft.model.language.component import Component, Flange, Signal
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import UNBOUNDED, any_of, clamp, equal, less, magnitude, select
 from halfshaft.model.language.parameters import ABSENT, Choice, Number
-from halfshaft.model.language.primitives import Row
 from halfshaft.model.library.laws.friction import (
     FOLLOWS,
     LOSSES,
@@ -16,7 +15,7 @@ from halfshaft.model.library.laws.friction import (
     sensed,
     viscous_row,
 )
-from halfshaft.model.library.laws.spring import settled, spring_row
+from halfshaft.model.library.laws.locker import elastic_lock
 
 
 class Differential(Component):
@@ -96,7 +95,7 @@ class Differential(Component):
         if "viscous" in active:
             rows.append(viscous_row(m, slip, active["viscous"]))
         if "locked" in active:
-            rows.append(_elastic_lock(m, slip, active["locked"]))
+            rows.append(elastic_lock(m, slip, active["locked"]))
 
         cross, greatest = Add(*(row.torque for row in rows)), Add(*(row.upper for row in rows))
         if "active" in active and m.given("maxVectoringTorque"):
@@ -136,17 +135,3 @@ def _lsd_limit(m: Equations, load: Expr, carrier_speed: Expr) -> Expr:
     else:
         coefficient = select(less(load, 0), m.following("lsdRevLockCoef", m["lsdLockCoef"]), m["lsdLockCoef"])
     return m["lsdPreload"] + coefficient * magnitude(load)
-
-
-def _elastic_lock(m: Equations, slip: Expr, active: Expr) -> Row:
-    """Backward Euler, so that no stiffness rings. The twist follows the torque, so it stops growing at the cap."""
-    stiffness = m.following("lockSpring", m["lockTorque"])
-    damping = m.following("lockDamp", stiffness / 1000)
-    twist, cap = (
-        m.state("twist", 0, "rad", "continuous"),
-        m.let("lockCap", select(active, m["lockTorque"], 0)),
-    )
-    row = spring_row(m, "spring", slip, (-cap, cap), stiffness=stiffness, damping=damping, twist=twist.before)
-    twist.update = select(active, settled(row.compliance * (damping * twist.before - m.step * row.torque)), 0)
-    m.stores(stiffness * twist.before**2 / 2, stiffness * twist.after**2 / 2)
-    return row

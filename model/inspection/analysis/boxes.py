@@ -1,0 +1,46 @@
+"""The gearboxes that are made of gear sets, with each gear's formulas in the sets' parameters."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from sympy import Expr
+
+from halfshaft.model.derivation.derive import Model
+from halfshaft.model.language.graph import Port
+from halfshaft.model.library.laws import gear_sets
+
+
+@dataclass(frozen=True)
+class Box:
+    name: str  # of its controller
+    #: By number; -1 is reverse.
+    gears: Mapping[int, gear_sets.Gear]
+    #: The clutches and brakes, in the description's order.
+    elements: list[str]
+    #: Each inertia between the input and the output, with its shaft.
+    inertias: list[tuple[int, Expr]]
+
+    @property
+    def ends(self) -> tuple[Port, Port]:
+        return Port(self.name, "input"), Port(self.name, "output")
+
+    def reflected(self, number: int) -> list[Expr]:
+        """The terms of the box's own inertia, seen at its input. A shaft that spins freely adds nothing."""
+        speeds = self.gears[number].speeds
+        return [inertia * speeds[shaft] ** 2 for shaft, inertia in self.inertias if speeds.get(shaft, 0) != 0]
+
+
+def geared_boxes(model: Model) -> list[Box]:
+    boxes, shaft_of = [], model.graph.shaft_of
+    for name in (name for name, statement in model.statements.items() if "table" in statement.facts):
+        sets, table = gear_sets.gear_sets_of(model.graph, model.statements, name)
+        elements = [each for each in model.components if any(each in closed for closed in table.values())]
+        inertias = [
+            (shaft_of[inertia.port], inertia.value)
+            for statement in model.statements.values()
+            for inertia in statement.inertias
+            if shaft_of[inertia.port] in sets.shafts
+        ]
+        order = sorted(table, key=lambda number: (number < 0, number))
+        boxes.append(Box(name, {number: sets.gear(table[number]) for number in order}, elements, inertias))
+    return boxes
