@@ -96,8 +96,9 @@ def test_the_shift_map_has_the_scheduled_points(car):
     assert len(points) == 2 * 4 * len(studies.THROTTLES)
     for point in points:
         light = fmu["gearbox.shiftLightFactor"]
+        demand = point.throttle * (1 + fmu["gearbox.shiftProgression"] * (point.throttle - 1))
         share = fmu["gearbox.shiftUpAt" if point.rising else "gearbox.shiftDownAt"]
-        rpm = share * fmu["engine.redlineRpm"] * (light + (1 - light) * point.throttle)
+        rpm = share * fmu["engine.redlineRpm"] * (light + (1 - light) * demand)
         ratio = fmu[f"gearbox.gears[{point.from_gear}]"] * fmu["gearbox.finalDrive"]
         assert point.input_speed == pytest.approx(rpm * RPM, rel=0.003)
         assert point.speed == pytest.approx(rpm * RPM / ratio * fmu["tireFL.radius"], rel=0.01)  # tire slip

@@ -106,3 +106,25 @@ def test_a_substep_that_is_too_long_is_named_as_the_cause(tmp_path, undrawn, fil
     assert "set MaxSubstep to 2e-05" in measured
     mended = halfshaft.validate(FAULTS / f"{file}.toml", tmp_path, duration=2, overrides={"MaxSubstep": 2e-5})
     assert mended.passed, str(mended)
+
+
+def test_the_energy_account_follows_a_battery_s_charge_into_heat(tmp_path, undrawn):
+    rig = halfshaft.Description("rig")
+    rig.add("cell", "battery", voltage=48, resistance=0.3, capacity=3.6e6)
+    rig.add("machine", "dcMachine", resistance=0.05, inductance=1e-4, torqueConstant=0.5, inertia=0.22)
+    rig.add("load", "inertia", inertia=0.01)
+    rig.add("case", "heatCapacity", heatCapacity=50)
+    rig.connect("cell.terminal", "machine.terminal")
+    rig.connect("machine.shaft", "load.a")
+    rig.connect("cell.heat", "case.port")
+    validation = halfshaft.validate(rig, tmp_path, duration=5)
+    assert validation.passed, str(validation)
+    energy = {(kind, name): joules for kind, name, joules in validation.sections[0].energy}
+    # Charging an inertia through a resistance loses as much as it stores.
+    kinetic = 0.23 * (48 / 0.5) ** 2 / 2
+    assert energy["stored", "cell"] == pytest.approx(-2 * kinetic, rel=1e-3)
+    assert energy["stored", "case"] == pytest.approx(kinetic * 0.3 / 0.35, rel=5e-3)
+    assert energy["lost", "cell"] == pytest.approx(0, abs=1e-3)
+    # The whole charge is no yardstick for the residual.
+    (check,) = (each for each in validation.sections[0].checks if each.claim.startswith("Work in"))
+    assert "of 2.1 kJ put in" in check.measured

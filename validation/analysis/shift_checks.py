@@ -38,9 +38,13 @@ def shift_checks(shifts: Sequence[Shift]) -> Iterator[Check]:
         elif shift.kind == "downshift" and pull.pressing and pull.after > PULLING:
             fall = min(0, pull.before) - pull.lowest
             kickdowns.append((fall - _KICKDOWN_HOLE, f"{pull.lowest:.2f} m/s² in {_named(shift)}"))
+            share = pull.highest / max(pull.before, pull.after)
+            surges.append((share - MOST_SURGE, f"{share * 100:.0f} % in {_named(shift)}"))
     yield from _worst(f"No hole: an upshift keeps {LEAST_DIP * 100:.0f} % of the pull", holes)
     yield from _worst(f"No hole: a kickdown never brakes by more than {_KICKDOWN_HOLE} m/s²", kickdowns)
-    yield from _worst(f"No surge: an upshift stays under {MOST_SURGE * 100:.0f} % of the pull", surges)
+    yield from _worst(
+        f"No surge: a shift under power stays under {MOST_SURGE * 100:.0f} % of the pull", surges
+    )
     yield from _worst(
         f"No flare: the input stays within {_MOST_FLARE / RPM:.0f} rpm of the faster gear's speed",
         [

@@ -55,7 +55,8 @@ def drive(driver: Driver) -> Steps:
 
 def _full_throttle(seen: Observed) -> Iterator[Finding]:
     yield from steady_gears(seen)
-    yield from (*seen.sticks("clutch")[:1], *seen.shifts[:1])
+    yield from seen.sticks("clutch")[:1]
+    yield from seen.shifts[:1]
 
 
 @scenario(_full_throttle, THROTTLE)

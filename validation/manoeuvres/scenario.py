@@ -1,7 +1,7 @@
 """What a scenario is: how to drive, what that needs, and what must then hold."""
 
 import math
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple
 
@@ -26,6 +26,7 @@ class Headline(NamedTuple):
 
 #: Text is a remark, and an event gets a close-up.
 Finding = Check | str | Headline | Event
+Pictures = tuple[Literal["overview", "energy"], ...]
 Judge = Callable[[Observed], Iterable[Finding]]
 
 
@@ -48,7 +49,7 @@ class Scenario:
     #: What else it takes for a validation to learn anything from it.
     worth: Need | None = None
     #: The pictures that a report shows beside its close-ups.
-    shows: Collection[Literal["overview", "energy"]] = ("overview",)
+    shows: Pictures = ("overview",)
 
     registry: ClassVar[dict[str, "Scenario"]] = {}
 
@@ -88,7 +89,7 @@ def scenario(
     judge: Judge,
     *needs: Need,
     worth: Need | None = None,
-    shows: Collection[Literal["overview", "energy"]] = ("overview",),
+    shows: Pictures = ("overview",),
 ) -> Callable[[Callable[[Driver], Steps]], Scenario]:
     """Makes a scenario of a driver's steps. Their docstring is its summary."""
 

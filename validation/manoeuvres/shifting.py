@@ -34,7 +34,9 @@ def _upshifts(seen: Observed) -> Iterator[Finding]:
         any(s.kind == "upshift" for s in seen.shifts),
         f"top gear used: {seen.results['Gear'].max()}",
     )
-    yield from (*steady_gears(seen), *_shifts_in_wheelspin(seen), *seen.shifts[:1])
+    yield from steady_gears(seen)
+    yield from _shifts_in_wheelspin(seen)
+    yield from seen.shifts[:1]
     (name, unit), gearbox = next(iter(seen.manifest.power_units.items())), seen.manifest.gearbox
     if not (gearbox and unit.speed and (redline := redline_rpm(seen.fmu, unit))):
         return
@@ -82,7 +84,8 @@ def _kickdown(seen: Observed) -> Iterator[Finding]:
             f"gear {gear} to {shifts[0].to_gear} after {delay:.3f} s" if shifts else f"stays in gear {gear}"
         )
         yield Check("Full throttle selects a lower gear", delay < allowed, measured)
-    yield from (*steady_gears(seen, floored), *shifts[:1])
+    yield from steady_gears(seen, floored)
+    yield from shifts[:1]
 
 
 @scenario(_kickdown, *CAR, _GEARS, _AUTOMATIC)

@@ -21,7 +21,7 @@ SUBSTEPS = (1 / 60, 0.004, 0.001, 0.00025)  # s
 _AROUND_A_FINER = (16, 4, 1, 0.5)  # times a model's own substep
 _ROLLER_GRIP = 5.0
 #: Factors on the body's and the tires' parameters.
-_BALLASTED = {
+_BALLASTED: dict[str, dict[str, float]] = {
     "body": {"mass": 10, "testMass": 10, "cgHeight": 0},
     "tire": {"nominalLoad": 10, "rollingResistance": 0.1, "rollingResistanceSpeed": 0.1},
 }

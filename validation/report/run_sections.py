@@ -58,7 +58,8 @@ def input_section(bench: Bench, drive: Drive, section: Section) -> None:
     section.figures = _headlines(seen)
     launches = [event for event in seen.sticks("clutch") if event.element in seen.manifest.couplings]
     events = _faults(seen)
-    events += [event for event in (*launches[:1], *seen.shifts) if event not in events]
+    events += launches[:1]
+    events += [shift for shift in seen.shifts if shift not in events]
     if len(events) > _MOST_CLOSE_UPS:
         section.remarks.append(
             f"Close-ups show {_MOST_CLOSE_UPS} of the {len(events)} events, any faults first"

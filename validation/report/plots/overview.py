@@ -181,6 +181,9 @@ def _car(results: Results, manifest: Manifest) -> list[Panel]:
 
 
 def _shafts(results: Results, manifest: Manifest) -> list[Panel]:
+    def every(unit: str) -> list[Line]:
+        return merged(lines(results, {name: name for name in results if results.units[name] == unit}))
+
     torques = {name: f"{name}.torque" for name in manifest.components}
     torques = {name: variable for name, variable in torques.items() if results.units.get(variable) == "N.m"}
     losses = [line for line in lines(results, manifest.account.lost) if line.values.any()]
@@ -188,6 +191,8 @@ def _shafts(results: Results, manifest: Manifest) -> list[Panel]:
     return [
         replace(shaft_speeds(results, manifest), height=2.2),
         Panel("Torque (N·m)", lines(results, torques), 1.8, least_span=1e-3),
-        *heat_panels(results, manifest),
+        Panel("Voltage (V)", every("V"), least_span=1e-3),
+        Panel("Current (A)", every("A"), least_span=1e-3),
+        Panel("Temperature (K)", every("K"), least_span=1e-3),
         Panel(f"Energy lost ({unit})", [Line(line.label, line.values * scale) for line in losses]),
     ]

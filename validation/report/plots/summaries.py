@@ -28,7 +28,7 @@ _KINDS = ("work in", "lost", "stored")
 #: What a component's entry is, where its name alone would mislead: by kind of entry and role.
 _MEANINGS = {
     ("lost", "wheel"): "brake",
-    ("lost", "body"): "air drag",
+    ("lost", "body"): "drag",
     ("lost", "powerUnit"): "losses",
     ("work in", "body"): "grade",
 }
