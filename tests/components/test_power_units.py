@@ -26,6 +26,7 @@ for kind, (values, _) in UNITS.items():
 BENCH.add("even", "mapEngine", torqueMap=MAP).dynamometer("evenLoad", "even.shaft")
 BENCH.add("regen", "tableMotor", torqueCurve=CURVE, regenCurve=[[0, 0], [4000, 80]], maxRpm=9000)
 BENCH.dynamometer("regenLoad", "regen.shaft")
+BENCH.add("manual", "directDrive", mode="manual", reversible=False).dynamometer("manualLoad", "manual.shaft")
 
 # An engine and a motor on one shaft, each with a throttle of its own.
 BENCH.add("engine", "combustionEngine", **UNITS["combustionEngine"][0])
@@ -33,8 +34,8 @@ BENCH.add("assist", "electricMotor", maxTorque=100, signals={"throttle": "input"
 BENCH.mass("flywheel", "engine.shaft", "assist.shaft", inertia=9.7)
 
 
-def torque(name, inputs, rpm=3000):
-    rig = BENCH.rig().run(0.01, {f"{name}Load.speed": rpm * RPM, **inputs})
+def torque(name, inputs, rpm=3000, start=None):
+    rig = BENCH.rig(start).run(0.01, {f"{name}Load.speed": rpm * RPM, **inputs})
     return absorbed(rig, f"{name}Load")
 
 
@@ -116,3 +117,39 @@ def test_a_motor_on_an_axle_of_its_own_follows_the_cars_gearbox(inputs, expected
 def test_a_torque_limit_leaves_a_request_for_braking_alone(kind):
     name = f"{kind}Asked"
     assert torque(name, {f"{name}.torqueRequest": -150, f"{name}.torqueLimit": 0}) == approx(-150)
+
+
+@pytest.mark.parametrize(
+    ("name", "keys", "rpm", "throttle", "expected"),
+    [
+        ("combustionEngine", {"torqueScale": 1.5}, 3000, 1, 270),
+        ("mapEngine", {"torqueScale": 1.5}, 3000, 1, 1.5 * 200 - 20),
+        ("tableMotor", {"torqueScale": 1.5}, 3000, 1, 270),
+        ("combustionEngine", {"idleRpm": 1000}, 950, 0, 80 / 2 - 20),
+        ("combustionEngine", {"idleRpm": 1000, "idleTorqueMax": 120}, 950, 0, 120 / 2 - 20),
+        ("combustionEngine", {"redlineRpm": 5000}, 5025, 1, 200 * 3 / 4 - 20),
+        ("electricMotor", {"maxPower": 30e3}, 3000, 1, 30e3 / (3000 * RPM)),
+        ("electricMotor", {"maxRpm": 4000}, 3950, 1, 180 / 4),
+        ("regen", {"maxRpm": 4000}, 3950, 1, 180 / 4),
+        ("electricMotor", {"regenTorque": 35}, 3000, 0, -35),
+        ("tableMotor", {"regenTorque": 35}, 3000, 0, -35),
+        ("tableMotor", {"regenTorque": 150}, 8000, 0, -100),
+    ],
+)
+def test_each_key_moves_the_torque_as_it_says(name, keys, rpm, throttle, expected):
+    start = {f"{name}.{key}": value for key, value in keys.items()}
+    assert torque(name, {"Throttle": throttle}, rpm, start) == approx(expected)
+
+
+@pytest.mark.parametrize("kind", UNITS)
+def test_a_units_inertia_takes_its_torque_to_speed_up(kind):
+    rig = BENCH.rig({f"{kind}.inertia": 0.7})
+    rig.run(0.01, {f"{kind}Load.speed": 300, f"{kind}.running": False})
+    steady = absorbed(rig, f"{kind}Load")
+    rig.run(None, {f"{kind}Load.speed": 300.1})
+    assert steady - absorbed(rig, f"{kind}Load") == approx((1 + 0.7) * 100)
+
+
+@pytest.mark.parametrize(("name", "expected"), [("directDrive", [-360, 360, 360]), ("manual", [0, 0, 2200])])
+def test_a_direct_drive_has_neutral_and_reverse_as_its_keys_say(name, expected):
+    assert [torque(name, {"Throttle": 1, "GearRequest": gear}, 0) for gear in (-1, 0, 1)] == approx(expected)

@@ -11,7 +11,7 @@ DISC = {"heatCapacity": 2000, "ambientTemperature": 280, "fade": [[500, 1], [700
 for name, values in {"adds": {}, "shares": {"handbrake": "shares"}, "disc": DISC}.items():
     BRAKES.add(name, "wheel", brakeTorque=1000, handbrakeTorque=600, **values)
     BRAKES.dynamometer(f"{name}Load", f"{name}.hub")
-BRAKES.add("free", "wheel", inertia=2.5)
+BRAKES.add("free", "wheel", inertia=2.5, heatCapacity=2000, cooling=200, initialTemperature=600)
 
 # Two motors on a driven wheel, through a ratio of 8, and a wheel that only rolls.
 CAR = Bench("blended").add("driven", "wheel", brakeTorque=1000).add("rolling", "wheel", brakeTorque=2000)
@@ -56,6 +56,10 @@ def test_a_disc_cools_faster_while_it_turns():
     rig = BRAKES.rig(start).run(5, {"discLoad.speed": -40, "Brake": 1})
     warmth = rig["disc.temperature"] - 280
     assert rig.run(25, {"Brake": 0})["disc.temperature"] - 280 == approx(warmth / np.e, rel=1e-3)
+
+
+def test_a_disc_that_starts_hot_cools_towards_the_room():
+    assert BRAKES.rig().run(10)["free.temperature"] == approx(293.15 + (600 - 293.15) / np.e, rel=1e-4)
 
 
 def braking(pedal, speed=50, start=None, inputs=None):

@@ -36,7 +36,8 @@ def gridded(points: Array, is_grid: bool) -> Gridded:
     for xs, ys in _axes(x, y):
         if (fit := _fitted(points, xs, ys, _FILLING)).misses.max() < _CLOSE_ENOUGH and _is_calm(fit, points):
             return fit
-    return _fitted(points, *(np.linspace(axis.min(), axis.max(), _NOISY_SIZE) for axis in (x, y)), _SMOOTHING)
+    xs, ys = (np.linspace(axis.min(), axis.max(), _NOISY_SIZE) for axis in (x, y))
+    return _fitted(points, xs, ys, _SMOOTHING)
 
 
 def _axes(x: Array, y: Array) -> Iterator[tuple[Array, Array]]:

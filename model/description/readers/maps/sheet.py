@@ -63,7 +63,7 @@ def _rows(path: Path) -> list[_Row]:
     kept = [(number, line) for number, line in enumerate(lines, 1) if not _COMMENT.match(line)]
     last = next((line for _, line in reversed(kept) if re.search(r"\d", line)), "")
     separator = next((each for each in "\t;," if each in last), " ")
-    rows = []
+    rows: list[_Row] = []
     for number, line in kept:
         try:
             cells = [

@@ -58,7 +58,7 @@ def _fuel(samples: Samples, place: Place) -> Samples:
     power = rpm * _RPM * torque
 
     def rate(unit: str) -> NDArray[np.float64]:
-        return values * _RATES[unit] if unit in _RATES else values * _SPECIFIC[unit] * power
+        return np.asarray(values * (_RATES[unit] if unit in _RATES else _SPECIFIC[unit] * power))
 
     def best(unit: str) -> float:
         burning = rate(unit) > 0
