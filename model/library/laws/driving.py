@@ -76,7 +76,9 @@ def _choose_gear(m: Equations, box: Equations, demand: Expr, given: Expr) -> Exp
     )
     eases = (higher > landing + _EAGERNESS * span * demand) & (demand * present < _SPARE * higher)
     up = (held < len(ratios)) & (demand > 0) & (eases | (present > _TOP * redline))
-    down = (held > 1) & ((present < lowest) | ((demand > _FLOORED) & (lower < _HIGHEST_LANDING * redline)))
+    down = (held > 1) & (
+        ((present < lowest) & (demand > 0)) | ((demand > _FLOORED) & (lower < _HIGHEST_LANDING * redline))
+    )
     since = m.state("sinceShift", _PAUSE, "s", "timer")
     stepped = select(since.before < _PAUSE, held, select(up, held + 1, held - down))
     # Below idle the clutch is open, so the lever may skip gears and need not wait.
@@ -94,7 +96,7 @@ def _match_speeds(m: Equations, box: Equations, demand: Expr, in_gear: Expr, gea
     shortfall = geared - m.speed(shaft_of(unit), of=unit) * box.signal("gearing", 1)
     moves_off = geared < box.signal("idleSpeed", 0)
     matching = clamp(shortfall / (_MATCHING * box.signal("redlineSpeed", _USUAL_REDLINE)))
-    return select(in_gear | moves_off, demand, minimum(demand, matching))
+    return select(in_gear | moves_off, demand, select(demand > 0, matching, 0))
 
 
 def _clutch_pedal(m: Equations, demand: Expr, turning: Expr | None) -> Expr:
