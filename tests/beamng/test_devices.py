@@ -127,10 +127,10 @@ TRANSLATED = [
     (
         ("automaticGearbox", RATIOS | {"gearChangeTime": 0.4, "shiftEfficiency": 0.75}),
         [PLAIN_ENGINE, CONVERTER],
-        "gearbox",
-        {"mode": "automatic", "shiftTime": 0.1, "clutchEngageTime": 0.3, "parkTorque": 1000},
+        "automaticGearbox",
+        {"mode": "automatic", "fillTime": 0.04, "shiftTime": 0.1, "inertiaTime": 0.26, "parkTorque": 1000},
     ),
-    (("automaticGearbox", {"gearRatios": [0, 2, 1]}), [PLAIN_MOTOR], "gearbox", {"reverse": 0}),
+    (("automaticGearbox", {"gearRatios": [0, 2, 1]}), [PLAIN_MOTOR], "automaticGearbox", {"reverse": 0}),
     (
         ("dctGearbox", RATIOS),
         [PLAIN_ENGINE],

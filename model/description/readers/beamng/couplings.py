@@ -82,7 +82,7 @@ def torque_converter(draft: Draft, converter: Device) -> Ends:
     values["converterTorque"] = capacity(draft, converter, "converterTorque")
     values["lockupRpm"] = draft.controller.number("torqueConverterLockupRPM", 0)
     # A CVT has one forward gear, which a higher least gear would keep from ever locking.
-    if not any(device.type == "cvtGearbox" for device in converter.tree()):
+    if any(device.type.endswith("Gearbox") and device.type != "cvtGearbox" for device in converter.tree()):
         values["lockupMinGear"] = draft.controller.number("torqueConverterLockupMinGear", 0)
     draft.add(converter.name, "torqueConverter", converter, **values)
     draft.point(

@@ -10,6 +10,9 @@ from halfshaft.model.description.readers.beamng.syntax import printable
 
 #: The game's belt never slips. This many times a clutch's capacity outlasts any converter and boost.
 _BELT_RESERVE = 10
+#: How an automatic's gearChangeTime is shared out.
+_SHIFT_PHASES = {"fillTime": 0.1, "shiftTime": 0.25, "inertiaTime": 0.65}
+_QUICKEST_SHIFT = 0.05  # s; the game takes 0 too
 
 
 def manual_gearbox(draft: Draft, box: Device) -> Ends:
@@ -20,13 +23,12 @@ def manual_gearbox(draft: Draft, box: Device) -> Ends:
 
 
 def automatic_gearbox(draft: Draft, box: Device) -> Ends:
-    # The game passes a share of the torque throughout a shift. Ours opens for the rest of that time.
-    time = draft.number(box, "gearChangeTime", 0.5)
-    share = min(max(draft.number(box, "shiftEfficiency", 0.5), 0), 1)
-    values = {"shiftTime": time * (1 - share), "clutchEngageTime": time * share}
-    if draft.parent_type(box) != "frictionClutch":
-        values["engageTorque"] = 2 * draft.drive.clutch_torque
-    return _stepped(draft, box, "gearbox", "automatic", values)
+    time = max(draft.number(box, "gearChangeTime", 0.5), _QUICKEST_SHIFT)
+    values = {key: share * time for key, share in _SHIFT_PHASES.items()}
+    values["engageTorque"] = 2 * draft.drive.clutch_torque
+    if "shiftEfficiency" in box:
+        draft.report.not_modelled.append("shiftEfficiency (the automatic shifts from clutch to clutch)")
+    return _stepped(draft, box, "automaticGearbox", "automatic", values)
 
 
 def dual_clutch_gearbox(draft: Draft, box: Device) -> Ends:
