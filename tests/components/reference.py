@@ -1,26 +1,37 @@
 """Writes docs/components.md from the components' declarations. `pytest --refresh` runs it."""
 
 import inspect
+import re
 from pathlib import Path
 
+import halfshaft
 from halfshaft import Description
 from halfshaft.model.derivation.energy import book_energy
 from halfshaft.model.derivation.stating import state_all
 from halfshaft.model.description.connections import graph_of
-from halfshaft.model.language.parameters import ABSENT, REQUIRED, Choice, Flag, Number, Numbers, Table
+from halfshaft.model.language.parameters import ABSENT, REQUIRED, Choice, Flag, Grid, Number, Numbers, Table
 from halfshaft.model.library.catalogue import component_types
 
 GROUPS = {
     "Power units": "combustionEngine mapEngine electricMotor tableMotor directDrive",
     "Launch devices": "clutch torqueConverter centrifugalClutch viscousClutch",
-    "Transmissions": "gearbox dualClutchGearbox cvt rangeBox",
+    "Transmissions": "gearbox automaticGearbox dualClutchGearbox transmissionControl cvt rangeBox",
     "Torque distribution": "differential splitShaft disconnect",
     "Shafts and gears": "inertia gear planetary springDamper backlash freewheel plainClutch brake drag",
+    "Electricity": "battery dcMachine auxiliaryLoad currentLoad",
+    "Heat": "heatCapacity thermalConductor ambient",
     "Boundaries": "torqueSource speedSource ground",
-    "Signals and control": "sine ramp lookup powerSplitControl",
-    "Wheels and vehicle": "wheel tire coupledTire body",
+    "Signals and control": "sine ramp lookup powerSplitControl driver",
+    "Wheels and vehicle": "wheel tire coupledTire body trailer",
 }
 _INTRODUCTION = Path(__file__).with_name("reference_introduction.md.in")
+_CARS = {"transmissionControl": "eight-speed", "powerSplitControl": "hybrid", "driver": "coupe"}
+_NEIGHBOURS = {
+    "rad/s": ("torqueSource", "shaft", {}),
+    "m/s": ("body", "road", {}),
+    "V": ("battery", "terminal", {"voltage": 48, "resistance": 1, "capacity": 1}),
+    "K": ("ambient", "port", {}),
+}
 _NAME = "<name>"
 _ENERGY = ("power", "storedEnergy", "powerLoss", "lossEnergy")
 
@@ -48,8 +59,8 @@ def reference():
 
 
 def _section(kind):
-    statement = _statement(kind)
-    flanges = [(f"`{f.name}`", f.meaning + (". Optional" if f.optional else "")) for f in kind.flanges]
+    statement = _statement_in_a_car(kind, _CARS[kind.type]) if kind.type in _CARS else _statement(kind)
+    flanges = [(f"`{f.name}`", _flange(f)) for f in kind.flanges]
     signals = [(f"`{s.name}`", s.unit, _source(s, statement), s.meaning) for s in kind.signals]
     inputs = [v for v in statement.inputs if _NAME in v.name]
     outputs = [v for v in statement.outputs if v.name.removeprefix(f"{_NAME}.") not in _ENERGY]
@@ -71,11 +82,26 @@ def _statement(kind):
     description = Description("reference")
     description.add(_NAME, kind, **{parameter.key: _sample(parameter) for parameter in kind.parameters})
     for flange in kind.flanges:
-        if not flange.optional:
-            description.add(flange.name, *(["body"] if flange.linear else ["torqueSource"]))
-            description.connect(
-                f"{_NAME}.{flange.name}", f"{flange.name}.{'road' if flange.linear else 'shaft'}"
-            )
+        if not flange.optional or flange.domain != "mechanical":
+            neighbour, port, values = _NEIGHBOURS[flange.unit]
+            description.add(flange.name, neighbour, **values)
+            description.connect(f"{_NAME}.{flange.name}", f"{flange.name}.{port}")
+    return _stated(description)
+
+
+def _statement_in_a_car(kind, preset):
+    """For a controller, which has nothing to say by itself."""
+    car = halfshaft.load(preset)
+    name = next((name for name, part in car.parts.items() if part.type == kind.type), _NAME)
+    part = car.parts.pop(name, None)
+    car.add(_NAME, kind, getattr(part, "signals", None), **getattr(part, "values", {}))
+    car.connections = [
+        [re.sub(rf"^{name}\.", f"{_NAME}.", text) for text in each] for each in car.connections
+    ]
+    return _stated(car)
+
+
+def _stated(description):
     parts = state_all(graph_of(description, True))
     book_energy(parts[_NAME])
     return parts[_NAME].statement
@@ -86,9 +112,22 @@ def _sample(parameter):
         return list(parameter.choices)
     if parameter.default not in (REQUIRED, ABSENT):
         return parameter.default
+    if isinstance(parameter, Choice):
+        return parameter.choices[0]
+    if isinstance(parameter, Grid):
+        return [[0, 0.5, 1], [0.5, 1, 1], [1, 1, 1]]
     return (
-        [[0, 1], [1, 1]] if isinstance(parameter, Table) else [1, 1] if isinstance(parameter, Numbers) else 1
+        [[0.5, 1], [1, 1]]
+        if isinstance(parameter, Table)
+        else [1, 1]
+        if isinstance(parameter, Numbers)
+        else 1
     )
+
+
+def _flange(flange):
+    kind = "" if flange.domain == "mechanical" else f". {flange.domain.capitalize()}"
+    return flange.meaning + kind + (". Optional" if flange.optional else "")
 
 
 def _parameter(parameter):
@@ -105,6 +144,9 @@ def _default(parameter):
 
 
 def _accepted(parameter):
+    if isinstance(parameter, Grid):
+        x, y, value = parameter.units
+        return f"a map of {value or 'a number'} by {x or 'x'} and {y or 'y'}"
     if isinstance(parameter, Table):
         x, y = parameter.units
         return f"rows [{x or 'x'}, {y or 'y'}{', ...' if parameter.wide else ''}]"
