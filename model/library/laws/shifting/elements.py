@@ -4,6 +4,7 @@ from sympy import Add, Expr, S, Symbol
 
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import TINY, any_of, clamp, lookup, maximum, select
+from halfshaft.model.language.primitives import Memory
 from halfshaft.model.library.laws.shifting.clutch_table import ClutchTable, by_gear
 from halfshaft.model.library.laws.shifting.overlap import ShiftControl
 
@@ -28,6 +29,8 @@ def work(m: Equations, control: ShiftControl, table: ClutchTable) -> tuple[Expr,
         factor = m.let(f"{name}:factor", by_gear(select(is_closed, control.gear, control.left), factors))
         capacity = abs(factor) * select(is_closed, control.oncoming, control.offgoing)
         m.drive(name, "command", select(was_closed == is_closed, is_closed, _command(m, element, capacity)))
+        if pressure := _pressure(element):
+            pressure.initial = is_closed  # rather than the command, which looks at it
         torque = element.statement.rows[0].torque
         offgoing.append((select(is_closed, 0, factor), torque))
         oncoming.append((select(was_closed, 0, factor), torque))
@@ -40,6 +43,10 @@ def _at_the_input(factors_and_torques: list[tuple[Expr, Expr]]) -> Expr:
     return Add(*(factor * torque for factor, torque in factors_and_torques)) / size
 
 
+def _pressure(element: Equations) -> Memory | None:
+    return next((each for each in element.statement.states if each.name == f"{element.name}.pressure"), None)
+
+
 def _command(m: Equations, element: Equations, capacity: Expr) -> Expr:
     """Allows for the element's friction law, its fade and the lag of its pressure."""
     full = element["maxTorque"]
@@ -48,6 +55,6 @@ def _command(m: Equations, element: Equations, capacity: Expr) -> Expr:
     if element.given("fade"):
         full *= Symbol(f"{element.name}.grip")
     command = capacity / maximum(full, TINY)
-    for pressure in (state for state in element.statement.states if state.name == f"{element.name}.pressure"):
+    if pressure := _pressure(element):
         command = clamp(command) + element["pressureLag"] / m.step * (clamp(command) - pressure.before)
     return maximum(command, _KISS) if element.given("fillTime") else command

@@ -81,7 +81,7 @@ class HillMemory:
 
         load = m.let("roadLoad", pull - inertia.before * gain)
         load_then = pull_then.before - inertia.before * gain_then.before
-        fails = m.let("hunts", is_trying & (taken < left) & (sag > 0))
+        fails = m.let("hunts", is_trying & (taken < left))
         eased.update = select(fails, _EASED * maximum(load, load_then), eased.before)
         goes_on = is_trying & (m.timer("easierFor", load < eased.before).before < _SURE)
         self._highest.update = select(fails, left - 1, select(goes_on, self.highest, _NO_LIMIT))

@@ -21,6 +21,7 @@ from halfshaft.model.library.laws.shifting.schedule import Schedule
 
 _BRAKING = 0.05  # brake pedal above which an automatic no longer shifts up early
 _LONG_AGO = 1e6  # s
+_BREATH = 0.03  # s in gear between two shifts under load
 _FOOT_LAG, _PRESSING = (
     0.015,
     0.02,
@@ -209,4 +210,5 @@ class Selection:
                 )
                 down = select(above & (wanted <= gear), gear, down) if not above.is_zero else down
             step = select(wanted > held, up, select(wanted < held, down, held))
-        return select((held > 0) & (wanted > 0), select(negation(manners.busy), step, held), wanted)
+        is_free = negation(manners.busy) & (self._waited > _BREATH)
+        return select((held > 0) & (wanted > 0), select(is_free, step, held), wanted)

@@ -1,0 +1,115 @@
+"""Cars with the `eight-speed` preset's engine and body, and other gearboxes; and a quick way to drive one."""
+
+import numpy as np
+
+import halfshaft
+from tests.support import fmu_of
+
+_EIGHT_SPEED_PARTS = "tcu P1 P2 P3 P4 A B C D E turbine suns ring1 ring2 ring3 ring4 carrier3 propShaft".split()
+#: Oil to fill, pressure that lags, friction that falls towards rest, and drag while open.
+HYDRAULICS = {"fillTime": 0.1, "pressureLag": 0.03, "frictionBySlip": [[0, 0.9], [50, 1]], "openDrag": 0.002}
+
+
+def without_gearbox(name, *also):
+    car = halfshaft.load("eight-speed")
+    car.name = name
+    for part in (*_EIGHT_SPEED_PARTS, *also):
+        del car.parts[part]
+    kept = ([end for end in ends if end.partition(".")[0] in car.parts] for ends in car.connections)
+    car.connections[:] = [ends for ends in kept if len(ends) > 1]
+    return car
+
+
+def _geared(name, sets, clutches, brakes, shafts, element, **control):
+    """`shafts` lists the flanges on each one, the input's first and the output's last, with its inertia."""
+    car = without_gearbox(name)
+    car.add("tcu", "transmissionControl", **control)
+    for part, ratio in sets.items():
+        car.add(part, "planetary", ratio=ratio)
+    for kind, names in (("plainClutch", clutches), ("brake", brakes)):
+        for part in names:
+            car.add(part, kind, maxTorque=2000, **element)
+    for number, (inertia, *flanges) in enumerate(shafts):
+        car.add(f"shaft{number}", "inertia", inertia=inertia)
+        car.connect(f"shaft{number}.a", *flanges)
+    car.connect("converter.b", "tcu.input", "shaft0.a")
+    car.connect("rear.input", "tcu.output", f"shaft{len(shafts) - 1}.a")
+    return car
+
+
+def simpson(**control):
+    """Two sets with a common sun: 2.45, 1.45, 1 and −2.2."""
+    shafts = [
+        (0.05, "forward.a", "direct.a"),
+        (0.01, "forward.b", "front.ring"),
+        (0.015, "direct.b", "front.sun", "back.sun", "band.shaft"),
+        (0.01, "back.carrier", "low.shaft"),
+        (0.03, "front.carrier", "back.ring"),
+    ]
+    table = {"gears": [["forward", "low"], ["forward", "band"], ["forward", "direct"]], "reverse": ["direct", "low"]}
+    sets = {"front": 2.2, "back": 2.2}
+    return _geared("simpson", sets, ["forward", "direct"], ["band", "low"], shafts, {}, **table | control)
+
+
+def lepelletier():
+    """A simple set ahead of a Ravigneaux set, with the teeth of the ZF 6HP26, and real hydraulics."""
+    shafts = [
+        (0.05, "first.ring", "E.a"),
+        (0.01, "first.carrier", "A.a", "B.a"),
+        (0.005, "A.b", "paired.sun"),
+        (0.012, "B.b", "plain.sun", "C.shaft"),
+        (0.02, "E.b", "paired.carrier", "plain.carrier", "D.shaft"),
+        (0.03, "paired.ring", "plain.ring"),
+    ]
+    sets = {"first": 71 / 37, "plain": 85 / 38, "paired": -85 / 31}
+    table = {"gears": [list(row) for row in ("AD", "AC", "AB", "AE", "BE", "CE")], "reverse": ["B", "D"]}
+    car = _geared("lepelletier", sets, "ABE", "CD", shafts, HYDRAULICS, **table)
+    car.add("housing", "ground")
+    car.connect("housing.shaft", "first.sun")
+    return car
+
+
+def dual_clutch():
+    car = without_gearbox("dual", "converter")
+    car.add("gearbox", "dualClutchGearbox", gears=[3.9, 2.3, 1.53, 1.15, 0.86, 0.69], reverse=3.3)
+    car.connect("engine.shaft", "gearbox.input")
+    car.connect("gearbox.output", "rear.input")
+    return car
+
+
+def source_of(name):
+    made = {"simpson": simpson, "lepelletier": lepelletier, "dual": dual_clutch}
+    return made[name]() if name in made else name
+
+
+def box_of(name):
+    return "tcu" if name in ("eight-speed", "simpson", "lepelletier") else "gearbox"
+
+
+def drive(fmu, duration, inputs, start=None, record=(), step=0.001):
+    """An input is a number, or a mapping from the times at which it jumps to its new values."""
+    jumps = {name: values if isinstance(values, dict) else {0: values} for name, values in inputs.items()}
+    moments = sorted({time for values in jumps.values() for time in values} - {0})
+    times = [0, *(time + offset for time in moments for offset in (-1e-6, 0)), duration]
+    table = {name: [values[max(t for t in values if t <= time)] for time in times] for name, values in jumps.items()}
+    return halfshaft.simulate(
+        fmu,
+        input={"time": times, **table},
+        step=max(step, 0.002),
+        record=["Gear", "Speed", "body.acceleration", *record],
+        overrides={"MaxSubstep": step, **(start or {})},
+    ).results
+
+
+_BUILT = {}
+
+
+def car(name):
+    if name not in _BUILT:
+        _BUILT[name] = fmu_of(source_of(name), vehicle=True)
+    return _BUILT[name]
+
+
+def gears_of(run):
+    gear = run["Gear"]
+    return gear[np.r_[True, np.diff(gear) != 0]].astype(int).tolist()
