@@ -17,7 +17,9 @@ KICKDOWNS = {
 }
 
 if __name__ == "__main__":
-    print("| Gearbox | Condition | Judged | Least pull | Most pull | Kickdowns | Deepest hole, m/s² | Longest, s |")
+    print(
+        "| Gearbox | Condition | Judged | Least pull | Most pull | Kickdowns | Deepest hole, m/s² | Longest, s |"
+    )
     for name in sys.argv[1:] or KICKDOWNS:
         for condition, (step, heavier) in CONDITIONS.items():
             start = {"body.mass": heavier * (1580 if name == "automatic" else 1700)}

@@ -5,7 +5,8 @@ import numpy as np
 import halfshaft
 from tests.support import fmu_of
 
-_EIGHT_SPEED_PARTS = "tcu P1 P2 P3 P4 A B C D E turbine suns ring1 ring2 ring3 ring4 carrier3 propShaft".split()
+_SHAFTS = ("turbine", "suns", "ring1", "ring2", "ring3", "ring4", "carrier3", "propShaft")
+_EIGHT_SPEED_PARTS = ("tcu", "P1", "P2", "P3", "P4", *"ABCDE", *_SHAFTS)
 #: Oil to fill, pressure that lags, friction that falls towards rest, and drag while open.
 HYDRAULICS = {"fillTime": 0.1, "pressureLag": 0.03, "frictionBySlip": [[0, 0.9], [50, 1]], "openDrag": 0.002}
 
@@ -46,7 +47,10 @@ def simpson(**control):
         (0.01, "back.carrier", "low.shaft"),
         (0.03, "front.carrier", "back.ring"),
     ]
-    table = {"gears": [["forward", "low"], ["forward", "band"], ["forward", "direct"]], "reverse": ["direct", "low"]}
+    table = {
+        "gears": [["forward", "low"], ["forward", "band"], ["forward", "direct"]],
+        "reverse": ["direct", "low"],
+    }
     sets = {"front": 2.2, "back": 2.2}
     return _geared("simpson", sets, ["forward", "direct"], ["band", "low"], shafts, {}, **table | control)
 
@@ -91,7 +95,10 @@ def drive(fmu, duration, inputs, start=None, record=(), step=0.001):
     jumps = {name: values if isinstance(values, dict) else {0: values} for name, values in inputs.items()}
     moments = sorted({time for values in jumps.values() for time in values} - {0})
     times = [0, *(time + offset for time in moments for offset in (-1e-6, 0)), duration]
-    table = {name: [values[max(t for t in values if t <= time)] for time in times] for name, values in jumps.items()}
+    table = {
+        name: [values[max(t for t in values if t <= time)] for time in times]
+        for name, values in jumps.items()
+    }
     return halfshaft.simulate(
         fmu,
         input={"time": times, **table},

@@ -65,6 +65,10 @@ def pulling_away(name, pedal, step=0.001, start=None, duration=40):
 def kickdown(name, gear, speed, pedal, to=None, step=0.001, start=None):
     """The shifts that follow flooring it after 3 s at `pedal`. `to` asks for a gear by hand."""
     box = box_of(name)
-    inputs = {"Throttle": {0: pedal, 3: 1}, "Selector": {0: 3, 3: 3 if to else 0}, "GearRequest": {0: gear, 3: to or 0}}
+    inputs = {
+        "Throttle": {0: pedal, 3: 1},
+        "Selector": {0: 3, 3: 3 if to else 0},
+        "GearRequest": {0: gear, 3: to or 0},
+    }
     start = {"InitialGear": gear, "InitialSpeed": speed, **(start or {})}
     return shifts(drive(car(name), 5.5, inputs, start, [f"{box}.phase"], step), box)

@@ -5,7 +5,8 @@ from halfshaft.model.language.functions import select
 from halfshaft.model.language.parameters import Number
 from halfshaft.model.library.laws.friction import LOSSES, add_losses, friction_row
 from halfshaft.model.library.laws.launch import report_launch
-from halfshaft.model.library.laws.shifting import box, overlap, schedule, selection
+from halfshaft.model.library.laws.shifting import box, overlap, schedule
+from halfshaft.model.library.laws.shifting.manners import RATIOS, Gears, Manners
 
 
 class AutomaticGearbox(Component):
@@ -19,7 +20,7 @@ class AutomaticGearbox(Component):
     supervises = overlaps = True
     flanges = (Flange("input", "Towards the power unit"), Flange("output", "After the final drive"))
     parameters = (
-        *selection.RATIOS,
+        *RATIOS,
         *overlap.AUTOMATIC_KEYS,
         *schedule.KEYS,
         Number("inputInertia", 0.05, "Input shaft and turbine", "kg.m2", NON_NEGATIVE),
@@ -32,8 +33,8 @@ class AutomaticGearbox(Component):
     def equations(self, m: Equations) -> None:
         m.inertia("input", m["inputInertia"])
         m.inertia("output", m["outputInertia"])
-        manners = selection.Manners(skips=lambda left, taken: True, brakes_with_gears=False, creeps=True)
-        control = overlap.ShiftControl(m, selection.Gears.listed(m), manners, overlap.Hardware())
+        manners = Manners(skips=lambda left, taken: True, brakes_with_gears=False, creeps=True)
+        control = overlap.ShiftControl(m, Gears.listed(m), manners, overlap.Hardware())
         speed, output = m.speed("input"), m.speed("output")
         capacity = m.let("capacity", select(control.lets_go, 0, control.oncoming))
         new = friction_row(m, "clutch", control.ratio * output - speed, capacity)

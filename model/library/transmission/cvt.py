@@ -13,7 +13,6 @@ from halfshaft.model.language.functions import (
     less,
     magnitude,
     maximum,
-    minimum,
     select,
 )
 from halfshaft.model.language.parameters import Flag, Number
@@ -100,13 +99,11 @@ def _selection(m: Equations) -> tuple[Expr, Expr, Expr]:
             equal(selector, 0), automatic, select(equal(selector, FOLLOW_REQUEST), clamp(request, -1, 1), 0)
         ),
     )
-    closed = m.state("engagement", 1)
-    closing = select(equal(held.update, held.before), closed.before, 0)
-    closing += m.step / maximum(m["clutchEngageTime"], TINY)
-    closed.update = m.let("engagement", select(equal(held.update, 0), 0, minimum(closing, 1)))
+    is_closing = (held.update == held.before) & (held.update != 0)
+    closed = m.ramp("engagement", is_closing, 1 / maximum(m["clutchEngageTime"], TINY), 1 / TINY, initial=1)
     box.hold_in_park(m, equal(selector, 2))
     m.publish("direction", 1, "input")  # a motor ahead keeps turning forwards
-    return held.before, held.update, closed.update
+    return held.before, held.update, m.let("engagement", closed.update)
 
 
 def _variator(m: Equations, direction: Expr) -> tuple[Expr, Expr]:
@@ -116,7 +113,6 @@ def _variator(m: Equations, direction: Expr) -> tuple[Expr, Expr]:
     pulley = m.let("pulleySpeed", maximum(magnitude(m.speed("output")) * m["finalDrive"], TINY))
     target = (m["lowTargetRpm"] + power_unit.throttle(m) * (m["highTargetRpm"] - m["lowTargetRpm"])) * RPM
     wanted = clamp(m.signal("ratioRequest", select(less(direction, 0), high, target / pulley)), low, high)
-    held = m.state("variator", clamp(m["lowTargetRpm"] * RPM / pulley, low, high))
-    reach = m.step * (high - low) / m["sweepTime"]
-    held.update = m.let("variator", clamp(wanted, held.before - reach, held.before + reach))
-    return held.before, held.update
+    initial = clamp(m["lowTargetRpm"] * RPM / pulley, low, high)
+    held = m.ramp("variator", wanted, (high - low) / m["sweepTime"], initial=initial)
+    return held.before, m.let("variator", held.update)

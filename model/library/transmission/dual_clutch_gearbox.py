@@ -5,7 +5,8 @@ from halfshaft.model.language.functions import minimum, select
 from halfshaft.model.language.parameters import Number
 from halfshaft.model.library.laws import launch
 from halfshaft.model.library.laws.friction import LOSSES, add_losses, friction_row
-from halfshaft.model.library.laws.shifting import box, overlap, schedule, selection
+from halfshaft.model.library.laws.shifting import box, overlap, schedule
+from halfshaft.model.library.laws.shifting.manners import RATIOS, Gears, Manners
 
 
 class DualClutchGearbox(Component):
@@ -19,7 +20,7 @@ class DualClutchGearbox(Component):
     supervises = overlaps = True
     flanges = (Flange("input", "The engine"), Flange("output", "After the final drive"))
     parameters = (
-        *selection.RATIOS,
+        *RATIOS,
         Number("maxTorque", 500, "Capacity of each clutch", "N.m", NON_NEGATIVE, tunable=True),
         launch.BITE,
         Number("shiftTime", 0.1, "The torque phase, in which one clutch hands the load to the other", "s", NON_NEGATIVE, tunable=True),
@@ -37,8 +38,8 @@ class DualClutchGearbox(Component):
         m.inertia("input", m["inputInertia"])
         m.inertia("output", m["outputInertia"])
         hardware = overlap.Hardware(extra_torque=m["syncTorque"], launches=True)
-        manners = selection.Manners(skips=lambda left, taken: True)
-        control = overlap.ShiftControl(m, selection.Gears.listed(m), manners, hardware)
+        manners = Manners(skips=lambda left, taken: True)
+        control = overlap.ShiftControl(m, Gears.listed(m), manners, hardware)
         engine, output = m.speed("input"), m.speed("output")
         whole = m.let("whole", m["maxTorque"] * launch.bite(m, engine, control.ratio * output))
         capacity = m.let("capacity", select(control.lets_go, 0, minimum(control.oncoming, whole)))

@@ -11,7 +11,6 @@ from halfshaft.model.language.functions import (
     clamp,
     equal,
     less,
-    magnitude,
     maximum,
     minimum,
     negation,
@@ -20,7 +19,8 @@ from halfshaft.model.language.functions import (
 from halfshaft.model.language.parameters import Flag, Number
 from halfshaft.model.library.laws.friction import LOSSES, add_losses, is_stuck
 from halfshaft.model.library.laws.shifting import box, interruption, schedule
-from halfshaft.model.library.laws.shifting.selection import RATIOS, SIGNALS, Gears, Manners, Selection
+from halfshaft.model.library.laws.shifting.manners import RATIOS, Gears, Manners
+from halfshaft.model.library.laws.shifting.selection import SIGNALS, Selection
 
 
 class Gearbox(Component):
@@ -71,7 +71,7 @@ class Gearbox(Component):
             gentle = m.publish("gentleTorque", select(is_automatic, gentle, UNBOUNDED), "input")
             capacity = m.signal("clutchCapacity", 0)
             sync = select(is_open, m["syncTorque"], minimum(m["syncTorque"], gentle / 2))
-            _carry_input_inertia(m, selection, is_open, speed, sync)
+            interruption.carry_input_inertia(m, selection, is_open, speed, sync)
         else:
             capacity = _slip_into_gear(m, selection, is_open, minimum(m["engageTorque"] * progress, gentle))
         interruption.limit_throttle(m, selection, speed, is_open, less(engagement, 1), capacity)
@@ -91,39 +91,6 @@ def _clutch_ahead(m: Equations) -> Equations | None:
         ):
             return other
     return None
-
-
-def _carry_input_inertia(
-    m: Equations, selection: Selection, is_open: Expr, engine_speed: Expr, sync: Expr
-) -> None:
-    """The input inertia turns with the engine while the drive is open, and with the gear otherwise.
-
-    It changes over by friction, which conserves momentum and makes no energy. Speed that the gear has no
-    use for is braked away against the housing, as a heavy truck's clutch brake does. Dumped into the
-    wheels, it would jolt a standing car whose clutch pedal is down.
-    """
-    inertia = maximum(m["inputInertia"], TINY)
-    starts_open = equal(selection.held, 0)
-    own = m.state("inputSpeed", select(starts_open, engine_speed, selection.held_ratio * m.speed("output")))
-    was_open, in_step = m.state("wasOpen", starts_open), m.state("inStep", 1)
-    changes = m.let("changesOver", any_of(selection.starts, negation(equal(is_open, was_open.before))))
-    target = m.speed("input")
-    braked = clamp(own.before, minimum(target, 0), maximum(target, 0))
-    speed = m.let("carriedSpeed", select(all_of(changes, negation(is_open)), braked, own.before))
-    limit = m.let("syncLimit", select(all_of(in_step.before, negation(changes)), UNBOUNDED, sync))
-    carrier = is_open * engine_speed + m.let("closed", negation(is_open)) * target
-    row = m.row(
-        "inputInertia",
-        carrier,
-        -limit,
-        limit,
-        compliance=m.step / inertia,
-        bias=-speed,
-        inertia=m["inputInertia"],
-    )
-    own.update = speed - m.step / inertia * row.torque
-    was_open.update, in_step.update = is_open, less(magnitude(row.torque), limit)
-    m.stores(m["inputInertia"] * own.before**2 / 2, m["inputInertia"] * own.after**2 / 2)
 
 
 def _slip_into_gear(m: Equations, selection: Selection, is_open: Expr, ramp: Expr) -> Expr:

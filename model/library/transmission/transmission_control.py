@@ -5,7 +5,7 @@ from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import maximum, select
 from halfshaft.model.library.laws.launch import report_launch
 from halfshaft.model.library.laws.shifting import box, clutch_table, elements, overlap, schedule
-from halfshaft.model.library.laws.shifting.selection import Gears, Manners
+from halfshaft.model.library.laws.shifting.manners import Gears, Manners
 
 
 class TransmissionControl(Component):

@@ -1,2 +1,7 @@
-"""What gearboxes share: which gear to be in (`selection`, `schedule`, `restraint`), and how to get there
-(`interruption` with the drive open, `overlap` from clutch to clutch)."""
+"""What gearboxes share.
+
+Which gear to be in: `selection`, and for an automatic `schedule`, `restraint` and `automatic`.
+How to get there with the drive open: `interruption`.
+How to get there from clutch to clutch: `overlap`, with `senses` and `inertia_phase`.
+What that means for planetary sets: `clutch_table` and `elements`.
+"""

@@ -17,6 +17,7 @@ _EASING = Rational(1, 4)  # of inertiaTime: the slip's rate builds up in this, a
 _LAST_RATE = 0.03  # of the full rate: how fast the slip reaches 0
 _SLOWEST = 30  # rad/s²: the least full rate
 _HASTE = Rational(1, 3)  # of the planned rate: what an element sees to where the engine does not
+_MADE_UP = 0.7  # of the torque that does not arrive, as behind a converter: what the engine is asked to add
 _FIRM = 0.5  # of the step between the gears: how far the oncoming element may exceed the load
 _SOFT, _HARD = (
     0.9,
@@ -44,7 +45,7 @@ class InertiaPhase:
         rate = self._rate(elapsed, maximum(way * (m.speed("input") - target), 0))
         needed = m.let("needed", senses.inertia * rate)
         helps = is_on & (target > m.signal("idleSpeed", 0))
-        m.publish("torqueChange", select(helps, -way * needed, 0), "input")
+        m.publish("torqueChange", select(helps, -way * needed - _MADE_UP * senses.unexplained, 0), "input")
         missing = m.let("missing", needed + way * senses.change)
 
         demand = m.let("demandAlong", way * senses.demand)

@@ -1,9 +1,22 @@
-"""How a gearbox that opens the drive for a shift brings the engine to the new gear's speed."""
+"""How a gearbox that opens the drive for a shift brings the engine and its own input to the new speed."""
 
 from sympy import Expr
 
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import TINY, UNBOUNDED, clamp, maximum, select
+from halfshaft.model.language.functions import (
+    TINY,
+    UNBOUNDED,
+    all_of,
+    any_of,
+    clamp,
+    equal,
+    less,
+    magnitude,
+    maximum,
+    minimum,
+    negation,
+    select,
+)
 from halfshaft.model.library.laws.sensing import memo
 from halfshaft.model.library.laws.shifting.schedule import redline
 from halfshaft.model.library.laws.shifting.selection import Selection
@@ -44,3 +57,36 @@ def catching_up(m: Equations, selection: Selection, speed: Expr, first_ratio: Ex
     limit = maximum(-m.signal("driverTorque", -full), 0) + extra
     gentle.update = select(is_slower & is_recent & (full > 0), limit, UNBOUNDED)
     return gentle.before
+
+
+def carry_input_inertia(
+    m: Equations, selection: Selection, is_open: Expr, engine_speed: Expr, sync: Expr
+) -> None:
+    """The input inertia turns with the engine while the drive is open, and with the gear otherwise.
+
+    It changes over by friction, which conserves momentum and makes no energy. Speed that the gear has no
+    use for is braked away against the housing, as a heavy truck's clutch brake does. Dumped into the
+    wheels, it would jolt a standing car whose clutch pedal is down.
+    """
+    inertia = maximum(m["inputInertia"], TINY)
+    starts_open = equal(selection.held, 0)
+    own = m.state("inputSpeed", select(starts_open, engine_speed, selection.held_ratio * m.speed("output")))
+    was_open, in_step = m.state("wasOpen", starts_open), m.state("inStep", 1)
+    changes = m.let("changesOver", any_of(selection.starts, negation(equal(is_open, was_open.before))))
+    target = m.speed("input")
+    braked = clamp(own.before, minimum(target, 0), maximum(target, 0))
+    speed = m.let("carriedSpeed", select(all_of(changes, negation(is_open)), braked, own.before))
+    limit = m.let("syncLimit", select(all_of(in_step.before, negation(changes)), UNBOUNDED, sync))
+    carrier = is_open * engine_speed + m.let("closed", negation(is_open)) * target
+    row = m.row(
+        "inputInertia",
+        carrier,
+        -limit,
+        limit,
+        compliance=m.step / inertia,
+        bias=-speed,
+        inertia=m["inputInertia"],
+    )
+    own.update = speed - m.step / inertia * row.torque
+    was_open.update, in_step.update = is_open, less(magnitude(row.torque), limit)
+    m.stores(m["inputInertia"] * own.before**2 / 2, m["inputInertia"] * own.after**2 / 2)

@@ -19,7 +19,8 @@ from halfshaft.model.library.laws.friction import is_stuck
 from halfshaft.model.library.laws.sensing import memo
 from halfshaft.model.library.laws.shifting import box, selection
 from halfshaft.model.library.laws.shifting.inertia_phase import PATIENCE, InertiaPhase
-from halfshaft.model.library.laws.shifting.selection import Gears, Manners, Selection
+from halfshaft.model.library.laws.shifting.manners import Gears, Manners
+from halfshaft.model.library.laws.shifting.selection import Selection
 from halfshaft.model.library.laws.shifting.senses import Senses
 
 #: The modes, each with the word by which plots and reports know it.

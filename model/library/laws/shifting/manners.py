@@ -1,0 +1,46 @@
+"""What a kind of gearbox tells the laws that choose its gear."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from sympy import Expr, S
+
+from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE
+from halfshaft.model.language.equations import Equations
+from halfshaft.model.language.parameters import REQUIRED, Number, Numbers
+
+RATIOS = (
+    Numbers("gears", REQUIRED, "Forward ratios, input speed over output speed, first gear first", "", POSITIVE),
+    Number("reverse", 0, "Size of the reverse ratio; 0 for none", "", NON_NEGATIVE),
+    Number("finalDrive", 1, "Multiplies every ratio", "", POSITIVE),
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Gears:
+    """Overall ratios. `reverse` is the size of that gear's, or 0 for none."""
+
+    forward: Sequence[Expr]
+    reverse: Expr
+
+    @classmethod
+    def listed(cls, m: Equations) -> "Gears":
+        """From `RATIOS`."""
+        final = m["finalDrive"]
+        return cls([ratio * final for ratio in m.numbers("gears")], m["reverse"] * final)
+
+
+@dataclass(frozen=True)
+class Manners:
+    #: shiftHold counts from this long after a shift's start, or from when the box was last `busy`.
+    shift_time: Expr = S.Zero
+    #: Even by hand it takes each gear in turn.
+    sequential: bool = False
+    #: One forward gear cannot be changed for another yet.
+    busy: Expr = S.Zero
+    #: Whether two gears that are more than one apart can follow each other. Without it, none can.
+    skips: Callable[[int, int], bool] | None = None
+    #: The brake selects the full-throttle points. Otherwise it only bars early upshifts.
+    brakes_with_gears: bool = True
+    #: An idling engine moves the car, so it does not come to rest by itself.
+    creeps: bool = False
