@@ -69,6 +69,12 @@ def test_a_cut_passes_the_air_lag_and_a_blip_does_not():
     assert rig.run(0.201, {"air.torqueChange": 900})["air.torque"] == approx(180 - 100 / math.e, abs=0.2)
 
 
+def test_a_blip_through_the_air_gives_no_more_than_it_asks_and_ends_at_once():
+    rig = held("air").run(5, {"Throttle": 0.5})
+    assert rig.run(4, {"air.torqueChange": 30})["air.torque"] == approx(80 + 30)
+    assert rig.run(None, {"air.torqueChange": 0})["air.torque"] == approx(80)
+
+
 def test_a_late_spark_has_its_lag_and_its_authority_and_saves_no_fuel():
     rig = held("spark", inputs={"Throttle": 1, "plainLoad.speed": 3000 * RPM})
     full_rate = rig["spark.fuelRate"]

@@ -9,11 +9,9 @@ from sympy import Expr, S
 
 from halfshaft.model.base.variables import FRACTION, NON_NEGATIVE
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import clamp, maximum, minimum, select
+from halfshaft.model.language.functions import clamp, maximum, minimum
 from halfshaft.model.language.parameters import ABSENT, Number
 from halfshaft.model.library.laws import power_unit
-
-_INSTANT = 1e-9  # s, for a lag of 0
 
 KEYS = (
     Number("airLag", ABSENT, "Time constant with which the torque follows the throttle", "s", NON_NEGATIVE, tunable=True),
@@ -53,21 +51,18 @@ def combustion(m: Equations, demand: Expr, greatest: Expr, full: Expr, drag: Exp
 def _breathed(
     m: Equations, demand: Expr, greatest: Expr, change: Expr | None, full: Expr, drag: Expr
 ) -> tuple[Expr, Expr]:
-    """What the air in the cylinders gives, and the most that could be had of it at once."""
-    manifold = m.state("air", demand, "N.m") if m.given("airLag") else None
-    boost, most = None, greatest
+    """What the driver's air gives, and the most that could be had at once."""
+    most = greatest
     if m.given("boostLag"):
         natural = m.let("natural", (m["unboostedTorque"] if m.given("unboostedTorque") else full / 2) + drag)
-        boost = m.state("boost", maximum(demand - natural, 0), "N.m")
+        boost = m.lag("boost", maximum(demand - natural, 0), m["boostLag"], unit="N.m")
         most = m.let("boosted", minimum(greatest, natural + boost.before))
-    air = m.let("breathed", minimum(demand if manifold is None else manifold.before, most))
-
-    opened = demand
-    if change is not None:  # a blip opens the throttle too
-        opened = m.let("opened", select(change > 0, clamp(air + change, demand, greatest), demand))
-    if boost is not None:
-        m.der(boost, (maximum(opened - natural, 0) - boost.before) / maximum(m["boostLag"], _INSTANT))
-    if manifold is None:
+    manifold = m.lag("air", demand, m["airLag"], unit="N.m").before if m.given("airLag") else demand
+    air = m.let("breathed", minimum(manifold, most))
+    if not m.given("airLag"):
         return air, most
-    m.der(manifold, (opened - manifold.before) / maximum(m["airLag"], _INSTANT))
-    return air, air
+    if change is None:
+        return air, air
+    # A blip's air is kept apart, or the shift would take it for the driver's and add to it again.
+    blip = m.lag("blipAir", clamp(change, 0, most - air), m["airLag"], 0, "N.m")
+    return air, m.let("blipped", minimum(air + blip.before, most))
