@@ -121,9 +121,10 @@ def test_a_car_that_rolls_down_the_hill_gets_a_remark(selectable):
 def test_hunting_is_put_down_to_wheelspin_only_when_the_wheels_spin(selectable):
     def remarks(parameters):
         results = every_substep(selectable, "upshifts", parameters, substep=0.004, duration=20)
+        results = changed(results, "gearbox.gear", lambda gear: gear + np.arange(len(gear)) // 500 % 2)
         found = SCENARIOS["upshifts"].findings(observe(selectable, results))
         assert any("hunt" in check.claim and not check.passed for check in found.checks)
         return found.remarks
 
-    assert not remarks({"gearbox.shiftDownAt": 0.8, "gearbox.shiftMargin": 0.6})
+    assert not remarks({"engine.torqueScale": 0.5})
     assert "Wheelspin" in remarks({"engine.torqueScale": 1.5, "Grip_FL": 0.6, "Grip_FR": 0.6})[0]

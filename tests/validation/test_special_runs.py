@@ -113,7 +113,7 @@ def test_the_energy_account_follows_a_battery_s_charge_into_heat(tmp_path, undra
     rig.add("cell", "battery", voltage=48, resistance=0.3, capacity=3.6e6)
     rig.add("machine", "dcMachine", resistance=0.05, inductance=1e-4, torqueConstant=0.5, inertia=0.22)
     rig.add("load", "inertia", inertia=0.01)
-    rig.add("case", "heatCapacity", heatCapacity=50)
+    rig.add("case", "heatCapacity", capacity=50)
     rig.connect("cell.terminal", "machine.terminal")
     rig.connect("machine.shaft", "load.a")
     rig.connect("cell.heat", "case.port")

@@ -34,7 +34,7 @@ def test_a_car_that_hunts_between_gears_fails(tmp_path, undrawn):
     settings = ["--set", "gearbox.shiftDownAt=0.8", "--set", "gearbox.shiftMargin=0.6"]
     ran = run_cli("validate", "hatchback", "-o", tmp_path, *settings)
     assert ran.code == 1
-    assert "FAIL  upshifts\n        The gearbox does not hunt" in ran.out
+    assert "FAIL  kickdown\n        The gearbox does not hunt" in ran.out
     verdict = html.parse(str(tmp_path / "index.html")).xpath("string(//*[@class='verdict failed'])")
     assert "shift-map: The gearbox does not hunt" in verdict
 

@@ -28,6 +28,9 @@ _LAUNCH_BAND = 0.2  # the clutch is let in over this share of the range from idl
 _PATIENCE = 3.0  # s in which the speed must rise by
 _WORTHWHILE = 0.3  # m/s for a run-up to go on
 _LONGEST_HOLD = 0.1  # s between decisions otherwise
+_FASTEST_FALL = (
+    0.15  # of the speed in a second: low downshifts lie close, and each must be over before the next
+)
 _HARDEST_ACCELERATION = 25.0  # m/s², of a car
 _HARDEST_REVVING = 3000.0  # rad/s², of an engine
 
@@ -185,6 +188,7 @@ class Driver:
             self.press(throttle)
             yield DYNAMOMETER_STEP
             wanted = math.copysign(_clamp(abs(sweep) * self._speed_at_redline(), 0.02, 3.0), sweep)
+            wanted = max(wanted, -_FASTEST_FALL * abs(self.speed) - 0.02)
             excess = (self.speed - speed) / (self.fmu.time - time) - wanted
             self.fmu["Grade"] = _clamp(self.fmu["Grade"] + 0.4 * excess / GRAVITY, -1.2, 1.2)
 
