@@ -118,7 +118,7 @@ def test_a_model_with_a_sine_and_no_input_builds_cleanly(tmp_path, monkeypatch, 
 
 
 def test_linked_statically_the_functions_carry_the_models_name(car):
-    """FMPy's copy of the header ignores the prefix, so the macro itself is read."""
+    """With the standard's own header. FMPy's copy takes only a prefix that is given, so the macro is read."""
     probe = {"probe.c": '#include "fmi_identity.h"\nFMI2_FUNCTION_PREFIX\n'}
     files = source_files(car.folder) | probe
     assert compile_c(files, ["-E", "-P", "probe.c"], "out").split() == [b"hatchback_"]
