@@ -79,9 +79,16 @@ class Driver(Component):
 
 def _pull(m: Equations, mass: Expr, speed: Expr) -> Expr:
     """About the acceleration that full throttle gives in the present gear."""
-    units = driving.with_role(m, "powerUnit")
+    units, geared = driving.with_role(m, "powerUnit"), driving.geared_speed(m)
+
+    def turning(unit: Equations) -> Expr:
+        """What an engine turns faster than its gear asks is slip, and adds no pull."""
+        own = magnitude(m.speed(driving.shaft_of(unit), of=unit))
+        is_geared = geared is not None and "idleSpeed" in unit.statement.published
+        return minimum(own, magnitude(geared)) if is_geared else own
+
     known = [
-        unit.statement.published["fullTorque"].value * magnitude(m.speed(driving.shaft_of(unit), of=unit))
+        unit.statement.published["fullTorque"].value * turning(unit)
         for unit in units
         if "fullTorque" in unit.statement.published
         and unit.component.values.get("control") == "pedal"

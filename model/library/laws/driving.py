@@ -9,6 +9,7 @@ from halfshaft.model.language.interface import CLUTCH_PEDAL
 from halfshaft.model.language.parameters import Number
 
 _PAUSE = 1.5  # s from one shift to the next
+_PATIENCE = 3  # s after a shift in which full throttle only makes up what that shift lost
 _SPARE = 0.8  # an upshift must leave the throttle below this
 _FLOORED = 0.97  # throttle above which a lower gear is wanted
 _EAGERNESS = 0.25  # of the range from idle to redline: how much higher an upshift lands at full throttle
@@ -39,27 +40,39 @@ def target(m: Equations) -> Expr:
     return m.let("target", speed + slope * elapsed)
 
 
+def geared_speed(m: Equations) -> Expr | None:
+    """What the present gear asks of the engine, if there is a gearbox."""
+    box = next(iter(with_role(m, "gearbox")), None)
+    asked = box.statement.published.get("startSpeed") if box else None
+    return asked.value / box.signal("gearing", 1) if box and asked else None
+
+
 def work(m: Equations, demand: Expr, in_gear: Expr) -> tuple[Expr, Expr, Expr]:
     """The throttle, the clutch pedal and the gear request. `demand` is the throttle that the speed calls for."""
-    box = next(iter(with_role(m, "gearbox")), None)
+    box, geared = next(iter(with_role(m, "gearbox")), None), geared_speed(m)
     given, throttle, own = m.signal("gear"), demand, S.One
-    geared = box.statement.published.get("startSpeed") if box else None  # what the gear asks of its input
     if (
         box
-        and geared
+        and geared is not None
         and box.component.values.get("mode") == "manual"
-        and "finalDrive" in box.component.values
+        and (ratios := _ratios(box))
     ):
-        own = _choose_gear(m, box, demand, given)
-        if "clutchEngageTime" in box.component.values:  # the others shift under load
-            throttle = _match_speeds(m, box, demand, in_gear, geared.value)
-    turning = geared.value / box.signal("gearing", 1) if box and geared else None
-    return throttle, _clutch_pedal(m, demand, turning), select(given < 0, own, given)
+        own = _choose_gear(m, box, ratios, demand, given)
+        if not getattr(box.component, "overlaps", False):
+            throttle = _match_speeds(m, box, demand, in_gear, geared * box.signal("gearing", 1))
+    return throttle, _clutch_pedal(m, demand, geared), select(given < 0, own, given)
 
 
-def _choose_gear(m: Equations, box: Equations, demand: Expr, given: Expr) -> Expr:
+def _ratios(box: Equations) -> list[Expr]:
+    """Of the forward gears: as they are listed, or as a box of gear sets has derived them."""
+    if "finalDrive" in box.component.values and "gears" in box.component.values:
+        return [ratio * box["finalDrive"] for ratio in box.numbers("gears")]
+    outputs = {variable.name: value for variable, value in box.statement.outputs.items()}
+    return [outputs[name] for name in box.statement.facts.get("ratios", ())]
+
+
+def _choose_gear(m: Equations, box: Equations, ratios: list[Expr], demand: Expr, given: Expr) -> Expr:
     """The highest gear that keeps the engine pulling with some throttle to spare."""
-    ratios = [ratio * box["finalDrive"] for ratio in box.numbers("gears")]
     idle, redline, output = (
         box.signal("idleSpeed", 0),
         box.signal("redlineSpeed", _USUAL_REDLINE),
@@ -76,10 +89,9 @@ def _choose_gear(m: Equations, box: Equations, demand: Expr, given: Expr) -> Exp
     )
     eases = (higher > landing + _EAGERNESS * span * demand) & (demand * present < _SPARE * higher)
     up = (held < len(ratios)) & (demand > 0) & (eases | (present > _TOP * redline))
-    down = (held > 1) & (
-        ((present < lowest) & (demand > 0)) | ((demand > _FLOORED) & (lower < _HIGHEST_LANDING * redline))
-    )
-    since = m.state("sinceShift", _PAUSE, "s", "timer")
+    since = m.state("sinceShift", _PATIENCE, "s", "timer")
+    kicks = (demand > _FLOORED) & (lower < _HIGHEST_LANDING * redline) & (since.before >= _PATIENCE)
+    down = (held > 1) & (((present < lowest) & (demand > 0)) | kicks)
     stepped = select(since.before < _PAUSE, held, select(up, held + 1, held - down))
     # Below idle the clutch is open, so the lever may skip gears and need not wait.
     own = select(present < idle, minimum(cruising, maximum(held, 1)), stepped)
