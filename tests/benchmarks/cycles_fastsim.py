@@ -7,7 +7,7 @@ import time
 
 import fastsim
 
-from halfshaft.validation.cycles.cycle import read_cycle
+from halfshaft.validation.cycles.reading import read_cycle
 from tests.cycles import peers
 from tests.cycles.runs import driven, follow
 

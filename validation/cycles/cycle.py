@@ -1,21 +1,17 @@
 """A speed to follow over time: one of the regulations' cycles, or a user's file."""
 
-import tomllib
 from dataclasses import dataclass, field
-from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from halfshaft.model.base.errors import InputError, Place, suggest
 from halfshaft.validation.running.results import Column
 
 if TYPE_CHECKING:
     from halfshaft.validation.running.instance import Instance
     from halfshaft.validation.running.playback import Drive
 
-CYCLES = ("wltc", "udds", "hwfet", "us06", "nedc")
 KMH, MPH = 1 / 3.6, 0.44704  # m/s
 BAND_SECONDS = 1.0  # the band takes in the target's extremes this long before and after
 
@@ -70,27 +66,6 @@ class Cycle:
 
 
 def read_cycle(source: str | Path) -> Cycle:
-    """A built-in cycle by its name, in any case, or a file of speeds."""
-    if isinstance(source, str) and source.lower() in CYCLES:
-        return _built_in(source.lower())
-    path = Path(source)
-    if not path.suffix and not path.exists():
-        cause = f"is {str(source)!r}, which is no file and no built-in cycle; {suggest(str(source), CYCLES)}"
-        raise InputError(Place(key="--cycle"), cause)
-    from halfshaft.validation.cycles.files import cycle_from
+    from halfshaft.validation.cycles import reading
 
-    return cycle_from(path)
-
-
-def _built_in(name: str) -> Cycle:
-    table = tomllib.loads((resources.files(__package__) / "speeds" / f"{name}.toml").read_text("utf-8"))
-    unit = {"km/h": KMH, "mph": MPH}[table["unit"]]
-    speed = np.array(table["speeds"], float) * unit
-    starts = [0, *(end for _, end in table["phases"])]
-    phases = tuple(
-        Phase(phase, start, end) for (phase, end), start in zip(table["phases"], starts, strict=False)
-    )
-    note = f"{table['title']} ({table['source']})"
-    return Cycle(
-        name, np.arange(len(speed), dtype=float), speed, phases=phases, tolerance=2 * unit, note=note
-    )
+    return reading.read_cycle(source)

@@ -56,7 +56,7 @@ def _speeds(log: Log, heading: Heading, is_recording: bool) -> Series:
 
 
 def _grades(log: Log, heading: Heading, is_recording: bool) -> Series:
-    series = log.series(heading, "slope")
+    series = log.series(heading, "rad")
     if heading.unit is None and series.values.any() and not is_recording:
         advice = f"name the column {heading.name} (%), (deg) or (rad)"
         log.refuse(heading, series, abs(series.values) > _STEEPEST_PLAIN, f"that is hardly rad; {advice}")

@@ -1,0 +1,122 @@
+"""The driver, from a kart to a truck. tests/benchmarks/cycles.py takes every preset through every cycle."""
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import halfshaft
+from halfshaft.model.base.errors import InputError
+from halfshaft.validation.cycles.cycle import KMH, Cycle
+from halfshaft.validation.cycles.driving import drive_of, with_driver
+from halfshaft.validation.cycles.reading import CYCLES
+from tests.cycles.runs import driven, follow
+
+
+def route(*rows, **more):
+    time, speed = np.array(rows, float).T
+    return Cycle("route", time, speed, **{key: np.array(values, float) for key, values in more.items()})
+
+
+@pytest.mark.parametrize("preset", ["coupe", "automatic", "electric", "hybrid", "kart"])
+def test_a_preset_that_has_the_power_stays_in_the_band(preset):
+    with driven(preset) as fmu:
+        for cycle in ("udds", "hwfet") if preset == "kart" else CYCLES:
+            found = follow(fmu, cycle, plots=False)
+            assert not found.shortfall()
+            assert found.metrics["rmsSpeedError"] < 1.3 * KMH
+            assert not found.results.misses
+
+
+def test_the_truck_keeps_up_with_a_cycle_that_is_within_its_power():
+    with driven("truck") as fmu:
+        found = follow(fmu, route((0, 0), (5, 0), (45, 12), (120, 22), (160, 22), (190, 0), (200, 0)))
+    assert not found.shortfall()
+    assert found.results["Gear"].max() == 12
+
+
+def test_the_kart_is_told_that_its_top_speed_is_too_low():
+    top = 13500 * 1.02 * np.pi / 30 / 6.2 * 0.138  # on its limiter
+    with driven("kart") as fmu:
+        found = follow(fmu, "nedc")
+    (miss,) = found.tracking.misses
+    assert 1100 < miss.start < 1116 < 1126 < miss.end < 1130
+    assert (miss.target, miss.at_limit) == (approx(120 * KMH), True)
+    assert 0.95 * top < miss.speed < top
+    assert "kart does not keep up with nedc" in str(found)
+
+
+def test_it_works_a_pedal_clutch_without_stalling_and_holds_the_car_on_a_hill():
+    hill = route((0, 0), (5, 0), (15, 12), (25, 12), (33, 0), (40, 0), (48, 8), grade=[0.12] * 7)
+    with driven("coupe") as fmu:
+        found = follow(fmu, hill, {"clutch.clutchBiteRpm": 0}, ["EngineRpm", "ClutchPedal", "TargetSpeed"])
+    results = found.results
+    assert not found.shortfall()
+    assert results["EngineRpm"].min() > 0.9 * 800
+    assert results["Distance"].min() > -0.2
+    assert results.between(36, 39)["Speed"] == approx(0, abs=1e-6)
+    assert set(results.between(36, 39)["ClutchPedal"]) == {1}
+    assert set(results.between(20, 25)["ClutchPedal"]) == {0}
+    assert results["TargetSpeed"] == approx(hill.speed_at(results.time), abs=1e-9)
+
+
+@pytest.mark.parametrize("preset", ["coupe", "automatic"])
+def test_a_cycles_gears_are_taken_and_a_gear_that_is_not_there_is_refused(preset):
+    rows = [(0, 15), (5, 15), (10, 15), (15, 15)]
+    with driven(preset) as fmu:
+        results = follow(fmu, route(*rows, gear=[2, 4, 3, 3])).results
+        assert results["Gear"][[0, 40, 90, 140]].tolist() == [2, 2, 4, 3]
+        with pytest.raises(InputError, match=r"asks for gear 7 at 5 s, but .* has 6"):
+            follow(fmu, route(*rows, gear=[2, 7, 3, 3]))
+
+
+@pytest.mark.parametrize("share", [0.08, 0.2])
+def test_a_gentle_upshift_lands_where_the_driver_is_told(share):
+    with driven("coupe") as fmu:
+        results = follow(fmu, route((0, 3), (400, 20)), {"driver.upshiftLanding": share}).results
+    row = np.flatnonzero(results["Gear"] == 3)[0]
+    landing = results["engine.speed"][row - 1] * 1.54 / 2.19 * 30 / np.pi
+    assert landing == approx(800 + (share + 0.25 * results["Throttle"][row - 1]) * 6400, rel=0.01)
+
+
+def test_a_speed_error_fades_in_the_correction_time():
+    start = {"InitialSpeed": 19, "driver.correctionTime": 4, "driver.learningTime": 0.2}
+    with driven("electric") as fmu:
+        error = 20 - follow(fmu, route((0, 20), (10, 20)), start).results["Speed"]
+    assert error[80] / error[40] == approx(np.exp(-1), rel=0.08)
+
+
+@pytest.mark.parametrize("learning", [0.5, 2])
+def test_the_distance_lost_to_an_unknown_resistance_grows_with_the_learning_time(learning):
+    """Each error is made up in correctionTime, so the loss is the resistance times both times."""
+    start = {"driver.learningTime": learning, "driver.correctionTime": 0.9, "driver.footLag": 0}
+    with driven("electric") as fmu:
+        results = follow(fmu, route((0, 40), (40, 40)), start | {"MaxSubstep": 0.002}).results
+    pull = (190_000 / 1830 + 3) / (40 + 1)  # as it judges the throttle: power over mass and speed
+    resistance = results["Throttle"][-1] * pull
+    assert 1600 - results["Distance"][-1] == approx(resistance * learning * 0.9, rel=0.05)
+
+
+def test_the_foot_lags_the_intention():
+    start = {
+        "driver.footLag": 2,
+        "driver.learningTime": 1e6,
+        "driver.correctionTime": 1e6,
+        "MaxSubstep": 0.005,
+    }
+    with driven("kart") as fmu:
+        brake = follow(fmu, route((0, 0), (1, 0), (1.5, 1e-3), (9, 0.56)), start).results["Brake"]
+    assert brake[0] > brake[20] > brake[40] > 0
+    assert (brake[40] - brake[60]) / (brake[20] - brake[40]) == approx(np.exp(-1), rel=0.02)
+
+
+def test_how_often_rows_are_recorded_changes_nothing():
+    cycle = route((0, 0), (2.55, 0), (12, 14), (20, 0))
+    with driven("coupe") as fmu:
+        ends = [drive_of(cycle, fmu).run(fmu, every=every)["FuelUsed"][-1] for every in (0.02, 0.1, 7)]
+    assert ends == approx([ends[0]] * 3, rel=1e-9)
+
+
+def test_a_chosen_substep_is_kept():
+    assert with_driver(halfshaft.load("kart")).max_substep == 0.02
+    assert with_driver(halfshaft.load("kart", overrides={"MaxSubstep": 0.001})).max_substep == 0.001
+    assert with_driver(halfshaft.load("traffic")).max_substep == approx(1 / 240)
