@@ -17,7 +17,7 @@ SHIFTING = {"signals": {"torqueChange": "input"}}
 BURNING = {"indicatedEfficiency": 0.4, "heatingValue": 40e6}
 HELD = {
     "plain": FLAT | SHIFTING | BURNING,
-    "air": FLAT | SHIFTING | {"airLag": 0.2},
+    "air": FLAT | SHIFTING | BURNING | {"airLag": 0.2, "idleFuelRate": 2e-4},
     "turbo": FLAT | {"boostLag": 0.8, "unboostedTorque": 100},
     "halfTurbo": FLAT | {"boostLag": 0.8},
     "spark": FLAT | SHIFTING | BURNING | {"sparkAuthority": 0.6, "sparkLag": 0.02},
@@ -73,6 +73,12 @@ def test_a_blip_through_the_air_gives_no_more_than_it_asks_and_ends_at_once():
     rig = held("air").run(5, {"Throttle": 0.5})
     assert rig.run(4, {"air.torqueChange": 30})["air.torque"] == approx(80 + 30)
     assert rig.run(None, {"air.torqueChange": 0})["air.torque"] == approx(80)
+
+
+def test_the_fuel_is_cut_once_the_air_has_died_away():
+    rig = held("air").run(1, {"Throttle": 0.5})
+    assert rig.run(1, {"Throttle": 0})["air.fuelRate"] > 0
+    assert rig.run(0.5)["air.fuelRate"] == 0
 
 
 def test_a_late_spark_has_its_lag_and_its_authority_and_saves_no_fuel():

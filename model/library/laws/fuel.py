@@ -10,6 +10,7 @@ from halfshaft.model.language.parameters import ABSENT, Grid, Number
 from halfshaft.model.library.laws import totals
 
 _CUTOFF = 1.5  # times idle
+_CLOSED = 0.01  # of the drag at idle: less combustion counts as none, since a lag never quite reaches 0
 
 _WILLANS = (
     Number("indicatedEfficiency", ABSENT, "Combustion's work over the fuel's energy; gives a Willans line", "", Range(0.01, 1), tunable=True),
@@ -43,7 +44,7 @@ def burn_fuel(
         loaded, idling = _willans(m, speed, torque, full + drag, idle_drag)
     is_slow = speed < m.following("cutoffRpm", _CUTOFF * m["idleRpm"]) * RPM
     least = select(is_slow, select(firing, idling, 0), 0)
-    rate = m.let("fuelRate", maximum(select(torque > 0, loaded, 0), least))
+    rate = m.let("fuelRate", maximum(select(torque > _CLOSED * idle_drag, loaded, 0), least))
 
     used, heat = m.state("fuelUsed", 0, "kg", "counter"), m.state("combustionLoss", 0, "J", "counter")
     m.der(used, rate)
