@@ -1,15 +1,29 @@
 """All that a component of your own imports. docs/custom-components.md shows how to write one."""
 
-from halfshaft.model.base.variables import ANY, FRACTION, NON_NEGATIVE, POSITIVE, Range, Variable
-from halfshaft.model.language.component import Component, Flange, Signal
+from halfshaft.model.base.constants import FOLLOW_REQUEST, GRAVITY, ROOM_TEMPERATURE
+from halfshaft.model.base.variables import (
+    ANY,
+    FOLLOW,
+    FRACTION,
+    NON_NEGATIVE,
+    NON_ZERO,
+    POSITIVE,
+    PROPER_FRACTION,
+    Range,
+    Variable,
+)
+from halfshaft.model.language import springs
+from halfshaft.model.language.component import HEAT, Component, Flange, Signal
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import (
     RPM,
     TINY,
     UNBOUNDED,
+    Value,
     all_of,
     any_of,
     atan,
+    between,
     clamp,
     cos,
     equal,
@@ -39,44 +53,77 @@ from halfshaft.model.language.interface import (
     GEAR_REQUEST,
     GRADE,
     HANDBRAKE,
+    INITIAL_ENGINE_RPM,
+    INITIAL_GEAR,
+    INITIAL_SPEED,
     SELECTOR,
     THROTTLE,
     pedal,
 )
-from halfshaft.model.language.parameters import ABSENT, REQUIRED, Choice, Flag, Grid, Number, Numbers, Table
+from halfshaft.model.language.parameters import (
+    ABSENT,
+    REQUIRED,
+    BadValueError,
+    Choice,
+    Flag,
+    Grid,
+    Number,
+    Numbers,
+    Parameter,
+    Table,
+)
+from halfshaft.model.language.primitives import Memory, Row
+from halfshaft.model.language.wheel_places import PLACE_KEYS
 
 __all__ = [
     "ABSENT",
     "ANY",
     "BRAKE",
     "CLUTCH_PEDAL",
+    "FOLLOW",
+    "FOLLOW_REQUEST",
     "FRACTION",
     "GEAR_REQUEST",
     "GRADE",
+    "GRAVITY",
     "HANDBRAKE",
+    "HEAT",
+    "INITIAL_ENGINE_RPM",
+    "INITIAL_GEAR",
+    "INITIAL_SPEED",
     "NON_NEGATIVE",
+    "NON_ZERO",
+    "PLACE_KEYS",
     "POSITIVE",
+    "PROPER_FRACTION",
     "REQUIRED",
+    "ROOM_TEMPERATURE",
     "RPM",
     "SELECTOR",
     "THROTTLE",
     "TINY",
     "UNBOUNDED",
+    "BadValueError",
     "Choice",
     "Component",
     "Equations",
     "Flag",
     "Flange",
     "Grid",
+    "Memory",
     "Number",
     "Numbers",
+    "Parameter",
     "Range",
+    "Row",
     "Signal",
     "Table",
+    "Value",
     "Variable",
     "all_of",
     "any_of",
     "atan",
+    "between",
     "clamp",
     "cos",
     "equal",
@@ -98,6 +145,7 @@ __all__ = [
     "power",
     "select",
     "sin",
+    "springs",
     "sqrt",
     "tanh",
 ]

@@ -53,8 +53,12 @@ def spring_row(
     bias = give * stiffness * twist + (1 / S(weight) - 1) * slip
     row = m.row(name, slip, *bounds, compliance=give, bias=bias, starts_closed=starts_closed)
     if vibrates:
-        m.statement.vibrations.append(Vibration(row, S(stiffness), S(damping)))
+        must_follow(m, row, stiffness, damping)
     return row
+
+
+def must_follow(m: Core, row: Row, stiffness: Value, damping: Value) -> None:
+    m.statement.vibrations.append(Vibration(row, S(stiffness), S(damping)))
 
 
 def twist_rate(row: Row, weight: Value) -> Expr:

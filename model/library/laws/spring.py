@@ -6,7 +6,7 @@ from halfshaft.model.language import springs
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import UNBOUNDED, clamp, magnitude, maximum, select
 from halfshaft.model.language.parameters import Choice
-from halfshaft.model.language.primitives import Memory, Row, Vibration
+from halfshaft.model.language.primitives import Memory, Row
 from halfshaft.model.language.springs import settled as settled
 from halfshaft.model.language.springs import spring_row as spring_row
 
@@ -58,7 +58,7 @@ def elastic_flanks(
                 starts_closed=True,
             )
         )
-    m.statement.vibrations.append(Vibration(rows[0], stiffness, damping))
+    springs.must_follow(m, rows[0], stiffness, damping)
     twist.update = settled(twist.before + m.step * springs.twist_rate(rows[0], weight))
     before, after = (maximum(magnitude(angle) - reach, 0) for angle in (twist.before, twist.after))
     m.stores(stiffness * before**2 / 2, stiffness * after**2 / 2)
