@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from importlib.metadata import version
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from halfshaft.fmu.interface import declare, list_entries, markup_safe
 from halfshaft.fmu.licenses import licenses
+from halfshaft.fmu.rendering import render
 from halfshaft.fmu.variant import Variant
 from halfshaft.model.base.variables import ANY
 from halfshaft.model.derivation.derive import Model
@@ -19,14 +18,9 @@ from halfshaft.model.inspection.render.layout import layout_svg
 def documentation(model: Model, guid: str, platforms: Sequence[str], variant: Variant) -> dict[str, str]:
     """Each file's text, by its path within the folder."""
     notices = {f"licenses/{name}": text for name, text in licenses(platforms, variant.version).items()}
-    templates = Environment(
-        loader=PackageLoader("halfshaft.fmu"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    page = templates.get_template("index.html.j2").render(
+    page = render(
+        "index.html.j2",
+        {},
         model=model,
         declared=declare(list_entries(model.system, variant), variant),
         variant=variant,

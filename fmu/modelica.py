@@ -4,10 +4,9 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from halfshaft.fmu.companions import wheel_members
 from halfshaft.fmu.interface import model_identifier
+from halfshaft.fmu.rendering import render
 from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.base.files import read_text
 from halfshaft.model.base.variables import Variable
@@ -35,15 +34,10 @@ def modelica_wrapper(model: Model) -> str:
                 place, f"the variable {name} would have no name of its own in Modelica; {advice}"
             )
 
-    templates = Environment(
-        loader=PackageLoader("halfshaft.fmu"),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
-    templates.filters.update(imported=imported, text=_string, start=_start)
     at_flanges = {members[name] for members in wheels.values() for name in ("TireTorque", "TireDamping")}
-    return templates.get_template("wrapper.mo.j2").render(
+    return render(
+        "wrapper.mo.j2",
+        {"imported": imported, "text": _string, "start": _start},
         name=system.name,
         identifier=model_identifier(system.name),
         inputs=[variable for variable in system.inputs if variable.name not in at_flanges],

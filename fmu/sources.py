@@ -5,18 +5,16 @@ import re
 import struct
 import sys
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from importlib import resources
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from halfshaft.fmu.binaries import stamped
 from halfshaft.fmu.cache import digest
 from halfshaft.fmu.compiler import compile_library
 from halfshaft.fmu.interface import Entry, declare, list_entries, model_identifier
 from halfshaft.fmu.platforms import Target
+from halfshaft.fmu.rendering import render
 from halfshaft.fmu.variant import Variant
 from halfshaft.model.base.variables import Range, Variable
 from halfshaft.model.system import System
@@ -40,7 +38,7 @@ class Stamp:
         return Stamp(_BLANK_GUID, [1.0] * len(self.start_values))
 
     def as_c(self) -> dict[str, str]:
-        return {"fmi_stamp.h": _templates().get_template("fmi_stamp.h.j2").render(stamp=self)}
+        return {"fmi_stamp.h": _filled("fmi_stamp.h", stamp=self)}
 
     def __bytes__(self) -> bytes:
         return struct.pack(f"<40s{len(self.start_values)}d", self.guid.encode(), *self.start_values)
@@ -60,10 +58,8 @@ class Sources:
         entries = list_entries(system, variant)
         widths = {each.first.reference: len(each.entries) for each in declare(entries, variant)}
         for name in ("fmi_variables.h", "fmi_identity.h"):
-            self.files[name] = (
-                _templates()
-                .get_template(f"{name}.j2")
-                .render(entries=entries, widths=widths, identifier=self.identifier, variant=variant)
+            self.files[name] = _filled(
+                name, entries=entries, widths=widths, identifier=self.identifier, variant=variant
             )
         self._digest = digest(sorted(self.files.items()))
         self._blanks: dict[Target, bytes] = {}
@@ -87,22 +83,15 @@ def c_string(text: str) -> str:
     return '"' + _ESCAPED.sub(lambda byte: b"\\%03o" % byte[0][0], text.encode()).decode() + '"'
 
 
-@cache
-def _templates() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("halfshaft.fmu"),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.filters.update(
-        number=_number,
-        interval=_interval,
-        plain_interval=_plain_interval,
-        flags=_flags,
-        string_literal=c_string,
-    )
-    return environment
+def _filled(name: str, **values: object) -> str:
+    filters: dict[str, Callable[..., str]] = {
+        "number": _number,
+        "interval": _interval,
+        "plain_interval": _plain_interval,
+        "flags": _flags,
+        "string_literal": c_string,
+    }
+    return render(f"{name}.j2", filters, **values)
 
 
 def _number(value: float) -> str:
