@@ -73,6 +73,10 @@ def test_a_file_gives_speed_grade_and_gear_in_their_units(tmp_path, caplog):
     assert "left out: Note" in caplog.text
 
 
+def test_the_only_column_in_a_unit_of_road_speed_is_the_speed(tmp_path):
+    assert from_text(tmp_path, "t,Engine[rpm],Dyno[kph]\n0,800,0\n1,900,36\n").speed == approx([0, 10])
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

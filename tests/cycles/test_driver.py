@@ -120,3 +120,15 @@ def test_a_chosen_substep_is_kept():
     assert with_driver(halfshaft.load("kart")).max_substep == 0.02
     assert with_driver(halfshaft.load("kart", overrides={"MaxSubstep": 0.001})).max_substep == 0.001
     assert with_driver(halfshaft.load("traffic")).max_substep == approx(1 / 240)
+
+
+def test_it_drives_a_belt_gearbox_from_a_motor_that_takes_only_a_torque_request():
+    car = halfshaft.load("traffic")
+    (unit,) = (name for name, part in car.parts.items() if part.type == "directDrive")
+    car.parts[unit].type, car.parts[unit].values = "electricMotor", {"control": "torque"}
+    car.connections = [each for each in car.connections if f"{unit}.shaft" not in each]
+    car.add("belt", "cvt", finalDrive=4)
+    car.connect(f"{unit}.shaft", "belt.input")
+    car.connect("belt.output", "front.input")
+    with driven(car) as fmu:
+        assert not follow(fmu, "udds").shortfall()

@@ -83,6 +83,8 @@ class _Glances(Drive):
 
 def drive_of(cycle: Cycle, fmu: Instance) -> Drive:
     driver = next(iter(fmu.manifest.with_role("driver")), None)
+    if not fmu.manifest.wheels:
+        raise InputError(Place(fmu.name), "has no wheels, so it cannot follow a cycle; drive it with --input")
     if driver is None:
         cause = 'has no driver to follow a cycle; give its description, or build it with --vehicle and a component of type "driver"'
         raise InputError(Place(fmu.name), cause)

@@ -9,6 +9,7 @@ from halfshaft.validation.cycles.cycle import Cycle
 from halfshaft.validation.logs.headings import Heading
 from halfshaft.validation.logs.log import Log, Series
 from halfshaft.validation.logs.reading import read_log
+from halfshaft.validation.logs.units import same_unit
 
 # A recording of a cycle holds both a TargetSpeed and a Speed.
 _SPEED = ("TargetSpeed", "speed", "vehicle speed", "velocity", "v")
@@ -25,7 +26,7 @@ _LONGEST = 10 * 86_400  # s
 def cycle_from(path: Path) -> Cycle:
     log = read_log(path)
     speed, grade, gear = (log.find(*names) for names in (_SPEED, _GRADE, _GEAR))
-    if speed is None:
+    if (speed := speed or _only_road_speed(log)) is None:
         found = ", ".join(heading.written for heading in log.headings[:20]) or "nothing else"
         cause = f"has no column named speed; beside the time it has {found}. Name one such as speed (km/h)"
         raise InputError(Place(log.file, log.header_line), cause)
@@ -43,6 +44,15 @@ def cycle_from(path: Path) -> Cycle:
         None if is_recording or gear is None else _gears(log, gear),
         note=f"Speeds from {path.name}",
     )
+
+
+def _only_road_speed(log: Log) -> Heading | None:
+    """A logger names it as it likes, but its unit tells it from a shaft's speed."""
+    found = [h for h in log.headings if any(same_unit(h.unit or "", unit) for unit in ("km/h", "mph", "m/s"))]
+    if len(found) != 1:
+        return None
+    notices.warning(located(log.place(found[0]), "is taken as the speed to follow"))
+    return found[0]
 
 
 def _speeds(log: Log, heading: Heading, is_recording: bool) -> Series:

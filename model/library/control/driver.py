@@ -1,4 +1,4 @@
-from sympy import Add, Expr, S
+from sympy import Add, Expr
 
 from halfshaft.model.base.constants import GRAVITY
 from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE, Range
@@ -13,7 +13,7 @@ from halfshaft.model.library.laws import driving, road_load
 _BRAKING = 9
 _MOVING_OFF, _WALKING = 3, 1  # the throttle's at rest, which counts up to about this speed, m/s
 _LEAST_PULL, _MOST_PULL = 0.2, 8
-_USUAL_POWER = 70  # W/kg, where no power unit tells its torque
+_USUAL_POWER, _FULL_POWER_SPEED = 70, 15  # W/kg from this many m/s on, where no power unit tells its torque
 
 _COASTING = 0.03  # m/s² of braking that the driver goes without, rather than change pedals
 _STANDING = 0.05  # m/s
@@ -75,30 +75,41 @@ class Driver(Component):
         controls = (interface.THROTTLE, interface.BRAKE, interface.CLUTCH_PEDAL, interface.GEAR_REQUEST)
         for variable, value in zip(controls, (throttle, brake, clutch, gear), strict=True):
             m.supply(variable, value)
+        for unit in _units(m):
+            if unit.option("control") == "torque":
+                m.drive(unit.name, "torqueRequest", throttle * _full_torque(unit))
+
+
+def _units(m: Equations) -> list[Equations]:
+    """The power units that the driver's foot works directly, and that tell their torque.
+
+    Those that wait for a torque request count only where nothing else would drive the vehicle.
+    """
+    driven = {name for each in m.components() for name, _ in m.other(each.name).statement.driven}
+    units = driving.with_role(m, "powerUnit")
+    free = [
+        unit
+        for unit in units
+        if "fullTorque" in unit.statement.published
+        and not unit.component.rewired.keys() & {"throttle", "torqueRequest"}
+    ]
+    by_pedal = [unit for unit in free if unit.component.values.get("control") == "pedal"]
+    waiting = [u for u in free if u.component.values.get("control") == "torque" and u.name not in driven]
+    return waiting if len(waiting) == len(units) else by_pedal
+
+
+def _full_torque(unit: Equations) -> Expr:
+    return unit.statement.published["fullTorque"].value
 
 
 def _pull(m: Equations, mass: Expr, speed: Expr) -> Expr:
     """About the acceleration that full throttle gives in the present gear."""
-    units, geared = driving.with_role(m, "powerUnit"), driving.geared_speed(m)
-
-    def turning(unit: Equations) -> Expr:
-        """What an engine turns faster than its gear asks is slip, and adds no pull."""
-        own = magnitude(m.speed(driving.shaft_of(unit), of=unit))
-        is_geared = geared is not None and "idleSpeed" in unit.statement.published
-        return minimum(own, magnitude(geared)) if is_geared else own
-
-    known = [
-        unit.statement.published["fullTorque"].value * turning(unit)
-        for unit in units
-        if "fullTorque" in unit.statement.published
-        and unit.component.values.get("control") == "pedal"
-        and "throttle" not in unit.component.rewired
-        and "throttle" not in (key for name, key in _driven(m) if name == unit.name)
-    ]
-    power = Add(*known) / mass if known else _USUAL_POWER * clamp(speed / 15)
-    usual = (power + _MOVING_OFF * _WALKING) / (maximum(speed, S.Zero) + _WALKING)
+    geared, powers = driving.geared_speed(m), []
+    for unit in _units(m):
+        turning = magnitude(m.speed(driving.shaft_of(unit), of=unit))
+        if geared is not None and "idleSpeed" in unit.statement.published:
+            turning = minimum(turning, magnitude(geared))  # slip adds no pull
+        powers.append(_full_torque(unit) * turning)
+    power = Add(*powers) / mass if powers else _USUAL_POWER * clamp(speed / _FULL_POWER_SPEED)
+    usual = (power + _MOVING_OFF * _WALKING) / (maximum(speed, 0) + _WALKING)
     return clamp(usual, _LEAST_PULL, _MOST_PULL)
-
-
-def _driven(m: Equations) -> list[tuple[str, str]]:
-    return [signal for each in m.components() for signal in m.other(each.name).statement.driven]

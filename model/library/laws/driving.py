@@ -44,7 +44,7 @@ def geared_speed(m: Equations) -> Expr | None:
     """What the present gear asks of the engine, if there is a gearbox."""
     box = next(iter(with_role(m, "gearbox")), None)
     asked = box.statement.published.get("startSpeed") if box else None
-    return asked.value / box.signal("gearing", 1) if box and asked else None
+    return asked.value / _told(box, "gearing", 1) if box and asked else None
 
 
 def work(m: Equations, demand: Expr, in_gear: Expr) -> tuple[Expr, Expr, Expr]:
@@ -59,7 +59,7 @@ def work(m: Equations, demand: Expr, in_gear: Expr) -> tuple[Expr, Expr, Expr]:
     ):
         own = _choose_gear(m, box, ratios, demand, given)
         if not getattr(box.component, "overlaps", False):
-            throttle = _match_speeds(m, box, demand, in_gear, geared * box.signal("gearing", 1))
+            throttle = _match_speeds(m, box, demand, in_gear, geared * _told(box, "gearing", 1))
     return throttle, _clutch_pedal(m, demand, geared), select(given < 0, own, given)
 
 
@@ -74,8 +74,8 @@ def _ratios(box: Equations) -> list[Expr]:
 def _choose_gear(m: Equations, box: Equations, ratios: list[Expr], demand: Expr, given: Expr) -> Expr:
     """The highest gear that keeps the engine pulling with some throttle to spare."""
     idle, redline, output = (
-        box.signal("idleSpeed", 0),
-        box.signal("redlineSpeed", _USUAL_REDLINE),
+        _told(box, "idleSpeed", 0),
+        _told(box, "redlineSpeed", _USUAL_REDLINE),
         m.speed("output", of=box),
     )
     span = m.let("span", redline - idle)
@@ -105,9 +105,9 @@ def _match_speeds(m: Equations, box: Equations, demand: Expr, in_gear: Expr, gea
     unit = next(iter(with_role(m, "powerUnit")), None)
     if unit is None:
         return demand
-    shortfall = geared - m.speed(shaft_of(unit), of=unit) * box.signal("gearing", 1)
-    moves_off = geared < box.signal("idleSpeed", 0)
-    matching = clamp(shortfall / (_MATCHING * box.signal("redlineSpeed", _USUAL_REDLINE)))
+    shortfall = geared - m.speed(shaft_of(unit), of=unit) * _told(box, "gearing", 1)
+    moves_off = geared < _told(box, "idleSpeed", 0)
+    matching = clamp(shortfall / (_MATCHING * _told(box, "redlineSpeed", _USUAL_REDLINE)))
     return select(in_gear | moves_off, demand, select(demand > 0, matching, 0))
 
 
@@ -134,6 +134,12 @@ def _clutch_pedal(m: Equations, demand: Expr, turning: Expr | None) -> Expr:
     is_slow = S.One if turning is None else turning < idle * (1 + _MARGIN)
     pedal = select(demand > 0, select(is_slow, 1 - letting_in, 0), is_slow)
     return select(any_of(*biting), 0, pedal)
+
+
+def _told(box: Equations, signal: str, default: float) -> Expr:
+    """What the gearbox knows of its power unit. Not every kind reads these signals."""
+    reads = any(each.name == signal for each in box.component.signals)
+    return box.signal(signal, default) if reads else S(default)
 
 
 def shaft_of(unit: Equations) -> str:
