@@ -56,7 +56,8 @@ def fit(
     `progress` is called with the number of trials done and the number in all.
     """
     check_workers(jobs, scheduler)
-    given = {"trials": trials, "seed": seed, "logs": _entries(logs, {}) + _entries(checks, {"check": True})}
+    given: dict[str, Any] = {"trials": trials, "seed": seed}
+    given["logs"] = _entries(logs, {}) + _entries(checks, {"check": True})
     tables = {"free": free, "drive": drive, "compare": compare, "set": overrides}
     given |= {key: dict(table) for key, table in tables.items() if table}
     source, plan = _job(source, job, given, None if log_folder is None else Path(log_folder))
@@ -65,7 +66,8 @@ def fit(
     description, left = _described(source, plan)
     with scratch_folder() as scratch:
         with ExitStack() as stack:
-            models, packed = {}, []
+            models: dict[bool, Model] = {}
+            packed = []
             for followed in dict.fromkeys(excerpt.is_followed for excerpt in excerpts):
                 built = with_driver(description) if followed and description else description
                 path = fmu_for(source, built, scratch / f"model{len(models)}", vehicle=True)

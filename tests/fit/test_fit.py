@@ -84,8 +84,9 @@ def test_a_job_gives_the_user_s_description_with_the_fitted_values_and_a_report(
     assert len(list(page.iter("img"))) == 2
 
 
-def test_with_nothing_freed_it_only_compares(rig):
-    result = fit(rig, log(), free=None)
+def test_with_nothing_freed_it_only_compares(rig, caplog):
+    result = fit(rig, log() | {"Throtle": 1}, free=None)
+    assert "driving motor.torque; comparing wheel.speed; ignoring Throtle" in caplog.text
     error = speed(TIMES, inertia=2, drag=1) - speed(TIMES)
     assert (result.parameters, result.trials) == ({}, 0)
     assert result.scores["log 1"]["wheel.speed"].rms == pytest.approx(np.sqrt(np.mean(error**2)), rel=5e-3)

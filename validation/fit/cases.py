@@ -57,7 +57,7 @@ class Trace:
         if (lag := resolved(self.lag, values)) > 0 and len(signal) > 1:
             signal = _lagged(signal, float(results.time[1]), lag)
         delay = sum(resolved(each, values) for each in self.delays)
-        return np.interp(self.times - delay, results.time, signal) * self.factor + self.offset
+        return np.asarray(np.interp(self.times - delay, results.time, signal) * self.factor + self.offset)
 
     def residuals(self, sensed: Values) -> Values:
         """The weighted error of each row, and then that of the total."""

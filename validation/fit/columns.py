@@ -13,6 +13,7 @@ from halfshaft.validation.logs.headings import Heading, folded
 from halfshaft.validation.logs.log import Log, Series
 from halfshaft.validation.logs.reading import log_from, read_log
 from halfshaft.validation.logs.units import UnitError, converted
+from halfshaft.validation.manoeuvres.inputs import RECORDED
 from halfshaft.validation.running.instance import Instance
 
 _SPEEDS = ("TargetSpeed", "speed", "vehicle speed", "velocity")
@@ -103,14 +104,27 @@ def _with_speed_if_alone(excerpt: Excerpt) -> Excerpt:
 
 def drive_by_names(log: Log, fmu: Instance) -> dict[str, Driving]:
     # Each row of a file that simulate wrote holds the inputs of the step that ends there.
-    between: Any = "next" if log.find("SolverRounds") else "linear"
+    between: Any = "next" if all(map(log.find, RECORDED)) else "linear"
     return {
         name: Driving(column=column, between=between) for name, column in _named(log, fmu, "input").items()
     }
 
 
 def compare_by_names(log: Log, fmu: Instance) -> dict[str, Comparison]:
-    return {name: Comparison(column=column) for name, column in _named(log, fmu, "output").items()}
+    named = _named(log, fmu, "output")
+    return {name: Comparison(column=column) for name, column in named.items() if name not in RECORDED}
+
+
+def tell_choices(log: Log, driving: Mapping[str, Column], compared: Mapping[str, Column]) -> None:
+    """Where the columns' names decided, so that a misspelt pedal does not go unseen."""
+    used = [log.find(each.column) for each in (*driving.values(), *compared.values())]
+    groups = {"driving": [*driving], "comparing": [*compared]}
+    groups["ignoring"] = [heading.label for heading in log.headings if heading not in used]
+    parts = [
+        f"{verb} {', '.join(names[:8]) or 'nothing'}" + f" and {len(names) - 8} more" * (len(names) > 8)
+        for verb, names in groups.items()
+    ]
+    notices.warning(located(Place(log.file, log.header_line), "; ".join(parts)))
 
 
 def _named(log: Log, fmu: Instance, causality: str) -> dict[str, str]:

@@ -3,15 +3,17 @@
 import hashlib
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from halfshaft.model.base.errors import HalfshaftError
 from halfshaft.validation.fit.cases import Case, Outcome, running
 from halfshaft.validation.fit.objective import Journal, Objective
-from halfshaft.validation.fit.result import Fit, Score
+from halfshaft.validation.fit.result import Fit
+from halfshaft.validation.fit.score import Score
 from halfshaft.validation.fit.search import search
 from halfshaft.validation.fit.uncertainty import estimated
 from halfshaft.validation.fit.unknowns import Unknown
@@ -97,7 +99,8 @@ def _digest(models: Sequence[bytes], cases: Sequence[Case], unknowns: Sequence[U
     digest = hashlib.sha256(b"".join(models) + repr((version("halfshaft"), unknowns)).encode())
     for case in (case for case in cases if not case.is_check):
         digest.update(repr((case.model, case.every, case.settings, case.drive)).encode())
-        for part in (*case.drive.channels, *case.traces):
-            for value in (getattr(part, name) for name in part.__dataclass_fields__):
+        parts: list[Any] = [*case.drive.channels, *case.traces]
+        for part in parts:
+            for value in (getattr(part, each.name) for each in fields(part)):
                 digest.update(value.tobytes() if hasattr(value, "tobytes") else repr(value).encode())
     return digest.hexdigest()[:16]

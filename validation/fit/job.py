@@ -150,7 +150,7 @@ def _read(path: Path) -> tuple[dict[str, Any], dict[str, Place]]:
 
 def _flat(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """To TOML, a name such as body.mass without quotes is a table within a table."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in table.items():
         flat |= _flat(value, f"{prefix}{name}.") if isinstance(value, dict) else {prefix + name: value}
     return flat

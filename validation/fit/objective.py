@@ -78,7 +78,7 @@ class Objective:
         self.traces = [trace for index in self.fitted for trace in cases[index].traces]
         self.best = np.array([unknown.share(unknown.start) for unknown in unknowns])
         self.cost = math.inf
-        self.trials = self.resumed = self.failed = 0
+        self.trials = self.failed = 0
         self.failure = ""  # the first
         self.seconds = 0.0  # of processor time in runs
 
@@ -130,7 +130,6 @@ class Objective:
             ended[2],
             np.array(ended[3:]),
         )
-        self.resumed = self.trials
         self._progress(self.trials)
 
     def _count(self, points: Sequence[Values], costs: Sequence[float]) -> None:

@@ -9,20 +9,19 @@ import numpy as np
 from halfshaft.model.base.errors import InputError, Place, located, notices, suggest
 from halfshaft.model.base.variables import NON_NEGATIVE
 from halfshaft.model.description.description import Description
-from halfshaft.validation.cycles.cycle import Cycle
 from halfshaft.validation.fit.cases import Case, Trace
-from halfshaft.validation.fit.columns import Excerpt, compare_by_names, drive_by_names
-from halfshaft.validation.fit.job import SPEED, Comparison, Driving, Job
+from halfshaft.validation.fit.columns import Excerpt, compare_by_names, drive_by_names, tell_choices
+from halfshaft.validation.fit.drives import drive_for
+from halfshaft.validation.fit.job import Comparison, Job
 from halfshaft.validation.fit.unknowns import Term, Unknown, Unknowns, is_bounds, not_settable
-from halfshaft.validation.logs.log import Series
 from halfshaft.validation.logs.units import converted
-from halfshaft.validation.manoeuvres.inputs import first_gear, input_series
 from halfshaft.validation.running.instance import Instance
-from halfshaft.validation.running.playback import Channel, Drive
+from halfshaft.validation.running.playback import Drive
 from halfshaft.validation.running.runner import whole_substeps
 from halfshaft.validation.running.settings import matching, number_for
 
 _ROLLING = 1.0  # m/s: a log that starts faster than this does not start from rest
+_ROUNDING = 1e-8  # a column that varies by less than this share of its size is constant
 _BETWEEN_ROWS = 4  # recorded rows for each measured one, where the two do not fall together
 
 
@@ -69,7 +68,7 @@ def _case(
     settings |= {name: each.name for each in shared for name in each.variables if name in fmu}
     settings |= _own_settings(job, excerpt, fmu, unknowns)
     driving = drive_by_names(excerpt.log, fmu) if excerpt.drive is None else excerpt.drive
-    drive = _drive(job, excerpt, driving, fmu)
+    drive = drive_for(job, excerpt, driving, fmu)
     for name in {channel.name for channel in drive.channels} & settings.keys():
         cause = f"drives {name}, which is also set or freed; keep one of the two"
         raise InputError(job.place(excerpt.key), cause)
@@ -80,6 +79,8 @@ def _case(
     traces = [
         _trace(job, excerpt, *each, fmu, delay, unknowns) for each in _compared(job, excerpt, fmu).items()
     ]
+    if excerpt.drive is None or not job.content.compare:
+        tell_choices(excerpt.log, driving, _compared(job, excerpt, fmu))
     if fmu.manifest.vehicle and "InitialSpeed" not in {*settings, *drive.parameters}:
         drive = _rolling_start(drive, traces, excerpt)
     substep = settings.get("MaxSubstep", fmu["MaxSubstep"])
@@ -113,36 +114,6 @@ def _own_settings(job: Job, excerpt: Excerpt, fmu: Instance, unknowns: Unknowns)
 def _refuse_fitting_a_check(excerpt: Excerpt, value: object, place: Place) -> None:
     if excerpt.entry.check and is_bounds(value):
         raise InputError(place, "has bounds, but a log for checking is never fitted; give one number")
-
-
-def _drive(job: Job, excerpt: Excerpt, driving: Mapping[str, Driving], fmu: Instance) -> Drive:
-    log, inputs, columns = excerpt.log, fmu.names("input"), {}
-    channels = []
-    for name, column in driving.items():
-        place = job.place(f"{excerpt.drive_key}.{name}")
-        if name == SPEED:
-            continue
-        if name not in inputs:
-            driven = ", in which a driver follows the speed" * excerpt.is_followed
-            raise InputError(place, f"is no input of {fmu.name}{driven}; {suggest(name, [SPEED, *inputs])}")
-        heading = excerpt.heading(column, place, fmu.variables[name].unit)
-        scaled = replace(log, read=lambda h, scale=column.scale: excerpt.shifted(log.read(h), scale))  # type: ignore[misc]
-        series = input_series(scaled, heading, name, fmu)
-        if column.between == "next" and len(series.times) > 1:
-            series = Series(series.times[:-1], series.values[1:])
-        first = max(0, int(np.searchsorted(series.times, 0, "right")) - 1)
-        columns[name] = series = Series(series.times[first:], series.values[first:])
-        channels.append(Channel(name, series.times, series.values, column.between != "linear"))
-    if not excerpt.is_followed:
-        return Drive(excerpt.name, "", channels, excerpt.seconds, parameters=first_gear(fmu, columns))
-    column = driving[SPEED]
-    heading = excerpt.heading(column, job.place(f"{excerpt.drive_key}.{SPEED}"), "m/s")
-    if heading.unit is None:
-        notices.warning(located(log.place(heading), "has no unit, so it is taken as m/s"))
-    speed = excerpt.shifted(log.series(heading, "m/s"), column.scale)
-    times = np.unique([0, *speed.times[(speed.times > 0) & (speed.times < excerpt.seconds)], excerpt.seconds])
-    drive = Cycle(excerpt.name, times, np.interp(times, speed.times, speed.values).clip(min=0)).drive(fmu)
-    return replace(drive, channels=[*(c for c in drive.channels if c.name not in columns), *channels])
 
 
 def _compared(job: Job, excerpt: Excerpt, fmu: Instance) -> dict[str, Comparison]:
@@ -228,7 +199,9 @@ def _weighted(job: Job, case: Case, excerpt: Excerpt, fitted: Sequence[Case]) ->
     for trace in case.traces:
         alike = [each for other in fitted for each in other.traces if each.name == trace.name] or [trace]
         measured = np.concatenate([(each.measured - each.offset) / each.factor for each in alike])
-        spread = abs(trace.factor) * float(measured.std() if np.ptp(measured) else abs(measured[0]) or 1)
+        size = float(np.abs(measured).max())
+        varies = measured.std() > _ROUNDING * max(size, 1e-3)
+        spread = abs(trace.factor) * (float(measured.std()) if varies else size if size > _ROUNDING else 1)
         if trace.total_weight and trace.total == 0:
             raise InputError(
                 job.place(f"compare.{trace.name}.total"), f"cannot count: the total of {case.name} is 0"

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from matplotlib.figure import Figure
 
-from halfshaft.validation.fit.result import Score
+from halfshaft.validation.fit.score import Score
 from halfshaft.validation.logs.units import Values
 from halfshaft.validation.report.plots.style import BLUE, GREY, RED, legend, shortened, stacked
 
@@ -16,7 +16,7 @@ _MOST_PANELS = 12
 def overlay(title: str, use: str, scores: Mapping[str, Score]) -> Figure:
     """Each comparison, with its residual below it."""
     shown = list(scores.items())[:_MOST_PANELS]
-    note = f"{use.capitalize()}. The residual is simulated less measured."
+    note = f"{use[0].upper()}{use[1:]}. The residual is simulated less measured."
     note += f" The first {len(shown)} of {len(scores)} comparisons." * (len(shown) < len(scores))
     with stacked(title, note, [1.7, 0.7] * len(shown)) as (figure, stack):
         for (name, score), upper, lower in zip(shown, stack[::2], stack[1::2], strict=True):

@@ -6,37 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from halfshaft.model.base.errors import suggest
 from halfshaft.model.description.description import Description
+from halfshaft.validation.fit.score import Score
 from halfshaft.validation.fit.uncertainty import Estimate, Tangle
-from halfshaft.validation.logs.units import Values
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-
-@dataclass(frozen=True)
-class Score:
-    """One comparison in one log, in the unit of the log's column."""
-
-    unit: str
-    time: Values = field(repr=False)
-    measured: Values = field(repr=False)
-    simulated: Values = field(repr=False)  # as the sensor would read it
-    #: The RMS error with the start values; NaN if that run failed.
-    rms_before: float
-    #: The simulated total over the measured one, less 1; None unless the job counts the total.
-    total_error: float | None
-
-    @property
-    def rms(self) -> float:
-        return float(np.sqrt(np.mean(np.square(self.simulated - self.measured))))
-
-    @property
-    def bias(self) -> float:
-        return float(np.mean(self.simulated - self.measured))
 
 
 @dataclass(frozen=True)

@@ -125,7 +125,8 @@ def _spectrum(errors: Values, length: int) -> Values:
     reach = int(np.argmin(np.append(alike, False)))
     lags = np.minimum(np.arange(length), length - np.arange(length))
     window = (1 - lags / max(1, min(count, 4 * reach - 3))).clip(0)
-    kept = covariance[1] / covariance[0] if reach > 1 else 0
+    lasting = max(1, int(np.argmin(covariance[:count] > covariance[0] / math.e)) - 1)
+    kept = max(0.0, covariance[lasting] / covariance[0]) ** (1 / lasting) if reach > 1 else 0
     first_order = covariance[0] * (1 - kept**2) / np.abs(rfft([1, -kept], length)) ** 2
     return np.asarray(np.maximum(rfft(covariance * window).real, first_order))
 
@@ -142,7 +143,7 @@ def _plateau(objective: Objective, point: Values, index: int) -> float:
 def _tangles(
     estimates: Mapping[str, Estimate], weak: Values, loose: Values, matrix: Values, sizes: Values
 ) -> list[Tangle]:
-    linked = (np.abs(weak @ weak.T) > _TAKES_PART) & np.outer(loose, loose)
+    linked = (np.abs(weak @ weak.T) > _TAKES_PART) & (np.outer(loose, loose) > 0)
     groups = connected_components(linked, directed=False)[1]
     names, tangles = list(estimates), []
     for members in (np.flatnonzero(groups == group) for group in np.unique(groups)):

@@ -20,7 +20,7 @@ from halfshaft.validation.running.playback import Channel, Drive
 MAX_INPUT_BYTES = MAX_LOG_BYTES
 _MISSPELT = 0.7  # how like an input's name a column's must be to be taken for it
 #: Only a file that simulate wrote has these.
-_RECORDED = {"SolverResidual", "SolverRounds"}
+RECORDED = {"SolverResidual", "SolverRounds"}
 _PEDALS = ("Throttle", "Brake", "Handbrake", "ClutchPedal")
 _PEDAL_OVERSHOOT = 2  # a pedal that passes this is on another scale
 _TIRE_INPUT = re.compile("tire(torque(?!applied)|damping)")
@@ -53,7 +53,7 @@ class InputTable:
         if "Throttle" in columns and "GearRequest" not in (*columns, *given) and _is_manual(fmu):
             remark = f"{fmu.name} is a manual and stays in neutral; add a column GearRequest"
             notices.warning(located(place, remark))
-        recorded = {heading.name for heading in log.headings} >= _RECORDED
+        recorded = {heading.name for heading in log.headings} >= RECORDED
         # Each row of a recording holds the inputs of the step that ends there.
         channels = [
             Channel(name, each.times[:-1], each.values[1:], held=True)
