@@ -75,12 +75,12 @@ def _load(m: Equations, mass: Expr, upright: Expr, drag: Expr) -> tuple[Expr, Ex
     front_lift, rear_lift = (
         _air(m) * m[key] * m.speed("road") ** 2 for key in ("liftCoefficientFront", "liftCoefficientRear")
     )
-    traction = m.state("traction")
+    traction = m.state("traction", unit="N")
     traction.update = m.flange_torque("road")
     total = pressing - front_lift - rear_lift
     pitch = pressing * m["cgToFrontAxle"] + traction.before * m["cgHeight"] + drag * m["dragHeightAboveCg"]
     for number, trailer in enumerate(road_load.trailers(m), 1):
-        pull = m.state(f"pull{number}")
+        pull = m.state(f"pull{number}", unit="N")
         pull.update = trailer.flange_torque("hitch")
         nose = trailer["noseShare"] * trailer["mass"] * GRAVITY * upright
         total += nose
