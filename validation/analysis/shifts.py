@@ -13,7 +13,7 @@ from halfshaft.validation.analysis.rows import STUCK, first, row_at, shift_rows,
 from halfshaft.validation.analysis.tie_ups import TieUp, fight
 from halfshaft.validation.running.results import Column, Results
 
-_NO_ENERGY = 0.01  # J
+_NO_ENERGY = 0.1  # J
 
 
 @dataclass(frozen=True)

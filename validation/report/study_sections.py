@@ -2,9 +2,12 @@
 
 from functools import partial
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
+from halfshaft.model.base.errors import notices
+from halfshaft.model.description.description import Description
 from halfshaft.model.inspection.proof.proofs import prove
 from halfshaft.validation.analysis import metrics
 from halfshaft.validation.analysis.checks import ENERGY_TOLERANCE, ROUNDING, followed_springs, general_checks
@@ -16,7 +19,7 @@ from halfshaft.validation.manoeuvres import studies
 from halfshaft.validation.manoeuvres.scenarios import SCENARIOS, usual_scenario
 from halfshaft.validation.report.bench import Bench
 from halfshaft.validation.report.plots import maps, summaries
-from halfshaft.validation.running.building import build_for_running
+from halfshaft.validation.running.building import build_runnable
 from halfshaft.validation.running.instance import opened
 from halfshaft.validation.running.results import Results
 from halfshaft.validation.running.runner import run
@@ -30,6 +33,15 @@ def derivation(bench: Bench, section: Section) -> None:
     section.checks += followed_springs(bench.fmu.manifest)
 
 
+def _build_quietly(variant: Description, path: Path) -> None:
+    """The model's notices were given already."""
+    notices.addFilter(silence := lambda _: False)
+    try:
+        build_runnable(variant, path)
+    finally:
+        notices.removeFilter(silence)
+
+
 def differential_types(bench: Bench, section: Section) -> None:
     """Builds the car again, with the axles' differentials switchable between all the types."""
     names = list(bench.fmu.manifest.axles or bench.fmu.manifest.differentials)
@@ -39,7 +51,7 @@ def differential_types(bench: Bench, section: Section) -> None:
     columns = ["time", "Speed", *(f"{name}.{key}" for name in names for key in ("slip", "crossTorque"))]
     runs, failures = {}, []
     with scratch_folder() as scratch:
-        build_for_running(description, path := scratch / "types.fmu", quietly=True)
+        _build_quietly(description, path := scratch / "types.fmu")
         with opened(path) as fmu:
             for mode, kind in enumerate(TYPES):
                 parameters = {"MaxSubstep": bench.substep} | {f"{name}.mode": mode for name in names}
