@@ -21,6 +21,7 @@ def example(name):
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(EXAMPLES)
         patch.syspath_prepend(EXAMPLES / "cosimulation")
+        patch.syspath_prepend(EXAMPLES / "modelica")
         return importlib.import_module(name)
 
 

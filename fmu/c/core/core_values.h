@@ -91,8 +91,8 @@ static FMI_RARE Status set_any(Instance *instance, const Reference references[],
 }
 
 /* It makes no call but its last, so it saves no registers. */
-static inline Status set_values(Instance *instance, const Reference references[], size_t count, const void *values,
-                                size_t n_values, const Access *access) {
+static FMI_MERGED Status set_values(Instance *instance, const Reference references[], size_t count, const void *values,
+                                    size_t n_values, const Access *access) {
     if (!instance || !(instance->run.mode & MAY_SET) || !references || !values || n_values != count)
         return set_any(instance, references, count, values, n_values, access);
     for (size_t i = 0; i < count; i++) {
@@ -127,8 +127,8 @@ static FMI_RARE Status get_any(Instance *instance, const Reference references[],
     return STATUS_OK;
 }
 
-static inline Status get_values(Instance *instance, const Reference references[], size_t count, void *values,
-                                size_t n_values, const Access *access) {
+static FMI_MERGED Status get_values(Instance *instance, const Reference references[], size_t count, void *values,
+                                    size_t n_values, const Access *access) {
     const ValueType type = access->type;
     if (!instance || !instance->run.initialized || !references || !values || n_values != count)
         return get_any(instance, references, count, values, n_values, access);
