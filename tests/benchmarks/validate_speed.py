@@ -16,6 +16,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 RELEASE = "7de4fee"
+LAYERS = ("model", "codegen", "fmu", "validation")
 
 
 def unpack_release(folder):
@@ -23,7 +24,7 @@ def unpack_release(folder):
     archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True, check=True).stdout
     with tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(folder, filter="data")
-    for layer in ("model", "codegen", "fmu", "validation"):
+    for layer in LAYERS:
         (folder / layer).rename(folder / "halfshaft" / layer)
     subprocess.run([sys.executable, "-m", "compileall", "-q", folder / "halfshaft"], check=True)
 
@@ -49,6 +50,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         scratch, found = Path(name), {}
         unpack_release(release := scratch / "release")
+        subprocess.run([sys.executable, "-m", "compileall", "-q", "halfshaft", *LAYERS], cwd=ROOT, check=True)
         for _ in range(int(sys.argv[1]) if sys.argv[1:] else 1):
             cache = tempfile.mkdtemp(dir=scratch)
             found.setdefault(f"release {RELEASE}", []).append(seconds(release, scratch))

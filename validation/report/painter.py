@@ -4,7 +4,6 @@ The helper ends when its pipe closes, so it never outlives this process. What it
 for whatever reason, is drawn here.
 """
 
-import gc
 import os
 import pickle
 import subprocess
@@ -21,7 +20,8 @@ from halfshaft.validation.report.plots.style import Drawing, remark_on_missing, 
 
 #: The helper takes this very copy of the package, and nothing from the current folder.
 _START = f"""
-import importlib.util, sys
+import gc, importlib.util, sys
+gc.set_threshold(100_000)
 sys.path[:] = sys.argv[2:]
 spec = importlib.util.spec_from_file_location("halfshaft", sys.argv[1])
 sys.modules["halfshaft"] = importlib.util.module_from_spec(spec)
@@ -100,7 +100,6 @@ def _started() -> "subprocess.Popen[bytes] | None":
 def serve() -> None:
     """The helper's side."""
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
-    gc.freeze()  # what was imported stays, and need not be searched for garbage
     while True:
         drawing, path, fonts = pickle.load(sys.stdin.buffer)
         matplotlib.rcParams.update(fonts)
