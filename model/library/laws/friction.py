@@ -68,7 +68,7 @@ def sensed(m: Equations, name: str, torque: Expr) -> Expr:
     A bound that feeds back on its own torque would alternate with a plain one-step lag. Moving halfway
     each substep settles it for any loop gain from −3 to 1.
     """
-    estimate = m.state(name)
+    estimate = m.state(name, unit="N.m")
     moved = (estimate.before + torque) / 2
     estimate.update = faded(moved, _NO_TORQUE)
     return estimate.before
