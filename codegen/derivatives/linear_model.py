@@ -81,7 +81,7 @@ class LinearModel:
     @property
     def poles(self) -> NDArray[np.complex128]:
         """The eigenvalues of A."""
-        return np.sort_complex(np.linalg.eigvals(self.A))
+        return np.sort(np.linalg.eigvals(self.A).astype(complex))
 
     @property
     def modes(self) -> list[Pole]:

@@ -13,6 +13,7 @@ from halfshaft.codegen.derivatives import reduction
 from halfshaft.codegen.derivatives.linear_model import Array, LinearModel
 from halfshaft.codegen.derivatives.local import Local, Point
 from halfshaft.codegen.derivatives.names import state_names
+from halfshaft.codegen.derivatives.sampling import Sampled, fewest_states
 from halfshaft.codegen.derivatives.stepping import substeps_in
 from halfshaft.codegen.derivatives.switches import Frame, switches_at
 from halfshaft.model.system import System
@@ -55,12 +56,14 @@ class Linearizer:
         bases = [reduction.following(each[0], fast, slow) for each in (short, doubled)]
         real = cut(*local.slopes(point, branch, driven, shown))
         basis = reduction.at_length(bases[0], bases[1], point.length / _INSTANT)
+        frame = Frame(kept, states, driven, shown, slow, basis)
 
         if step is None:
             dynamics, reading = _continuous([short, doubled], bases, slow)
         else:
-            moved = real[0] @ basis
-            reading = _reading(*real, basis, slow)
+            memories = [i for i in fast if states[i] >= len(self.system.speeds)]
+            slow, basis = fewest_states(*real, Sampled(slow, basis), memories, len(driven))
+            moved, reading = real[0] @ basis, reduction.reading(*real, basis, slow)
             if count > 1:
                 later = cut(*local.slopes(replace(point, index=1), branch, driven, shown))[0]
                 moved = np.linalg.matrix_power(later, count - 1) @ moved
@@ -83,7 +86,7 @@ class Linearizer:
             point.inputs[driven],
             values[shown],
             (after - instants[0].state)[named] / _INSTANT,
-            switches_at(local, point, branch, Frame(kept, states, driven, shown, slow, basis), real),
+            switches_at(local, point, branch, frame, real),
         )
 
 
@@ -93,16 +96,8 @@ def _continuous(
     rates, readings = [], []
     for multiple, ((transition, seen), basis) in enumerate(zip(slopes, bases, strict=True), 1):
         rates.append(((transition - np.eye(len(transition))) @ basis)[slow] / (multiple * _INSTANT))
-        readings.append(_reading(transition, seen, basis, slow))
+        readings.append(reduction.reading(transition, seen, basis, slow))
     rate, reading = 2 * rates[0] - rates[1], 2 * readings[0] - readings[1]
     rate[np.abs(rate) < reduction.rounding(slopes[0][0], bases[0])[slow] / _INSTANT] = 0
     reading[np.abs(reading) < reduction.rounding(slopes[0][1], bases[0])] = 0
     return rate, reading
-
-
-def _reading(transition: Array, seen: Array, basis: Array, slow: Sequence[int]) -> Array:
-    """An FMU shows its outputs after a substep, so they are put in terms of the state at its end."""
-    back = np.linalg.inv((transition @ basis)[slow])
-    reading = seen @ basis @ back
-    reading[np.abs(reading) < reduction.rounding(seen, np.abs(basis) @ np.abs(back))] = 0
-    return reading

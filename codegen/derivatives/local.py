@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import casadi
 import numpy as np
 from casadi import MX, Function
+from numpy.typing import NDArray
 
 from halfshaft.codegen.derivatives.linear_model import Array
 from halfshaft.codegen.derivatives.substep import Substep
@@ -50,6 +51,7 @@ class _Numeric:
 
     def __init__(self, function: Function) -> None:
         self._function = function
+        self._buffer: Any
         self._buffer, self._evaluate = function.buffer()
 
     def __call__(self, *arguments: Array) -> list[Array]:
@@ -58,7 +60,7 @@ class _Numeric:
         for bind, arrays in ((self._buffer.set_arg, given), (self._buffer.set_res, results)):
             for position, array in enumerate(arrays):
                 if array.size:
-                    bind(position, memoryview(array))
+                    bind(position, array.data)
         self._evaluate()
         return results
 
@@ -167,7 +169,7 @@ class Local:
         return _Numeric(Function("settle", [start, *rest], [state]))
 
     @cached_property
-    def _jacobian(self) -> tuple[_Numeric, tuple[Array, ...], tuple[int, int]]:
+    def _jacobian(self) -> tuple[_Numeric, tuple[NDArray[np.intp], ...], tuple[int, int]]:
         substep = self.substep
         jacobian = casadi.jacobian(
             casadi.vertcat(substep.after[self.varying], substep.outputs),

@@ -67,6 +67,17 @@ def at_length(short: Matrix, doubled: Matrix, multiple: float) -> Matrix:
     return np.where(is_amount[:, None], multiple * short, limit)
 
 
+def reading(transition: Matrix, seen: Matrix, basis: Matrix, own: Sequence[int]) -> Matrix:
+    """An FMU shows its outputs after a substep, so they are put in terms of the state at its end."""
+    moved = (transition @ basis)[own]
+    try:
+        back = np.linalg.inv(moved)
+    except np.linalg.LinAlgError:  # the substep forgets something wholly
+        back = np.linalg.pinv(moved)
+    shown = seen @ basis @ back
+    return np.where(np.abs(shown) < rounding(seen, np.abs(basis) @ np.abs(back)), 0, shown)
+
+
 def rounding(matrix: Matrix, basis: Matrix) -> Matrix:
     """How much of each entry of their product may be rounding."""
-    return _ROUNDING * (np.abs(matrix) @ np.abs(basis))
+    return np.asarray(_ROUNDING * (np.abs(matrix) @ np.abs(basis)))

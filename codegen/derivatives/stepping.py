@@ -20,7 +20,7 @@ _SUBSTEP_SLACK = 1e-6
 _MOST_SUBSTEPS = 10_000
 
 
-class StepFunction(Function):  # type: ignore[misc]
+class StepFunction(Function):
     """`x_next, y = f(x, u)`, or `f(x, u, p)` if parameters were chosen."""
 
     #: The names of the entries of x, u, p and y, and each name's unit.
@@ -83,10 +83,10 @@ def step_function(
     start, held, tuned = MX.sym("x", len(live) + is_timed), given[1], given[2]
     now, clock = start[: len(live)], start[len(live)] if is_timed else MX(0)
     for number in range(count):
-        here = [now, held, tuned, clock, number]
-        now, *seen = (finish if number == count - 1 else advance).call([*here, choose(*here)])
+        here: list[MX] = [now, held, tuned, clock, MX(number)]
+        now, *seen = (finish if number == count - 1 else advance).call([*here, *choose.call(here)])
     names = ["x", "u", "p"][: 2 + bool(parameters)]
-    results = [casadi.vertcat(now, *[clock + step] * is_timed), *seen]
+    results = [MX(casadi.vertcat(now, *[clock + step] * is_timed)), *seen]
     function = StepFunction("step", [start, held, tuned][: len(names)], results, names, ["x_next", "y"])
 
     stored = [each for i, each in enumerate(state_names(system)) if i in live]

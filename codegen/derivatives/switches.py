@@ -61,7 +61,7 @@ def switches_at(
         ]
         other.choices[0] = branch.choices[0]
         changes = [
-            (part, i, _owner(names[part][i]))
+            (part, int(i), _owner(names[part][i]))
             for part in (0, 1)
             for i in np.flatnonzero(other[part] != branch[part])
         ]

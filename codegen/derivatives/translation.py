@@ -62,7 +62,8 @@ class Translation:
         if expression.is_Pow:
             return _power(parts[0], parts[1], expression.exp)
         if not isinstance(expression, opaque.Opaque):
-            return getattr(casadi, expression.func.__name__)(*parts)  # a series has kinks that these have not
+            # The series that the C uses have kinks, which these have not.
+            return SX(getattr(casadi, expression.func.__name__)(*parts))
 
         def decided(holds: SX) -> SX:
             return holds if holds.is_constant() else self._decide(holds, name)

@@ -128,15 +128,12 @@ class Locks:
 
     def _refuse_a_held_tie_up(self, locked: Sequence[str], tied_up: Sequence[str]) -> None:
         points, named = self._points, self._numbers.named
-        held = [
-            name
-            for name in filter(self._is_shift_element, [*locked, *tied_up])
-            if reached_from([named[name].row.upper], points.definitions) & points.settings.keys()
-        ]
-        if held[1:] and set(held) & set(tied_up):
-            listed = ", ".join(named[name].component for name in held)
+        closed = [named[name] for name in filter(self._is_shift_element, [*locked, *tied_up])]
+        bounds = [each.row.upper for each in closed]
+        if tied_up and closed[1:] and reached_from(bounds, points.definitions) & points.settings.keys():
+            listed = ", ".join(each.component for each in closed)
             cause = (
-                f"Closing {listed} at once ties the drivetrain up, so that it cannot turn; open one of them"
+                f"With {listed} closed at once, the drivetrain is tied up and cannot turn; open one of them"
             )
             raise InputError(Place("--input"), cause)
 
