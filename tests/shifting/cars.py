@@ -1,5 +1,7 @@
 """Cars with the `eight-speed` preset's engine and body, and other gearboxes; and a quick way to drive one."""
 
+from functools import cache
+
 import numpy as np
 
 import halfshaft
@@ -9,6 +11,7 @@ _SHAFTS = ("turbine", "suns", "ring1", "ring2", "ring3", "ring4", "carrier3", "p
 _EIGHT_SPEED_PARTS = ("tcu", "P1", "P2", "P3", "P4", *"ABCDE", *_SHAFTS)
 #: Oil to fill, pressure that lags, friction that falls towards rest, and drag while open.
 HYDRAULICS = {"fillTime": 0.1, "pressureLag": 0.03, "frictionBySlip": [[0, 0.9], [50, 1]], "openDrag": 0.002}
+TURBO = {"airLag": 0.05, "boostLag": 0.3, "unboostedTorque": 160, "sparkAuthority": 0.7, "sparkLag": 0.02}
 
 
 def without_gearbox(name, *also):
@@ -56,7 +59,7 @@ def simpson(**control):
 
 
 def lepelletier():
-    """A simple set ahead of a Ravigneaux set, with the teeth of the ZF 6HP26, and real hydraulics."""
+    """A simple set ahead of a Ravigneaux set, with the teeth of the ZF 6HP26, real hydraulics and a turbo."""
     shafts = [
         (0.05, "first.ring", "E.a"),
         (0.01, "first.carrier", "A.a", "B.a"),
@@ -68,6 +71,8 @@ def lepelletier():
     sets = {"first": 71 / 37, "plain": 85 / 38, "paired": -85 / 31}
     table = {"gears": [list(row) for row in ("AD", "AC", "AB", "AE", "BE", "CE")], "reverse": ["B", "D"]}
     car = _geared("lepelletier", sets, "ABE", "CD", shafts, HYDRAULICS, **table)
+    for key, value in TURBO.items():
+        car.set(f"engine.{key}", value)
     car.add("housing", "ground")
     car.connect("housing.shaft", "first.sun")
     return car
@@ -108,13 +113,9 @@ def drive(fmu, duration, inputs, start=None, record=(), step=0.001):
     ).results
 
 
-_BUILT = {}
-
-
+@cache
 def car(name):
-    if name not in _BUILT:
-        _BUILT[name] = fmu_of(source_of(name), vehicle=True)
-    return _BUILT[name]
+    return fmu_of(source_of(name), vehicle=True)
 
 
 def gears_of(run):

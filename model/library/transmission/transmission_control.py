@@ -37,9 +37,7 @@ class TransmissionControl(Component):
         delivered = control.left_ratio * shed + control.ratio * taken
         control.finish((control.offgoing, shed), (control.oncoming, taken), delivered)
 
-        for shaft, speeds in table.speeds.items():
-            name, flange = m.graph.shafts[shaft][0]
-            m.other(name).start_at(flange, clutch_table.by_gear(control.gear, speeds) * m.speed("output"))
+        table.start_in(control.gear)
         for number, ratio in enumerate(gears.forward, 1):
             m.output(f"ratios[{number}]", ratio, "", "Input speed over output speed, by forward gear")
         m.output("reverseRatio", -gears.reverse, "", "Negative; 0 for none")

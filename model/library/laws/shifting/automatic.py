@@ -16,7 +16,8 @@ from halfshaft.model.library.laws.shifting.schedule import Schedule
 _BRAKING = 0.05  # brake pedal above which it no longer shifts up early
 _FOOT_LAG = 0.015  # s
 _PRESSING = 0.02  # a pedal this far ahead of its lagged value is still on its way down
-_KICKDOWN = 0.3  # a pedal this much further down than at the last upshift does not wait for shiftHold
+_FLOORED = 0.95  # a pedal past this does not wait for shiftHold,
+_KICKDOWN = 0.3  # if it is this much further down than at the last upshift
 
 
 class Automatic:
@@ -42,8 +43,7 @@ class Automatic:
         highest = select(braking | braked.before, self.lowest, self._count)
         self._highest = m.let("highestAllowed", minimum(self._hill.highest, highest))
         self._is_ready = m.let("isReady", waited > manners.shift_time + m["shiftHold"])
-        wanted, holding = self._skipping() if manners.skips else self._stepping()
-        self.wanted = select(gear.before > 0, wanted, self.lowest)
+        self.wanted, holding = self._skipping() if manners.skips else self._stepping()
         m.output("holding", holding, "", "Whether wheelspin, a hill or the brake bars an upshift", "Boolean")
 
     def finish(self, taken: Expr, output_torque: Expr) -> None:
@@ -58,7 +58,8 @@ class Automatic:
         lower = select((held > 1) & (speed < down), select(moves_off, 1, held - 1), held)
         goes_up = (held < self._highest) & (self._gripping_speed > up)
         holding = (speed > up) & (held < self._count) & ~goes_up
-        return select(self._is_ready, select(goes_up, held + 1, lower), held), holding
+        wanted = select(self._is_ready, select(goes_up, held + 1, lower), held)
+        return select(held > 0, wanted, self.lowest), holding
 
     def _skipping(self) -> tuple[Expr, Expr]:
         """The nearest gear between whose points the speed lies; and whether it holds back."""
@@ -68,13 +69,14 @@ class Automatic:
         most = m.let("mostGear", 1 + Add(*(speed >= point for point in schedule.down)))
         higher = select(self._is_ready, maximum(held, least), held)
         holding = (1 + Add(*(speed > point for point in schedule.up)) > held) & (least <= held)
-        return select(most < held, select(self._may_go_down(), most, held), higher), holding
+        wanted = select(most < held, select(self._may_go_down(), most, held), higher)
+        return select(held > 0, wanted, least), holding
 
     def _may_go_down(self) -> Expr:
         """It waits for the foot to arrive, so that a kickdown is one shift, but need not wait for `shiftHold`."""
         m, gear, throttle = self._m, self._gear, self._throttle
         foot, needed = smoothed(m, "foot", throttle, _FOOT_LAG, throttle), memo(m, "kickdownPedal")
-        after_a_shift = select(gear.after < gear.before, -1, throttle + _KICKDOWN)
+        after_a_shift = select(gear.after < gear.before, -1, maximum(throttle + _KICKDOWN, _FLOORED))
         needed.update = select(gear.after == gear.before, needed.before, after_a_shift)
         has_arrived = (throttle < foot.before + _PRESSING) | (throttle == 1)
         return has_arrived & (self._is_ready | (throttle > needed.before))

@@ -15,8 +15,9 @@ PARK_TORQUE = Number("parkTorque", 20_000, "What an automatic's parking pawl hol
 
 def start_in_gear(m: Equations, ratio: Expr) -> None:
     """For an input shaft with a speed of its own. A power unit on it knows better, since it may have to idle."""
-    if not any(other.component.role == "powerUnit" for other, _ in m.neighbours("input")):
-        m.start_at("input", ratio * m.speed("output"))
+    units = [other.component for other, _ in m.neighbours("input") if other.component.role == "powerUnit"]
+    if not any(unit.is_built_in() for unit in units):
+        m.start_at("input", ratio * m.speed("output"), fallback=bool(units))
 
 
 def hold_in_park(m: Equations, parked: Expr) -> None:

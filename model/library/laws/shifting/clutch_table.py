@@ -102,6 +102,13 @@ class ClutchTable:
         pair = m.let("gearPair", minimum(left, taken) * count + maximum(left, taken))
         return m.let("innerInertia", by_gear(pair, inner)), m.let("coupledInertia", by_gear(pair, coupled))
 
+    def start_in(self, gear: Expr) -> None:
+        """The shafts inside follow the output, which is at rest unless something else starts it."""
+        m = self._m
+        m.start_at("output", 0, fallback=True)
+        for shaft, speeds in self.speeds.items():
+            m.statement.spare_speeds[m.graph.shafts[shaft][0]] = by_gear(gear, speeds) * m.speed("output")
+
     def _speeds_of(self, shaft: int) -> dict[int, Expr]:
         return {
             number: self._m.let(f"shaft{shaft}InGear{number}", gear.speeds[shaft] * self.ratios[number])

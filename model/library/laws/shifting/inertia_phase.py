@@ -18,6 +18,7 @@ _LAST_RATE = 0.03  # of the full rate: how fast the slip reaches 0
 _SLOWEST = 30  # rad/s²: the least full rate
 _HASTE = Rational(1, 3)  # of the planned rate: what an element sees to where the engine does not
 _MADE_UP = 0.7  # of the torque that does not arrive, as behind a converter: what the engine is asked to add
+_LEAD = 1.5  # times its lag: how early an engine is told to stop
 _FIRM = 0.5  # of the step between the gears: how far the oncoming element may exceed the load
 _SOFT, _HARD = (
     0.9,
@@ -42,10 +43,14 @@ class InertiaPhase:
         `target` is the new gear's speed, and `step` the change of ratio over the new one.
         """
         m, senses, way = self._m, self._senses, self._way
-        rate = self._rate(elapsed, maximum(way * (m.speed("input") - target), 0))
+        rate, asked_rate = self._rates(elapsed, maximum(way * (m.speed("input") - target), 0))
         needed = m.let("needed", senses.inertia * rate)
         helps = is_on & (target > m.signal("idleSpeed", 0))
-        m.publish("torqueChange", select(helps, -way * needed - _MADE_UP * senses.unexplained, 0), "input")
+        m.publish(
+            "torqueChange",
+            select(helps, -way * senses.inertia * asked_rate - _MADE_UP * senses.unexplained, 0),
+            "input",
+        )
         missing = m.let("missing", needed + way * senses.change)
 
         demand = m.let("demandAlong", way * senses.demand)
@@ -59,9 +64,15 @@ class InertiaPhase:
         lower = steady - demand + minimum(_SOFT * demand, _HARD * demand)
         return m.let("pull", clamp(steady + missing + way * senses.unexplained, lower, upper))
 
-    def _rate(self, elapsed: Expr, gap: Expr) -> Expr:
-        """How fast the slip is to fall: a trapezium in time, whose last side is steered by the gap that is left."""
+    def _rates(self, elapsed: Expr, gap: Expr) -> tuple[Expr, Expr]:
+        """How fast the slip is to fall, and what to ask for so that an engine with a lag ends it in time.
+
+        It is a trapezium in time, whose last side is steered by the gap that is left.
+        """
         m, full = self._m, self._full_rate
         jerk = m.let("slipJerk", full / (_EASING * m["inertiaTime"]))
-        eased = minimum(full, jerk * (elapsed + m.step / 2), sqrt(2 * jerk * gap), gap / m.step)
-        return m.let("slipRate", maximum(eased, _LAST_RATE * full))
+        rising = m.let("risingRate", minimum(full, jerk * (elapsed + m.step / 2)))
+        falling = m.let("fallingRate", minimum(sqrt(2 * jerk * gap), gap / m.step))
+        rate = m.let("slipRate", maximum(minimum(rising, falling), _LAST_RATE * full))
+        lags = [unit["sparkLag"] for unit in m.parts("powerUnit") if unit.given("sparkLag")]
+        return rate, minimum(rising, falling - _LEAD * jerk * lags[0]) if lags else rate

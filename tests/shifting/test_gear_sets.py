@@ -1,0 +1,110 @@
+"""What `transmissionControl` derives from gear sets and a table, and the tables that it refuses."""
+
+import pytest
+from pytest import approx
+
+import halfshaft
+from halfshaft.model.derivation.derive import derive
+from halfshaft.model.library.laws.gear_sets import gear_sets_of
+from tests.shifting.cars import car, simpson
+from tests.support import Rig
+
+#: The ZF 8HP45, worked out apart from Halfshaft: the ratio, and the sizes of the torque and the slip factors.
+EIGHT_SPEED = {
+    1: (4.7143, {"A": 1.2381, "B": 2.4762, "C": 1.0000}, {"D": 0.980, "E": 0.500}),
+    2: (3.1429, {"A": 0.4921, "B": 1.6508, "E": 0.6667}, {"C": 0.500, "D": 1.182}),
+    3: (2.1064, {"B": 1.1064, "C": 0.6596, "E": 1.1064}, {"A": 1.000, "D": 0.525}),
+    4: (1.6667, {"B": 0.6667, "D": 0.3974, "E": 0.5138}, {"A": 1.800, "C": 0.400}),
+    5: (1.2854, {"B": 0.2854, "C": 0.5719, "D": 0.7420}, {"A": 2.155, "E": 0.577}),
+    6: (1.0000, {"C": 1.0000, "D": 1.0000, "E": 0.3846}, {"A": 1.000, "B": 1.000}),
+    7: (0.8387, {"A": 0.1613, "C": 0.5161, "D": 0.8387}, {"B": 1.866, "E": 0.500}),
+    8: (0.6667, {"A": 0.3333, "D": 0.6667, "E": 0.4103}, {"B": 2.250, "C": 0.500}),
+    -1: (-3.2952, {"A": 1.6540, "B": 2.6413, "D": 1.7333}, {"C": 2.431, "E": 2.931}),
+}
+
+
+def test_the_eight_speeds_formulas_give_the_table_and_the_fmu_agrees_in_size_and_sign():
+    model = derive(halfshaft.load("eight-speed"))
+    sets, table = gear_sets_of(model.graph, model.statements, "tcu")
+    for number, (ratio, torques, slips) in EIGHT_SPEED.items():
+        gear = sets.gear(table[number])
+        factors = {
+            k: float(model.nominal(f)) for k, f in {**gear.torque_factors, **gear.slip_factors}.items()
+        }
+        assert float(model.nominal(gear.ratio)) == approx(ratio, abs=5e-5)
+        assert {name: abs(factors[name]) for name in gear.torque_factors} == approx(torques, abs=5e-5)
+        assert {name: abs(factors[name]) for name in gear.slip_factors} == approx(slips, abs=5e-4)
+
+        # So heavy a car keeps its speed, and the shafts inside take no torque.
+        start = {
+            "InitialGear": number,
+            "InitialSpeed": 30 / ratio,
+            "body.mass": 1e9,
+            "tireFL.rollingResistance": 0,
+        }
+        rig = Rig(car("eight-speed"), start).run(3, {"Selector": 3, "GearRequest": number, "Throttle": 0.5})
+        load = rig["converter.torque"] + rig["converter.turbineTorque"]
+        assert load > 50
+        assert rig["tcu.shaftSpeed"] / rig["tcu.outputSpeed"] == approx(ratio, abs=5e-5)
+        assert [rig[f"{name}.torque"] / load for name in torques] == approx(
+            [factors[k] for k in torques], abs=1e-3
+        )
+        assert [rig[f"{name}.slip"] / rig["tcu.shaftSpeed"] for name in slips] == approx(
+            [factors[k] for k in slips]
+        )
+
+
+@pytest.mark.parametrize(
+    ("name", "ratios"),
+    [
+        ("simpson", [2 + 1 / 2.2, 1 + 1 / 2.2, 1, -2.2]),
+        ("lepelletier", [4.171, 2.340, 1.521, 1.143, 0.867, 0.691, -3.403]),  # as ZF publishes them
+    ],
+)
+def test_other_layouts_have_their_known_ratios(name, ratios):
+    rig = Rig(car(name))
+    found = [*(rig[f"tcu.ratios[{number}]"] for number in range(1, len(ratios))), rig["tcu.reverseRatio"]]
+    assert found == approx(ratios, abs=5e-4)
+
+
+def test_the_controller_follows_ratios_that_are_set_in_the_fmu():
+    rig = Rig(car("simpson"), {"front.ratio": 3, "back.ratio": 3}).run(12, {"Throttle": 1})
+    assert [rig["Gear"], rig["tcu.ratio"], rig["tcu.shaftSpeed"] / rig["tcu.outputSpeed"]] == approx(
+        [2, 4 / 3, 4 / 3]
+    )
+
+
+@pytest.mark.parametrize("name", ["eight-speed", "lepelletier"])
+@pytest.mark.parametrize(("gear", "speed"), [(0, 0), (0, 40), (3, 15), (6, 30), (-1, -4)])
+def test_it_starts_at_any_speed_and_gear_with_nothing_slipping(name, gear, speed):
+    rig = Rig(car(name), {"InitialGear": gear, "InitialSpeed": speed})
+    taken = rig["Gear"]
+    assert taken == (gear or taken) != 0
+    run = rig.record(0.02, ["body.acceleration"], {"Selector": 3, "GearRequest": taken})
+    assert rig["tcu.shaftSpeed"] == approx(rig["tcu.inputSpeed"], abs=1e-6)
+    assert abs(run["body.acceleration"]).max() < 0.8
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ({"gears": [["forward", "low", "band"]]}, r"tcu.gears\[1\] ties the box up.* leave out low or band"),
+        (
+            {"gears": [["forward", "low"], ["forward"]]},
+            r"tcu.gears\[2\] leaves the box loose.* add low or direct",
+        ),
+        ({"reverse": ["band", "low"]}, "tcu.reverse ties the box up: with band and low closed, its output"),
+        ({"reverse": ["forward", "low"]}, "tcu.reverse turns the output forwards"),
+        ({"gears": [["direct", "low"]]}, r"tcu.gears\[1\] turns the output backwards"),
+        ({"gears": [["forward", "band"], ["forward", "low"]]}, r"tcu.gears\[2\] is no taller than gear 1"),
+        ({"gears": [["forward", "low"], ["low", "forward"]]}, r"tcu.gears\[2\] has the ratio of gear 1"),
+        ({"gears": [["forward", "lov"]]}, "'lov', which is no plainClutch or brake; did you mean low"),
+        ({"gears": [["forward", "front"]]}, "'front', which is no plainClutch or brake"),
+        ({"gears": [["low", "low"]]}, r"tcu.gears\[1\] has 'low' twice"),
+        ({"gears": [3.5, 2]}, r"tcu.gears\[1\] is 3.5; it must be a list of names"),
+        ({"shiftUpMap": [[0, 500]]}, "tcu.shiftUpMap has 1 speeds in a row; 3 gears need 2"),
+    ],
+)
+def test_a_bad_table_is_refused_with_its_place_and_its_cure(table, message):
+    with pytest.raises(halfshaft.InputError, match=message):
+        derive(simpson(**table))
