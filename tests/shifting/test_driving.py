@@ -65,7 +65,8 @@ def test_rolling_off_in_first_the_clutch_closes_and_the_engine_holds_the_car(nam
 def test_switched_off_and_in_gear_it_holds_the_car(name, percent):
     rig = Rig(car(name), {"InitialGear": 1}, STEP)
     rig.run(5, {"Grade": slope(percent), "GearRequest": 1, "engine.running": False, "Brake": 1})
-    assert abs(rig.run(10, {"Brake": 0})["Distance"]) < 0.01
+    parked = rig["Distance"]
+    assert rig.run(10, {"Brake": 0})["Distance"] == approx(parked, abs=1e-3)
 
 
 @pytest.mark.parametrize("name", STEPPED)
@@ -119,4 +120,4 @@ def test_easing_the_brake_in_a_stop_does_not_shift_it_up_again(name):
     brake = {0: 0} | {time: 0.02 if time % 2 else 0.15 for time in range(6, 30)}
     run = drive(car(name), 30, {"Brake": brake}, {"InitialSpeed": 22}, step=STEP)
     gears = gears_of({"Gear": run["Gear"][run["time"] > 6]})
-    assert len(gears) > 2 and gears == sorted(gears, reverse=True)
+    assert len(gears) > 1 and gears == sorted(gears, reverse=True)

@@ -16,7 +16,7 @@ for name, keys in {"plain": {}, "mapped": {"lockupMap": [[0, 1000, 1200], [1, 30
     )
     BENCH.add(name, "torqueConverter", **KEYS, **keys).connect(f"{name}Engine.shaft", f"{name}.a")
     BENCH.dynamometer(f"{name}Load", f"{name}.b")
-BENCH.description.set("mapped.signals.engagedGear", "input")
+BENCH.description.parts["mapped"].signals["engagedGear"] = "input"
 
 
 def settled(name, throttle, rpm, start=None):

@@ -19,7 +19,7 @@ for name, (kind, values) in BOXES.items():
     BENCH.add(f"{name}Engine", "combustionEngine", torqueCurve=[[0, TORQUE]]).add(name, kind, **values)
     BENCH.mass(f"{name}Car", f"{name}.output", inertia=150).connect(f"{name}Engine.shaft", f"{name}.input")
 BENCH.add("clutch", "clutch", clutchBiteRpm=0, maxTorque=100, pressureLag=0.1, heatCapacity=50)
-BENCH.description.set("clutch.signals.pedal", "input")
+BENCH.description.parts["clutch"].signals["pedal"] = "input"
 BENCH.dynamometer("clutchDrive", "clutch.a").dynamometer("clutchLoad", "clutch.b")
 
 FILL, TORQUE_FIRST, INERTIA_PHASE, TORQUE_LAST, ENGAGE = 1, 2, 3, 4, 5
@@ -99,8 +99,9 @@ def test_from_neutral_at_rest_a_gear_closes_on_its_ramp(torque, time):
 
 
 def next_gear(box, gear, throttle, speed):
-    rig = BENCH.rig({"InitialGear": gear, f"{box}Car.initialSpeed": speed, "Throttle": throttle})
-    return rig.run()[f"{box}.gear"]
+    rig = BENCH.rig({"InitialGear": gear, f"{box}Car.initialSpeed": speed, f"{box}Car.inertia": 1e9})
+    rig.run(0.1, {"Throttle": throttle, "Selector": 3, "GearRequest": gear})
+    return rig.run(None, {"Selector": 0})[f"{box}.gear"]
 
 
 @pytest.mark.parametrize(
@@ -124,7 +125,7 @@ def test_progression_keeps_the_points_low_at_a_light_pedal():
 
 
 def test_the_launch_clutch_reports_a_rewired_pedal_and_builds_pressure_and_heat():
-    rig = BENCH.rig({"clutch.pedal": 1, "clutchDrive.speed": 100}).run(0.1, {"clutch.pedal": 0.25})
+    rig = BENCH.rig().run(2, {"clutch.pedal": 1}).run(0.1, {"clutch.pedal": 0.25, "clutchDrive.speed": 100})
     assert rig["clutch.torque"] == approx(75 * (1 - np.exp(-1)), rel=0.005)
     assert rig["clutch.temperature"] - 293.15 == approx(75 * 100 * 0.1 * np.exp(-1) / 50, rel=0.02)
     assert rig["Clutch"] == 0.25

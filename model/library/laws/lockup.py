@@ -88,7 +88,7 @@ class Lockup:
         return lookup(power_unit.throttle(m), points) * RPM
 
     def finish(self, clutch: Row, fluid: Row) -> None:
-        """Takes the slip out at a planned rate, by the torque that the engine's acceleration shows to be missing."""
+        """Takes the slip out at a planned rate: by what the fluid sheds, and what the engine's acceleration asks."""
         if not self._by_slip:
             return
         m, share = self._m, self._share
@@ -111,7 +111,8 @@ class Lockup:
         gaining = m.rate(m.speed("a"), m.speed_after("a")) - turbine.after
         widening = select(clutch.slip_after < 0, gaining, -gaining)
         gain = minimum(own, inertia * quick_share(m))
-        taking = clamp(share.before + gain * (widening + maximum(rate, _SLOWEST)) / full)
+        shed = abs(fluid.last_torque) - abs(fluid.torque)
+        taking = clamp(share.before + (shed + gain * (widening + maximum(rate, _SLOWEST))) / full)
         closing = select(
             is_stuck(clutch.slip_after) | (share.before == 1), 1, select(shifts, share.before, taking)
         )
