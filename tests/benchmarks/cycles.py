@@ -28,7 +28,8 @@ def main(presets):
                 found = follow(fmu, cycle, plots=False).metrics
                 litres = found.get("correctedLitresPer100km", found.get("litresPer100km"))
                 line = f"{preset:12} {cycle:6} {found['rmsSpeedError'] / KMH:9.2f} {found['timeOutsideBand']:11.1f}"
-                line += f"{litres:10.2f}{'':8}" if litres else f"{'':10}{found.get('wattHoursPerKm', 0):8.1f}"
+                line += f"{litres:10.2f}{'':8}" if litres else ""
+                line += f"{found['wattHoursPerKm']:18.1f}" if "range" in found else ""
                 kept_up = not found["timeOutsideBand"] and found["rmsSpeedError"] < 1.3 * KMH
                 failed |= not kept_up and preset not in ("kart", "truck")
                 if used(found):

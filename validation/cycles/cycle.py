@@ -2,15 +2,11 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from halfshaft.validation.running.results import Column
-
-if TYPE_CHECKING:
-    from halfshaft.validation.running.instance import Instance
-    from halfshaft.validation.running.playback import Drive
 
 KMH, MPH = 1 / 3.6, 0.44704  # m/s
 BAND_SECONDS = 1.0  # the band takes in the target's extremes this long before and after
@@ -57,12 +53,6 @@ class Cycle:
         low = np.where(has_rows, np.minimum(low, np.minimum.reduceat(padded, bounds)[::2]), low)
         high = np.where(has_rows, np.maximum(high, np.maximum.reduceat(padded, bounds)[::2]), high)
         return low - self.tolerance, high + self.tolerance
-
-    def drive(self, fmu: "Instance") -> "Drive":
-        """What to play into an FMU that has a driver."""
-        from halfshaft.validation.cycles.driving import drive_of
-
-        return drive_of(self, fmu)
 
 
 def read_cycle(source: str | Path) -> Cycle:

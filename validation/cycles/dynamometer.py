@@ -6,7 +6,7 @@ import numpy as np
 
 from halfshaft.model.base.constants import RPM
 from halfshaft.model.base.errors import HalfshaftError, notices
-from halfshaft.model.description.description import Description
+from halfshaft.model.description.description import Description, Part
 from halfshaft.model.description.readers.toml import parse_toml
 from halfshaft.validation.cycles.outcome import Outcome
 from halfshaft.validation.running.building import build_for_running
@@ -74,7 +74,7 @@ def _bench(outcome: Outcome, name: str, is_engine: bool) -> Description | None:
         return None
     bench = Description("bench", max_substep=_SUBSTEP)
     values = {key: value for key, value in part.values.items() if key not in _OF_THE_VEHICLE}
-    bench.add(name, part.type, **values | {"control": "torque"})
+    bench.parts[name] = Part(part.type, values | {"control": "torque"})
     bench.add(brake := f"{name}Bench", "speedSource")
     bench.connect(f"{name}.shaft", f"{brake}.shaft")
     if not is_engine:

@@ -40,7 +40,7 @@ def cycle_from(path: Path) -> Cycle:
         path.stem,
         log.times,
         _on_every_row(log, _speeds(log, speed, is_recording)),
-        grade and _on_every_row(log, _grades(log, grade, is_recording)),
+        None if grade is None else _on_every_row(log, _grades(log, grade, is_recording)),
         None if is_recording or gear is None else _gears(log, gear),
         note=f"Speeds from {path.name}",
     )

@@ -21,7 +21,7 @@ _STAGE_COLOURS = {
     "transmission": style.ORANGE,
     "road": style.BLUE,
 }
-_SMALL = 5e-4  # of the energy supplied: smaller entries share a bar
+_SMALL = 5e-4  # of the energy supplied: a smaller entry gets no bar
 _ZERO_CELSIUS = 273.15
 _MOST_POINTS = 6000
 _MOST_MAPS = 4

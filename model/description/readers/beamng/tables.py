@@ -12,9 +12,9 @@ def rows(table: Any, name: str, report: Report) -> Iterator[Object]:
     """Each row by column name, with the options in force. A column beats an option."""
     if not isinstance(table, Array) or not table:
         return
-    first = table[0] if isinstance(table[0], Array) else [None]
+    header: list[Any] = table[0] if isinstance(table[0], Array) else [None]
+    options = Object(table.origin)
     # Options may follow the names of the columns, and hold from the first row on.
-    header, options = first, Object(table.origin)
     while header and isinstance(header[-1], Object):
         header, options = header[:-1], header[-1].overlaid(options)
     if not all(isinstance(column, str) for column in header):
