@@ -125,10 +125,9 @@ def _max_substep(description: Description) -> Variable:
 def _remark_on_unused_values(
     description: Description, parts: Mapping[str, Equations], used: set[Symbol]
 ) -> None:
-    for path in (path for m in parts.values() for path in _unused_paths(m, used)):
-        notices.warning(
-            located(description.place(path), "has no effect with the other settings and connections")
-        )
+    # Copies made with `like` share the place of a key.
+    for place in dict.fromkeys(description.place(p) for m in parts.values() for p in _unused_paths(m, used)):
+        notices.warning(located(place, "has no effect with the other settings and connections"))
 
 
 def _unused_paths(m: Equations, used: set[Symbol]) -> Iterator[str]:

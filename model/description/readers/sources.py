@@ -8,7 +8,6 @@ from typing import Any
 from halfshaft.model.base.errors import InputError, Place, suggest
 from halfshaft.model.description.description import Description
 from halfshaft.model.description.presets import preset_names, preset_text
-from halfshaft.model.description.readers.skidpad import read_skidpad
 from halfshaft.model.description.readers.toml import parse_toml, read_toml
 
 _BEAMNG_SUFFIXES = (".pc", ".jbeam", ".zip", ".txt")
@@ -42,6 +41,8 @@ def read_source(
     if path.suffix.lower() == ".toml":
         return read_toml(path)
     if path.suffix.lower() == ".json":
+        from halfshaft.model.description.readers.skidpad import read_skidpad  # so does its schema
+
         return read_skidpad(path)
     raise InputError(
         place, "is of no kind that Halfshaft reads; accepted: .toml, .json, .pc, .jbeam, .zip or a folder"
