@@ -14,6 +14,7 @@ from halfshaft.model.manifest import MANIFEST_PATH
 from halfshaft.validation.manoeuvres.traction import icy_side
 from halfshaft.validation.running.instance import opened
 from tests.support import fmu_of
+from tests.validation.models import table
 
 
 class SteamMotor(Component):
@@ -52,16 +53,12 @@ class Fan(Component):
         m.output("speed", m.speed_after("shaft"), "rad/s", "Of the hub")
 
 
-def electric_with(kind):
-    car = halfshaft.load("electric")
-    car.parts["motor"].type, car.parts["motor"].values = kind, {}
-    return car
-
-
 def test_a_user_s_power_unit_drives_and_validates(tmp_path, undrawn):
-    car = electric_with("steamMotor")
+    car = halfshaft.load("electric")
+    car.parts["motor"].type, car.parts["motor"].values = "steamMotor", {}
+    car.add("booster", "steamMotorWithALever", pull=5)
     car.add("fan", "fanWithAnEnginesNames")
-    car.connect("fan.shaft", "motor.shaft")
+    car.connect("fan.shaft", "booster.shaft", "motor.shaft")
     validation = halfshaft.validate(car, tmp_path)
     assert validation.passed, str(validation)
     sections = {section.name: section for section in validation.sections}
@@ -69,11 +66,8 @@ def test_a_user_s_power_unit_drives_and_validates(tmp_path, undrawn):
     assert "0-100 km/h" in sections["drive"].figures
     assert {"regeneration", "reverse"} <= validation.skipped.keys()
     with opened(tmp_path / "electric.fmu") as fmu:
-        assert list(fmu.manifest.power_units) == ["motor"]
-
-
-def test_the_driver_works_a_power_unit_s_own_throttle_input():
-    assert halfshaft.simulate(electric_with("steamMotorWithALever")).metrics["highestSpeed"] >= 100
+        assert list(fmu.manifest.power_units) == ["motor", "booster"]
+    assert all(row["booster.throttle"] == row["Throttle"] for row in table(tmp_path / "drive.csv"))
 
 
 def test_a_second_path_between_shafts_leaves_one_wheel_off_the_ice():

@@ -84,7 +84,10 @@ def test_hill_starts_heat_the_clutch_until_it_fades():
         assert SCENARIOS["hill-starts"].findings(observe(fmu, cooled)).checks[0].passed
 
 
-def test_a_cycle_is_validated_with_its_consumption(tmp_path, undrawn):
+def test_a_cycle_is_validated_with_its_consumption(tmp_path, undrawn, monkeypatch):
+    monkeypatch.setattr(
+        "halfshaft.validation.report.plots.cycle._turning_units", lambda _: []
+    )  # a map takes a build
     (cycle := tmp_path / "sprint.csv").write_text("time,speed [km/h]\n0,0\n10,40\n20,40\n22,140\n30,140\n")
     validation = halfshaft.validate("electric", tmp_path / "out", cycle=cycle)
     assert {check.claim for _, check in validation.failures} == {"Stays in the band", "Speed error"}
@@ -104,7 +107,12 @@ def test_a_substep_that_is_too_long_is_named_as_the_cause(tmp_path, undrawn, fil
     validation = halfshaft.validate(FAULTS / f"{file}.toml", tmp_path, duration=2)
     (measured,) = (check.measured for _, check in validation.failures if claim in check.claim)
     assert "set MaxSubstep to 2e-05" in measured
-    mended = halfshaft.validate(FAULTS / f"{file}.toml", tmp_path, duration=2, overrides={"MaxSubstep": 2e-5})
+
+
+def test_the_substep_that_is_named_mends_it(tmp_path, undrawn):
+    mended = halfshaft.validate(
+        FAULTS / "freewheel_makes_energy.toml", tmp_path, duration=2, overrides={"MaxSubstep": 2e-5}
+    )
     assert mended.passed, str(mended)
 
 

@@ -34,7 +34,7 @@ class Scales(Artist):
         axes.add_artist(self)
 
     def draw(self, renderer: RendererBase) -> None:
-        axes, point, gap = self._panel, float(renderer.points_to_pixels(1.0)), float("nan")
+        axes, point, gap = self._panel, self._panel.figure.dpi / 72, float("nan")
         left, bottom, right, top = axes.bbox.extents
         xs, ys = self._marks(0), self._marks(1)
         for line, (x_from, x_to), (y_from, y_to) in (

@@ -235,7 +235,7 @@ def write_png(figure: Figure, path: Path) -> set[str]:
         warnings.catch_warnings(record=True) as met,
     ):
         warnings.filterwarnings("always", _MISSING_GLYPH.pattern)
-        pixels, size = FigureCanvasAgg(figure).print_to_buffer()
+        pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
         # Run lengths suit a plot: the file is about as small as with the default, in a third of the time.
         Image.frombytes("RGBA", size, pixels).convert("RGB").save(scratch, "png", compress_type=zlib.Z_RLE)
     missing = set()
