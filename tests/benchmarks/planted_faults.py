@@ -1,6 +1,6 @@
 """Makes each parameter of each component act wrongly in turn, and says whether a test notices.
 
-    python -m tests.benchmarks.planted_faults [TYPE.KEY[:FAULT] ...] [--keep FOLDER]
+    python -m tests.benchmarks.planted_faults [TYPE.KEY[:FAULT] ...] [--tests PATH ...] [--keep FOLDER]
 
 A number is `halved` or `negated` inside the FMU, a list or table is also made `flat`, and a choice is
 `ignored`. The FMUs are built once, with a switch for the fault. The exit code is 1 if a fault goes unnoticed.
@@ -13,20 +13,23 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 import pytest
 from _pytest.runner import runtestprotocol
 
-from halfshaft.fmu import sources
+from halfshaft.fmu import package
+from halfshaft.model.language.component import Component
 from halfshaft.model.language.core import Core
-from halfshaft.model.language.parameters import ABSENT, REQUIRED, Grid, Number, Numbers, Table
+from halfshaft.model.language.parameters import ABSENT, Choice, Flag, Grid, Number, Numbers, Table
 from halfshaft.model.library.catalogue import component_types
 
 TESTS = Path(__file__).parents[1]
 # The other folders test the tools around the physics, often by comparing two runs of ours.
 PHYSICS = ("components", "cycles", "drivetrain", "shifting")
+FAULTS = ("halved", "negated", "flat", "ignored")
 SECONDS_FOR_A_FAULT = 40
 
 SWITCH = """
@@ -54,13 +57,21 @@ static const char *drivetrain_configure(Drivetrain *d, const double *given) {
         }
         if (!configure_as_given(d, wrong)) return NULL;
     }
+    /* The mildest is in a single entry of a list. */
+    for (int i = 0; label && PLANTED[i].label; i++) {
+        double wrong[N_PARAMETERS];
+        if (strcmp(PLANTED[i].label, label) || given[PLANTED[i].index] == 0) continue;
+        memcpy(wrong, given, sizeof wrong);
+        wrong[PLANTED[i].index] *= 0.9;
+        if (!configure_as_given(d, wrong)) return NULL;
+    }
     return configure_as_given(d, given);
 }
 """
 
 
 def build_with_the_switch():
-    numbers, option, step_code, known = Core.numbers, Core.option, sources.step_code, {}
+    numbers, create, step_code, known = Core.numbers, Component.__init__, package.step_code, {}
 
     def noting_numbers(m, key):
         symbols = numbers(m, key)
@@ -75,15 +86,16 @@ def build_with_the_switch():
         known.update({s.name: (f"{m.component.type}.{key}", entries[0].name) for s in entries})
         return symbols
 
-    def wrong_option(m, key):
-        label, value = f"{m.component.type}.{key}", option(m, key)
-        declared = next(each for each in m.component.parameters if each.key == key)
-        if declared.default in (REQUIRED, ABSENT) or value == (usual := declared.check(declared.default)):
-            return value
-        if "PLANTED_LOG" in os.environ:
-            with Path(os.environ["PLANTED_LOG"]).open("a") as log:
-                print(label, file=log)
-        return usual if os.environ.get("PLANTED_IN") == label else value
+    def ignoring_a_choice(component, name, values, given, rewired):
+        for each in (each for each in component.parameters if isinstance(each, Choice | Flag)):
+            label = f"{component.type}.{each.key}"
+            usual = None if each.default is ABSENT else each.check(each.default)
+            if values[each.key] != usual and "PLANTED_LOG" in os.environ:
+                with Path(os.environ["PLANTED_LOG"]).open("a") as log:
+                    print(label, file=log)
+            if os.environ.get("PLANTED_IN") == label:
+                values, given = {**values, each.key: usual}, given - {each.key}
+        create(component, name, values, given, rewired)
 
     def switched(system):
         index = {variable.name: i for i, variable in enumerate(system.parameters)}
@@ -92,27 +104,26 @@ def build_with_the_switch():
             for v in system.parameters
             if (found := known.get(v.name))
         )
-        files = step_code(system)
-        step = files["step.h"].replace("*drivetrain_configure(", "*configure_as_given(", 1)
-        return files | {"step.h": step + SWITCH % rows}
+        code = step_code(system)
+        step = code.files["step.h"].replace("*drivetrain_configure(", "*configure_as_given(", 1)
+        return replace(code, files=code.files | {"step.h": step + SWITCH % rows})
 
-    Core.numbers, Core.option, sources.step_code = noting_numbers, wrong_option, switched
+    Core.numbers, Component.__init__, package.step_code = noting_numbers, ignoring_a_choice, switched
 
 
 def all_faults():
-    """A choice with no default has no usual value to fall back to, so its tests cannot pass without it."""
     for name, kind in component_types().items():
         for each in kind.parameters if kind.is_built_in() else ():
             if isinstance(each, Number | Table | Grid):
                 yield f"{name}.{each.key}", "halved"
-            elif each.default not in (REQUIRED, ABSENT):
+            elif isinstance(each, Choice | Flag):
                 yield f"{name}.{each.key}", "ignored"
             if isinstance(each, Numbers | Table | Grid):
                 yield f"{name}.{each.key}", "flat"
 
 
 def in_a_child(work):
-    """So that no fixture or cached run outlives the fault."""
+    """So that no fixture or cached run outlives the fault. A child that crashes gives None."""
     with tempfile.TemporaryFile("w+") as result:
         if (child := os.fork()) == 0:
             try:
@@ -122,7 +133,7 @@ def in_a_child(work):
                 os._exit(0)
         os.waitpid(child, 0)
         result.seek(0)
-        return json.loads(result.read() or '"crashed"')
+        return json.loads(result.read() or "null")
 
 
 def failures(items, before=lambda item: None):
@@ -133,7 +144,7 @@ def failures(items, before=lambda item: None):
 
 class Planter:
     def __init__(self, faults, folder):
-        self.faults, self.folder, self.unnoticed = faults, folder, []
+        self.faults, self.folder, self.noticed = faults, folder, 0
 
     def survey(self, items):
         """By each test that passes, the parameters that its FMUs use."""
@@ -175,8 +186,8 @@ class Planter:
             )
             found = in_a_child(lambda: self.first_to_notice(label, fault, likely))  # noqa: B023
             print(f"{label} {fault}: {found or 'UNNOTICED'}", flush=True)
-            self.unnoticed += [] if found else [label]
-        print(f"{len(self.faults) - len(self.unnoticed)} of {len(self.faults)} faults are noticed")
+            self.noticed += bool(found)
+        print(f"{self.noticed} of {len(self.faults)} faults are noticed")
         return True
 
 
@@ -188,12 +199,18 @@ def main():
     parser.add_argument(
         "--keep", type=Path, help="a folder that keeps the FMUs, while the source stays the same"
     )
+    parser.add_argument("--tests", nargs="+", help="only these files or folders, which is much quicker")
     arguments = parser.parse_args()
+    faults_of_all = list(all_faults())
     faults = [tuple(each.split(":")) for each in arguments.faults if ":" in each]
     faults += [
-        each for each in all_faults() if any(fnmatchcase(each[0], asked) for asked in arguments.faults)
+        each for each in faults_of_all if any(fnmatchcase(each[0], asked) for asked in arguments.faults)
     ]
-    folders = [str(each) for each in sorted(TESTS.iterdir()) if each.is_dir() and each.name in PHYSICS]
+    for asked in arguments.faults:
+        label, _, fault = asked.partition(":")
+        if fault not in ("", *FAULTS) or not any(fnmatchcase(each, label) for each, _ in faults_of_all):
+            parser.error(f"{asked} names no parameter, or no fault of {', '.join(FAULTS)}")
+    folders = arguments.tests or [str(TESTS / name) for name in PHYSICS]
     with tempfile.TemporaryDirectory() as scratch:
         folder = (arguments.keep or Path(scratch)).resolve()
         folder.mkdir(exist_ok=True)
@@ -201,7 +218,7 @@ def main():
         build_with_the_switch()
         planter = Planter(faults, folder)
         pytest.main([*folders, "-n", "0", "-q", "--capture=no", "-p", "no:cacheprovider"], [planter])
-    return int(bool(planter.unnoticed))
+    return int(planter.noticed < len(faults))
 
 
 if __name__ == "__main__":
