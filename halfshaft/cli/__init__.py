@@ -1,5 +1,7 @@
 """The command line. Each command is a thin call of a public function, and imports it only when run."""
 
+import atexit
+import gc
 import importlib
 import logging
 import sys
@@ -46,6 +48,10 @@ def _general_options(
 
 def main(arguments: list[str] | None = None) -> None:
     """Runs one command and exits: 0 done, 1 a check or run failed, 2 bad input."""
+    if arguments is None:  # the process is ours
+        # Imports and equations make many objects that last, and searching those for garbage takes a third of a build.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         # A Windows pipe cannot hold every character of a unit or a name.
         if reconfigure := getattr(stream, "reconfigure", None):
