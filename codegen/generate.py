@@ -1,6 +1,5 @@
 """Prints a system's step as C: CasADi's kernels, and the model-independent loops around them."""
 
-import re
 from collections.abc import Mapping, Sequence
 from importlib import resources
 
@@ -8,7 +7,8 @@ import casadi
 import jinja2
 from casadi import SX
 
-from halfshaft.codegen.kernels import Kernel, Kernels
+from halfshaft.codegen.kernels import HANDED_ON, Kernel, Kernels
+from halfshaft.codegen.tidying import tidied
 from halfshaft.model.base.limits import MAX_SUBSTEPS_PER_STEP
 from halfshaft.model.system import System
 
@@ -20,12 +20,6 @@ _PLACES = {name: f"state.{name}" for name in _SAVED} | {
     "torques": "state.after + N_SPEEDS",
     "states": "state.after + N_SPEEDS + N_ROWS",
 }
-# What CasADi prints for callers that we are not. The code is right with it too, but compiles far more slowly.
-_NEEDLESS = (
-    r"arg\[\d+\]\? (arg\[\d+\]\[\d+\]) : 0|if \(res\[\d+\]!=0\) ",  # checks for null arrays
-    r"^CASADI_SYMBOL_EXPORT (?!.*\bint mem\)\{).*\n(?:.+\n)*\n",  # functions that describe a kernel
-    r"^#define casadi_s\d+ .*\n|^static const casadi_int casadi_s\d+\[\d+\] =[^;]*;\n",  # and their tables
-)
 
 
 def generate(system: System) -> dict[str, str]:
@@ -44,10 +38,8 @@ def generate(system: System) -> dict[str, str]:
         "N_STORED": len(kernels.stored),
         "N_REQUIREMENTS": len(system.requirements),
         "N_OUTPUT_GROUPS": len(output_calls),
-        **{
-            f"N_{name.upper()}": len(kernels.arrays[name])
-            for name in ("constants", "carried", "matrix", "vector", "factors")
-        },
+        **{f"N_{name.upper()}": len(kernels.arrays[name]) for name in (*HANDED_ON, "seen")},
+        "MAY_RETRY": int(kernels.may_retry),
         "MAX_SUBSTEPS_PER_STEP": MAX_SUBSTEPS_PER_STEP,
     }
     environment = jinja2.Environment(
@@ -62,6 +54,8 @@ def generate(system: System) -> dict[str, str]:
         "stored": [stored.name for stored in kernels.stored],
         "input_starts": [float(variable.start) for variable in system.inputs],
         "requirements": [requirement.message for requirement in system.requirements],
+        "grounded": kernels.grounded,
+        "watched": kernels.watched,
         "step_calls": step_calls,
         "output_calls": output_calls,
         "outputs": [(_PLACES.get(source.array, source.array), source) for source in kernels.outputs],
@@ -93,7 +87,7 @@ class _Printer:
     def add(self, kernel: Kernel) -> dict[str, object]:
         """Prints one kernel, and returns what the template needs to call it."""
         results = [_column(values) for values in kernel.writes.values()]
-        used = {self._array_of[symbol.element_hash()] for symbol in casadi.symvar(casadi.vertcat(*results))}
+        used = {self._array_of[symbol.element_hash()] for symbol in casadi.symvar(_column(results))}
         reads = {name: column for name, column in self._columns.items() if name in used}
         function = casadi.Function(f"halfshaft_{kernel.name}", list(reads.values()), results, {"cse": True})
         self._generator.add(function)
@@ -102,15 +96,12 @@ class _Printer:
             "function": function.name(),
             "purpose": kernel.purpose,
             "operations": function.n_instructions(),
-            "reads": [_PLACES.get(read, read) for read in reads],
+            "reads": [_PLACES.get(read, read) for read in (kernel.reads_instead.get(r, r) for r in reads)],
             "writes": [_PLACES.get(written, written) for written in kernel.writes],
         }
 
     def text(self) -> str:
-        text = str(self._generator.dump())
-        for pattern in _NEEDLESS:
-            text = re.sub(pattern, lambda match: "".join(match.groups("")), text, flags=re.MULTILINE)
-        return text
+        return tidied(str(self._generator.dump()))
 
 
 def _column(values: Sequence[SX]) -> SX:

@@ -1,24 +1,26 @@
 """The straight-line functions that make up a step, as CasADi expressions over named arrays."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import accumulate
 
 import casadi
 from casadi import SX
-from sympy import Add, Expr, S, Symbol
+from sympy import Expr, S, Symbol
 
 from halfshaft.codegen import qp
-from halfshaft.codegen.staging import Slots, Stage, Stages, Translation
+from halfshaft.codegen.factors import Factors, Round
+from halfshaft.codegen.outputs import placed
+from halfshaft.codegen.posing import pose
+from halfshaft.codegen.settling import seldom_changing
+from halfshaft.codegen.staging import Slots, Stage, Stages, Translation, pairwise_sum
 from halfshaft.model import system as symbols
 from halfshaft.model.base.definitions import in_dependency_order
-from halfshaft.model.base.linear import weighted_sum
-from halfshaft.model.system import Stored, System
+from halfshaft.model.language.opaque import Condition
+from halfshaft.model.system import State, Stored, System
 
 # rad/s. A slower free speed becomes exactly 0: a held wheel reads 0.0, and nothing decays into subnormals.
 _REST = 1e-9
-
-# Operations. Outputs that take more share one kernel, or each would repeat the work of a long chain of shafts.
-_COSTLY_OUTPUT = 150
 
 #: The array `clock`, in the order of `ClockField` in state.h.
 CLOCK = (
@@ -30,19 +32,16 @@ CLOCK = (
     symbols.SOLVER_RESIDUAL,
 )
 
+#: The arrays through which kernels hand values to later ones.
+HANDED_ON = ("constants", "settled", "carried", "matrix", "vector", "factors", "late_factors")
+
 
 @dataclass(frozen=True)
 class Kernel:
     name: str
     purpose: str
     writes: Mapping[str, Sequence[SX]]  # by array; what it reads follows from these
-
-
-@dataclass(frozen=True)
-class OutputSource:
-    array: str
-    index: int
-    group: int | None = None  # the kernel that fills it on demand
+    reads_instead: Mapping[str, str] = field(default_factory=dict)  # arrays that hold the same by then
 
 
 class Kernels:
@@ -51,8 +50,9 @@ class Kernels:
     def __init__(self, system: System) -> None:
         self._system = system
         self.stored: list[Stored] = [*system.speeds, *system.constraints, *system.states]
-        slots = [Slots(name) for name in ("constants", "carried", "matrix", "vector", "factors")]
-        self._constants, self._carried, self._matrix, self._vector, self._factors = slots
+        slots = [Slots(name) for name in HANDED_ON]
+        self._constants, self._settled, self._carried, self._matrix, self._vector = slots[:5]
+        self._factors, self._late_factors = slots[5:]
         named = {
             "parameters": list(system.parameters.values()),
             "inputs": list(system.inputs.values()),
@@ -71,12 +71,20 @@ class Kernels:
         known = dict.fromkeys(self._leaves, Stage.START)
         known |= dict.fromkeys([*named["parameters"], symbols.STEP], Stage.CONSTANT)
         known |= dict.fromkeys([*named["after"], symbols.SOLVER_ROUNDS, symbols.SOLVER_RESIDUAL], Stage.END)
-        self._stages = Stages(system.definitions, known)
+        slow = seldom_changing(system)
+        #: Where each value that `settle` depends on is: its array, and its index there.
+        self.watched = [(a, i) for a in ("inputs", "before") for i, s in enumerate(named[a]) if s in slow]
+        self.arrays["seen"] = _symbols("seen", len(self.watched))
+        seen = {named[a][i]: leaf for (a, i), leaf in zip(self.watched, self.arrays["seen"], strict=True)}
+        self._stages = Stages(system.definitions, known | dict.fromkeys(slow, Stage.SETTLED))
         self._constant = Translation(self._stages, self._leaves_by(Stage.CONSTANT), Stage.CONSTANT)
+        self._settle = Translation(
+            self._stages, self._leaves_by(Stage.CONSTANT) | seen, Stage.SETTLED, self._hand_over
+        )
         self._start = Translation(self._stages, self._leaves_by(Stage.START), Stage.START, self._hand_over)
 
-        solving, advance = self._solving(self._problem()), self._advance()
-        self.outputs: list[OutputSource] = []
+        problem = pose(system, self._start, self._stages, self._matrix, self._vector, self.arrays["side"])
+        solving, advance = self._solving(problem), self._advance()
         self.output_kernels = self._outputs()
         requirements = [self._constant(requirement.holds) for requirement in system.requirements]
         handed_on = {each.name: each.values for each in (self._matrix, self._vector, self._carried)}
@@ -88,7 +96,14 @@ class Kernels:
                 {"constants": self._constants.values},
             ),
             self._initialize(),
-            Kernel("assemble", "The substep's problem, from the state at its start", handed_on),
+            Kernel(
+                "settle",
+                "What also depends on modes and inputs that seldom change",
+                {"settled": self._settled.values},
+            ),
+            Kernel(
+                "assemble", "The substep's problem, from the last one's end", handed_on, {"before": "after"}
+            ),
             *solving,
             advance,
         ]
@@ -99,59 +114,22 @@ class Kernels:
     def _hand_over(self, expression: Expr, stage: Stage) -> SX:
         if stage == Stage.CONSTANT:
             return self._constants.holding(self._constant(expression))
+        if stage == Stage.SETTLED:
+            return self._settled.holding(self._settle(expression))
         return self._carried.holding(self._start(expression))
 
-    def _watched(self, expression: Expr) -> SX:
-        """What the factors read an expression as: through `matrix`, if it can change between substeps."""
-        value = self._start(expression)
-        return value if self._stages.of(expression) <= Stage.CONSTANT else self._matrix.copying(value)
-
-    def _problem(self) -> qp.Problem:
-        """`matrix` holds all that the factors depend on, so they stand for as long as it does."""
-        system, start, passed = self._system, self._start, self._vector.holding
-
-        def translated(terms: Mapping[int, Expr]) -> dict[int, SX]:
-            return {shaft: start(weight) for shaft, weight in terms.items()}
-
-        def weights(terms: Mapping[int, Expr]) -> dict[int, SX]:
-            return {shaft: self._watched(weight) for shaft, weight in terms.items()}
-
-        count = len(system.speeds)
-        chain = {i: translated(shaft.terms) for i, shaft in enumerate(system.shafts) if i >= count}
-        felt = qp.reflect(chain, {i: start(shaft.torque) for i, shaft in enumerate(system.shafts)})
-        mobilities = [symbols.STEP / speed.inertia for speed in system.speeds]
-        sums, terms = _without_multiples(system)
-        rows = [
-            qp.Row(
-                terms=weights(terms[index]),
-                compliance=self._watched(row.compliance),
-                error=passed(
-                    start(Add(*(w * system.shafts[i].speed for i, w in row.terms.items()), row.bias))
-                ),
-                lower=-passed(start(row.upper)) if row.lower == -row.upper else passed(start(row.lower)),
-                upper=passed(start(row.upper)),
-                side=self.arrays["side"][index],
-            )
-            for index, row in enumerate(system.constraints)
-        ]
-        return qp.Problem(
-            gains=[passed(start(mobility) * felt[i]) for i, mobility in enumerate(mobilities)],
-            mobilities=[self._watched(mobility) for mobility in mobilities],
-            sums={shaft: weights(each) for shaft, each in sums.items()},
-            rows=rows,
-        )
-
     def _solving(self, problem: qp.Problem) -> list[Kernel]:
-        factors, count, rows = qp.Factors(problem, self._factors.holding), len(problem.gains), problem.rows
+        factors = Factors(problem, self._factors.holding, self._late_factors.holding)
+        count, rows = len(problem.gains), problem.rows
         before, after, gains = (self.arrays[name] for name in ("before", "after", "gains"))
 
-        def results(result: qp.Round) -> dict[str, list[SX]]:
+        def results(result: Round) -> dict[str, list[SX]]:
             return {"torques": result.torques, "gains": result.gains}
 
-        first, later = (
-            factors.first_round(before[count:][: len(rows)]),
-            factors.next_round(self.arrays["trial"]),
-        )
+        #: The rows that join a shaft to the ground, as brakes do. Under way, all of them rest on a bound.
+        self.grounded = [i for i, row in enumerate(rows) if row.is_grounded and i not in problem.late]
+        first, moving = (factors.first_round(before[count:], held) for held in ((), self.grounded))
+        later = factors.next_round(self.arrays["trial"])
         torques = after[count:][: len(rows)]
         errors = qp.row_errors(problem, gains, torques)
         speeds = [speed + gain for speed, gain in zip(before[:count], gains, strict=True)]
@@ -163,7 +141,17 @@ class Kernels:
         bounds = {"lower": [row.lower for row in rows], "upper": [row.upper for row in rows]}
         return [
             Kernel("factor", "LDL' of the rows that are free", {"factors": self._factors.values}),
+            Kernel(
+                "factor_late",
+                "The rest of it, for the late rows",
+                {"late_factors": self._late_factors.values},
+            ),
             Kernel("first_round", "The torques on the last substep's active set", results(first)),
+            Kernel(
+                "moving_round",
+                "The same, while no row holds a shaft to the ground",
+                results(moving) if self.grounded else {},
+            ),
             Kernel("next_round", "The torques on another, from trial torques", results(later)),
             Kernel("judge", "The speeds that a round leaves, and how far it is from the answer", judged),
             Kernel("bounds", "Every row's bounds, for the search for the active set", bounds),
@@ -177,11 +165,32 @@ class Kernels:
         leaves = {symbol: leaf for symbol, leaf in self._leaves.items() if symbol not in updates}
         stages = Stages(definitions, {symbol: self._stages.of(symbol) for symbol in leaves})
 
+        assembled = self._start.translated()
+
         def hand_over(expression: Expr, stage: Stage) -> SX | None:
-            return self._hand_over(expression, stage) if self._stages.of(expression) == stage else None
+            if self._stages.of(expression) != stage:
+                return None
+            if stage < Stage.START:
+                return self._hand_over(expression, stage)
+            if expression not in assembled:  # so it is as cheap here, and needs no store
+                return None
+            value = self._start(expression)
+            found = (each.find(value) for each in (self._vector, self._matrix))
+            stored = [each for each in found if each is not None]
+            return stored[0] if stored else self._carried.holding(value)
 
         end = Translation(stages, leaves, Stage.END, hand_over)
-        writes = {"states": [end(state.after) for state in states], "retry": [end(self._system.retry)]}
+        updated = [end(state.after) for state in states]
+        # Infinity or NaN in any term stays in a sum. A torque's would reach the speeds, and a counter of energy
+        # overflows about when their squares do.
+        squares = pairwise_sum(speed * speed for speed in self.arrays["after"][: len(self._system.speeds)])
+        checked = (
+            new for state, new in zip(states, updated, strict=True) if _may_diverge(state, definitions)
+        )
+        total = sum(checked, squares)
+        retry = end(self._system.retry)
+        self.may_retry = not retry.is_zero()
+        writes = {"total": [total], "states": updated, "retry": [retry]}
         return Kernel("advance", "The states after the substep, and whether to repeat it", writes)
 
     def _initialize(self) -> Kernel:
@@ -196,55 +205,30 @@ class Kernels:
         )
 
     def _outputs(self) -> list[Kernel]:
-        """A stored value is read where it lies. The rest are grouped by component and worked out on demand."""
-
         def already_known(expression: Expr, stage: Stage) -> SX | None:
             if stage == Stage.CONSTANT:
                 return self._hand_over(expression, stage)
+            if stage == Stage.SETTLED:
+                return self._settled.find(self._settle(expression))
             return self._carried.find(self._start(expression))
 
         end = Translation(self._stages, self._leaves, Stage.END, already_known)
-        in_place = {
-            s.element_hash(): (name, i)
-            for name in ("after", "clock", "carried")
-            for i, s in enumerate(self.arrays[name])
-        }
-        groups: dict[str, list[tuple[int, SX]]] = {}
-        for position, (variable, expression) in enumerate(self._system.outputs.items()):
-            value = end(S(expression))
-            if (place := in_place.get(value.element_hash())) is None:
-                owner = variable.name.rpartition(".")[0] or variable.name
-                is_cheap = casadi.n_nodes(value) <= _COSTLY_OUTPUT
-                groups.setdefault(owner if is_cheap else "", []).append((position, value))
-            self.outputs.append(OutputSource(*(place or ("outputs", 0))))
-        kernels, filled = [], 0
-        for group, members in enumerate(groups.values()):
-            for offset, (position, _) in enumerate(members):
-                self.outputs[position] = OutputSource("outputs", filled + offset, group)
-            kernels.append(
-                Kernel(f"outputs{group}", "Outputs", {f"outputs + {filled}": [v for _, v in members]})
-            )
-            filled += len(members)
-        return kernels
+        values = {variable.name: end(S(value)) for variable, value in self._system.outputs.items()}
+        self.outputs, groups = placed(
+            values, {name: self.arrays[name] for name in ("after", "clock", "carried")}
+        )
+        firsts = accumulate(map(len, groups), initial=0)
+        return [
+            Kernel(f"outputs{number}", "Outputs", {f"outputs + {first}": group})
+            for number, (group, first) in enumerate(zip(groups, firsts, strict=False))
+        ]
 
 
-def _without_multiples(system: System) -> tuple[dict[int, dict[int, Expr]], list[dict[int, Expr]]]:
-    """The shafts that the rows rest on, and the rows' terms. A plain multiple of a shaft gives way to it."""
-    count = len(system.speeds)
-    needed = {shaft for row in system.constraints for shaft in row.terms}
-    for shaft in reversed(range(count, len(system.shafts))):
-        if shaft in needed:
-            needed |= system.shafts[shaft].terms.keys()
-    stands_for = {shaft: {shaft: S.One} for shaft in needed}
-
-    def resolved(terms: Mapping[int, Expr]) -> dict[int, Expr]:
-        return weighted_sum((weight, stands_for[shaft]) for shaft, weight in terms.items())
-
-    sums: dict[int, dict[int, Expr]] = {}
-    for shaft in sorted(needed - set(range(count))):
-        terms = resolved(system.shafts[shaft].terms)
-        (sums if len(terms) > 1 else stands_for)[shaft] = terms
-    return sums, [resolved(row.terms) for row in system.constraints]
+def _may_diverge(state: State, definitions: Mapping[Symbol, Expr]) -> bool:
+    update = state.update
+    while update in definitions:
+        update = definitions[update]
+    return state.kind != "counter" and not isinstance(update, Condition)
 
 
 def _symbols(name: str, count: int) -> list[SX]:

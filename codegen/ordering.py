@@ -8,6 +8,9 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
+_MOST_LATE_ROWS = 12
+_PIVOT = 40  # the operations that could run while the next row waits for a pivot's division
+
 
 @dataclass(frozen=True)
 class Move:
@@ -24,13 +27,56 @@ class Visit:
     live: tuple[int, ...]  # the shafts that it may affect and that are read later
 
 
-def order(count: int, sums: Mapping[int, Collection[int]], rows: Sequence[Collection[int]]) -> list[Visit]:
+def cheapest_order(
+    count: int, sums: Mapping[int, Collection[int]], rows: Sequence[Collection[int]], varying: Collection[int]
+) -> tuple[list[Visit], dict[int, int]]:
+    """The visits, and for each row that is late a new shaft, which is its slip.
+
+    The `varying` rows change in every substep. Taken last, they alone are factored again, but their shafts stay
+    live through all the other rows. That pays for a car's four tires, and not for a dozen.
+    """
+    plain = order(count, sums, rows)
+    if not varying or len(varying) > _MOST_LATE_ROWS:
+        return plain, {}
+    slips = {row: shaft for shaft, row in enumerate(varying, max(sums, default=count - 1) + 1)}
+    deferred = order(
+        count,
+        {**sums, **{shaft: rows[row] for row, shaft in slips.items()}},
+        [[slips[row]] if row in slips else terms for row, terms in enumerate(rows)],
+        slips,
+    )
+    is_cheaper = _cost(deferred, deferred[-len(varying) :]) < _cost(plain, plain)
+    return (deferred, slips) if is_cheaper else (plain, {})
+
+
+def _cost(swept: Sequence[Visit], factored: Sequence[Visit]) -> int:
+    """Of a substep, in operations."""
+    sweeps = sum(4 * len(visit.live) for visit in swept if visit.move.is_row)
+    return sweeps + sum(
+        len(visit.live) * (len(visit.live) + 5) + _PIVOT * visit.move.is_row for visit in factored
+    )
+
+
+def order(
+    count: int,
+    sums: Mapping[int, Collection[int]],
+    rows: Sequence[Collection[int]],
+    late: Mapping[int, int] | None = None,
+) -> list[Visit]:
     """`count` shafts are free, and `sums` gives the others. Each move is the one that leaves fewest shafts live."""
     waiting = [Move(True, index, tuple(terms)) for index, terms in enumerate(rows)]
     waiting += [Move(False, shaft, tuple(terms)) for shaft, terms in sums.items()]
+    # The late rows come last, and their slips just before them.
+    turns = {
+        key: turn
+        for row, slip in (late or {}).items()
+        for key, turn in (((False, slip), 1), ((True, row), 2))
+    }
     front, visits = _Front(count, waiting), []
     while waiting:
         ready = [move for move in waiting if front.can_make(move)]
+        first = min(turns.get((move.is_row, move.index), 0) for move in ready)
+        ready = [move for move in ready if turns.get((move.is_row, move.index), 0) == first]
         best = min(ready, key=lambda move: len(front.live_after(move)))
         # A sum that would stand in for the row's shafts goes first.
         sums_ready = (move for move in ready if best.is_row and not move.is_row)

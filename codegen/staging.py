@@ -8,7 +8,7 @@ from typing import Any
 
 import casadi
 from casadi import SX
-from sympy import Expr, S, Symbol
+from sympy import Add, Expr, Mul, S, Symbol
 
 from halfshaft.model.language import series
 from halfshaft.model.language.operations import OPERATIONS
@@ -22,8 +22,9 @@ class Stage(IntEnum):
 
     LITERAL = 0
     CONSTANT = 1  # once the parameters and the substep's length are
-    START = 2  # at the start of a substep
-    END = 3  # once it is solved
+    SETTLED = 2  # and the modes and inputs that seldom change
+    START = 3  # at the start of a substep
+    END = 4  # once it is solved
 
 
 class Slots:
@@ -51,6 +52,8 @@ class Slots:
         return self._by_value[value.element_hash()]
 
     def find(self, value: SX) -> SX | None:
+        if value.is_op(casadi.OP_NEG) and (negated := self.find(value.dep(0))) is not None:
+            return -negated
         return self._by_value.get(value.element_hash())
 
 
@@ -70,6 +73,9 @@ class Translation:
     ) -> None:
         self._stages, self._own, self._hand_over = stages, own, hand_over
         self._done: dict[Expr, SX] = dict(leaves)
+
+    def translated(self) -> set[Expr]:
+        return set(self._done)
 
     def __call__(self, expression: Expr) -> SX:
         done, recipes, waiting = self._done, {}, [expression]
@@ -101,6 +107,8 @@ class Translation:
         if expression.is_Add:
             return self._grouped(expression, stage), lambda *terms: pairwise_sum(terms)
         if expression.is_Mul:
+            if stage > Stage.CONSTANT and (merged := self._with_constants_merged(expression, stage)):
+                return self._product(merged, stage)
             return self._product(self._grouped(expression, stage), stage)
         if expression.is_Pow and not (expression.exp.is_Number and float(2 * expression.exp).is_integer()):
             return expression.args, partial(series.power, casadi)
@@ -114,10 +122,24 @@ class Translation:
 
     def _grouped(self, expression: Expr, stage: Stage) -> list[Expr]:
         """The arguments, with those that are known earlier joined into one, to be worked out then."""
-        early = [argument for argument in expression.args if self._stages.of(argument) <= Stage.CONSTANT]
+        earlier = min(stage - 1, Stage.SETTLED)
+        early = [argument for argument in expression.args if self._stages.of(argument) <= earlier]
         if stage <= Stage.CONSTANT or len(early) < 2:
             return list(expression.args)
         return [expression.func(*early), *(argument for argument in expression.args if argument not in early)]
+
+    def _with_constants_merged(self, product: Expr, stage: Stage) -> list[Expr]:
+        """Its factors, if one hides a number that can join the constant: `h` times a mean, or half a power."""
+        constants = [factor for factor in product.args if self._stages.of(factor) <= Stage.CONSTANT]
+        others = [factor for factor in product.args if factor not in constants]
+        if not constants or len(others) != 1:
+            return []
+        hidden = self._stages.definitions.get(others[0], others[0])
+        parts = [term.as_coeff_Mul() for term in Add.make_args(hidden)]
+        number = parts[0][0]
+        if abs(number) == 1 or any(abs(each) != abs(number) for each, _ in parts):
+            return []
+        return [Mul(number, *constants), Add(*(rest if each == number else -rest for each, rest in parts))]
 
     def _product(self, factors: list[Expr], stage: Stage) -> tuple[Sequence[Expr], Callable[..., SX]]:
         """With one division at most. An earlier stage's divisor has been inverted then."""

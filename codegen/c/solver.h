@@ -40,11 +40,22 @@ static void refactor(Drivetrain *d) {
     memcpy(d->factored_matrix, d->matrix, sizeof d->matrix);
     kernel_factor(d);
     d->factors_stand = 1;
+    d->is_moving = is_moving(d);
+}
+
+static int matrix_stands(const Drivetrain *d) {
+    uint64_t changes = 0;
+    ONE_BY_ONE
+    for (int i = 0; i < N_MATRIX; i++) changes |= bits_of(d->matrix[i]) ^ bits_of(d->factored_matrix[i]);
+    return changes == 0;
 }
 
 /* Returns 1 if the round found the answer. */
 static int run_round(Drivetrain *d, int *rounds) {
-    if (!d->factors_stand) refactor(d);
+    if (!d->factors_stand) {
+        refactor(d);
+        kernel_factor_late(d);
+    }
     kernel_next_round(d);
     kernel_judge(d);
     return d->residual[0] <= (++*rounds < PATIENT_ROUNDS ? AIM : TOLERANCE);
@@ -155,6 +166,7 @@ static int release_worst_row(Drivetrain *d, double noise) {
 /* The speeds that the trial torques give as they are. */
 static void accept_trial(Drivetrain *d) {
     memset(d->factors, 0, sizeof d->factors);
+    memset(d->late_factors, 0, sizeof d->late_factors);
     d->factors_stand = 0;
     kernel_next_round(d);
     kernel_judge(d);
@@ -207,11 +219,15 @@ static Solution search(Drivetrain *d) {
     return finish_feasibly(d, rounds);
 }
 
+RARE void free_row(Drivetrain *d, int i) { place_row(d, i, FREE, 0); }
+
 /* A row that rests on a bound without slipping is held by others, and is set free for the next substep.
  * Left there, it would go on fighting them with all its capacity, however that grew. */
 static void free_stopped_rows(Drivetrain *d) {
+    ONE_BY_ONE
     for (int i = 0; i < N_ROWS; i++)
-        if (d->state.side[i] != FREE && fabs(d->errors[i]) <= TOLERANCE && solved_torques(d)[i] != 0) place_row(d, i, FREE, 0);
+        if (SELDOM(islessgreater(d->state.side[i] * solved_torques(d)[i], 0.0)) && fabs(d->errors[i]) <= TOLERANCE)
+            free_row(d, i);
 }
 
 RARE Solution keep_solving(Drivetrain *d) {
@@ -221,8 +237,10 @@ RARE Solution keep_solving(Drivetrain *d) {
 
 /* Leaves the free speeds and the rows' torques in `state.after`. */
 static Solution solve(Drivetrain *d) {
-    if (!d->factors_stand || memcmp(d->matrix, d->factored_matrix, sizeof d->matrix) != 0) refactor(d);
-    kernel_first_round(d);
+    if (SELDOM(!d->factors_stand || !matrix_stands(d))) refactor(d);
+    if (N_LATE_FACTORS) kernel_factor_late(d);
+    if (d->is_moving) kernel_moving_round(d);
+    else kernel_first_round(d);
     kernel_judge(d);
     Solution solution = d->residual[0] <= TOLERANCE ? (Solution){1, 1} : keep_solving(d);
     free_stopped_rows(d);

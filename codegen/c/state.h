@@ -7,11 +7,26 @@
 #define KERNEL static __attribute__((noinline, flatten))
 #define MERGED static inline __attribute__((always_inline, flatten))
 #define RARE static __attribute__((noinline, cold))
+#define SELDOM(condition) __builtin_expect(!!(condition), 0)
 #else
 #define KERNEL static
 #define MERGED static
 #define RARE static
+#define SELDOM(condition) (condition)
 #endif
+
+/* For a short loop over values that were just stored one by one. Wider loads of them would stall. */
+#if defined(__clang__) || __GNUC__ >= 8
+#define ONE_BY_ONE _Pragma("GCC unroll 64")
+#else
+#define ONE_BY_ONE
+#endif
+
+static inline uint64_t bits_of(double value) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
 
 typedef enum {
     CLOCK_STEP,     /* the substep's length, s */
@@ -45,6 +60,10 @@ struct Drivetrain {
     /* kernel_hoist */
     double constants[AT_LEAST_1(N_CONSTANTS)];
 
+    /* kernel_settle, and the modes and inputs that it was last run on */
+    double settled[AT_LEAST_1(N_SETTLED)];
+    double seen[AT_LEAST_1(N_SEEN)];
+
     /* kernel_assemble */
     double matrix[AT_LEAST_1(N_MATRIX)]; /* what the factors depend on and may change in any substep */
     double vector[AT_LEAST_1(N_VECTOR)]; /* the rest: the unconstrained gains, the rows' errors and bounds */
@@ -52,7 +71,10 @@ struct Drivetrain {
     /* kernel_factor, and what it was last run on */
     double factors[AT_LEAST_1(N_FACTORS)];
     double factored_matrix[AT_LEAST_1(N_MATRIX)];
-    int factors_stand;
+    int factors_stand, is_moving;
+
+    /* kernel_factor_late */
+    double late_factors[AT_LEAST_1(N_LATE_FACTORS)];
 
     /* kernel_first_round and kernel_next_round */
     double gains[N_SPEEDS]; /* what the substep adds to the free speeds */
@@ -68,6 +90,7 @@ struct Drivetrain {
 
     /* kernel_advance and kernel_check */
     double retry[1];
+    double total[1]; /* of the speeds and the states: finite if they all are */
     double holds[AT_LEAST_1(N_REQUIREMENTS)];
 
     /* A group of outputs is current while its stamp equals `changes`. */

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <string.h>
 
 #include "drivetrain.h"
@@ -19,8 +20,14 @@
  * length, and with it the constants and the factors. */
 #define STEP_JITTER 1e-9
 
+static void settle(Drivetrain *d, const double *before) {
+    look_at(d, before);
+    kernel_settle(d);
+}
+
 RARE void refresh_constants(Drivetrain *d) {
     kernel_hoist(d);
+    settle(d, d->state.before);
     d->factors_stand = 0;
     d->changes++;
 }
@@ -44,30 +51,25 @@ static void drivetrain_initialize(Drivetrain *d, double time) {
     refresh_constants(d);
     kernel_initialize(d);
     memcpy(state->before, state->after, sizeof state->before);
+    settle(d, state->before);
     kernel_assemble(d); /* outputs read what it carries */
-}
-
-/* Infinity or NaN in any term stays in a sum. Four sums run side by side. */
-static int is_finite(const double *stored) {
-    double sums[4] = {0, 0, 0, 0};
-    for (int i = 0; i + 4 <= N_STORED; i += 4)
-        for (int lane = 0; lane < 4; lane++) sums[lane] += stored[i + lane];
-    for (int i = N_STORED / 4 * 4; i < N_STORED; i++) sums[0] += stored[i];
-    return isfinite((sums[0] + sums[1]) + (sums[2] + sums[3]));
 }
 
 /* Returns 0 if the solver missed. */
 static int substep(Drivetrain *d) {
     double *clock = d->state.clock;
-    memcpy(d->state.before, d->state.after, sizeof d->state.before);
+    if (SELDOM(has_changed(d, d->state.after))) settle(d, d->state.after);
     for (clock[CLOCK_CAUTIOUS] = 0;; clock[CLOCK_CAUTIOUS] = 1) {
         kernel_assemble(d);
+        /* Only now, when the last substep's stores have left the processor's queue. */
+        memcpy(d->state.before, d->state.after, sizeof d->state.before);
         Solution solution = solve(d);
         kernel_advance(d);
 
         if (solution.rounds > clock[CLOCK_ROUNDS]) clock[CLOCK_ROUNDS] = solution.rounds;
         if (d->residual[0] > clock[CLOCK_RESIDUAL]) clock[CLOCK_RESIDUAL] = d->residual[0];
-        if (!d->retry[0] || clock[CLOCK_CAUTIOUS]) return solution.solved;
+        if (!MAY_RETRY || !d->retry[0] || clock[CLOCK_CAUTIOUS]) return solution.solved;
+        memcpy(d->state.after, d->state.before, sizeof d->state.after);
     }
 }
 
@@ -84,7 +86,8 @@ static StepStatus drivetrain_step(Drivetrain *d, const double *inputs, double ti
         clock[CLOCK_STEP] = length;
         refresh_constants(d);
     }
-    memcpy(d->state.inputs, inputs, N_INPUTS * sizeof(double));
+    ONE_BY_ONE
+    for (int i = 0; i < N_INPUTS; i++) d->state.inputs[i] = inputs[i];
     clock[CLOCK_ROUNDS] = clock[CLOCK_RESIDUAL] = 0;
     d->changes++;
 
@@ -94,9 +97,9 @@ static StepStatus drivetrain_step(Drivetrain *d, const double *inputs, double ti
         clock[CLOCK_TIME] = time + (index + 0.5) * length;
         if (substep(d)) continue;
         status = STEP_MISSED;
-        if (!is_finite(d->state.after)) break;
+        if (!isfinite(d->total[0])) break;
     }
-    return is_finite(d->state.after) ? status : STEP_DIVERGED;
+    return isfinite(d->total[0]) ? status : STEP_DIVERGED;
 }
 
 static double drivetrain_output(Drivetrain *d, int index) {

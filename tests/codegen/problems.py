@@ -26,6 +26,7 @@ class Layout:
     free: int
     rows: tuple[tuple[int, ...], ...]
     sums: tuple[tuple[tuple[int, float], ...], ...] = ()
+    soft: tuple[int, ...] | None = None  # the rows that have a compliance, if not all do
 
     @cached_property
     def mask(self):
@@ -55,6 +56,8 @@ TREE = Layout(
         ((0, 1), (6, -2), (3, 1)),
     ),
 )
+#: With compliance in the tires alone, which makes them late rows, and the brakes rows to the ground.
+CAR = replace(TREE, name="car", rows=TREE.rows[:-2], sums=TREE.sums[:-1], soft=(5, 6, 7, 8))
 
 
 @dataclass(frozen=True)
@@ -104,6 +107,8 @@ def fmu_for(layout):
             for r, used in enumerate(layout.rows):
                 slip = Add(*(given(f"weight{r}_{i}") * speeds[i] for i in used))
                 numbers = {key: given(f"{key}{r}") for key in ("lower", "upper", "compliance", "bias")}
+                if layout.soft is not None and r not in layout.soft:
+                    m.output(f"unused{r}", numbers.pop("compliance"), "", "", shared=True)  # keeps the input
                 m.output(f"torque{r}", m.row(f"row{r}", slip, **numbers).torque, "N.m", "", shared=True)
 
     description = Description(layout.name)
@@ -169,6 +174,8 @@ def random_problem(random, layout, inertias):
     bounds = kinds[random.choice(len(kinds), rows, p=[0.52, 0.1, 0.05, 0.1, 0.07, 0.06, 0.1])]
     lower, upper = np.clip(bounds.T * capacity, -NO_BOUND, NO_BOUND)
     compliance = np.where(random.random(rows) < 0.2, 10 ** random.uniform(-5, 0, rows), 0)
+    if layout.soft is not None:
+        compliance = np.isin(range(rows), layout.soft) * random.choice([0, 1e-5, 1e-3, 1], rows)
     speeds = random.normal(size=layout.free) * random.choice([1e-3, 0.1, 1, 10, 300])  # most are near a stall
     return Problem(layout, inertias, speeds, weights, lower, upper, compliance, np.zeros(rows))
 

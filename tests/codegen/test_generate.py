@@ -78,7 +78,8 @@ def test_the_solver_grows_in_step_with_a_tree_and_calls_no_library():
     small, large = (generate(derive(many_wheeled(count)).system) for count in (4, 16))
     for kernel in ("factor", "first_round", "judge"):
         assert instructions(large)[kernel] < 4 * instructions(small)[kernel]
-    bodies = "".join(re.findall(r"^  a\d+=.*", large["kernels.h"], flags=re.MULTILINE))
+    bodies = "".join(re.findall(r"^  const casadi_real v\d+=.*", large["kernels.h"], flags=re.MULTILINE))
+    assert bodies
     assert set(re.findall(r"(\w+)\(", bodies)) <= {
         "casadi_fmin",
         "casadi_fmax",
@@ -100,8 +101,7 @@ def test_a_chain_of_definitions_may_be_deeper_than_pythons_stack():
     ("make", "cause"),
     [
         (lambda speed: speed + Symbol("stray"), "stray is used, but nothing defines it"),
-        (sympy.exp, "exp cannot be generated"),
-        (lambda speed: speed**0.3, "use whole and half powers"),
+        (sympy.erf, "erf cannot be generated"),
     ],
 )
 def test_what_cannot_be_generated_is_refused(make, cause):

@@ -1,10 +1,13 @@
 """The compiled solver, against DAQP and against problems that are built from their answers."""
 
+import zipfile
+
 import numpy as np
 import pytest
 from fmpy.fmi1 import FMICallException
 
 from tests.codegen.problems import (
+    CAR,
     DENSE,
     NO_BOUND,
     STEP,
@@ -12,6 +15,7 @@ from tests.codegen.problems import (
     Problem,
     Solver,
     backwards,
+    fmu_for,
     nearby,
     random_inertias,
     random_problem,
@@ -38,10 +42,10 @@ def within_bounds(problem, torques):
     return np.all((problem.lower - 1e-10 <= torques) & (torques <= problem.upper + 1e-10))
 
 
-@pytest.mark.parametrize("layout", [DENSE, TREE], ids=lambda layout: layout.name)
+@pytest.mark.parametrize("layout", [DENSE, TREE, CAR], ids=lambda layout: layout.name)
 def test_it_agrees_with_daqp_and_never_adds_energy(layout):
     worst, most_rounds, beyond_daqp = 0, 0, 0
-    for solver, problem in runs(layout, 10_000):
+    for solver, problem in runs(layout, 4000 if layout is CAR else 10_000):
         speeds, torques = solver.solve(problem)
         if (expected := speeds_by_daqp(problem)) is None:
             expected, beyond_daqp = speeds_by_least_squares(problem), beyond_daqp + 1
@@ -54,7 +58,7 @@ def test_it_agrees_with_daqp_and_never_adds_energy(layout):
     print(f"{layout.name}: within {worst:.1e} rad/s and {most_rounds} rounds; DAQP gave up on {beyond_daqp}")
 
 
-@pytest.mark.parametrize("layout", [DENSE, TREE], ids=lambda layout: layout.name)
+@pytest.mark.parametrize("layout", [DENSE, TREE, CAR], ids=lambda layout: layout.name)
 def test_it_finds_a_chosen_answer_with_rows_on_the_edge_of_slipping(layout):
     random = np.random.default_rng(1)
     for solver, passive in runs(layout, 2000):
@@ -64,14 +68,20 @@ def test_it_finds_a_chosen_answer_with_rows_on_the_edge_of_slipping(layout):
         assert within_bounds(problem, torques), problem
 
 
-def test_kept_factors_never_change_a_bit():
+def test_a_car_s_tires_are_factored_apart():
+    sizes = {each.name: zipfile.ZipFile(fmu_for(each)).read("sources/sizes.h") for each in (TREE, CAR)}
+    assert [name for name, text in sizes.items() if b"N_LATE_FACTORS 0" not in text] == ["car"]
+
+
+@pytest.mark.parametrize("layout", [TREE, CAR], ids=lambda layout: layout.name)
+def test_kept_factors_never_change_a_bit(layout):
     """Restoring a state drops all that is cached."""
-    random, kept, dropped = np.random.default_rng(2), Solver(TREE), Solver(TREE)
-    inertias = random_inertias(random, TREE)
+    random, kept, dropped = np.random.default_rng(2), Solver(layout), Solver(layout)
+    inertias = random_inertias(random, layout)
     for solver in (kept, dropped):
         solver.start_cold(inertias)
     for _ in range(50):
-        problem = random_problem(random, TREE, inertias)
+        problem = random_problem(random, layout, inertias)
         for each in (problem, problem, nearby(random, problem), nearby(random, problem)):
             state = dropped.rig.fmu.getFMUstate()
             dropped.rig.fmu.setFMUstate(state)

@@ -8,14 +8,24 @@ import halfshaft
 from halfshaft.model.description.description import Description, Part
 
 GEAR = 2
-_AUTOMATIC_ONLY = ("shiftUpAt", "shiftDownAt", "shiftLightFactor")
+_AUTOMATIC_ONLY = ("shiftUpAt", "shiftDownAt", "shiftLightFactor", "shiftProgression")
+_FUEL = (
+    "indicatedEfficiency",
+    "idleFuelRate",
+    "fullLoadPenalty",
+    "heatingValue",
+    "fuelDensity",
+    "carbonDioxide",
+)
 
 
 def manual_4x4():
-    """The `4x4` preset with a manual gearbox."""
+    """The `4x4` preset with a manual gearbox, and no fuel, which Chrono's car does not burn either."""
     car = halfshaft.load("4x4", overrides={"gearbox.mode": "manual"})
     for key in _AUTOMATIC_ONLY:
         car.parts["gearbox"].values.pop(key, None)
+    for key in _FUEL:
+        car.parts["engine"].values.pop(key, None)
     return car
 
 

@@ -1,6 +1,7 @@
 """Compiles the drivers for one FMU, and runs them."""
 
 import os
+import re
 import shlex
 import subprocess
 from pathlib import Path
@@ -48,6 +49,10 @@ class Steps:
 def time_qps(fmu, rows, repeats):
     """qps.c, compiled as an FMU is. `rows` are the names of the FMU's rows."""
     folder, wheel = Path(fmpy.extract(str(fmu), str(fmu.with_suffix(".qps")))), Path(casadi.__file__).parent
+    rounds = re.findall(
+        r"void kernel_(?:\w+_round|judge|factor\w*)\(.*\n.*", (folder / "sources/calls.h").read_text()
+    )
+    assert "settled" not in "".join(rounds), "qps.c replays only the arrays matrix, vector and before"
     folded = [int(name.lower().endswith("inertia")) for name in rows]
     (folder / "car.h").write_text(car_header(fmu))
     _generate_qrqp(folded.count(0), folder)

@@ -1,0 +1,58 @@
+"""Sums that add their terms in the order in which a processor gets them, so that the last one waits least."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+import casadi
+from casadi import SX
+
+
+class Sums:
+    """Numbered sums, whose terms are gathered first and added up when one is read."""
+
+    def __init__(self, starts: Mapping[int, SX]) -> None:
+        self._terms: dict[int, list[SX]] = defaultdict(list, {key: [start] for key, start in starts.items()})
+        self._depths: dict[int, tuple[int, SX]] = {}  # it holds each value, so that no other gets its hash
+
+    def __getitem__(self, key: int) -> SX:
+        self._terms[key] = [self.total(self._terms[key])]
+        return self._terms[key][0]
+
+    def add(self, key: int, terms: Iterable[SX]) -> None:
+        self._terms[key] += terms
+
+    def spread(self, weights: Mapping[int, SX], amount: SX) -> None:
+        for key, weight in weights.items():
+            self._terms[key].append(weight * amount)
+
+    def weighted(self, weights: Mapping[int, SX], last_read: Iterable[int] = ()) -> list[SX]:
+        """The terms of a dot product. A sum that nothing else will read need not be added up by itself."""
+        loose = {
+            key
+            for key in last_read
+            if key in weights and (weights[key].is_one() or weights[key].is_minus_one())
+        }
+        return [
+            weight * term
+            for key, weight in weights.items()
+            for term in (self._terms[key] if key in loose else [self[key]])
+        ]
+
+    def total(self, terms: Iterable[SX]) -> SX:
+        waiting = [(self._depth(term), order, term) for order, term in enumerate(terms) if not term.is_zero()]
+        heapq.heapify(waiting)
+        while len(waiting) > 1:
+            (_, order, first), (_, _, second) = heapq.heappop(waiting), heapq.heappop(waiting)
+            both = first + second
+            heapq.heappush(waiting, (self._depth(both), order, both))
+        return waiting[0][2] if waiting else SX(0)
+
+    def _depth(self, value: SX) -> int:
+        """The longest chain of operations behind it."""
+        if value.is_leaf():
+            return 0
+        if value.element_hash() not in self._depths:
+            before = max(self._depth(value.dep(index)) for index in range(value.n_dep()))
+            self._depths[value.element_hash()] = (before + (not value.is_op(casadi.OP_NEG)), value)
+        return self._depths[value.element_hash()][0]
