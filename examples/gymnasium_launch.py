@@ -30,7 +30,7 @@ class Launch(VectorEnv):
         self.action_space = batch_space(self.single_action_space, num_envs)
         self.cars = halfshaft.start(source, count=num_envs)
         wheels = [name.partition("_")[2] for name in self.cars.outputs if name.startswith("WheelSpeed_")]
-        self.radii = {wheel: self.cars[f"{wheel}.radius"] for wheel in wheels}
+        self.radii = {wheel: self.cars[f"tire{wheel}.radius"] for wheel in wheels}
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None):
         super().reset(seed=seed)

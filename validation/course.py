@@ -152,7 +152,7 @@ class Request:
         self._table = None if inputs is None else _table(inputs)
         self.cycle: Cycle | None = None
         if cycle is not None:
-            from halfshaft.validation.cycles.cycle import read_cycle
+            from halfshaft.validation.cycles.reading import read_cycle
 
             self.cycle = read_cycle(cycle)
         #: The user's own, which no output may replace.

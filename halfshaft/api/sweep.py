@@ -2,7 +2,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from halfshaft.api.load import Source
 from halfshaft.api.runnable import fmu_for, prepared
@@ -12,15 +12,25 @@ from halfshaft.validation.running.folder import check_not_in_use, check_writable
 from halfshaft.validation.running.instance import Instance, opened
 from halfshaft.validation.running.runner import check_seconds
 from halfshaft.validation.running.scratch import scratch_folder, tidy_on_termination
-from halfshaft.validation.running.settings import settings_of
+from halfshaft.validation.running.settings import remark_on_first_gear, settings_of
 from halfshaft.validation.sweep.batch import Job, Outcome, check_free_inputs
 from halfshaft.validation.sweep.journal import Journal
 from halfshaft.validation.sweep.pool import check_workers
-from halfshaft.validation.sweep.table import FAILURE, KNOWN_METRICS, Sweep, write_csv
+from halfshaft.validation.sweep.table import FAILURE, KNOWN_METRICS, Table, write_csv
 from halfshaft.validation.sweep.variants import Variant, axis_of, check_count, targets_of, variants_of
 from halfshaft.validation.sweep.workers import outcomes
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _TABLE, _PLOT, _UNFINISHED = "sweep.csv", "sweep.png", "unfinished.csv"
+
+
+class Sweep(Table):
+    def figure(self) -> "Figure":
+        from halfshaft.validation.sweep.plot import sweep_figure
+
+        return sweep_figure(self)
 
 
 def sweep(
@@ -67,6 +77,10 @@ def sweep(
             name, declared = fmu.name, fmu.variables
             whole = {axis: any(declared[n].type != "Real" for n in names) for axis, names in targets.items()}
             variants = variants_of(axes, whole, samples, seed)
+            if "InitialGear" in targets:
+                remark_on_first_gear(
+                    max(v[list(targets).index("InitialGear")] for v in variants), fmu, "--vary"
+                )
             check_free_inputs(job, fmu, variants[0])
     units = {axis: declared[names[0]].unit for axis, names in targets.items()}
     units |= {key: metric.unit for key, metric in KNOWN_METRICS.items()}

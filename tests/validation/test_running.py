@@ -149,3 +149,30 @@ def test_csv_files_hold_ten_digits_as_printf_rounds_them(tmp_path):
     assert [int(row[1]) for row in rows] == whole.tolist()
     assert [float(row[0]) for row in rows[:-3]] == [float(f"{value:.10g}") for value in values[:-3]]
     assert [row[0] for row in rows[-3:]] == ["0", "10", "nan"]
+
+
+def test_a_first_gear_that_nothing_takes_gets_a_notice(path, caplog):
+    for source in (path, fmu_of("hybrid", vehicle=True)):
+        halfshaft.simulate(source, duration=0.01, overrides={"InitialGear": 2})
+    assert caplog.messages == ["--set: InitialGear has no effect, since the model has no gearbox with gears"]
+
+
+def test_a_sweep_plays_inputs_as_simulate_does_and_tells_them_apart_when_it_resumes(path, tmp_path):
+    def swept(pedal):
+        inputs = {"time": [0, 8], "Throttle": pedal}
+        expected = halfshaft.simulate(path, input=inputs, overrides={"body.mass": 1500}, record=[]).metrics
+        result = halfshaft.sweep(path, {"body.mass": [1500]}, tmp_path, input=inputs)
+        assert {name: result.rows[0][name] for name in expected} == expected and "shiftTime" in expected
+        return result.resumed
+
+    assert [swept(1), swept(0.8)] == [0, 0]
+    with pytest.raises(halfshaft.InputError, match="--vary: Throttle is set by input itself"):
+        halfshaft.sweep(path, {"Throttle": [0, 1]}, input=RAMP)
+
+
+def test_a_cycle_s_metrics_depend_neither_on_the_rows_nor_on_the_command():
+    options = {"cycle": "udds", "duration": 60, "overrides": {"driver.footLag": 0.1}}
+    usual = halfshaft.simulate("hatchback", **options)
+    assert halfshaft.simulate("hatchback", step=1, record=["Speed"], **options).metrics == usual.metrics
+    [row] = halfshaft.sweep("hatchback", {"Grip_*": [1]}, **options).rows
+    assert row["fuelMass"] == usual.metrics["fuelMass"] == usual.results["FuelUsed"][-1] > 0

@@ -162,7 +162,7 @@ class _Loop:
         limits = (native.Limit * len(hold.within))()
         for index, (name, (low, high)) in enumerate(hold.within.items()):
             variable = self._fmu.variables[name]
-            limits[index] = (native.TYPES.index(variable.type), variable.reference, low, high)
+            limits[index] = native.Limit(native.TYPES.index(variable.type), variable.reference, low, high)
         self._limits, self._run.limits, self._run.n_limits = limits, addressof(limits), len(limits)
         return hold.seconds
 
@@ -181,7 +181,7 @@ class _Loop:
         if self.taken >= until:
             return False
         status = self._c.advance(self._address, int(min(until, self._pause)))
-        self.taken = self._run.taken
+        self.taken = int(self._run.taken)
         self._fmu.time = self.taken * self._step
         if status:
             self._fmu.check(status)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from halfshaft.model.base.errors import HalfshaftError, InputError, Place, suggest
+from halfshaft.model.base.errors import HalfshaftError, InputError, Place, located, notices, suggest
 from halfshaft.model.base.variables import Range
 from halfshaft.model.description.description import Description
 from halfshaft.model.language.parameters import BadValueError, checked_number, shown
@@ -91,7 +91,20 @@ def settings_of(
         fmu.start()
     except HalfshaftError as error:
         raise InputError(Place("--set"), str(error)) from None
+    if gear := settings.get("InitialGear"):
+        remark_on_first_gear(gear, fmu, "--set")
     return settings
+
+
+def remark_on_first_gear(gear: float, fmu: Instance, option: str) -> None:
+    boxes, units = fmu.manifest.gearboxes.values(), fmu.manifest.power_units.values()
+    if gear > 0:
+        acts = any(box.ratios or box.table for box in boxes)
+    else:
+        acts = bool(boxes) or any(unit.reverses for unit in units)
+    if not acts:
+        remark = "has no effect, since the model has no gearbox with gears"
+        notices.warning(located(Place(option, key="InitialGear"), remark))
 
 
 def check_left_alone(names: Iterable[str], fmu: Instance, option: str, script: str) -> None:

@@ -14,7 +14,7 @@ from matplotlib.ticker import MaxNLocator, NullFormatter, StrMethodFormatter
 from halfshaft.validation.analysis.metrics import METRICS
 from halfshaft.validation.report.plots.style import BLUE, INK, RED, SETTINGS, shortened
 from halfshaft.validation.running.results import Column
-from halfshaft.validation.sweep.table import FAILURE, Sweep, label_of, telling
+from halfshaft.validation.sweep.table import FAILURE, Table, label_of, telling
 
 _MOST_COLUMNS, _MOST_ROWS = 8, 10
 _PANEL_HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 1.7, 1.05, 0.3, 0.85, 0.65  # in
@@ -26,7 +26,7 @@ _MOST_MARKED = 40  # points on a line
 _SHADES = ListedColormap(matplotlib.colormaps["viridis"](np.linspace(0, 0.88, 256)))
 
 
-def sweep_figure(sweep: Sweep) -> Figure:
+def sweep_figure(sweep: Table) -> Figure:
     """A grid of one or two parameters gives lines; anything else gives points. With two, colour is the other."""
     values = {name: np.array([row[name] for row in sweep.rows], dtype=float) for name in sweep.units}
     failed = np.array([bool(row[FAILURE]) for row in sweep.rows])
@@ -97,7 +97,7 @@ def sweep_figure(sweep: Sweep) -> Figure:
     return figure
 
 
-def _nothing_to_draw(sweep: Sweep) -> Figure:
+def _nothing_to_draw(sweep: Table) -> Figure:
     why = "No variant shows a figure. Choose outputs with --final."
     if sweep.failed:
         why = (
@@ -129,7 +129,7 @@ def _norm(values: Column) -> Normalize:
     return (LogNorm if _by_decades(values) else Normalize)(values.min(), values.max())
 
 
-def _remark(sweep: Sweep, shown: int) -> str:
+def _remark(sweep: Table, shown: int) -> str:
     text = f"{len(sweep.rows)} variants, {'on a grid' if sweep.is_grid else 'at random'}"
     text += f"; {len(sweep.failed)} failed, at the crosses" * bool(sweep.failed)
     return text + f"; the first {shown} parameters are shown" * (len(sweep.varied) > _MOST_COLUMNS)

@@ -2,14 +2,11 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from halfshaft.validation.analysis.metrics import METRICS
 from halfshaft.validation.cycles.outcome import CYCLE_METRICS
 from halfshaft.validation.running.results import write_table
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 FAILURE = "failure"
 KNOWN_METRICS = CYCLE_METRICS | METRICS
@@ -18,7 +15,7 @@ _SAME_SPEED = 1.01
 
 
 @dataclass(frozen=True)
-class Sweep:
+class Table:
     title: str
     #: The names of what was varied, and of what was measured.
     varied: list[str]
@@ -35,11 +32,6 @@ class Sweep:
     @property
     def failed(self) -> list[dict[str, Any]]:
         return [row for row in self.rows if row[FAILURE]]
-
-    def figure(self) -> "Figure":
-        from halfshaft.validation.sweep.plot import sweep_figure
-
-        return sweep_figure(self)
 
     def __str__(self) -> str:
         counts = [f"{len(self.rows)} variant{'s' * (len(self.rows) != 1)}"]
@@ -68,12 +60,12 @@ class Sweep:
         return (chosen or [("first", self.rows[0])]) + [("first failure", row) for row in self.failed[:1]]
 
 
-def write_csv(sweep: Sweep, path: Path) -> None:
+def write_csv(sweep: Table, path: Path) -> None:
     header = [*sweep.varied, *sweep.measured, FAILURE]
     write_table(path, header, ([row[name] for name in header] for row in sweep.rows))
 
 
-def telling(sweep: Sweep) -> list[str]:
+def telling(sweep: Table) -> list[str]:
     """The figures worth showing. In a run that brakes, the speed matters only if variants differ in it."""
     idle = [name for name in sweep.measured if not any(row[name] for row in sweep.rows)]
     if speeds := [speed for row in sweep.rows if (speed := row.get("brakingSpeed"))]:
