@@ -1,7 +1,6 @@
 """A speed to follow over time: one of the regulations' cycles, or a user's file."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -53,9 +52,3 @@ class Cycle:
         low = np.where(has_rows, np.minimum(low, np.minimum.reduceat(padded, bounds)[::2]), low)
         high = np.where(has_rows, np.maximum(high, np.maximum.reduceat(padded, bounds)[::2]), high)
         return low - self.tolerance, high + self.tolerance
-
-
-def read_cycle(source: str | Path) -> Cycle:
-    from halfshaft.validation.cycles import reading
-
-    return reading.read_cycle(source)
