@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import groupby, product
 from typing import Literal
 
@@ -46,7 +47,7 @@ class Declared:
         """Its reference, causality and type are those of the whole."""
         return self.entries[0]
 
-    @property
+    @cached_property
     def unit(self) -> str:
         """A table whose columns differ in their units has none."""
         units = {entry.variable.unit for entry in self.entries}

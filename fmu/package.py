@@ -55,12 +55,10 @@ class Package:
 
     def runnable(self, numbers: Mapping[str, float]) -> dict[str, bytes]:
         """Only what it takes to run on this machine, with these parameters starting at other numbers."""
-        entries = [
-            replace(e, variable=replace(e.variable, start=numbers[e.variable.name]))
-            if e.variable.name in numbers
-            else e
-            for e in self._entries
-        ]
+        entries = list(self._entries)
+        for entry in self._entries:
+            if (number := numbers.get(entry.variable.name)) is not None:
+                entries[entry.reference] = replace(entry, variable=replace(entry.variable, start=number))
         stamp, here = self._sources.stamp(entries), this_target()
         return self._described(entries, stamp) | self._binaries({here: self._sources.library(stamp, here)})
 

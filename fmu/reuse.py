@@ -54,13 +54,11 @@ def _runnable(description: Description, vehicle: bool) -> dict[str, bytes]:
     places = (description.file, dict(description.places))  # a notice names them
     for earlier in _remembered:
         if earlier.structure == structure and (not earlier.remarks or earlier.places == places):
-            changed = {
-                Symbol(name): exact(new) for name, new in numbers.items() if new != earlier.numbers[name]
-            }
-            if earlier.nominal.stands_with(changed):
+            other = {name: new for name, new in numbers.items() if repr(new) != repr(earlier.numbers[name])}
+            if earlier.nominal.stands_with({Symbol(name): exact(new) for name, new in other.items()}):
                 for remark in earlier.remarks:
                     notices.warning(remark)
-                return earlier.package.runnable(numbers)
+                return earlier.package.runnable(other)
 
     remarks: list[str] = []
     thread = threading.get_ident()

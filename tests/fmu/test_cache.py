@@ -140,7 +140,8 @@ def test_no_component_reads_a_number_past_the_record(preset, tmp_path, monkeypat
     for part in description.parts.values():
         for parameter in Component.registry[part.type].parameters:
             is_real = isinstance(parameter, Number | Table) and not getattr(parameter, "whole", False)
-            if is_real and parameter.key in part.values:
+            may_tie = parameter.key.endswith("Inertia")  # with a default, for the heaviest on its shaft
+            if is_real and not may_tie and parameter.key in part.values:
                 part.values[parameter.key] = scaled(part.values[parameter.key])
     build_runnable(description, tmp_path / "x.fmu")
     assert len(reuse._remembered) == 1, "a small change of numbers cost a derivation; see Nominal.decide"
