@@ -20,6 +20,8 @@ from halfshaft.model.system import System
 
 # s. Short enough for a pole of 1e4/s to be right to 1e-6, and long enough for rounding to be less.
 _INSTANT = 1e-7
+# A motion that a step leaves less of cannot be told from the state at its end.
+_FORGOTTEN = 1e-9
 
 
 class Linearizer:
@@ -42,7 +44,11 @@ class Linearizer:
 
         instants = [local.settled(replace(point, length=n * _INSTANT), branch) for n in (1, 2)]
         slopes = [local.slopes(instant, branch, driven, shown) for instant in instants]
-        kept = reduction.acting(*slopes[0], len(self.system.speeds), len(local.varying))
+        # What is held from the start of a communication step acts only in its later substeps.
+        later = (
+            local.slopes(replace(point, index=count - 1), branch, driven, shown) if count > 1 else slopes[0]
+        )
+        kept = reduction.acting([slopes[0], later], len(self.system.speeds), len(local.varying))
         kept += range(len(local.varying), len(local.varying) + len(driven))
         states = [local.varying[i] for i in kept[: len(kept) - len(driven)]]
 
@@ -63,11 +69,7 @@ class Linearizer:
         else:
             memories = [i for i in fast if states[i] >= len(self.system.speeds)]
             slow, basis = fewest_states(*real, Sampled(slow, basis), memories, len(driven))
-            moved, reading = real[0] @ basis, reduction.reading(*real, basis, slow)
-            if count > 1:
-                later = cut(*local.slopes(replace(point, index=1), branch, driven, shown))[0]
-                moved = np.linalg.matrix_power(later, count - 1) @ moved
-            dynamics = moved[slow]
+            dynamics, reading = _sampled(real, cut(*later), count, Sampled(slow, basis))
 
         named = [states[i] for i in slow if i < len(states)]
         names, size = [self.names[i].name for i in named], len(named)
@@ -101,3 +103,18 @@ def _continuous(
     rate[np.abs(rate) < reduction.rounding(slopes[0][0], bases[0])[slow] / _INSTANT] = 0
     reading[np.abs(reading) < reduction.rounding(slopes[0][1], bases[0])] = 0
     return rate, reading
+
+
+def _sampled(
+    first: tuple[Array, Array], later: tuple[Array, Array], count: int, model: Sampled
+) -> tuple[Array, Array]:
+    """Of `count` substeps. An output such as a mean over the step is traced back through all of them."""
+    own, basis = model
+    moved, reading = first[0] @ basis, reduction.reading(*first, basis, own)
+    if count > 1:
+        before_last = np.linalg.matrix_power(later[0], count - 2) @ moved
+        moved, spans_the_step = later[0] @ before_last, np.any(first[1] != later[1], axis=1)
+        reading[spans_the_step] = (
+            later[1][spans_the_step] @ before_last @ np.linalg.pinv(moved[own], _FORGOTTEN)
+        )
+    return moved[own], reading

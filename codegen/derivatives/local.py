@@ -151,7 +151,7 @@ class Local:
         point = self._advance.mx_in()[:-2]
         choices = self.substep.choose(*point)
         after, outputs, truths = self._advance(*point, choices, MX.zeros(self.substep.frozen.shape))
-        return _Numeric(Function("decide", point, [choices, truths, after, outputs]))
+        return _Numeric(Function("decide", point, [casadi.densify(choices), truths, after, outputs]))
 
     @cached_property
     def _damped(self) -> _Numeric:

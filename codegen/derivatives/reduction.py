@@ -22,11 +22,13 @@ _MOST_ITERATIONS = 30
 _ROUNDING = 16 * np.finfo(float).eps
 
 
-def acting(transition: Matrix, outputs: Matrix, speeds: int, states: int) -> list[int]:
-    """The speeds, and the states that both move and act on those or on an output."""
-    moves = np.any(transition != np.eye(len(transition)), axis=1)[:states]
-    kept = (np.arange(states) < speeds) | (moves & np.any(outputs[:, :states] != 0, axis=0))
-    while np.any(more := ~kept & moves & np.any(transition[:states, :states][kept] != 0, axis=0)):
+def acting(slopes: Sequence[tuple[Matrix, Matrix]], speeds: int, states: int) -> list[int]:
+    """The speeds, and the states that both move and act on those or on an output, in any of these substeps."""
+    changes = np.any([(each != np.eye(len(each)))[:states] for each, _ in slopes], axis=0)
+    is_seen = np.any([seen[:, :states] != 0 for _, seen in slopes], axis=(0, 1))
+    moves = changes.any(axis=1)
+    kept = (np.arange(states) < speeds) | (moves & is_seen)
+    while np.any(more := ~kept & moves & changes[kept, :states].any(axis=0)):
         kept |= more
     return [int(position) for position in np.flatnonzero(kept)]
 

@@ -108,6 +108,8 @@ class Substep:
         return Function(name, [*self.point, given], results, {"cse": True})
 
     def _freezable(self, holds: SX, name: str) -> SX:
+        if any(casadi.is_equal(holds.dep(i), self.clock[2]) for i in range(holds.n_dep())):
+            return holds  # which substep of a step this is does not switch anything
         self._frozen.append(SX.sym(f"truth{len(self._truths)}"))
         self._truths.append(holds)
         self.compared_in.append(name)

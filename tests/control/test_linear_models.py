@@ -12,6 +12,7 @@ import halfshaft
 from halfshaft import InputError
 from tests.control import comparisons
 from tests.control.models import DAMPING, ELASTIC, J1, J2, J3, STIFFNESS, rig
+from tests.inspection.models import described
 from tests.support import fmu_of
 
 
@@ -159,6 +160,22 @@ def test_it_predicts_the_fmus_answer_to_a_small_step(plant_of, preset, state):
     linear = plant.linearize("Throttle", "Speed")
     assert ("body.speed" in linear.states) == (state != "held")
     assert set(linear.states) <= plant.state.keys()
+
+
+def test_a_step_of_several_substeps_holds_the_speed_that_a_tires_damping_refers_to():
+    start = {"InitialGear": 2, "GearRequest": 2, "InitialWheelSpeed_*": 30, "TireDamping_*": 50}
+    with halfshaft.start(fmu_of("coupe"), overrides=start) as plant:
+        plant.step(0.3, Throttle=0.3)
+        outputs = ["WheelSpeed_RL", "DriveTorque_RL", "TireTorqueApplied_RL"]
+        assert comparisons.step_error(plant, "Throttle", outputs, 4, 0.005)[0] < 0.01
+
+
+def test_a_model_with_no_row_at_all_is_an_integrator():
+    parts = {"J": ("inertia", {"inertia": 2}), "drive": ("torqueSource", {})}
+    with halfshaft.start(fmu_of(described("mass", parts, "J.a drive.shaft"))) as plant:
+        linear = plant.linearize("drive.torque", "J.angle")
+    assert linear.states == ["J.speed", "J.angle"]
+    assert linear.response(1)[0, 0, 0] == approx(-1 / 2 / math.tau**2)
 
 
 def test_a_pedal_at_either_end_still_has_its_effect(plant_of):
