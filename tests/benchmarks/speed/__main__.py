@@ -14,8 +14,9 @@ from halfshaft.model.derivation.derive import derive
 from halfshaft.model.description.presets import preset_names
 from tests.benchmarks.speed.cars import manual_4x4
 from tests.benchmarks.speed.programs import Steps, figures, time_qps
+from tests.benchmarks.speed.release import built_by
 
-PARTS = ("peers", "presets", "wheels")
+PARTS = ("peers", "release", "presets", "wheels")
 # Chrono's iterations in a step, and the share of the top speed by which its motion may then differ from ours.
 CONVERGED, TIMED = (1000, 0.001), (20, 0.03)
 MOST_DIFFERING_QPS = 10  # of 10,000
@@ -44,7 +45,7 @@ class Report:
 
     def ratio(self, what, ours, peer, least):
         target = self.target(what, peer / ours, least)
-        self.row(what, f"{ours:,.0f}", f"{peer:,.0f}", f"{peer / ours:.1f}", target)
+        self.row(what, f"{ours:,.0f}", f"{peer:,.0f}", f"{peer / ours:.3g}", target)
 
 
 def agreeing(steps, repeats, damped, setting):
@@ -74,7 +75,7 @@ def against_peers(report, folder, chrono, repeats):
             sys.exit(f"{peer} disagrees with us on {differing:.0f} QPs; {MOST_DIFFERING_QPS} are allowed")
 
     report.table("Comparison", "Ours, ns", "Peer, ns", "Ratio", "Target")
-    for what, run, least in (("Whole step", plain, 15), ("Whole step, `TireDamping_*` changing", damped, 8)):
+    for what, run, least in (("Whole step", plain, 32), ("Whole step, `TireDamping_*` changing", damped, 8)):
         if chrono:
             report.ratio(f"{what}: Chrono", run["ours"], run["chrono"], least)
         else:
@@ -96,6 +97,26 @@ def against_peers(report, folder, chrono, repeats):
     for peer, name in (("daqp", "DAQP"), ("qrqp", "`qrqp`")):
         what = f"QPs on which {name} is over 1e-6 rad/s from us"
         report.row(what, f"{qps[f'{peer}_differs']:.0f}", f"at most {MOST_DIFFERING_QPS}")
+
+
+def against_release(report, folder, checkout, repeats):
+    report.table("Whole step", "Ours, ns", "The release's, ns", "Ratio", "Target")
+    cases = {False: [("Importer's tires", False, 1), ("The same, `TireDamping_*` changing", True, 1)]}
+    cases[True] = [("`--vehicle`", False, 1.25)]
+    for vehicle, rows in cases.items():
+        ours = halfshaft.build(manual_4x4(), folder / f"ours{vehicle}.fmu", vehicle=vehicle)
+        both = [
+            Steps(ours),
+            Steps(built_by(checkout, manual_4x4(), vehicle, folder / f"release{vehicle}.fmu")),
+        ]
+        for what, is_damped, least in rows:
+            turns = [[steps.run(max(1, repeats // 3), is_damped) for steps in both] for _ in range(3)]
+            (_, motion), (_, earlier) = turns[0]
+            if not np.allclose(motion, earlier, rtol=0, atol=1e-6):
+                sys.exit(f"{what}: the motion is {abs(motion - earlier).max():.2g} from the release's")
+            report.ratio(
+                what, *np.min([[found["ours"] for found, _ in turn] for turn in turns], axis=0), least
+            )
 
 
 def build(source, vehicle, output):
@@ -138,6 +159,9 @@ def main():
         default=os.environ.get("CHRONO_PREFIX"),
         help="the folder that holds Chrono's include/ and lib/ (default: $CHRONO_PREFIX)",
     )
+    parser.add_argument(
+        "--release", type=lambda text: Path(text).resolve(), help="a checkout of release 7de4fee"
+    )
     parser.add_argument("--repeats", type=int, default=50, help="of each timed drive (default: 50)")
     options = parser.parse_args()
     if options.repeats < 1:
@@ -151,6 +175,8 @@ def main():
     with TemporaryDirectory(prefix="halfshaft-speed-") as scratch:
         if "peers" in parts:
             against_peers(report, Path(scratch), options.chrono, options.repeats)
+        if "release" in parts and options.release:
+            against_release(report, Path(scratch), options.release, options.repeats)
         if "presets" in parts:
             presets(report, Path(scratch))
         if "wheels" in parts:
