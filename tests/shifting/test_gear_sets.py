@@ -7,7 +7,8 @@ import halfshaft
 from halfshaft.model.derivation.derive import derive
 from halfshaft.model.library.laws.gear_sets import gear_sets_of
 from tests.shifting.cars import car, simpson
-from tests.support import Rig
+from tests.support import Rig, fmu_of
+from tests.support.builds import ROOT
 
 #: The ZF 8HP45, worked out apart from Halfshaft: the ratio, and the sizes of the torque and the slip factors.
 EIGHT_SPEED = {
@@ -79,6 +80,14 @@ def test_it_starts_at_any_speed_and_gear_with_nothing_slipping(name, gear, speed
     run = rig.record(0.02, ["body.acceleration"], {"Selector": 3, "GearRequest": taken})
     assert rig["tcu.shaftSpeed"] == approx(rig["tcu.inputSpeed"], abs=1e-6)
     assert abs(run["body.acceleration"]).max() < 0.8
+
+
+def test_on_a_bench_a_motor_shifts_up_and_reverses_through_first_gear():
+    fmu = fmu_of(ROOT / "examples" / "two_speed.toml")
+    rig = Rig(fmu).run(7, {"Throttle": 1})
+    assert [rig["Gear"], rig["motor.speed"]] == approx([2, rig["flywheel.speed"]])
+    rig = Rig(fmu).run(1, {"GearRequest": -1}).run(0.5, {"Throttle": 1})
+    assert rig["flywheel.speed"] == approx(-0.5 * 3 * 300 / (10 + 0.05 * 3**2))
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ from halfshaft.model.library.laws.sensing import inertias_ahead, memo, quick_sha
 
 _RELEASE = 0.85  # of the speed at which it closes: a closed clutch opens below this
 _UNLOCKING = 1.6  # times the fluid's torque at the coupling point: above this a closed clutch opens
-_FLYWHEEL = 0.08  # of the engine's torque: the most that its inertia may add while the slip is taken out
+_FLYWHEEL = 0.05  # of the engine's torque: the most that its inertia may add while the slip is taken out
 _SLOWEST = 4  # rad/s²: the least rate at which the slip falls
 _CALM = 0.05  # s: the lag of the turbine's acceleration
 

@@ -26,7 +26,8 @@ class TransmissionControl(Component):
         table = clutch_table.ClutchTable(m)
         if not table.gears:
             return
-        gears = Gears([table.ratios[number] for number in table.forward], -table.ratios.get(-1, S.Zero))
+        reverse = -table.ratios[-1] if table.reverses else S.Zero
+        gears = Gears([table.ratios[number] for number in table.forward], reverse, table.reverses)
         manners = Manners(skips=table.swaps_one, brakes_with_gears=False, creeps=True)
         fill_time = maximum(*(elements.time_to_ready(m, each) for each in table.elements.values()))
         control = overlap.ShiftControl(
@@ -42,7 +43,7 @@ class TransmissionControl(Component):
             m.output(f"ratios[{number}]", ratio, "", "Input speed over output speed, by forward gear")
         m.output("reverseRatio", -gears.reverse, "", "Negative; 0 for none")
         m.fact("ratios", [f"{m.name}.ratios[{number}]" for number in table.forward])
-        m.fact("reverses", -1 in table.gears)
+        m.fact("reverses", table.reverses)
         m.fact("table", {str(number): list(gear.torque_factors) for number, gear in table.gears.items()})
         slip = control.ratio * m.speed_after("output") - m.speed_after("input")
         report_launch(m, select(control.gear == 0, 0, slip), shed + taken, fallback=True)

@@ -76,12 +76,15 @@ class ClutchTable:
         self.gears = self._derived()
         self.ratios = {number: m.let(f"ratioOf{number}", gear.ratio) for number, gear in self.gears.items()}
         self.forward = [number for number in self.gears if number > 0]
+        self.reverses = -1 in self.gears
+        self._check()
+        if self.gears and not self.reverses:  # a motor reverses through first gear
+            self.gears[-1], self.ratios[-1] = self.gears[1], self.ratios[1]
         self.elements = {name: m.other(name) for gear in self.gears.values() for name in gear.torque_factors}
         ends = {m.graph.shaft_of[m.port(flange)] for flange in ("input", "output")}
         inner = sorted({shaft for gear in self.gears.values() for shaft in gear.speeds} - ends)
         #: The speeds of the shafts inside over the output's, by shaft and then by gear.
         self.speeds = {shaft: self._speeds_of(shaft) for shaft in inner}
-        self._check()
 
     def swaps_one(self, left: int, taken: int) -> bool:
         return len(self.gears[left].torque_factors.keys() ^ self.gears[taken].torque_factors.keys()) <= 2

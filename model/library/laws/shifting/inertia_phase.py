@@ -19,7 +19,7 @@ _SLOWEST = 30  # rad/s²: the least full rate
 _HASTE = Rational(1, 3)  # of the planned rate: what an element sees to where the engine does not
 _MADE_UP = 0.7  # of the torque that does not arrive, as behind a converter: what the engine is asked to add
 _LEAD = 1.5  # times its lag: how early an engine is told to stop
-_FIRM = 0.5  # of the step between the gears: how far the oncoming element may exceed the load
+_FIRM = 0.4  # of the step between the gears: how far the oncoming element may exceed the load
 _SOFT, _HARD = (
     0.9,
     1.3,

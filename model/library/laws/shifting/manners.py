@@ -22,6 +22,8 @@ class Gears:
 
     forward: Sequence[Expr]
     reverse: Expr
+    #: Reverse turns the output backwards even behind a motor, which would otherwise turn backwards itself.
+    has_reverse_gear: bool = False
 
     @classmethod
     def listed(cls, m: Equations) -> "Gears":

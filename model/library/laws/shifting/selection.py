@@ -35,7 +35,8 @@ class Selection:
 
     def __init__(self, m: Equations, gears: Gears, manners: Manners) -> None:
         self._m, self._gears, self._manners = m, gears, manners
-        by_motor, count = m.signal("turnsBackwards", 0), len(gears.forward)
+        self._by_motor = by_motor = S.Zero if gears.has_reverse_gear else m.signal("turnsBackwards", 0)
+        count = len(gears.forward)
         has_reverse = gears.reverse > 0 if not gears.reverse.is_number else S.Zero
         motor_reverse = select(has_reverse, gears.reverse, gears.forward[0])
         self._reverse = m.let("reverseRatio", select(by_motor, motor_reverse, -gears.reverse))
@@ -89,7 +90,7 @@ class Selection:
         if self._automatic:
             self._automatic.finish(self.gear, output_torque)
         m.publish("startSpeed", self.held_ratio * m.speed("output"), "input")
-        m.publish("direction", select(m.signal("turnsBackwards", 0) & (self.gear < 0), -1, 1), "input")
+        m.publish("direction", select(all_of(self._by_motor, self.gear < 0), -1, 1), "input")
         ratio, output = self.ratio_of(after), m.speed_after("output")
         m.output("gear", after, "", "-1 reverse, 0 neutral, else the gear", "Integer")
         m.output("ratio", ratio, "", "Overall ratio of that gear")
