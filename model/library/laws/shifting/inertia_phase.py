@@ -24,7 +24,7 @@ _SOFT, _HARD = (
     0.9,
     1.3,
 )  # of the load: the least that the oncoming element takes, and the most for the offgoing
-_KEPT = 0.35  # of its torque: what a kickdown leaves the wheels meanwhile,
+_KEPT = 0.25  # of its torque: what a kickdown leaves the wheels meanwhile,
 _KEPT_OF_CRUISE = 0.75  # or this share of the torque before it, if that is more
 
 
