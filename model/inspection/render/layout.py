@@ -74,7 +74,12 @@ class _Drawing:
         self._nodes = nodes = forest.nodes
         self._roads = [loop for loop in forest.loops if nodes[loop[0].component].component.role == "body"]
         self._loops = [loop for loop in forest.loops if loop not in self._roads]
-        self._wires = [(first, other) for first, *others in forest.wires for other in others]
+        #: Each with the number that gives its colour and its lane. The wires of one node share theirs.
+        self._wires = {
+            (first, other): number
+            for number, (first, *others) in enumerate(forest.wires, len(self._loops))
+            for other in others
+        }
         self._loops += self._wires
         self._row = _BOX_HEIGHT + 12 + (12 + 4 * len(_LOOP_COLOURS) if self._loops else 0)
         columns = [
@@ -126,7 +131,7 @@ class _Drawing:
     def loops(self) -> Iterator[str]:
         """From below one box to below the other, through the gaps between rows and between columns."""
         for number, loop in enumerate(self._loops):
-            slot = number % len(_LOOP_COLOURS)
+            slot = self._wires.get(loop, number) % len(_LOOP_COLOURS)
             nodes = [self._nodes[port.component] for port in loop]
             (x0, y0), (x1, y1) = (
                 (self._foot(port), self._middle(node) + _BOX_HEIGHT / 2)

@@ -1,13 +1,11 @@
 """All that `inspect` shows of a model, as SymPy objects and as a document."""
 
 import json
-import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
-from sympy import Add, Expr, ImmutableMatrix, S, Symbol, Tuple
+from sympy import Add, Expr, ImmutableMatrix, Symbol, Tuple
 
 from halfshaft.model.base.definitions import symbols_in
 from halfshaft.model.base.errors import InputError, Place, located, notices
@@ -26,6 +24,7 @@ from halfshaft.model.inspection.analysis.redundancy import redundant_constraints
 from halfshaft.model.inspection.proof.proofs import Proof, prove
 from halfshaft.model.inspection.render.bode import bode_svg, damped_blocks, response_data
 from halfshaft.model.inspection.render.bounds import bounds_text, public_bounds
+from halfshaft.model.inspection.render.data import record, rows_of
 from halfshaft.model.inspection.render.document import Block, Heading, Picture, as_html
 from halfshaft.model.inspection.render.elastic import Elastic
 from halfshaft.model.inspection.render.equations import Equations, legend
@@ -190,15 +189,7 @@ class Inspection(Printable):
         return bode_svg(self._under_way, self._points.has_neutral)
 
     def _data(self) -> dict[str, Any]:
-        def entry(value: Expr) -> float | str:
-            return str(value) if self.gear is None or value.free_symbols else float(value)
-
-        def table(matrix: ImmutableMatrix) -> list[list[float | str]]:
-            rows = [[entry(S.Zero)] * matrix.cols for _ in range(matrix.rows)]
-            for (i, j), value in matrix.todok().items():
-                rows[i][j] = entry(value)
-            return rows
-
+        table = partial(rows_of, numeric=self.gear is not None)
         mechanics, shafts, numeric = self._mechanics, self._mechanics.shaft_of, self.gear is not None
         speeds = mechanics.matrix([mechanics.speed(shaft) for shaft in shafts.values()])
         meanings = self._notation.meanings(set(self.symbols.values()))
@@ -215,13 +206,13 @@ class Inspection(Printable):
             "bounds": [bounds_text(self._points, each, numeric) for each in mechanics.constraints],
             "redundant": self.redundant,
             "inertia": self.inertia()._data() if self.coordinates else None,
-            "byGear": list(map(_record, self.by_gear)),
-            "modes": list(map(_record, self.modes)),
+            "byGear": list(map(record, self.by_gear)),
+            "modes": list(map(record, self.modes)),
             "gearFormulas": json.loads(json.dumps(self.gear_formulas, default=str)),
-            "dampedModes": list(map(_record, self.damped_modes)),
+            "dampedModes": list(map(record, self.damped_modes)),
             "responses": list(map(response_data, self._under_way.responses if self._under_way else [])),
-            "checks": list(map(_record, self.checks)),
-            "symbols": {symbol.name: _record(meaning) for symbol, meaning in meanings.items()},
+            "checks": list(map(record, self.checks)),
+            "symbols": {symbol.name: record(meaning) for symbol, meaning in meanings.items()},
         }
 
     def _blocks(self) -> list[Block]:
@@ -277,8 +268,3 @@ class Inspection(Printable):
 def inertia_html(model: Model) -> str:
     """The table by gear, one derived inertia and the natural frequencies, as a fragment with <h3> headings."""
     return as_html(Inspection(model)._inertia_blocks())
-
-
-def _record(fields: Any) -> dict[str, Any]:
-    """A dataclass, with its keys in camelCase."""
-    return {re.sub(r"_(\w)", lambda m: m[1].upper(), key): value for key, value in asdict(fields).items()}
