@@ -82,10 +82,10 @@ class Substep:
     def choose(self) -> Function:
         """From the `point` to the choices. It has no derivative: a small change makes the same choices."""
         point = self.attempt.mx_in()[:-1]
-        choices: MX = self.attempt.call([*point, MX(0)])[0]
+        choices = MX(self.attempt(*point, 0))
         if not self._retry.is_zero():
             gains_energy = self._thawed("retry", self.choices, [self._retry])(*point, choices)
-            cautious: MX = self.attempt.call([*point, MX(1)])[0]
+            cautious = MX(self.attempt(*point, 1))
             choices = MX(casadi.if_else(gains_energy, cautious, choices, True))
         return Function(
             "choose", point, [choices], {"is_diff_in": [False] * len(point), "is_diff_out": [False]}
