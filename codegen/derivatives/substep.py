@@ -100,7 +100,7 @@ class Substep:
             guess = active_set.first_guess(self.slips, self.compliances, self.lower, self.upper)
             posed = [self._matrix, self._unloaded, self.lower, self.upper, guess]
             problem = self._thawed("problem", self.choices[0], posed)
-            sides = active_set.search(self._matrix.sparsity())(*problem(*point, cautious))
+            sides = MX(active_set.search(self._matrix.sparsity())(*problem(*point, cautious)))
         return Function("attempt", [*point, cautious], [casadi.vertcat(cautious, sides)])
 
     def _thawed(self, name: str, given: SX, results: list[SX]) -> Function:
