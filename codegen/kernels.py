@@ -118,6 +118,11 @@ class Kernels:
             return self._settled.holding(self._settle(expression))
         return self._carried.holding(self._start(expression))
 
+    def _kept(self, value: SX) -> SX | None:
+        """What it is read as, if `assemble` stores it."""
+        found = (each.find(value) for each in (self._vector, self._matrix, self._carried))
+        return next((each for each in found if each is not None), None)
+
     def _solving(self, problem: qp.Problem) -> list[Kernel]:
         factors = Factors(problem, self._factors.holding, self._late_factors.holding)
         count, rows = len(problem.gains), problem.rows
@@ -175,9 +180,7 @@ class Kernels:
             if expression not in assembled:  # so it is as cheap here, and needs no store
                 return None
             value = self._start(expression)
-            found = (each.find(value) for each in (self._vector, self._matrix))
-            stored = [each for each in found if each is not None]
-            return stored[0] if stored else self._carried.holding(value)
+            return self._carried.holding(value) if (kept := self._kept(value)) is None else kept
 
         end = Translation(stages, leaves, Stage.END, hand_over)
         updated = [end(state.after) for state in states]
@@ -210,12 +213,12 @@ class Kernels:
                 return self._hand_over(expression, stage)
             if stage == Stage.SETTLED:
                 return self._settled.find(self._settle(expression))
-            return self._carried.find(self._start(expression))
+            return self._kept(self._start(expression))
 
         end = Translation(self._stages, self._leaves, Stage.END, already_known)
         values = {variable.name: end(S(value)) for variable, value in self._system.outputs.items()}
         self.outputs, groups = placed(
-            values, {name: self.arrays[name] for name in ("after", "clock", "carried")}
+            values, {name: self.arrays[name] for name in ("after", "clock", "carried", "vector")}
         )
         firsts = accumulate(map(len, groups), initial=0)
         return [

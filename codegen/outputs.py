@@ -8,6 +8,9 @@ from casadi import SX
 
 # Operations. Outputs that take more share one kernel, or each would repeat the work of a long chain of shafts.
 _COSTLY_OUTPUT = 150
+# Operations. Components whose outputs mostly repeat each other's work share a kernel, up to this size.
+_LARGEST_MERGED = 400
+_LEAST_SHARED = 8
 
 
 @dataclass(frozen=True)
@@ -29,9 +32,34 @@ def placed(
     for name in (name for name, source in sources.items() if source is None):
         is_cheap = casadi.n_nodes(values[name]) <= _COSTLY_OUTPUT
         groups.setdefault((name.rpartition(".")[0] or name) if is_cheap else "", []).append(name)
+    groups = _merged(groups, values)
     members = [(name, group) for group, names in enumerate(groups.values()) for name in names]
     computed = {name: OutputSource("outputs", index, group) for index, (name, group) in enumerate(members)}
     return (
         [source or computed[name] for name, source in sources.items()],
         [[values[name] for name in names] for names in groups.values()],
     )
+
+
+def _merged(groups: Mapping[str, list[str]], values: Mapping[str, SX]) -> dict[str, list[str]]:
+    merged: dict[str, list[str]] = {}
+    worked_out: dict[str, set[int]] = {}
+    for owner, names in groups.items():
+        own = _operations([values[name] for name in names])
+        fitting = (other for other, done in worked_out.items() if len(done | own) <= _LARGEST_MERGED)
+        host = max(fitting, key=lambda other: len(worked_out[other] & own), default=owner)
+        if host != owner and len(worked_out[host] & own) < max(_LEAST_SHARED, len(own) / 3):
+            host = owner
+        merged.setdefault(host, []).extend(names)
+        worked_out.setdefault(host, set()).update(own)
+    return merged
+
+
+def _operations(waiting: list[SX]) -> set[int]:
+    """Those behind the values, or enough of them to show that they are too many."""
+    found: set[int] = set()
+    while waiting and len(found) <= _LARGEST_MERGED:
+        if not (value := waiting.pop()).is_leaf() and value.element_hash() not in found:
+            found.add(value.element_hash())
+            waiting += map(value.dep, range(value.n_dep()))
+    return found

@@ -47,7 +47,6 @@ struct State {
     double parameters[N_PARAMETERS];
     double inputs[AT_LEAST_1(N_INPUTS)]; /* as the last step used them */
     double clock[N_CLOCK];
-    double carried[AT_LEAST_1(N_CARRIED)]; /* from its start to its end */
     double side[AT_LEAST_1(N_ROWS)];       /* the active set, which the next substep starts from */
     /* These come last, where Python finds them in a serialized state. */
     double before[N_STORED]; /* at the start of the last substep; see sizes.h */
@@ -67,6 +66,7 @@ struct Drivetrain {
     /* kernel_assemble */
     double matrix[AT_LEAST_1(N_MATRIX)]; /* what the factors depend on and may change in any substep */
     double vector[AT_LEAST_1(N_VECTOR)]; /* the rest: the unconstrained gains, the rows' errors and bounds */
+    double carried[AT_LEAST_1(N_CARRIED)]; /* for kernel_advance */
 
     /* kernel_factor, and what it was last run on */
     double factors[AT_LEAST_1(N_FACTORS)];
@@ -93,14 +93,15 @@ struct Drivetrain {
     double total[1]; /* of the speeds and the states: finite if they all are */
     double holds[AT_LEAST_1(N_REQUIREMENTS)];
 
-    /* A group of outputs is current while its stamp equals `changes`. */
+    /* A group of outputs is current while its stamp equals the last one, which counts the changes. */
     double outputs[N_OUTPUTS];
-    unsigned long long changes, stamps[AT_LEAST_1(N_OUTPUT_GROUPS)];
+    unsigned long long stamps[N_OUTPUT_GROUPS + 1];
 };
 
-#define NO_GROUP (-1)
+#define NO_GROUP N_OUTPUT_GROUPS /* so it is always current */
+#define CHANGES(d) ((d)->stamps[NO_GROUP])
 
 typedef struct {
     unsigned offset; /* in a Drivetrain */
-    int group;
+    unsigned group;
 } OutputSource;

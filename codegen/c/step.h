@@ -29,7 +29,7 @@ RARE void refresh_constants(Drivetrain *d) {
     kernel_hoist(d);
     settle(d, d->state.before);
     d->factors_stand = 0;
-    d->changes++;
+    CHANGES(d)++;
 }
 
 static const char *drivetrain_configure(Drivetrain *d, const double *parameters) {
@@ -52,7 +52,7 @@ static void drivetrain_initialize(Drivetrain *d, double time) {
     kernel_initialize(d);
     memcpy(state->before, state->after, sizeof state->before);
     settle(d, state->before);
-    kernel_assemble(d); /* outputs read what it carries */
+    kernel_assemble(d); /* outputs read its results */
 }
 
 /* Returns 0 if the solver missed. */
@@ -89,7 +89,7 @@ static StepStatus drivetrain_step(Drivetrain *d, const double *inputs, double ti
     ONE_BY_ONE
     for (int i = 0; i < N_INPUTS; i++) d->state.inputs[i] = inputs[i];
     clock[CLOCK_ROUNDS] = clock[CLOCK_RESIDUAL] = 0;
-    d->changes++;
+    CHANGES(d)++;
 
     StepStatus status = STEP_DONE;
     for (int index = 0; index < count; index++) {
@@ -104,9 +104,9 @@ static StepStatus drivetrain_step(Drivetrain *d, const double *inputs, double ti
 
 static double drivetrain_output(Drivetrain *d, int index) {
     OutputSource source = OUTPUT_SOURCES[index];
-    if (source.group != NO_GROUP && d->stamps[source.group] != d->changes) {
+    if (SELDOM(d->stamps[source.group] != CHANGES(d))) {
         OUTPUT_KERNELS[source.group](d);
-        d->stamps[source.group] = d->changes;
+        d->stamps[source.group] = CHANGES(d);
     }
     /* Adding 0 turns -0.0, which a sign change of nothing leaves, into 0.0. */
     return *(const double *)((const char *)d + source.offset) + 0.0;
@@ -115,4 +115,8 @@ static double drivetrain_output(Drivetrain *d, int index) {
 static void drivetrain_restore(Drivetrain *d, const State *state) {
     d->state = *state;
     refresh_constants(d);
+    /* Outputs read the last substep's problem, so it is assembled again from that substep's start. */
+    memcpy(d->state.after, state->before, sizeof d->state.after);
+    kernel_assemble(d);
+    memcpy(d->state.after, state->after, sizeof d->state.after);
 }

@@ -21,7 +21,7 @@ class Plant(Stateful):
     ) -> None:
         super().__init__(fmu, cleanup)
         self._description = description  # None for a ready FMU
-        self._settings = settings
+        self._settings, self._access = settings, fmu.access
         self._origin = self._length = 0.0
         self._usual_length: float | None = None  # of a step that needs no checks
         #: For each input, the values that the FMU is sure to take, and whether they are whole.
@@ -43,6 +43,11 @@ class Plant(Stateful):
 
     def __getitem__(self, name: str) -> float:
         """An output describes the last step."""
+        if known := self._access.get(name):  # as `Instance` does it, but spared a call
+            get, _, cells, variable = known
+            if not get():
+                value: float = cells[variable.index]
+                return value
         try:
             return self._fmu[name]
         except KeyError:
@@ -70,6 +75,16 @@ class Plant(Stateful):
     def step(self, length: float, inputs: Mapping[str, float] | None = None, /, **named: float) -> None:
         """Sets the inputs, which hold until they are set again, and advances by `length` seconds."""
         for name, value in {**inputs, **named}.items() if inputs else named.items():
+            if (
+                isinstance(value, float)
+                and (known := self._access.get(name))
+                and (plain := self._plain.get(name))
+            ):
+                low, high, is_whole = plain
+                if low <= value <= high and not is_whole:  # as `__setitem__` does it, but spared two calls
+                    known[2][0] = value
+                    known[1]()
+                    continue
             self[name] = value
         if length == self._usual_length:
             self._advance(length)

@@ -32,7 +32,7 @@ MEMBERS, PERIOD = 256, 0.01
 
 # The growth of the peak of memory in a new process, over that after a run of a second.
 MEMORY = """
-import resource, sys, halfshaft
+import sys, halfshaft
 from tests.benchmarks.python_speed import INPUTS
 peak = lambda: int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) * 1024
 halfshaft.simulate(sys.argv[1], input=INPUTS, duration=1)

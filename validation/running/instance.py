@@ -25,7 +25,8 @@ class Instance:
         self.pointer, self._messages = library.instantiate()
         self._time, self._length = c_double(), c_double()
         self._do_step = library.stepper(self.pointer, self._time, self._length)
-        self._access: dict[str, tuple[Call, Call, Any, Declaration]] = {}
+        #: For each variable that was used: what gets it into its cells, what sets it from them, and those.
+        self.access: dict[str, tuple[Call, Call, Any, Declaration]] = {}
         self._scripted: set[str] = set()
         self._starting: dict[str, list[str]] = {}
         library.on_closing(self._forget_functions)
@@ -60,14 +61,14 @@ class Instance:
         return name in self.variables
 
     def __getitem__(self, name: str) -> float:
-        get, _, cells, variable = self._access.get(name) or self._first_access(name)
+        get, _, cells, variable = self.access.get(name) or self._first_access(name)
         if status := get():
             self.check(status)
         value: float = cells[variable.index]
         return value
 
     def __setitem__(self, name: str, value: float) -> None:
-        get, put, cells, variable = self._access.get(name) or self._first_access(name)
+        get, put, cells, variable = self.access.get(name) or self._first_access(name)
         if variable.size > 1:  # an array travels whole
             self.check(get())
         cells[variable.index] = value if variable.type == "Real" else round(value)
@@ -134,13 +135,13 @@ class Instance:
         self.check(self.library.function(function)(self.pointer, *arguments))
 
     def _forget_functions(self) -> None:
-        self._access.clear()
+        self.access.clear()
         self._do_step = self.library.check_open
 
     def _first_access(self, name: str) -> tuple[Call, Call, Any, Declaration]:
         variable = self.variables[name]
-        self._access[name] = (*self.library.accessors(self.pointer, variable), variable)
-        return self._access[name]
+        self.access[name] = (*self.library.accessors(self.pointer, variable), variable)
+        return self.access[name]
 
 
 @contextmanager

@@ -18,6 +18,9 @@ enum { OK, WARNING, STOPPED = -1 }; /* any status above WARNING is a failure */
 /* A jump that falls on a step's start, give or take this share of the step, belongs to that step. */
 #define JUMP_MARGIN 1e-6
 
+#define USUAL_INSTANCE_BYTES 7168
+#define CACHE_LINE_BYTES 64
+
 typedef void (*Function)(void);
 typedef int (*Access2)(void *, const uint32_t *, size_t, void *);
 typedef int (*Access3)(void *, const uint32_t *, size_t, void *, size_t);
@@ -58,6 +61,7 @@ typedef struct {
     Fmi fmi;
     void *instance;
     double step;
+    double still_until; /* the time before which no played input changes */
     int64_t taken, misses, first_miss;
     Group inputs[N_TYPES];
     Channel *channels;
@@ -112,8 +116,14 @@ static inline double value_at(Channel *channel, double time, double margin) {
 
 static inline int play(Run *run) {
     const double time = run->taken * run->step;
-    for (Channel *each = run->channels; each < run->channels + run->n_channels; each++)
+    run->still_until = __builtin_inf();
+    for (Channel *each = run->channels; each < run->channels + run->n_channels; each++) {
         store(&run->fmi, each->type, each->cell, value_at(each, time, JUMP_MARGIN * run->step));
+        const int64_t row = each->cursor;
+        if (row == each->last) continue;
+        const double until = each->is_held || each->values[row] == each->values[row + 1] ? each->times[row + 1] : time;
+        if (until < run->still_until) run->still_until = until;
+    }
     for (int type = 0; type < N_TYPES; type++) {
         const Group *group = &run->inputs[type];
         if (!group->count) continue;
@@ -142,9 +152,11 @@ EXPORT int record_row(Run *run, Recorder *recorder) { return record(run, recorde
 
 /* Steps until `until` steps are taken in all, or a variable is outside its limits. */
 EXPORT int advance(Run *run, int64_t until) {
+    run->still_until = 0; /* the caller may have set an input */
     while (run->taken < until) {
-        int status = run->n_channels ? play(run) : OK;
-        if (status == OK) status = do_step(&run->fmi, run->instance, run->taken * run->step, run->step);
+        const double time = run->taken * run->step;
+        int status = time + JUMP_MARGIN * run->step < run->still_until ? OK : play(run);
+        if (status == OK) status = do_step(&run->fmi, run->instance, time, run->step);
         if (status > WARNING) return status;
         if (status == WARNING && !run->misses++) run->first_miss = run->taken;
         run->taken++;
@@ -174,8 +186,12 @@ static inline void note(Batch *batch, int64_t member, int status) {
 }
 
 EXPORT void step_members(Batch *batch, int64_t first, int64_t end, double length) {
-    for (int64_t i = first; i < end; i++)
+    for (int64_t i = first; i < end; i++) {
+        /* A batch outgrows the cache, so the next member's memory is fetched meanwhile. A wrong address is harmless. */
+        for (uintptr_t offset = 0; i + 1 < end && offset < USUAL_INSTANCE_BYTES; offset += CACHE_LINE_BYTES)
+            __builtin_prefetch((void *)((uintptr_t)batch->instances[i + 1] + offset), 1);
         if (batch->statuses[i] <= WARNING) note(batch, i, do_step(&batch->fmi, batch->instances[i], batch->times[i], length));
+    }
 }
 
 EXPORT void set_members(Batch *batch, int64_t type, uint32_t reference, const double *values) {

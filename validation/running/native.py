@@ -52,7 +52,7 @@ class Run(Structure):
     _fields_ = (
         ("fmi", Fmi),
         ("instance", c_void_p),
-        ("step", c_double),
+        *((name, c_double) for name in ("step", "still_until")),
         *((name, c_int64) for name in ("taken", "misses", "first_miss")),
         ("inputs", Group * 3),
         *((name, c_void_p) for name in ("channels", "recorders", "limits")),
