@@ -114,14 +114,43 @@ def test_a_truncated_library_is_refused(car, tmp_path):
         halfshaft.simulate(tmp_path / "cut.fmu")
 
 
+def folder_with_code(parent):
+    """As an unpacked mod might be. Any of its modules that runs leaves the file `ran` beside it."""
+    (here := parent / "mod").mkdir()
+    for module in (
+        "random",
+        "loky",
+        "pickle",
+        "signal",
+        "numpy",
+        "tempfile",
+        "multiprocessing",
+        "ziglang",
+        "dask",
+    ):
+        (here / f"{module}.py").write_text(f"open({str(parent / 'ran')!r}, 'a').write(__name__)")
+    return here
+
+
+def test_a_sweep_on_dask_runs_no_code_from_its_folder(car, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    options = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None}
+    with distributed.LocalCluster(n_workers=1, processes=False, **options) as cluster:
+        command = [sys.executable, "-m", "halfshaft", "sweep", car, "--vary=body.mass=1000:2000:3"]
+        command += ["--scheduler", cluster.scheduler_address]
+        subprocess.run(
+            command, cwd=folder_with_code(tmp_path), env=os.environ | {"PYTHONPATH": str(ROOT)}, check=True
+        )
+        assert cluster.workers[0].state.executed_count > 1
+    assert not (tmp_path / "ran").exists()
+
+
 @posix
 def test_a_sweep_runs_no_code_from_its_folder_and_leaves_nothing_after_sigterm(car, tmp_path):
     import psutil
 
-    here, scratch = tmp_path / "mod", tmp_path / "scratch"
-    here.mkdir(), scratch.mkdir()
-    for module in ("random", "loky", "pickle", "signal", "numpy", "tempfile", "multiprocessing"):
-        (here / f"{module}.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'a').write(__name__)")
+    here, scratch = folder_with_code(tmp_path), tmp_path / "scratch"
+    scratch.mkdir()
     environment = os.environ | {"TMPDIR": str(scratch), "PYTHONPATH": str(ROOT), "PATH": ""}  # so, no pgrep
     command = [sys.executable, "-m", "halfshaft", "sweep", car, "--vary=body.mass=1000:2000:100000", "-j2"]
     with subprocess.Popen(
