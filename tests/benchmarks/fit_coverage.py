@@ -17,7 +17,7 @@ def main(seeds):
     with tempfile.TemporaryDirectory() as folder:
         halfshaft.build(car(), fmu := Path(folder, "car.fmu"), vehicle=True)
         clean = clean_log(fmu)
-        fits = [fit_noisy(fmu, clean, seed).parameters for seed in range(seeds)]
+        fits = [fit_noisy(fmu, clean, seed, trials=350).parameters for seed in range(seeds)]
     held = []
     for name, truth in TRUTH.items():
         errors = np.array([abs(fit[name].value - truth) for fit in fits])
@@ -31,4 +31,4 @@ def main(seeds):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 8)
+    main(int(sys.argv[1]) if sys.argv[1:] else 20)

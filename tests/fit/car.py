@@ -53,4 +53,6 @@ def fit_noisy(fmu, clean, seed, **options):
     random = np.random.default_rng(seed)
     log = clean | {name: clean[name] + random.normal(0, size, 701) for name, size in NOISE.items()}
     drive = {"Throttle": {"column": "Throttle", "between": "previous"}}
-    return halfshaft.fit(fmu, log, free=FREE, drive=drive, seed=seed, jobs=1, **options)
+    return halfshaft.fit(
+        fmu, log, free=FREE, drive=drive, compare={name: name for name in NOISE}, seed=seed, jobs=1, **options
+    )

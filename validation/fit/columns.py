@@ -119,7 +119,8 @@ def tell_choices(log: Log, driving: Mapping[str, Column], compared: Mapping[str,
     """Where the columns' names decided, so that a misspelt pedal does not go unseen."""
     used = [log.find(each.column) for each in (*driving.values(), *compared.values())]
     groups = {"driving": [*driving], "comparing": [*compared]}
-    groups["ignoring"] = [heading.label for heading in log.headings if heading not in used]
+    if ignored := [heading.label for heading in log.headings if heading not in used]:
+        groups["ignoring"] = ignored
     parts = [
         f"{verb} {', '.join(names[:8]) or 'nothing'}" + f" and {len(names) - 8} more" * (len(names) > 8)
         for verb, names in groups.items()

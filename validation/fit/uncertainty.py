@@ -21,6 +21,7 @@ _AT_BOUND = 0.005  # of the range
 #: Of a unit change in some unknowns, the effect that remains when they offset each other best.
 _NO_EFFECT, _LITTLE_EFFECT = 2e-3, 0.1
 _LOOSE = 0.1  # of the range: an interval that is too wide to be of use
+_LINKED = 0.15  # the product of two unknowns' shares of such a change; 0.5 for a pair alone
 _TAKES_PART = 0.05  # an unknown's share of such a change
 
 
@@ -143,7 +144,7 @@ def _plateau(objective: Objective, point: Values, index: int) -> float:
 def _tangles(
     estimates: Mapping[str, Estimate], weak: Values, loose: Values, matrix: Values, sizes: Values
 ) -> list[Tangle]:
-    linked = (np.abs(weak @ weak.T) > _TAKES_PART) & (np.outer(loose, loose) > 0)
+    linked = (np.abs(weak @ weak.T) > _LINKED) & (np.outer(loose, loose) > 0)
     groups = connected_components(linked, directed=False)[1]
     names, tangles = list(estimates), []
     for members in (np.flatnonzero(groups == group) for group in np.unique(groups)):
