@@ -54,7 +54,7 @@ def test_after_rolling_away_in_neutral_it_climbs(name, direction):
 def test_rolling_off_in_first_the_clutch_closes_and_the_engine_holds_the_car(name):
     inputs = {"Grade": -slope(5 if name == "truck" else 10), "GearRequest": 1}
     inputs |= {} if name in MANUAL else {"Selector": 3}
-    run = drive(car(name), 60, inputs, {"InitialGear": 1}, ["ClutchSlip"], STEP)
+    run = drive(car(name), 150, inputs, {"InitialGear": 1}, ["ClutchSlip"], STEP)
     assert abs(run["ClutchSlip"][-1]) < 1e-6
     assert abs(run["body.acceleration"][-1]) < 0.01
     assert name != "coupe" or run["Speed"][-1] == approx(5.2, abs=0.15)

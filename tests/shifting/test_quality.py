@@ -49,6 +49,14 @@ def test_a_pedal_that_takes_a_moment_to_reach_the_floor_still_makes_one_kickdown
     assert gears_of(run) == [8, 4]
 
 
+@pytest.mark.parametrize(("pedal", "hold", "earliest"), [(0.9, 3, 3.6), (0.9, 2, 2.6), (1, 3, 1)])
+def test_after_an_upshift_only_a_floored_pedal_kicks_down_at_once(pedal, hold, earliest):
+    start = {"InitialGear": 3, "InitialSpeed": 17, "gearbox.kickdownHold": hold}
+    run = drive(car("automatic"), 5, {"Throttle": {0: 0.3, 1: pedal}}, start)
+    assert gears_of(run)[:2] == [3, 4]
+    assert run["time"][np.argmax(np.diff(run["Gear"]) < 0)] == pytest.approx(earliest, abs=0.05)
+
+
 @pytest.mark.parametrize("name", LAYOUTS)
 def test_shifts_off_the_throttle_brake_no_harder_than_the_gears_do(name):
     box = box_of(name)

@@ -44,6 +44,13 @@ class Automatic:
         self._highest = m.let("highestAllowed", minimum(self._hill.highest, highest))
         self._is_ready = m.let("isReady", waited > manners.shift_time + m["shiftHold"])
         self.wanted, holding = self._skipping() if manners.skips else self._stepping()
+        if m.given("kickdownHold"):
+            went_up = m.state("wentUp", kind="mode")
+            went_up.update = select(
+                gear.after == gear.before, went_up.before, gear.after > maximum(gear.before, 1)
+            )
+            waits = went_up.before & (waited < m["kickdownHold"]) & (throttle < _FLOORED) & ~braking
+            self.wanted = select(waits, maximum(self.wanted, gear.before), self.wanted)
         m.output("holding", holding, "", "Whether wheelspin, a hill or the brake bars an upshift", "Boolean")
 
     def finish(self, taken: Expr, output_torque: Expr) -> None:

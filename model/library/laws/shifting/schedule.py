@@ -16,6 +16,7 @@ _DEFAULT_REDLINE = 6500 * RPM  # when no power unit is connected
 KEYS = (
     Choice("mode", "automatic", "Who chooses the gear", ("automatic", "manual")),
     Number("shiftHold", 0.5, "Wait after a shift before the automatic shifts again", "s", NON_NEGATIVE, tunable=True),
+    Number("kickdownHold", ABSENT, "After an upshift, only the brake or a floored pedal shifts down so soon", "s", NON_NEGATIVE, tunable=True),
     Number("shiftUpAt", 0.9, "Full-throttle upshift point, over redline", "", Range(0, 1.05, open_low=True), tunable=True),
     Number("shiftDownAt", 0.45, "Full-throttle downshift point, over redline", "", NON_NEGATIVE, tunable=True),
     Number("shiftLightFactor", 0.55, "Factor on both points at closed throttle", "", Range(0, 1, open_low=True), tunable=True),
