@@ -1,6 +1,9 @@
 """Rewrites the C that CasADi prints, so that a compiler makes less of it. No value changes but a zero's sign."""
 
 import re
+from collections.abc import Iterator
+
+from halfshaft.codegen.scheduling import Operation, scheduled
 
 # What CasADi prints for callers that we are not. The code is right with it too, but compiles far more slowly.
 _NEEDLESS = (
@@ -14,6 +17,8 @@ _BODY = re.compile(
 _VARIABLE = re.compile(r"\ba\d+\b")
 _NAME = re.compile(r"\bv\d+\b")
 _SUM = re.compile(r"\((v\d+)\+(v\d+)\)")
+_ARITHMETIC = re.compile(r"\d[-+*]v|casadi_sq")
+_LONG_AGO = 20  # statements
 _OR_ZERO = re.compile(r"\((v\d+)\?(v\d+):0\)")
 
 
@@ -40,8 +45,32 @@ def _body(statements: str) -> str:
     for name in reversed(values):
         if name in used:
             used.update(_NAME.findall(values[name]))
-    kept = (name for name in values if name in used)
-    return "".join(f"  const casadi_real {n}={values[n]};{''.join(stores.get(n, ()))}\n" for n in kept)
+    order = scheduled({name: _operation(value) for name, value in values.items() if name in used})
+    return "".join(
+        f"  const casadi_real {name}={value};{''.join(stores.get(name, ()))}\n"
+        for name, value in _reloading({name: values[name] for name in order})
+    )
+
+
+def _operation(expression: str) -> Operation:
+    """With a typical processor's latency."""
+    reads = _NAME.findall(expression)
+    cycles = 13 if "/" in expression or "sqrt" in expression else 3 if _ARITHMETIC.search(expression) else 1
+    return Operation(reads, cycles if reads else 0)
+
+
+def _reloading(values: dict[str, str]) -> Iterator[tuple[str, str]]:
+    """An argument that was last used long ago is loaded again. A compiler would keep it, by way of the stack."""
+    loaded: dict[str, tuple[str, int]] = {}  # its present name, and the line that last used it
+    for line, (name, value) in enumerate(values.items()):
+        for read in dict.fromkeys(_NAME.findall(value)):
+            if values[read].startswith("arg["):
+                present, last = loaded.get(read, (read, line))
+                if line - last > _LONG_AGO:
+                    present = f"{read}_{line}"
+                    yield present, f"*(const volatile casadi_real*)&{values[read]}"
+                loaded[read] = present, line
+        yield name, _NAME.sub(lambda match: loaded.get(match[0], (match[0],))[0], value)
 
 
 def _as_one_choice(expression: str, values: dict[str, str]) -> str:
