@@ -77,3 +77,12 @@ def test_a_second_upshift_waits_for_the_hold(kind):
     # A box that opens the drive counts from when it starts to close it, and the others from the shift's end.
     has_shifted = run[f"{kind}.engagement"] > (0 if kind == "gearbox" else 0.99)
     assert 0.01 * (in_second & has_shifted).sum() == approx(0.8, abs=0.015)
+
+
+def test_after_an_upshift_a_part_throttle_downshift_waits_for_the_kickdown_hold(kind):
+    start = {"InitialGear": 1, f"{kind}Out.initialSpeed": 600 * RPM, f"{kind}.kickdownHold": 2}
+    rig = AUTOMATIC.rig(start, 0.01).run()
+    run = rig.record(5, [f"{kind}.gear", f"{kind}.engagement"], {"Throttle": 0.7})
+    # A box that opens the drive counts from the shift's start, and the others from its end.
+    counts = (run[f"{kind}.gear"] == 2) & ((kind == "gearbox") | (run[f"{kind}.engagement"] == 1))
+    assert 0.01 * counts.sum() == approx(2, abs=0.015)

@@ -38,4 +38,4 @@ def stepped_bench(title, **values):
     return bench
 
 
-AUTOMATIC = stepped_bench("automatics", shiftProgression=0)
+AUTOMATIC = stepped_bench("automatics", shiftProgression=0, kickdownHold=0)
