@@ -50,9 +50,14 @@ class Sums:
 
     def _depth(self, value: SX) -> int:
         """The longest chain of operations behind it."""
-        if value.is_leaf():
-            return 0
-        if value.element_hash() not in self._depths:
-            before = max(self._depth(value.dep(index)) for index in range(value.n_dep()))
-            self._depths[value.element_hash()] = (before + (not value.is_op(casadi.OP_NEG)), value)
+        waiting = [value]
+        while waiting:  # not recursion: a long chain of shafts is deeper than Python's stack
+            if (current := waiting.pop()).element_hash() in self._depths:
+                continue
+            parts = [] if current.is_leaf() else [current.dep(index) for index in range(current.n_dep())]
+            if unknown := [part for part in parts if part.element_hash() not in self._depths]:
+                waiting += [current, *unknown]
+                continue
+            before = max((self._depths[part.element_hash()][0] for part in parts), default=-1)
+            self._depths[current.element_hash()] = (before + (not current.is_op(casadi.OP_NEG)), current)
         return self._depths[value.element_hash()][0]
