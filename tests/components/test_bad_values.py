@@ -29,7 +29,7 @@ MAP = [[1000, -10, 50, 100], [5000, -30, 40, 120]]
 def test_a_contradiction_is_an_error_at_its_key(kind, values, message):
     description = Description("bad")
     description.add("part", kind, **values)
-    for flange in component_types()[kind].flanges:
+    for flange in (each for each in component_types()[kind].flanges if each.domain == "mechanical"):
         description.add(flange.name, "inertia", inertia=1)
         description.connect(f"part.{flange.name}", f"{flange.name}.a")
     with pytest.raises(InputError, match=f"part.{message}"):

@@ -89,4 +89,5 @@ def test_the_trees_hold_every_type_that_passes_torque_on():
     used = {part.type for seed in SEEDS for part in random_tree(seed).parts.values()}
     assert used == {*TYPES, "inertia"}
     ours = [kind for kind in component_types().values() if kind.__module__.startswith("halfshaft.")]
-    assert {kind.type for kind in ours if kind.flanges[1:] and kind.role != "tire"} <= used
+    passing = {kind.type for kind in ours if sum(each.unit == "rad/s" for each in kind.flanges) > 1}
+    assert passing - {"transmissionControl"} <= used  # it only senses its shafts

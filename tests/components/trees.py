@@ -41,6 +41,7 @@ def _kinds(draw):
         ),
         "gear": ("input output", {"gearRatio": ratio(), **losses}),
         "gearbox": ("input output", gears | perhaps(sequential=True)),
+        "automaticGearbox": ("input output", gears),
         "dualClutchGearbox": ("input output", gears),
         "cvt": ("input output", {"sweepTime": spread(0.05, 2), **losses}),
         "rangeBox": ("input output", {"gearRatios": [ratio(), ratio(), 0], **losses}),

@@ -101,8 +101,10 @@ def test_a_motor_on_the_crankshaft_does_not_regenerate_the_engine_to_a_stall():
     )
 
 
-@pytest.mark.parametrize(("speed", "direction"), [(4.9, -1), (5.1, 1)])
-def test_a_motor_reverses_only_near_rest_whatever_its_reduction(speed, direction):
+@pytest.mark.parametrize(("speed", "direction"), [(14.9, -1), (15.1, 0)])
+def test_a_motor_reverses_only_while_rolling_and_never_pulls_the_wrong_way_whatever_its_reduction(
+    speed, direction
+):
     rig = Rig(fmu_of(hybrid()), {"InitialWheelSpeed_F": speed, "InitialWheelSpeed_R": speed})
     rig.run(inputs={"Throttle": 1, "GearRequest": -1})
     assert np.sign([rig["hubMotor.torque"], rig["axleMotor.torque"]]).tolist() == [direction] * 2
