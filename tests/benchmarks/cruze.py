@@ -103,7 +103,7 @@ def put(name, rows):
     table = "\n".join([lines[0], "|---" * len(rows[0]) + "|", *lines[1:]])
     print(table, end="\n\n")
     pattern, page = rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", PAGE.read_text(encoding="utf-8")
-    PAGE.write_text(re.sub(pattern, lambda _: f"\n{table}\n\n", page, flags=re.S), encoding="utf-8")
+    PAGE.write_text(re.sub(pattern, lambda _: f"\n{table}\n\n", page, count=1, flags=re.S), encoding="utf-8")
 
 
 def main(folder):

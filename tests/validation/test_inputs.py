@@ -54,20 +54,23 @@ def test_every_way_of_saving_gives_the_same_run(play, caplog, content):
     assert not caplog.messages
 
 
-def test_reals_are_interpolated_and_integers_held_from_each_step_s_start(play):
+def test_reals_are_interpolated_and_integers_held_from_each_substep_s_start(play):
+    """A row shows the substep that ends there, and so began 1 ms before it."""
     results = play(CLEAN, step=0.1, duration=0.8)
-    assert results["Throttle"] == pytest.approx([0, 0, 0.375, 0.75, 0.75, 0.75, 0, 0, 0])
+    assert results["Throttle"] == pytest.approx(
+        [0, 0.75 * 0.099 / 0.2, 0.75 * 0.199 / 0.2, 0.75, 0.75, 0.75, 0, 0, 0]
+    )
     assert results["GearRequest"].tolist() == [1, 1, 1, 1, 1, 1, -1, -1, -1]
-    assert results["BrakeRequest_FL"][6] == 1200
+    assert results["BrakeRequest_FL"][6] == pytest.approx(1200 * 0.001 / 0.1)
 
 
 def test_the_run_equals_fmpy_s_own(play):
     table = np.array([(0, 0), (1, 1), (4, 0.8)], dtype=[("time", float), ("Throttle", float)])
     fmu = str(fmu_of("hatchback", vehicle=True))
     theirs = fmpy.simulate_fmu(
-        fmu, input=table, stop_time=4, output_interval=0.01, output=["Speed"], validate=False
+        fmu, input=table, stop_time=4, output_interval=0.001, output=["Speed"], validate=False
     )
-    ours = play("time,Throttle\n0,0\n1,1\n4,0.8\n", step=0.01)
+    ours = play("time,Throttle\n0,0\n1,1\n4,0.8\n", step=0.001)
     assert theirs["Speed"][-1] > 5
     assert ours["Speed"] == pytest.approx(theirs["Speed"], abs=1e-9)
 
@@ -135,7 +138,7 @@ def test_a_logger_s_other_channels_are_ignored(play, caplog):
 @pytest.mark.parametrize("start", [-2.5, 3600, 1_700_000_000.1])
 def test_a_log_starts_at_its_first_time(play, caplog, start):
     results = play(f"time,Throttle\n{start},0\n{start + 0.2},1\n", step=0.1)
-    assert results["Throttle"] == pytest.approx([0, 0, 0.5])
+    assert results["Throttle"] == pytest.approx([0, 0.099 / 0.2, 0.199 / 0.2])
     assert f"starts at {start} s" in caplog.text
 
 
