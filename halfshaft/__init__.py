@@ -4,10 +4,13 @@ These names are the public API. Each is imported when first used, so that the co
 """
 
 import importlib
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+import os
 
+# Under `python -m` the current folder is still on the path here, so only what Python has loaded is imported.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from halfshaft.api.build import build as build
     from halfshaft.api.convert import convert as convert
     from halfshaft.api.fit import fit as fit
@@ -24,8 +27,9 @@ if TYPE_CHECKING:
     from halfshaft.model.description.description import Description as Description
 
 # In a checkout the layers lie beside this package, and Python started there finds it before an installed one.
-if (_checkout := Path(__file__).parent.parent).joinpath("model", "system.py").is_file():
-    __path__.append(str(_checkout))
+_checkout = os.path.dirname(os.path.dirname(__file__))  # noqa: PTH120
+if os.path.isfile(f"{_checkout}/model/system.py"):  # noqa: PTH113
+    __path__.append(_checkout)
 
 _MODULES = {
     "Description": "model.description.description",
@@ -46,7 +50,7 @@ _MODULES = {
 __all__ = list(_MODULES)
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
