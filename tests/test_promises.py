@@ -14,6 +14,8 @@ from halfshaft.model.description.presets import preset_names
 from halfshaft.model.library.catalogue import component_types
 
 PROMISES = Path(__file__).with_name("promises.txt")
+# The preset `automatic` as it was released, with a plain gearbox behind its converter.
+RELEASED = Path(__file__).with_name("model") / "released_automatic.toml"
 # The derivation calls it, and no component does.
 INTERNAL = ("finish",)
 
@@ -63,8 +65,8 @@ def description_names():
 
 def variable_names():
     """Those of the presets, with each component's type in place of its name."""
-    for preset, vehicle in [("hatchback", False), *((name, True) for name in preset_names())]:
-        model = derive(halfshaft.load(preset), vehicle)
+    for source, vehicle in [("hatchback", False), *((name, True) for name in (*preset_names(), RELEASED))]:
+        model = derive(halfshaft.load(source), vehicle)
         for causality in ("inputs", "outputs", "parameters"):
             for variable in getattr(model.system, causality):
                 owner, _, name = re.sub(r"\[.*", "[]", variable.name).rpartition(".")
