@@ -108,10 +108,10 @@ def test_without_the_vehicle_an_undriven_wheel_shows_the_wheelspin_if_the_import
     assert (gear_after(3), gear_after(0)) == (1, 5)
 
 
-@pytest.mark.parametrize("name", STEPPED)
-def test_coasting_down_no_downshift_brakes_hard(name):
+@pytest.mark.parametrize("name", STEPPED + UNGEARED + ["kart"])
+def test_coasting_down_it_never_brakes_hard(name):
     run = drive(car(name), 100, {"Throttle": 0}, {"InitialSpeed": 25}, step=STEP)
-    assert np.count_nonzero(np.diff(run["Gear"]) < 0) >= 2
+    assert name not in STEPPED or np.count_nonzero(np.diff(run["Gear"]) < 0) >= 2
     assert run["body.acceleration"].min() > -2
 
 
