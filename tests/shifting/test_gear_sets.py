@@ -82,6 +82,15 @@ def test_it_starts_at_any_speed_and_gear_with_nothing_slipping(name, gear, speed
     assert abs(run["body.acceleration"]).max() < 0.8
 
 
+def test_on_a_bench_the_output_starts_at_rest_unless_its_speed_is_stated():
+    bench = ROOT / "examples" / "two_speed.toml"
+    speeds = ("motor.speed", "ring.speed", "flywheel.speed")
+    rig = Rig(fmu_of(bench))
+    assert [rig[name] for name in speeds] == [0, 0, 0]
+    rig = Rig(fmu_of(halfshaft.load(bench, overrides={"flywheel.initialSpeed": 50})))
+    assert [rig[name] for name in speeds] == approx([3 * 50, 0, 50])
+
+
 def test_on_a_bench_a_motor_shifts_up_and_reverses_through_first_gear():
     fmu = fmu_of(ROOT / "examples" / "two_speed.toml")
     rig = Rig(fmu).run(7, {"Throttle": 1})
