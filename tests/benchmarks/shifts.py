@@ -28,7 +28,7 @@ def events_of(name):
         start = {"body.mass": heavier * Rig(car(name))["body.mass"]}
         for pedal in np.linspace(0.2, 1, 17):
             ups += pulling_away(name, pedal, step, start)
-        for (gear, speed), pedal in product(KICKDOWNS[name], (0, 0.2, 0.4)):
+        for (gear, speed), pedal in product(KICKDOWNS[name], (0, 0.2, 0.4, 0.6, 0.9)):
             downs += kickdown(name, gear, speed, pedal, None, step, start)
     return ups, [event for event in downs if event.name[0] > event.name[-1]]
 

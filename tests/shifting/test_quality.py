@@ -43,6 +43,24 @@ def test_a_kickdown_never_brakes_and_swaps_one_element_at_a_time(name, gear, spe
         assert max(event.lasts for event in events) < 1
 
 
+@pytest.mark.parametrize(
+    ("name", "gear", "speeds", "expected"),
+    [
+        ("automatic", 4, (13, 15), "4-2"),
+        ("eight-speed", 4, (8, 12), "4-2"),
+        ("eight-speed", 8, (26, 31), "8-4"),
+        ("simpson", 3, (12, 20), "3-1"),
+    ],
+)
+@pytest.mark.parametrize("pedal", [0.6, 0.8, 0.95])
+def test_a_kickdown_from_a_heavy_pedal_is_over_within_a_second(name, gear, speeds, expected, pedal):
+    for speed in speeds:
+        first = kickdown(name, gear, speed, pedal, step=0.004)[0]
+        assert first.name == expected
+        assert first.lasts < 1
+        assert first.hole < 0.2
+
+
 def test_a_pedal_that_takes_a_moment_to_reach_the_floor_still_makes_one_kickdown():
     throttle = {0: 0.3} | {2 + i / 100: 0.3 + 0.035 * i for i in range(1, 21)}
     run = drive(car("eight-speed"), 4, {"Throttle": throttle}, {"InitialGear": 8, "InitialSpeed": 29})

@@ -26,6 +26,7 @@ _SOFT, _HARD = (
 )  # of the load: the least that the oncoming element takes, and the most for the offgoing
 _KEPT = 0.25  # of its torque: what a kickdown leaves the wheels meanwhile,
 _KEPT_OF_CRUISE = 0.75  # or this share of the torque before it, if that is more
+_BRISK = 0.55  # and still leaves the engine enough for this share of the planned rate
 
 
 class InertiaPhase:
@@ -55,7 +56,8 @@ class InertiaPhase:
 
         demand = m.let("demandAlong", way * senses.demand)
         steady = m.let("steadyPull", demand + senses.borrowed * rate)
-        kept = clamp(_KEPT_OF_CRUISE * senses.cruise, -_KEPT * demand, -_KEPT_OF_CRUISE * demand)
+        spare = (1 - _BRISK) * needed - steady - missing
+        kept = maximum(minimum(_KEPT_OF_CRUISE * minimum(senses.cruise, -demand), spare), -_KEPT * demand)
         kicks_down = (way < 0) & (power_unit.throttle(m) > 0)
         opposed = select(kicks_down, -kept, -_FIRM * demand)
         comfortable = select(demand > 0, steady + _FIRM * minimum(step, 1) * demand, opposed)
