@@ -34,7 +34,7 @@ def events_of(name):
 
 
 if __name__ == "__main__":
-    print("| Car | Upshifts and lock-ups | Least pull | Most pull | Kickdowns | Deepest hole | Longest |")
+    print("| Car | Upshifts and lock-ups | Lowest dip | Highest surge | Kickdowns | Deepest hole | Longest |")
     for name in sys.argv[1:] or KICKDOWNS:
         ups, downs = events_of(name)
         dip, surge = min(event.dip for event in ups), max(event.surge for event in ups)
