@@ -52,6 +52,8 @@ class Gearbox(Component):
     )
 
     def equations(self, m: Equations) -> None:
+        if m.option("mode") == "automatic":  # the rule keeps the FMU variable, which one gear has no use for
+            m.require(m["shiftHold"] >= 0, "shiftHold", "must not be negative")
         gears, clutch = Gears.listed(m), _clutch_ahead(m)
         selection = Selection(
             m, gears, Manners(m["shiftTime"], m.option("sequential"), creeps=clutch is None)
