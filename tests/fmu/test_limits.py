@@ -9,9 +9,11 @@ import pytest
 
 from halfshaft.model.base import limits
 from halfshaft.model.description.readers.beamng import limits as beamng
+from halfshaft.validation.logs.layout import MAX_TITLE_LINES
 from halfshaft.validation.manoeuvres.inputs import MAX_INPUT_BYTES
 from halfshaft.validation.running.recording import MAX_RECORDED_VALUES
 from halfshaft.validation.running.runner import MAX_SUBSTEPS_PER_RUN
+from halfshaft.validation.sweep.variants import MAX_VARIANTS
 from tests.support import run_cli
 
 MIB = 2**20
@@ -25,7 +27,9 @@ STATED = {
     "A list or table": limits.MAX_TABLE_POINTS,
     "Substeps in one communication step": limits.MAX_SUBSTEPS_PER_STEP,
     "Substeps in one run of `simulate`": MAX_SUBSTEPS_PER_RUN,
-    "A CSV file of inputs": MAX_INPUT_BYTES // MIB,
+    "A CSV log: inputs, a cycle or a fit's": MAX_INPUT_BYTES // MIB,
+    "Lines of title above a log's header": MAX_TITLE_LINES,
+    "Variants in a sweep": MAX_VARIANTS,
     "Values that one run records": MAX_RECORDED_VALUES,
     "Files in a folder or archive": beamng.MAX_FILES,
     "Text in a folder or archive": beamng.MAX_TEXT_BYTES // MIB,

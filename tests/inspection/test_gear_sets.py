@@ -12,19 +12,7 @@ from halfshaft.model.derivation.derive import derive
 from halfshaft.model.inspection.analysis.boxes import geared_boxes
 from halfshaft.model.inspection.proof.proofs import prove
 from tests.inspection.models import described, equal, planetary_set, symbols
-
-# Of the ZF 8HP45, in size: the ratio, the torque factors and the slip factors.
-ZF = {
-    1: (4.7143, {"A": 1.2381, "B": 2.4762, "C": 1.0000}, {"D": 0.980, "E": 0.500}),
-    2: (3.1429, {"A": 0.4921, "B": 1.6508, "E": 0.6667}, {"C": 0.500, "D": 1.182}),
-    3: (2.1064, {"B": 1.1064, "C": 0.6596, "E": 1.1064}, {"A": 1.000, "D": 0.525}),
-    4: (1.6667, {"B": 0.6667, "D": 0.3974, "E": 0.5138}, {"A": 1.800, "C": 0.400}),
-    5: (1.2854, {"B": 0.2854, "C": 0.5719, "D": 0.7420}, {"A": 2.155, "E": 0.577}),
-    6: (1.0000, {"C": 1.0000, "D": 1.0000, "E": 0.3846}, {"A": 1.000, "B": 1.000}),
-    7: (0.8387, {"A": 0.1613, "C": 0.5161, "D": 0.8387}, {"B": 1.866, "E": 0.500}),
-    8: (0.6667, {"A": 0.3333, "D": 0.6667, "E": 0.4103}, {"B": 2.250, "C": 0.500}),
-    -1: (-3.2952, {"A": 1.6540, "B": 2.6413, "D": 1.7333}, {"C": 2.431, "E": 2.931}),
-}
+from tests.shifting.cars import EIGHT_SPEED
 
 
 def two_speed(gears=(["band"], ["direct"])):
@@ -42,9 +30,9 @@ def eight_speed():
     return {row.gear: row for row in halfshaft.inspect("eight-speed").by_gear}
 
 
-@pytest.mark.parametrize("gear", ZF)
+@pytest.mark.parametrize("gear", EIGHT_SPEED)
 def test_the_eight_speed_has_its_known_ratios_and_factors(eight_speed, gear):
-    row, (ratio, torques, slips) = eight_speed[gear], ZF[gear]
+    row, (ratio, torques, slips) = eight_speed[gear], EIGHT_SPEED[gear]
     assert [row.transmission_ratio, row.ratio / 2.8] == approx([ratio] * 2, abs=5e-5)
     assert {name: abs(factor) for name, factor in row.torque_factors.items()} == approx(torques, abs=5e-5)
     assert {name: abs(factor) for name, factor in row.slip_factors.items()} == approx(slips, abs=5e-4)

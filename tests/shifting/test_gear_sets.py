@@ -6,22 +6,9 @@ from pytest import approx
 import halfshaft
 from halfshaft.model.derivation.derive import derive
 from halfshaft.model.library.laws.gear_sets import gear_sets_of
-from tests.shifting.cars import car, simpson
+from tests.shifting.cars import EIGHT_SPEED, car, simpson
 from tests.support import Rig, fmu_of
 from tests.support.builds import ROOT
-
-#: The ZF 8HP45, worked out apart from Halfshaft: the ratio, and the sizes of the torque and the slip factors.
-EIGHT_SPEED = {
-    1: (4.7143, {"A": 1.2381, "B": 2.4762, "C": 1.0000}, {"D": 0.980, "E": 0.500}),
-    2: (3.1429, {"A": 0.4921, "B": 1.6508, "E": 0.6667}, {"C": 0.500, "D": 1.182}),
-    3: (2.1064, {"B": 1.1064, "C": 0.6596, "E": 1.1064}, {"A": 1.000, "D": 0.525}),
-    4: (1.6667, {"B": 0.6667, "D": 0.3974, "E": 0.5138}, {"A": 1.800, "C": 0.400}),
-    5: (1.2854, {"B": 0.2854, "C": 0.5719, "D": 0.7420}, {"A": 2.155, "E": 0.577}),
-    6: (1.0000, {"C": 1.0000, "D": 1.0000, "E": 0.3846}, {"A": 1.000, "B": 1.000}),
-    7: (0.8387, {"A": 0.1613, "C": 0.5161, "D": 0.8387}, {"B": 1.866, "E": 0.500}),
-    8: (0.6667, {"A": 0.3333, "D": 0.6667, "E": 0.4103}, {"B": 2.250, "C": 0.500}),
-    -1: (-3.2952, {"A": 1.6540, "B": 2.6413, "D": 1.7333}, {"C": 2.431, "E": 2.931}),
-}
 
 
 def test_the_eight_speeds_formulas_give_the_table_and_the_fmu_agrees_in_size_and_sign():
