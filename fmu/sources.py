@@ -88,6 +88,7 @@ def _filled(name: str, **values: object) -> str:
         "number": _number,
         "interval": _interval,
         "plain_interval": _plain_interval,
+        "too_large": _too_large,
         "flags": _flags,
         "string_literal": c_string,
     }
@@ -110,6 +111,14 @@ def _plain_interval(variable: Variable, value_type: str) -> str:
     return (
         _interval(variable.range) if variable.type == value_type and not variable.range.nonzero else "{1, 0}"
     )
+
+
+def _too_large(variable: Variable) -> str:
+    accepted = variable.range
+    size = min(-accepted.low, accepted.high)  # infinity's own bits exclude it, and NaN
+    if variable.type != "Real" or accepted.nonzero or size <= 0:
+        return "0"
+    return f"UINT64_C({struct.unpack('<Q', struct.pack('<d', size))[0] << 1:#x})"
 
 
 def _flags(variable: Variable) -> str:

@@ -71,6 +71,20 @@ static inline double read_item(const void *values, size_t i, ValueType type) {
     return type == TYPE_INTEGER ? ((const int32_t *)values)[i] : ((const Boolean *)values)[i] != 0;
 }
 
+/* Whether all were real inputs of a size that their ranges take either way, and so are set. One comparison of
+ * whole numbers settles each, which leaves the floating-point units to the step. */
+static inline int set_small_reals(Instance *instance, const Reference references[], size_t count, const double *values) {
+    BY_FOURS
+    for (size_t i = 0; i < count; i++) {
+        const size_t input = comes_before(references[i], FIRST_PARAMETER) ? references[i] : FIRST_PARAMETER;
+        uint64_t bits;
+        memcpy(&bits, values + i, sizeof bits);
+        if (SELDOM(bits << 1 >= TOO_LARGE[input])) return 0;
+        memcpy(instance->run.values + input, &bits, sizeof bits);
+    }
+    return 1;
+}
+
 static inline void write_item(void *values, size_t i, ValueType type, double value) {
     if (type == TYPE_REAL) ((double *)values)[i] = value;
     if (type == TYPE_BOOLEAN) ((Boolean *)values)[i] = value != 0;
@@ -95,6 +109,8 @@ static FMI_MERGED Status set_values(Instance *instance, const Reference referenc
                                     size_t n_values, const Access *access) {
     if (!instance || !(instance->run.mode & MAY_SET) || !references || !values || n_values != count)
         return set_any(instance, references, count, values, n_values, access);
+    if (access->type == TYPE_REAL && set_small_reals(instance, references, count, (const double *)values))
+        return STATUS_OK;
     for (size_t i = 0; i < count; i++) {
         const Reference reference = references[i];
         const double value = read_item(values, i, access->type);
