@@ -165,7 +165,10 @@ def test_a_sweep_runs_no_code_from_its_folder_and_leaves_nothing_after_sigterm(c
         finally:
             sweep.send_signal(signal.SIGTERM)
         errors = sweep.communicate(timeout=60)[1]  # ends once every process has let go of the pipe
-    assert (sweep.returncode, errors) == (128 + signal.SIGTERM, b"")
+    assert (sweep.returncode, errors.strip()) == (
+        128 + signal.SIGTERM,
+        b"",
+    )  # older rich ends its bar with a newline
     assert len(children) >= 2
     assert all(child.status() == psutil.STATUS_ZOMBIE for child in psutil.wait_procs(children, 0.5)[1])
     assert not (tmp_path / "ran").exists() and not list(scratch.iterdir())
