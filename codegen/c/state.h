@@ -2,9 +2,10 @@
 
 #define AT_LEAST_1(count) ((count) > 0 ? (count) : 1)
 
-/* A kernel is merged into its own function, where its arrays' places are known, and kept out of callers. */
+/* A kernel is merged into its own function, where its arrays' places are known, and kept out of callers.
+ * It starts on a cache line, so that its time does not hang on the code before it. */
 #ifdef __GNUC__
-#define KERNEL static __attribute__((noinline, flatten))
+#define KERNEL static __attribute__((noinline, flatten, aligned(64)))
 #define MERGED static inline __attribute__((always_inline, flatten))
 #define RARE static __attribute__((noinline, cold))
 #define SELDOM(condition) __builtin_expect(!!(condition), 0)
