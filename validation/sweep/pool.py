@@ -25,6 +25,9 @@ _BATCHES_PER_WORKER = 4  # so that uneven items even out
 _tasks: list[Task[Any, Any]] = []  # in a worker process, its one task
 _held_open = ExitStack()
 
+# Each worker has a core to itself. The linear algebra's idle threads would spin on the others'.
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
 
 class Pool(Generic[Item, Result]):
     def __init__(self, workers: int, run: Callable[[Sequence[Sequence[Item]]], Finished]) -> None:
@@ -99,7 +102,7 @@ def _on_cores(task: Task[Item, Result], workers: int) -> Iterator[Pool[Item, Res
             timeout=_IDLE_SECONDS,
             initializer=_start_worker,
             initargs=(task,),
-            env={"TMPDIR": str(scratch)},
+            env={"TMPDIR": str(scratch), **_ONE_THREAD},
         )
         try:
             yield Pool(workers, run)
