@@ -8,6 +8,7 @@ import jinja2
 from casadi import SX
 
 from halfshaft.codegen.kernels import HANDED_ON, Kernel, Kernels
+from halfshaft.codegen.literals import c_string
 from halfshaft.codegen.tidying import tidied
 from halfshaft.model.base.limits import MAX_SUBSTEPS_PER_STEP
 from halfshaft.model.system import System
@@ -67,15 +68,6 @@ def generate(system: System) -> dict[str, str]:
     files["kernels.h"] = _ORIGIN + printer.text()
     folder = resources.files(__package__) / "c"
     return files | {name: (folder / name).read_text(encoding="utf-8") for name in _FIXED_FILES}
-
-
-def c_string(text: str) -> str:
-    """A C literal for any text. It is safe inside a comment too."""
-    plain = " !#$%&'()+,-.:;<=>@[]^_`{|}~"
-    characters = (
-        chr(b) if b < 128 and (chr(b).isalnum() or chr(b) in plain) else f"\\{b:03o}" for b in text.encode()
-    )
-    return f'"{"".join(characters)}"'
 
 
 class _Printer:

@@ -1,7 +1,6 @@
 """The C sources of an FMU: the generated step, the generated tables and the fixed wrapper."""
 
 import math
-import re
 import struct
 import sys
 import uuid
@@ -9,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import resources
 
+from halfshaft.codegen.literals import c_string
 from halfshaft.fmu.binaries import stamped
 from halfshaft.fmu.cache import digest
 from halfshaft.fmu.compiler import compile_library
@@ -23,7 +23,6 @@ MAIN_SOURCE = "fmi.c"
 
 _LARGEST = sys.float_info.max
 _BLANK_GUID = "{00000000-0000-0000-0000-000000000000}"
-_ESCAPED = re.compile(rb'[^ -~]|["*/?\\]')
 
 
 @dataclass(frozen=True)
@@ -76,11 +75,6 @@ class Sources:
         if target not in self._blanks:
             self._blanks[target] = compiled(stamp.blank())
         return stamped(self._blanks[target], bytes(stamp.blank()), bytes(stamp)) or compiled(stamp)
-
-
-def c_string(text: str) -> str:
-    """A C literal for any text. Trigraphs and the marks of a comment cannot form in it."""
-    return '"' + _ESCAPED.sub(lambda byte: b"\\%03o" % byte[0][0], text.encode()).decode() + '"'
 
 
 def _filled(name: str, **values: object) -> str:
