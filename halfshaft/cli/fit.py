@@ -4,9 +4,8 @@ from typing import Annotated, Any
 import typer
 
 from halfshaft.cli.options import Configuration, Plugins, Settings, described, parsed_settings
+from halfshaft.cli.progress import resumable_progress
 from halfshaft.model.base.errors import InputError, Place
-
-_INTERRUPTED = 130  # as a shell reports Ctrl-C
 
 
 def _option(name: str, metavar: str, text: str, *short: str) -> Any:
@@ -56,8 +55,6 @@ def fit(
     plugins: Plugins = None,
 ) -> None:
     """Fit parameters to measured logs, and write fitted.toml and a report."""
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
 
     from halfshaft.api.fit import fit as run
     from halfshaft.api.load import load_plugin
@@ -65,36 +62,27 @@ def fit(
     for plugin in plugins or ():
         load_plugin(plugin)
     folder = output or Path(f"{Path(source).stem or 'drivetrain'}-fit")
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    try:
-        with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-            task = bar.add_task("building", total=None)
-            result = run(
-                described(source, None, configuration, None) if configuration else source,
-                logs or (),
-                folder,
-                free={
-                    name: _bounds(name, text)
-                    for name, text in _pairs("--free", free, "body.mass=1200:1800").items()
-                },
-                drive=_pairs("--drive", drive, "Throttle=Pedal"),
-                compare=_pairs("--compare", compare, "EngineRpm=Engine_Speed"),
-                checks=checks or (),
-                job=job,
-                log_folder=log_folder,
-                trials=trials,
-                seed=seed,
-                jobs=jobs,
-                scheduler=scheduler,
-                overrides=parsed_settings(settings),
-                progress=lambda done, total: bar.update(
-                    task, description="trials", completed=done, total=total
-                ),
-            )
-    except KeyboardInterrupt:
-        typer.echo(f"interrupted; the same command resumes from {folder}", err=True)
-        raise typer.Exit(_INTERRUPTED) from None
+    with resumable_progress("trials", f"the same command resumes from {folder}") as progress:
+        result = run(
+            described(source, None, configuration, None) if configuration else source,
+            logs or (),
+            folder,
+            free={
+                name: _bounds(name, text)
+                for name, text in _pairs("--free", free, "body.mass=1200:1800").items()
+            },
+            drive=_pairs("--drive", drive, "Throttle=Pedal"),
+            compare=_pairs("--compare", compare, "EngineRpm=Engine_Speed"),
+            checks=checks or (),
+            job=job,
+            log_folder=log_folder,
+            trials=trials,
+            seed=seed,
+            jobs=jobs,
+            scheduler=scheduler,
+            overrides=parsed_settings(settings),
+            progress=progress,
+        )
     typer.echo(result)
     typer.echo(f"\nwrote {', '.join(map(str, result.files))}")
 

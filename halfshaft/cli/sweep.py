@@ -12,10 +12,9 @@ from halfshaft.cli.options import (
     Source,
     parsed_settings,
 )
+from halfshaft.cli.progress import resumable_progress
 from halfshaft.cli.simulate import runnable
 from halfshaft.model.base.errors import HalfshaftError, InputError, Place
-
-_INTERRUPTED = 130  # as a shell reports Ctrl-C
 
 
 def sweep(
@@ -69,40 +68,31 @@ def sweep(
     plugins: Plugins = None,
 ) -> None:
     """Build once, run many parameter values, and write a table and a plot."""
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
 
     from halfshaft.api.sweep import sweep as run
 
     values = _values(vary)
     subject, stem = runnable(source, settings, configuration, plugins, cycle)
     folder = output or Path(f"{stem}-sweep")
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    try:
-        with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-            task = bar.add_task("building", total=None)
-            result = run(
-                subject,
-                values,
-                folder,
-                samples=samples,
-                seed=seed,
-                scenario=scenario,
-                input=inputs,
-                cycle=cycle,
-                duration=duration,
-                final=final or (),
-                jobs=jobs,
-                scheduler=scheduler,
-                overrides=parsed_settings(settings),
-                progress=lambda done, total: bar.update(
-                    task, description="running", completed=done, total=total
-                ),
-            )
-    except KeyboardInterrupt:
-        typer.echo(f"interrupted; the finished rows are in {folder}, and the same command resumes", err=True)
-        raise typer.Exit(_INTERRUPTED) from None
+    with resumable_progress(
+        "running", f"the finished rows are in {folder}, and the same command resumes"
+    ) as progress:
+        result = run(
+            subject,
+            values,
+            folder,
+            samples=samples,
+            seed=seed,
+            scenario=scenario,
+            input=inputs,
+            cycle=cycle,
+            duration=duration,
+            final=final or (),
+            jobs=jobs,
+            scheduler=scheduler,
+            overrides=parsed_settings(settings),
+            progress=progress,
+        )
     typer.echo(result)
     typer.echo(f"wrote {', '.join(map(str, result.files))}")
     if len(result.failed) == len(result.rows):
