@@ -8,16 +8,19 @@ from typing import TypeAlias
 import sympy
 from sympy import Add, Expr, Rational, S, oo, pi, sympify
 
-from halfshaft.model.language.opaque import Both as Both
-from halfshaft.model.language.opaque import Either as Either
-from halfshaft.model.language.opaque import Equal as Equal
-from halfshaft.model.language.opaque import Faded, Floor
-from halfshaft.model.language.opaque import Less as Less
-from halfshaft.model.language.opaque import Magnitude as Magnitude
-from halfshaft.model.language.opaque import Maximum as Maximum
-from halfshaft.model.language.opaque import Minimum as Minimum
-from halfshaft.model.language.opaque import Not as Not
-from halfshaft.model.language.opaque import Select as Select
+from halfshaft.model.language.opaque import (
+    Both,
+    Either,
+    Equal,
+    Faded,
+    Floor,
+    Less,
+    Magnitude,
+    Maximum,
+    Minimum,
+    Not,
+    Select,
+)
 
 Value: TypeAlias = Expr | float
 Points: TypeAlias = Sequence[tuple[Expr, Expr]]

@@ -10,7 +10,7 @@ import pytest
 from halfshaft.model.base import limits
 from halfshaft.model.description.readers.beamng import limits as beamng
 from halfshaft.validation.logs.layout import MAX_TITLE_LINES
-from halfshaft.validation.manoeuvres.inputs import MAX_INPUT_BYTES
+from halfshaft.validation.logs.log import MAX_LOG_BYTES
 from halfshaft.validation.running.recording import MAX_RECORDED_VALUES
 from halfshaft.validation.running.runner import MAX_SUBSTEPS_PER_RUN
 from halfshaft.validation.sweep.variants import MAX_VARIANTS
@@ -27,7 +27,7 @@ STATED = {
     "A list or table": limits.MAX_TABLE_POINTS,
     "Substeps in one communication step": limits.MAX_SUBSTEPS_PER_STEP,
     "Substeps in one run of `simulate`": MAX_SUBSTEPS_PER_RUN,
-    "A CSV log: inputs, a cycle or a fit's": MAX_INPUT_BYTES // MIB,
+    "A CSV log: inputs, a cycle or a fit's": MAX_LOG_BYTES // MIB,
     "Lines of title above a log's header": MAX_TITLE_LINES,
     "Variants in a sweep": MAX_VARIANTS,
     "Values that one run records": MAX_RECORDED_VALUES,
@@ -157,8 +157,8 @@ def test_an_archive_that_unpacks_past_the_size_limit_is_refused(tmp_path):
 
 
 def test_a_csv_past_the_size_limit_is_refused(car, tmp_path):
-    inputs = empty_file(tmp_path / "inputs.csv", MAX_INPUT_BYTES + 1)
-    assert_refused(inputs, f"{MAX_INPUT_BYTES // MIB} MiB", "simulate", car.path, "--input", inputs)
+    inputs = empty_file(tmp_path / "inputs.csv", MAX_LOG_BYTES + 1)
+    assert_refused(inputs, f"{MAX_LOG_BYTES // MIB} MiB", "simulate", car.path, "--input", inputs)
 
 
 @pytest.mark.parametrize(

@@ -11,13 +11,12 @@ import numpy as np
 from halfshaft.model.base.constants import FOLLOW_REQUEST
 from halfshaft.model.base.errors import InputError, Place, closest, located, notices, suggest
 from halfshaft.validation.logs.headings import Heading, folded
-from halfshaft.validation.logs.log import MAX_LOG_BYTES, Log, Series
+from halfshaft.validation.logs.log import Log, Series
 from halfshaft.validation.logs.reading import log_from, read_log
 from halfshaft.validation.logs.units import Values, same_unit
 from halfshaft.validation.running.instance import Instance
 from halfshaft.validation.running.playback import Channel, Drive
 
-MAX_INPUT_BYTES = MAX_LOG_BYTES
 _MISSPELT = 0.7  # how like an input's name a column's must be to be taken for it
 #: Only a file that simulate wrote has these.
 RECORDED = {"SolverResidual", "SolverRounds"}

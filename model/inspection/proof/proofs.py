@@ -20,8 +20,8 @@ from halfshaft.model.inspection.proof.algebra import Brackets, is_zero
 from halfshaft.model.inspection.proof.factors import wrong_motions, wrong_torques
 from halfshaft.model.inspection.proof.ratios import textbook_laws
 from halfshaft.model.inspection.proof.reference import Reference
-from halfshaft.model.language.functions import Maximum
 from halfshaft.model.language.graph import Port
+from halfshaft.model.language.opaque import Maximum
 from halfshaft.model.system import STEP
 
 Key = TypeVar("Key", bound=Hashable)
