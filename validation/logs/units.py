@@ -37,7 +37,7 @@ _MEANT = {spelling: unit for unit, spellings in _SPELLINGS.items() for spelling 
 _BY_PURPOSE = {("F", "K"): "degF", ("F", "degC"): "degF", ("lb", "N"): "lbf", ("g", "m/s2"): "gravity"}
 _POUND_FOOT = re.compile(r"lb[fs]?[\s.·*_-]?ft|ft[\s.·*_-]?lb[fs]?")
 #: Products and quotients of powers. Pint would work out any arithmetic.
-_PLAIN = re.compile(r"(1/)?(\(?[^\W\d]++((\^|\*\*)?-?\d)?\)?\s?[.·*/]?\s?)++|%")
+_PLAIN = re.compile(r"(1/)?(?>(\(?[^\W\d]++((\^|\*\*)?-?\d)?\)?\s?[.·*/]?\s?)+)|%")
 
 
 class UnitError(ValueError):

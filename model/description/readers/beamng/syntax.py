@@ -11,11 +11,12 @@ from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.base.limits import MAX_NESTING
 
 #: What may stand between two tokens: commas count as white space, as do the spaces of text copied from the web.
-_GAP = r"(?:[\x00-\x20,\xa0\u2000-\u200b\u202f\u3000\ufeff]++|//[^\n]*+|/\*(?:[^*/]++|\*(?!/)|/(?!\*(?!/)))*+\*/)*+"
+# Before Python 3.11.5, a possessive repeat of a group keeps a failed pass; an atomic group does not.
+_GAP = r"(?>(?:[\x00-\x20,\xa0\u2000-\u200b\u202f\u3000\ufeff]++|//[^\n]*+|/\*(?>(?:[^*/]++|\*(?!/)|/(?!\*(?!/)))*)\*/)*)"
 _TOKEN = re.compile(
     _GAP
     + r"""(?:
-        (?P<string>"(?:[^"\\]++|\\.)*+")
+        (?P<string>"(?>(?:[^"\\]++|\\.)*)")
       | (?P<mark>[][{}:=])
       | (?P<key>\w++(?=[\x00-\x20]*+[:=]))
       | (?P<infinity>[+-]?(?:Infinity|1\.?\#INF0*))
