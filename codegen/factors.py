@@ -209,7 +209,7 @@ def _rounded(torque: SX) -> SX:
 
 def _held_torque(row: BoundedTorque) -> SX:
     """The bound that a row rests on, and 0 if it is free."""
-    if row.has_upper and casadi.is_equal(row.lower, -row.upper, 1):
+    if row.is_symmetric:
         return row.side * row.upper
     at_upper = casadi.fmax(row.side, 0) * row.upper if row.has_upper else SX(0)
     return at_upper - casadi.fmin(row.side, 0) * row.lower if row.has_lower else at_upper

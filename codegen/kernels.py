@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import accumulate
 
 import casadi
@@ -65,7 +66,7 @@ class Kernels:
             name: [self._leaves[s] for s in array] for name, array in named.items()
         }
         self.arrays |= {each.name: each.symbols for each in slots}
-        self.arrays |= {name: _symbols(name, len(system.constraints)) for name in ("side", "trial")}
+        self.arrays |= {name: _symbols(name, len(system.constraints)) for name in ("side", "trial", "nudges")}
         self.arrays["gains"] = _symbols("gains", len(system.speeds))
 
         known = dict.fromkeys(self._leaves, Stage.START)
@@ -76,7 +77,8 @@ class Kernels:
         self.watched = [(a, i) for a in ("inputs", "before") for i, s in enumerate(named[a]) if s in slow]
         self.arrays["seen"] = _symbols("seen", len(self.watched))
         seen = {named[a][i]: leaf for (a, i), leaf in zip(self.watched, self.arrays["seen"], strict=True)}
-        self._stages = Stages(system.definitions, known | dict.fromkeys(slow, Stage.SETTLED))
+        self._staged = partial(Stages, parameters=named["parameters"])
+        self._stages = self._staged(system.definitions, known | dict.fromkeys(slow, Stage.SETTLED))
         self._constant = Translation(self._stages, self._leaves_by(Stage.CONSTANT), Stage.CONSTANT)
         self._settle = Translation(
             self._stages, self._leaves_by(Stage.CONSTANT) | seen, Stage.SETTLED, self._hand_over
@@ -131,18 +133,19 @@ class Kernels:
         def results(result: Round) -> dict[str, list[SX]]:
             return {"torques": result.torques, "gains": result.gains}
 
+        def verdict(result: Round, held: Sequence[int] = ()) -> dict[str, list[SX]]:
+            speeds = [speed + gain for speed, gain in zip(before[:count], result.gains, strict=True)]
+            return {
+                "after": [casadi.if_else(casadi.fabs(speed) < _REST, 0, speed) for speed in speeds],
+                "residual": [qp.residual(problem, result.gains, result.torques, self.arrays["nudges"], held)],
+            }
+
         #: The rows that join a shaft to the ground, as brakes do. Under way, all of them rest on a bound.
         self.grounded = [i for i, row in enumerate(rows) if row.is_grounded and i not in problem.late]
         first, moving = (factors.first_round(before[count:], held) for held in ((), self.grounded))
         later = factors.next_round(self.arrays["trial"])
-        torques = after[count:][: len(rows)]
-        errors = qp.row_errors(problem, gains, torques)
-        speeds = [speed + gain for speed, gain in zip(before[:count], gains, strict=True)]
-        judged = {
-            "after": [casadi.if_else(casadi.fabs(speed) < _REST, 0, speed) for speed in speeds],
-            "errors": errors,
-            "residual": [qp.residual(problem, torques, errors)],
-        }
+        solved = Round(after[count:][: len(rows)], gains)
+        judged = verdict(solved) | {"errors": qp.row_errors(problem, solved.gains, solved.torques)}
         bounds = {"lower": [row.lower for row in rows], "upper": [row.upper for row in rows]}
         return [
             Kernel("factor", "LDL' of the rows that are free", {"factors": self._factors.values}),
@@ -154,8 +157,8 @@ class Kernels:
             Kernel("first_round", "The torques on the last substep's active set", results(first)),
             Kernel(
                 "moving_round",
-                "The same, while no row holds a shaft to the ground",
-                results(moving) if self.grounded else {},
+                "The same and its verdict, while no row holds a shaft to the ground",
+                results(moving) | verdict(moving, self.grounded) if self.grounded else {},
             ),
             Kernel("next_round", "The torques on another, from trial torques", results(later)),
             Kernel("judge", "The speeds that a round leaves, and how far it is from the answer", judged),
@@ -168,7 +171,7 @@ class Kernels:
         updates = {state.after: state.update for state in states}
         definitions = in_dependency_order({**self._system.definitions, **updates})
         leaves = {symbol: leaf for symbol, leaf in self._leaves.items() if symbol not in updates}
-        stages = Stages(definitions, {symbol: self._stages.of(symbol) for symbol in leaves})
+        stages = self._staged(definitions, {symbol: self._stages.of(symbol) for symbol in leaves})
 
         assembled = self._start.translated()
 
@@ -202,7 +205,9 @@ class Kernels:
         starts |= {stored.after: stored.before for stored in self.stored}
         leaves = {symbol: leaf for symbol, leaf in self._leaves.items() if symbol not in starts}
         definitions = in_dependency_order({**self._system.definitions, **starts})
-        initial = Translation(Stages(definitions, dict.fromkeys(leaves, Stage.START)), leaves, Stage.LITERAL)
+        initial = Translation(
+            self._staged(definitions, dict.fromkeys(leaves, Stage.START)), leaves, Stage.LITERAL
+        )
         return Kernel(
             "initialize", "The state at the start", {"after": [initial(s.before) for s in self.stored]}
         )

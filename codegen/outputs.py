@@ -1,7 +1,7 @@
 """Where each output is read from."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import casadi
 from casadi import SX
@@ -18,16 +18,17 @@ class OutputSource:
     array: str
     index: int
     group: int | None = None  # the kernel that fills it on demand
+    scale: float = 1.0
 
 
 def placed(
     values: Mapping[str, SX], arrays: Mapping[str, Sequence[SX]]
 ) -> tuple[list[OutputSource], list[list[SX]]]:
-    """A value that is in one of the arrays is read there. The rest are in groups, by component, to work out on demand."""
+    """A value in one of the arrays, or a multiple of it, is read there. The rest are in groups, by component, to work out on demand."""
     in_place = {
         s.element_hash(): OutputSource(name, i) for name, array in arrays.items() for i, s in enumerate(array)
     }
-    sources = {name: in_place.get(value.element_hash()) for name, value in values.items()}
+    sources = {name: _found(value, in_place) for name, value in values.items()}
     groups: dict[str, list[str]] = {}
     for name in (name for name, source in sources.items() if source is None):
         is_cheap = casadi.n_nodes(values[name]) <= _COSTLY_OUTPUT
@@ -39,6 +40,18 @@ def placed(
         [source or computed[name] for name, source in sources.items()],
         [[values[name] for name in names] for names in groups.values()],
     )
+
+
+def _found(value: SX, in_place: Mapping[int, OutputSource]) -> OutputSource | None:
+    forms = [(SX(1), value)]
+    if value.is_op(casadi.OP_NEG):
+        forms = [(SX(-1), value.dep(0))]
+    elif value.is_op(casadi.OP_MUL):
+        forms = [(value.dep(0), value.dep(1)), (value.dep(1), value.dep(0))]
+    for scale, leaf in forms:
+        if scale.is_constant() and (source := in_place.get(leaf.element_hash())):
+            return replace(source, scale=float(scale))
+    return None
 
 
 def _merged(groups: Mapping[str, list[str]], values: Mapping[str, SX]) -> dict[str, list[str]]:

@@ -27,6 +27,10 @@ class BoundedTorque:
         return len(self.terms) == 1 and self.compliance.is_zero() and (self.has_lower or self.has_upper)
 
     @property
+    def is_symmetric(self) -> bool:
+        return self.has_upper and bool(casadi.is_equal(self.lower, -self.upper, 1))
+
+    @property
     def has_lower(self) -> bool:
         return not (self.lower.is_constant() and float(self.lower) <= -UNBOUNDED)
 
@@ -75,8 +79,23 @@ def row_errors(problem: Problem, gains: Sequence[SX], torques: Sequence[SX]) -> 
     ]
 
 
-def residual(problem: Problem, torques: Sequence[SX], errors: Sequence[SX]) -> SX:
-    return pairwise(casadi.fmax, map(_violation, problem.rows, torques, errors))
+def residual(
+    problem: Problem, gains: Sequence[SX], torques: Sequence[SX], nudges: Sequence[SX], held: Collection[int]
+) -> SX:
+    """The largest violation, with `nudges` added to the errors of rows that have bounds.
+
+    Rows that are known to be `held` at one cost less.
+    """
+    violations, errors = [], row_errors(problem, gains, torques)
+    for index, row in enumerate(problem.rows):
+        error = errors[index] + nudges[index] if row.has_lower or row.has_upper else errors[index]
+        if index in held and row.is_symmetric:
+            violations.append(casadi.fmin(row.side * error, row.upper))  # under 0 if there is none
+        else:
+            violations.append(_violation(row, torques[index], error))
+    if all(index in held for index in range(len(errors))):
+        violations.append(SX(0))
+    return pairwise(casadi.fmax, violations)
 
 
 def _violation(row: BoundedTorque, torque: SX, error: SX) -> SX:

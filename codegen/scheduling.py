@@ -7,7 +7,7 @@ ahead, so it would mostly wait for one chain while the next is out of its sight.
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-_LOOKAHEAD = 24  # operations. More would start more chains than there are registers for
+_LOOKAHEAD = 16  # operations. More would start more chains than there are registers for
 _WIDTH = 3  # operations begun in a cycle
 
 

@@ -10,7 +10,9 @@ import casadi
 from casadi import SX
 from sympy import Add, Expr, Mul, S, Symbol
 
+from halfshaft.codegen.tidying import indexed
 from halfshaft.model.language import series
+from halfshaft.model.language.opaque import Entry
 from halfshaft.model.language.operations import OPERATIONS
 
 #: Stands for infinity, so that no operation on a bound gives NaN.
@@ -114,6 +116,8 @@ class Translation:
             return expression.args, partial(series.power, casadi)
         if expression.is_Pow:
             return [expression.base], lambda base: _power(base, expression.exp)
+        if isinstance(expression, Entry) and self._stages.lie_in_a_row(expression.args[1:]):
+            return expression.args[:2], indexed
         if expression.func not in OPERATIONS:
             raise ValueError(
                 f"{expression.func} cannot be generated; use those of halfshaft.model.language.functions"
@@ -153,8 +157,11 @@ class Translation:
 
 
 class Stages:
-    def __init__(self, definitions: Mapping[Symbol, Expr], leaves: Mapping[Symbol, Stage]) -> None:
+    def __init__(
+        self, definitions: Mapping[Symbol, Expr], leaves: Mapping[Symbol, Stage], parameters: Iterable[Symbol]
+    ) -> None:
         self.definitions = definitions
+        self._places = {symbol: place for place, symbol in enumerate(parameters)}
         self._stage: dict[Expr, Stage] = dict(leaves)
         for symbol, value in definitions.items():
             self._stage[symbol] = self.of(value)
@@ -165,6 +172,13 @@ class Stages:
                 raise ValueError(f"{expression} is used, but nothing defines it")
             self._stage[expression] = max(map(self.of, expression.args), default=Stage.LITERAL)
         return self._stage[expression]
+
+    def lie_in_a_row(self, values: Sequence[Expr]) -> bool:
+        """Whether they are parameters that follow each other in memory."""
+        first = self._places.get(values[0])
+        return first is not None and all(
+            self._places.get(v) == place for place, v in enumerate(values, first)
+        )
 
 
 def pairwise_sum(terms: Iterable[SX]) -> SX:

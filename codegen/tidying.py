@@ -1,9 +1,12 @@
 """Rewrites the C that CasADi prints, so that a compiler makes less of it. No value changes but a zero's sign."""
 
 import re
-from collections.abc import Iterator
 
-from halfshaft.codegen.scheduling import Operation, scheduled
+import casadi
+from casadi import SX
+
+from halfshaft.codegen.statements import statements
+from halfshaft.model.base.errors import HalfshaftError
 
 # What CasADi prints for callers that we are not. The code is right with it too, but compiles far more slowly.
 _NEEDLESS = (
@@ -15,62 +18,44 @@ _BODY = re.compile(
     r"(?:^  casadi_real a\d+.*\n)+((?:^  (?:a\d+|res\[\d+\]\[\d+\])=.*;\n)+)(?=  return 0;)", re.M
 )
 _VARIABLE = re.compile(r"\ba\d+\b")
-_NAME = re.compile(r"\bv\d+\b")
 _SUM = re.compile(r"\((v\d+)\+(v\d+)\)")
-_ARITHMETIC = re.compile(r"\d[-+*]v|casadi_sq")
-_LONG_AGO = 20  # statements
+_INDEXED = re.compile(r"atan2\((v\d+),(v\d+)\)")
 _OR_ZERO = re.compile(r"\((v\d+)\?(v\d+):0\)")
+
+
+def indexed(index: SX, first: SX) -> SX:
+    """The value `index` places after `first` in its array. CasADi has no such operation, so one that no kernel
+    has a use for stands in for it until the text is tidied."""
+    return casadi.atan2(index, first)
 
 
 def tidied(text: str) -> str:
     for pattern in _NEEDLESS:
         text = re.sub(pattern, lambda match: "".join(match.groups("")), text, flags=re.MULTILINE)
-    return _BODY.sub(lambda match: _body(match[1]), text)
+    text = _BODY.sub(lambda match: _body(match[1]), text)
+    if "atan2(" in text:  # it would be taken at its word
+        raise HalfshaftError(
+            f"CasADi {casadi.__version__} prints its C in a form that is new; install an older one"
+        )
+    return text
 
 
-def _body(statements: str) -> str:
-    """Each value gets a name of its own, and is stored as soon as it is known, which frees its register."""
+def _body(printed: str) -> str:
+    """CasADi reuses its variables. Here each value gets a name of its own."""
     values: dict[str, str] = {}
     stores: dict[str, list[str]] = {}
     names: dict[str, str] = {}
-    for line in statements.splitlines():
+    for line in printed.splitlines():
         target, _, written = line.strip().removesuffix(";").partition("=")
         expression = _VARIABLE.sub(lambda match: names[match[0]], written)
         if target.startswith("res"):
-            stores.setdefault(expression, []).append(f" {target}={expression};")
+            stores.setdefault(expression, []).append(target)
         else:
+            if found := _INDEXED.fullmatch(expression):
+                expression = f"(&{values[found[2]]})[(int){found[1]}]"
             names[target] = f"v{len(values)}"
             values[names[target]] = _as_one_choice(expression, values)
-    used = set(stores)
-    for name in reversed(values):
-        if name in used:
-            used.update(_NAME.findall(values[name]))
-    order = scheduled({name: _operation(value) for name, value in values.items() if name in used})
-    return "".join(
-        f"  const casadi_real {name}={value};{''.join(stores.get(name, ()))}\n"
-        for name, value in _reloading({name: values[name] for name in order})
-    )
-
-
-def _operation(expression: str) -> Operation:
-    """With a typical processor's latency."""
-    reads = _NAME.findall(expression)
-    cycles = 13 if "/" in expression or "sqrt" in expression else 3 if _ARITHMETIC.search(expression) else 1
-    return Operation(reads, cycles if reads else 0)
-
-
-def _reloading(values: dict[str, str]) -> Iterator[tuple[str, str]]:
-    """An argument that was last used long ago is loaded again. A compiler would keep it, by way of the stack."""
-    loaded: dict[str, tuple[str, int]] = {}  # its present name, and the line that last used it
-    for line, (name, value) in enumerate(values.items()):
-        for read in dict.fromkeys(_NAME.findall(value)):
-            if values[read].startswith("arg["):
-                present, last = loaded.get(read, (read, line))
-                if line - last > _LONG_AGO:
-                    present = f"{read}_{line}"
-                    yield present, f"*(const volatile casadi_real*)&{values[read]}"
-                loaded[read] = present, line
-        yield name, _NAME.sub(lambda match: loaded.get(match[0], (match[0],))[0], value)
+    return statements(values, stores)
 
 
 def _as_one_choice(expression: str, values: dict[str, str]) -> str:

@@ -25,6 +25,8 @@ from halfshaft.model.base.errors import HalfshaftError, InputError, Place, notic
 EXACT_ARITHMETIC = ("-O2", "-ffp-contract=off", "-fno-math-errno")
 # Vector loads of scalars that were just stored stall the processor.
 _TUNING = ("-fno-tree-slp-vectorize", "-fomit-frame-pointer")
+# LLVM would move operations past a branch but not their loads, and hold those on the stack meanwhile.
+_ZIG_TUNING = ("-mllvm", "-instcombine-code-sinking=false")
 _SHARED_LIBRARY = (
     *("-s", "-shared", "-fPIC", "-fvisibility=hidden"),
     *("-DFMI2_OVERRIDE_FUNCTION_PREFIX", "-DFMI3_OVERRIDE_FUNCTION_PREFIX"),
@@ -99,7 +101,7 @@ def compile_for_windows(
 
 
 def zig(triple: str) -> list[str]:
-    return [sys.executable, "-P", "-m", "ziglang", "cc", "-target", triple]
+    return [sys.executable, "-P", "-m", "ziglang", "cc", "-target", triple, *_ZIG_TUNING]
 
 
 def compile_c(

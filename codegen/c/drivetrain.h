@@ -28,5 +28,9 @@ static StepStatus drivetrain_step(Drivetrain *d, const double *inputs, double ti
 /* An output of the last step, worked out when first asked for. */
 static double drivetrain_output(Drivetrain *d, int index);
 
+/* Whether an output needs no working out, and its value if so. These two make no call. */
+static inline int drivetrain_knows(const Drivetrain *d, size_t output);
+static inline double drivetrain_known(const Drivetrain *d, size_t output);
+
 /* Goes on from a copy of `state`, which may come from another instance of the same model. */
 static void drivetrain_restore(Drivetrain *d, const State *state);

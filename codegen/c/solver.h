@@ -219,30 +219,40 @@ static Solution search(Drivetrain *d) {
     return finish_feasibly(d, rounds);
 }
 
-RARE void free_row(Drivetrain *d, int i) { place_row(d, i, FREE, 0); }
-
 /* A row that rests on a bound without slipping is held by others, and is set free for the next substep.
  * Left there, it would go on fighting them with all its capacity, however that grew. */
 static void free_stopped_rows(Drivetrain *d) {
-    ONE_BY_ONE
     for (int i = 0; i < N_ROWS; i++)
-        if (SELDOM(islessgreater(d->state.side[i] * solved_torques(d)[i], 0.0)) && fabs(d->errors[i]) <= TOLERANCE)
-            free_row(d, i);
+        if (d->state.side[i] * solved_torques(d)[i] != 0 && fabs(d->errors[i]) <= TOLERANCE) place_row(d, i, FREE, 0);
+}
+
+/* Makes such a row look as if it pulled away from its bound, so that one test of the residual finds it too. */
+static void nudge_held_rows(Drivetrain *d) {
+    for (int i = 0; i < N_ROWS; i++) d->nudges[i] = 2 * TOLERANCE * d->state.side[i];
 }
 
 RARE Solution keep_solving(Drivetrain *d) {
-    kernel_bounds(d);
-    return search(d);
+    Solution solution = {1, 1};
+    memset(d->nudges, 0, sizeof d->nudges);
+    kernel_judge(d);
+    if (!(d->residual[0] <= TOLERANCE)) {
+        kernel_bounds(d);
+        solution = search(d);
+    }
+    free_stopped_rows(d);
+    nudge_held_rows(d);
+    return solution;
 }
 
 /* Leaves the free speeds and the rows' torques in `state.after`. */
 static Solution solve(Drivetrain *d) {
     if (SELDOM(!d->factors_stand || !matrix_stands(d))) refactor(d);
     if (N_LATE_FACTORS) kernel_factor_late(d);
-    if (d->is_moving) kernel_moving_round(d);
-    else kernel_first_round(d);
-    kernel_judge(d);
-    Solution solution = d->residual[0] <= TOLERANCE ? (Solution){1, 1} : keep_solving(d);
-    free_stopped_rows(d);
-    return solution;
+    if (d->is_moving) {
+        kernel_moving_round(d);
+    } else {
+        kernel_first_round(d);
+        kernel_judge(d);
+    }
+    return d->residual[0] <= TOLERANCE ? (Solution){1, 1} : keep_solving(d);
 }

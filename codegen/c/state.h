@@ -85,6 +85,7 @@ struct Drivetrain {
     /* kernel_judge */
     double errors[AT_LEAST_1(N_ROWS)]; /* slip + bias + compliance * torque, rad/s */
     double residual[1];
+    double nudges[AT_LEAST_1(N_ROWS)]; /* added to the errors for the residual; see nudge_held_rows */
 
     /* the search for the active set */
     double lower[AT_LEAST_1(N_ROWS)], upper[AT_LEAST_1(N_ROWS)];
@@ -107,4 +108,5 @@ struct Drivetrain {
 typedef struct {
     unsigned offset; /* in a Drivetrain */
     unsigned group;
+    double scale; /* such as a speed's in rpm */
 } OutputSource;

@@ -29,6 +29,7 @@ RARE void refresh_constants(Drivetrain *d) {
     kernel_hoist(d);
     settle(d, d->state.before);
     d->factors_stand = 0;
+    nudge_held_rows(d);
     CHANGES(d)++;
 }
 
@@ -102,14 +103,22 @@ static StepStatus drivetrain_step(Drivetrain *d, const double *inputs, double ti
     return isfinite(d->total[0]) ? status : STEP_DIVERGED;
 }
 
-static double drivetrain_output(Drivetrain *d, int index) {
-    OutputSource source = OUTPUT_SOURCES[index];
-    if (SELDOM(d->stamps[source.group] != CHANGES(d))) {
-        OUTPUT_KERNELS[source.group](d);
-        d->stamps[source.group] = CHANGES(d);
-    }
+static inline int drivetrain_knows(const Drivetrain *d, size_t output) {
+    return d->stamps[OUTPUT_SOURCES[output].group] == CHANGES(d);
+}
+
+static inline double drivetrain_known(const Drivetrain *d, size_t output) {
     /* Adding 0 turns -0.0, which a sign change of nothing leaves, into 0.0. */
-    return *(const double *)((const char *)d + source.offset) + 0.0;
+    return *(const double *)((const char *)d + OUTPUT_SOURCES[output].offset) * OUTPUT_SOURCES[output].scale + 0.0;
+}
+
+static double drivetrain_output(Drivetrain *d, int index) {
+    if (SELDOM(!drivetrain_knows(d, index))) {
+        const unsigned group = OUTPUT_SOURCES[index].group;
+        OUTPUT_KERNELS[group](d);
+        d->stamps[group] = CHANGES(d);
+    }
+    return drivetrain_known(d, index);
 }
 
 static void drivetrain_restore(Drivetrain *d, const State *state) {

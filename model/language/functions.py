@@ -1,16 +1,16 @@
 """The functions that equations may use beyond + − × ÷ and powers. A condition is a number, 1 or 0."""
 
-from collections.abc import Sequence
-from functools import reduce
-from itertools import pairwise
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
 from typing import TypeAlias
 
 import sympy
-from sympy import Add, Expr, Rational, S, oo, pi, sympify
+from sympy import Add, Expr, Integer, Rational, S, oo, pi, sympify
 
 from halfshaft.model.language.opaque import (
     Both,
     Either,
+    Entry,
     Equal,
     Faded,
     Floor,
@@ -134,31 +134,68 @@ def pick(index: Value, choices: Sequence[Value], first: int = 0) -> Expr:
     return Add(*(select(equal(index, number), choice, 0) for number, choice in enumerate(choices, first)))
 
 
+def _by_segment(x: Value, knots: Sequence[Expr], value: Callable[[int], Expr]) -> Expr:
+    """The `value` of the segment that holds x, or of the nearest. It halves the knots, so few are compared."""
+
+    def among(first: int, last: int) -> Expr:
+        if last - first == 1:
+            return value(first)
+        middle = (first + last) // 2
+        return select(less(x, knots[middle]), among(first, middle), among(middle, last))
+
+    return among(0, len(knots) - 1)
+
+
+def _offset(x: Value, knots: Sequence[Expr], segment: int) -> Expr:
+    """From the segment's start. Only in the outer two can x lie beyond it."""
+    if segment == 0:
+        x = maximum(x, knots[0])
+    if segment == len(knots) - 2:
+        x = minimum(x, knots[-1])
+    return x - knots[segment]
+
+
+def _slope(knots: Sequence[Expr], values: Sequence[Expr], segment: int) -> Expr:
+    return (values[segment + 1] - values[segment]) / (knots[segment + 1] - knots[segment])
+
+
+def _share(x: Value, knots: Sequence[Expr]) -> Expr:
+    """How far along its segment x is, from 0 to 1."""
+    return _by_segment(x, knots, lambda i: _offset(x, knots, i) / (knots[i + 1] - knots[i]))
+
+
 def lookup(x: Value, points: Points) -> Expr:
     """Linear between the points, whose first values rise, and flat beyond both ends."""
-    rises = ((y1 - y0) / (x1 - x0) * (clamp(x, x0, x1) - x0) for (x0, y0), (x1, y1) in pairwise(points))
-    return Add(points[0][1], *rises)
+    xs, ys = zip(*points, strict=True)
+    if len(xs) == 1:
+        return as_expression(ys[0])
+    return _by_segment(x, xs, lambda i: ys[i] + _slope(xs, ys, i) * _offset(x, xs, i))
 
 
 def lookup_slope(x: Value, points: Points) -> Expr:
     """The derivative of `lookup`."""
-    return Add(
-        *(
-            select(all_of(negation(less(x, x0)), less(x, x1)), (y1 - y0) / (x1 - x0), 0)
-            for (x0, y0), (x1, y1) in pairwise(points)
-        )
-    )
+    xs, ys = zip(*points, strict=True)
+    if len(xs) == 1:
+        return S.Zero
+    inside = all_of(negation(less(x, xs[0])), less(x, xs[-1]))
+    return select(inside, _by_segment(x, xs, partial(_slope, xs, ys)), 0)
 
 
 def lookup2d(x: Value, y: Value, grid: Sequence[Sequence[Expr]]) -> Expr:
     """Bilinear, and flat beyond the edges. As in a `Grid`, x runs down the first column and y along the first row."""
-    (_, *ys), *rows = grid
+    xs, ys = [row[0] for row in grid[1:]], grid[0][1:]
+    if len(xs) == 1:
+        return lookup(y, list(zip(ys, grid[1][1:], strict=True)))
+    if len(ys) == 1:
+        return lookup(x, [(row[0], row[1]) for row in grid[1:]])
 
-    def along(values: Sequence[Expr]) -> Expr:
-        return lookup(y, list(zip(ys, values, strict=True)))
+    # Row by row as a `Grid`'s parameters lie, so that the C can read the cell's corners in place.
+    entries, stride = [entry for row in grid[1:] for entry in row][1:], len(grid[0])
+    cell = _by_segment(x, xs, lambda i: Integer(i * stride)) + _by_segment(y, ys, Integer)
+    down, along = _share(x, xs), _share(y, ys)
 
-    def rise(low: Sequence[Expr], high: Sequence[Expr]) -> Expr:
-        slopes = [(b - a) / (high[0] - low[0]) for a, b in zip(low[1:], high[1:], strict=True)]
-        return along(slopes) * (clamp(x, low[0], high[0]) - low[0])
+    def in_row(first: int) -> Expr:
+        left, right = (Entry(cell, *entries[each:]) for each in (first, first + 1))
+        return left + (right - left) * along
 
-    return Add(along(rows[0][1:]), *(rise(low, high) for low, high in pairwise(rows)))
+    return in_row(0) + (in_row(stride) - in_row(0)) * down

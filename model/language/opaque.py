@@ -54,6 +54,20 @@ class Select(Opaque):
         return Select(given[0], given[4], given[5])
 
 
+class Entry(Opaque):
+    """Of its other arguments, the one that the first numbers, from 0."""
+
+    @classmethod
+    def eval(cls, index: Expr, *entries: Expr) -> Expr | None:
+        if known(index):
+            return entries[int(index)]
+        return entries[0] if len(set(entries)) == 1 else None
+
+    @staticmethod
+    def slope(*given: Expr) -> Expr:
+        return Entry(given[0], *given[len(given) // 2 + 1 :])
+
+
 class Less(Condition):
     @classmethod
     def eval(cls, left: Expr, right: Expr) -> Expr | None:

@@ -26,6 +26,11 @@ def _named(pattern: str, evaluate: Callable[..., float], name: str) -> Operation
 
 OPERATIONS: dict[Any, Operation] = {
     opaque.Select: _named("({1} if {0} else {2})", lambda holds, a, b: a if holds else b, "if_else"),
+    opaque.Entry: Operation(
+        "(entry {0} of a table, from {1})",
+        lambda index, *entries: entries[int(index)],
+        lambda ops, index, *entries: sum(ops.if_else(index == i, each, 0) for i, each in enumerate(entries)),
+    ),
     opaque.Less: _plain("{0} < {1}", operator.lt),
     opaque.Equal: _plain("{0} = {1}", operator.eq),
     opaque.Not: _named("not ({0})", operator.not_, "logic_not"),

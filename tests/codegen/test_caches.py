@@ -4,7 +4,6 @@ import numpy as np
 
 import halfshaft
 from halfshaft.codegen.settling import seldom_changing
-from halfshaft.codegen.tidying import tidied
 from halfshaft.model.derivation.derive import derive
 from tests.support import fmu_of
 
@@ -43,13 +42,3 @@ def test_restoring_before_every_step_changes_no_bit():
             dropped.restore(dropped.save())
             assert [kept[each] for each in kept.outputs] == [dropped[each] for each in kept.outputs]
         assert abs(kept["Distance"]) > 1
-
-
-def test_a_choice_is_made_once_and_a_value_is_stored_as_soon_as_it_is_known():
-    printed = ["a0=arg[0][0]", "a1=arg[0][1]", "a2=(a0<a1)", "a3=(a2?a0:0)", "a2=(!a2)", "a2=(a2?a1:0)"]
-    printed += ["a3=(a3+a2)", "a0=(a3*a0)", "res[0][0]=a0", "res[0][1]=a3"]
-    text = "  casadi_real a0, a1, a2, a3;\n" + "".join(f"  {line};\n" for line in printed) + "  return 0;"
-    assert tidied(text).replace("  const casadi_real ", "").splitlines()[3:5] == [
-        "v6=(v2?v0:v1); res[0][1]=v6;",
-        "v7=(v6*v0); res[0][0]=v7;",
-    ]

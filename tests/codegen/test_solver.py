@@ -1,6 +1,7 @@
 """The compiled solver, against DAQP and against problems that are built from their answers."""
 
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -145,6 +146,15 @@ def test_a_row_that_is_held_by_another_does_not_follow_its_bound(solver):
     assert -50 < torques[0] < -10
     solver.rig.run(2)
     assert [solver.rig["torque0"], solver.rig["torque1"]] == pytest.approx([-50, -50], rel=1e-3)
+
+
+def test_a_row_is_also_set_free_if_it_stops_slipping_with_no_search(solver):
+    """The other row turns the shaft, and then brings it to rest; neither leaves its side."""
+    held = on_one_shaft(0, (10, NO_BOUND))
+    turned = replace(held, bias=np.where(np.arange(len(held.bias)) == 1, -0.1, 0))
+    assert solver.solve(turned)[0][0] == pytest.approx(0.1)
+    assert solver.solve(held)[1][0] == -10 and solver.rig["SolverRounds"] == 1
+    assert abs(solver.solve(on_one_shaft(0, (3000, NO_BOUND)))[1][0]) <= 10
 
 
 def test_rows_that_cannot_both_hold_are_reported_as_a_miss(solver):

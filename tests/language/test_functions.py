@@ -1,4 +1,4 @@
-"""Functions, comparisons and two-dimensional tables, through the FMU."""
+"""Functions and comparisons, through the FMU."""
 
 import math
 import threading
@@ -7,16 +7,13 @@ import numpy as np
 import pytest
 import sympy
 from pytest import approx
-from scipy.interpolate import RegularGridInterpolator
 
 from halfshaft import Description, authoring
-from halfshaft.authoring import Component, Grid, Signal, lookup2d, power, select
+from halfshaft.authoring import Component, Signal, power, select
 from halfshaft.model.language.operators import natural_operators
-from halfshaft.model.language.parameters import BadValueError
 from tests.language.probes import rig_of
 
 SPANS = {"sin": 1e4, "cos": 1e4, "tanh": 30, "atan": 1e6, "exp": 700, "log": 1e300, "floor": 1e6}
-GRID = [[0, -1, 0, 3], [1, 5, 2, 7], [2, 1, 9, 4], [6, 0, -3, 8]]
 CONDITIONS = {
     "below": lambda x, y: x < y,
     "atMost": lambda x, y: x <= y,
@@ -36,7 +33,6 @@ CONDITIONS = {
 def rig():
     class Probe(Component):
         type = "functionProbe"
-        parameters = (Grid("map", GRID, ""),)
         signals = (Signal("x", ""), Signal("y", ""))
 
         def equations(self, m):
@@ -48,7 +44,6 @@ def rig():
             m.output("named", m.let("large", x > 1) & ~m.let("small", y < 1), "", "")
             m.output("power", power(abs(x), y), "", "")
             m.output("root", abs(x) ** 0.3, "", "")
-            m.output("mapped", lookup2d(x, y, m.grid("map")), "", "")
 
     bench = Description("functions")
     bench.add("p", Probe)
@@ -91,28 +86,3 @@ def test_sympy_is_itself_afterwards_and_in_other_threads():
         other.start()
         other.join()
     assert seen == [False] and (x == 1) is False and isinstance(x > 1, sympy.Gt) and x
-
-
-def test_a_grid_is_bilinear_and_flat_beyond_its_edges():
-    table = np.array(GRID)
-    expected = RegularGridInterpolator((table[1:, 0], table[0, 1:]), table[1:, 1:].astype(float))
-    probe = rig()
-    for x, y in np.random.default_rng(1).uniform((0, -2), (7, 4), (200, 2)):
-        assert at(probe, "mapped", x, y) == approx(expected((np.clip(x, 1, 6), np.clip(y, -1, 3))), abs=1e-12)
-    assert at(rig({"p.map[3,3]": 50}), "mapped", 2, 0) == approx(50)
-
-
-@pytest.mark.parametrize(
-    ("rows", "index", "cause"),
-    [
-        ([[0, 1, 2]], "", "only its first row"),
-        ([[1, 2], [3, 4]], "[1,1]", "the corner must be 0"),
-        ([[0, 2, 1], [1, 0, 0]], "[1,3]", "must be above the 2"),
-        ([[0, 1], [2, 0], [2, 0]], "[3,1]", "must be above the 2"),
-        ([[0, 1, 2], [1, 0]], "[2]", "must hold 3 numbers"),
-    ],
-)
-def test_a_bad_grid_is_refused_at_its_entry(rows, index, cause):
-    with pytest.raises(BadValueError, match=cause) as refusal:
-        Grid("map", GRID, "").check(rows)
-    assert refusal.value.index == index

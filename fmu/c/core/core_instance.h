@@ -7,10 +7,12 @@
 
 #ifdef __GNUC__
 #define FMI_RARE __attribute__((cold, noinline))
+#define FMI_APART __attribute__((noinline))
 #define FMI_MERGED inline __attribute__((always_inline))
 #define FMI_FORMAT(first) __attribute__((format(printf, first, first + 1)))
 #else
 #define FMI_RARE
+#define FMI_APART
 #define FMI_MERGED inline
 #define FMI_FORMAT(first)
 #endif

@@ -143,19 +143,33 @@ static FMI_RARE Status get_any(Instance *instance, const Reference references[],
     return STATUS_OK;
 }
 
-static FMI_MERGED Status get_values(Instance *instance, const Reference references[], size_t count, void *values,
-                                    size_t n_values, const Access *access) {
+/* Goes on from `first`, working out outputs on the way. */
+static FMI_APART Status get_scalars(Instance *instance, const Reference references[], size_t count, void *values,
+                                    size_t first, const Access *access) {
     const ValueType type = access->type;
-    if (!instance || !instance->run.initialized || !references || !values || n_values != count)
-        return get_any(instance, references, count, values, n_values, access);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = first; i < count; i++) {
         const Reference reference = references[i], output = reference - FIRST_OUTPUT; /* wraps round for the others */
         if (output < N_OUTPUTS && VALUE_TYPES[reference] == type)
             write_item(values, i, type, drivetrain_output(&instance->drivetrain, (int)output));
         else if (comes_before(reference, FIRST_PARAMETER) && VALUE_TYPES[reference] == type)
             write_item(values, i, type, instance->run.values[reference]);
         else
-            return get_any(instance, references, count, values, n_values, access);
+            return get_any(instance, references, count, values, count, access);
+    }
+    return STATUS_OK;
+}
+
+/* Like set_values, it makes no call but its last. */
+static FMI_MERGED Status get_values(Instance *instance, const Reference references[], size_t count, void *values,
+                                    size_t n_values, const Access *access) {
+    if (!instance || !instance->run.initialized || !references || !values || n_values != count)
+        return get_any(instance, references, count, values, n_values, access);
+    for (size_t i = 0; i < count; i++) {
+        const size_t output = (size_t)references[i] - FIRST_OUTPUT;
+        if (SELDOM(output >= N_OUTPUTS || VALUE_TYPES[FIRST_OUTPUT + output] != access->type) ||
+            SELDOM(!drivetrain_knows(&instance->drivetrain, output)))
+            return get_scalars(instance, references, count, values, i, access);
+        write_item(values, i, access->type, drivetrain_known(&instance->drivetrain, output));
     }
     return STATUS_OK;
 }

@@ -54,6 +54,7 @@ static void pose_for_peers(Drivetrain d, int step) {
     const double large = 1e6; /* N.m, so that the gradient's rounding is lost in it */
     double a[N_ROWS][N_ROWS], gradient[N_ROWS];
     int kept[N], count = 0;
+    kernel_judge(&d);
     for (int i = 0; i < N_ROWS; i++)
         if (!IS_FOLDED[i]) our_slips[step][count] = d.errors[i], kept[count++] = i;
     kernel_bounds(&d);

@@ -1,0 +1,85 @@
+"""The C that is made of CasADi's gives CasADi's own values, and skips what a choice does not need."""
+
+import ctypes
+import operator
+import random
+import re
+
+import casadi
+import numpy as np
+import pytest
+from casadi import SX
+
+from halfshaft.codegen.tidying import tidied
+from halfshaft.fmu.compiler import native_library
+
+ARGUMENTS = SX.sym("x", 6)
+OPERATIONS = [
+    *((2, each) for each in (operator.add, operator.sub, operator.mul, casadi.fmin, casadi.fmax)),
+    (2, lambda a, b: a / (1 + b * b)),
+    (1, lambda a: a - -0.5),
+    (4, lambda a, b, c, d: (a < b) / ((c < d) + (d <= c) + (a < c))),  # whole numbers in C, unless cast
+    (4, lambda a, b, c, d: casadi.logic_and(a < b, c * d < a)),
+    (4, lambda a, b, c, d: casadi.logic_or(a < b, c * d < a)),
+    (3, lambda a, b, c: casadi.if_else(a < b, c, 0)),
+    *[(4, lambda a, b, c, d: casadi.if_else(a < b, c, d))] * 4,
+]
+
+
+def tangle(seed):
+    """Operations that share their operands, within choices and across them."""
+    choose, values = random.Random(seed), casadi.vertsplit(ARGUMENTS)
+    for _ in range(80):
+        count, operation = choose.choice(OPERATIONS)
+        values.append(operation(*choose.sample(values[:6] + values[6:][-25:], count)))
+    return casadi.vertcat(*values[-2:])
+
+
+def chain(depth):
+    """Deeper than a C compiler nests."""
+    value = ARGUMENTS[1]
+    for level in range(depth):
+        value = casadi.if_else(ARGUMENTS[0] < 2 - 4 * level / depth, ARGUMENTS[2] * level + 1, value)
+    return casadi.vertcat(value, ARGUMENTS[0])
+
+
+def printed(*functions):
+    generator = casadi.CodeGenerator("kernels", {"with_header": False})
+    for function in functions:
+        generator.add(function)
+    return tidied(generator.dump())
+
+
+def test_it_changes_no_value(tmp_path):
+    results = [*map(tangle, range(40)), chain(300)]
+    functions = [casadi.Function(f"f{i}", [ARGUMENTS], [casadi.densify(r)]) for i, r in enumerate(results)]
+    text = printed(*functions)
+    assert text.count("} else {") > 200
+    files = {"kernels.c": f"#pragma GCC visibility push(default)\n{text}"}
+    (tmp_path / "kernels").write_bytes(native_library(files, "kernels.c", "kernels"))
+    library, found = ctypes.CDLL(str(tmp_path / "kernels")), np.empty(2)
+    for point in np.random.default_rng(0).integers(-8, 9, (50, 6)) / 4:  # so some are equal
+        given, taken = (ctypes.byref(ctypes.c_void_p(each.ctypes.data)) for each in (point, found))
+        for function in functions:
+            library[function.name()](given, taken, None, None, 0)
+            assert found.tolist() == function(point).full().ravel().tolist(), function.name()
+
+
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_what_only_one_side_needs_is_worked_out_only_there(is_shared):
+    x, y = ARGUMENTS[0], ARGUMENTS[1]
+    costly = casadi.sqrt(x * y + x)
+    result = casadi.if_else(x < y, costly * y / x, y) + (costly if is_shared else 0)
+    body = printed(casadi.Function("f", [ARGUMENTS], [result])).partition("casadi_f0(")[2]
+    before, chosen, _ = re.split(r"if \(v\d+\) \{|\} else \{", body)
+    assert "/" in chosen and ("sqrt" in before, "sqrt" in chosen) == (is_shared, not is_shared)
+
+
+def test_a_choice_is_made_once_and_a_value_is_stored_as_soon_as_it_is_known():
+    printed = ["a0=arg[0][0]", "a1=arg[0][1]", "a2=(a0<a1)", "a3=(a2?a0:0)", "a2=(!a2)", "a2=(a2?a1:0)"]
+    printed += ["a3=(a3+a2)", "a0=(a3*a0)", "res[0][0]=a0", "res[0][1]=a3"]
+    text = "  casadi_real a0, a1, a2, a3;\n" + "".join(f"  {line};\n" for line in printed) + "  return 0;"
+    assert tidied(text).replace("  const casadi_real ", "").splitlines()[3:5] == [
+        "v6=(v2?v0:v1); res[0][1]=v6;",
+        "v7=(v6*v0); res[0][0]=v7;",
+    ]
