@@ -14,6 +14,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from loky import cpu_count
 
 import halfshaft
 from halfshaft.validation.running.instance import opened
@@ -118,9 +119,11 @@ def stepping(path):
     with opened(path) as fmu, halfshaft.start(path, count=MEMBERS) as plants:
         alone, together = best(lambda: bare(fmu), lambda: batch(plants))
         yield "A batch of 256 at 10 ms: the bare FMU", together / alone, 1.5
-        alone, together = best(lambda: bare(fmu), lambda: batch(plants), turns=3, clock=time.perf_counter)
-        print(
-            f"by the wall clock, the batch is {alone / together:.2f} times as fast as the bare FMU on one core"
+        alone, together = best(lambda: bare(fmu), lambda: batch(plants), clock=time.perf_counter)
+        yield (
+            f"The same by the wall clock, times its {cpu_count()} cores",
+            cpu_count() * together / alone,
+            1.5,
         )
     with halfshaft.start(path) as plant:
         ours, theirs = best(

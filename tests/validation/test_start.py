@@ -2,6 +2,7 @@
 
 import pickle
 import tempfile
+import time
 
 import numpy as np
 import pytest
@@ -127,6 +128,16 @@ def test_each_member_of_a_batch_is_a_plant_of_its_own_on_any_number_of_threads(c
             for _ in range(10):
                 plant.step(0.1, Throttle=pedals[member], GearRequest=1)
             assert plant["Speed"] == speeds[member]
+
+
+def test_no_member_misses_or_repeats_a_step_as_helpers_come_and_go(flywheel):
+    torques = np.arange(1.0, 41)
+    with start(flywheel, count=40, jobs=5) as plants:
+        for index in range(300):
+            plants.step(0.05 if index % 3 else 0.01, {"drive.torque": torques})
+            assert plants["wheel.speed"] == pytest.approx(2 * torques * plants.time)
+            time.sleep(0.001 * (index % 10 == 0))  # long enough for them to fall asleep
+        assert plants.time == pytest.approx(11)
 
 
 def test_a_member_fails_and_is_reset_alone(flywheel, caplog):

@@ -1,8 +1,8 @@
 """Many instances of one FMU, which the run loop sets, steps and reads together."""
 
-from concurrent.futures import ThreadPoolExecutor, wait
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
 from ctypes import addressof
-from itertools import pairwise
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from halfshaft.validation.running.results import Column
 from halfshaft.validation.running.unpacking import Declaration
 
 _SUBSTEPS_PER_THREAD = 400  # less work is done before another thread has woken
+_NAP = 5e-5  # s. It frees this core for a helper that has lost its own
 
 
 class Members:
@@ -22,14 +23,18 @@ class Members:
         self.statuses = np.zeros(count, np.int32)
         self.times = np.zeros(count)
         self._pointers = np.array([each.pointer.value for each in self.instances], np.uintp)
-        arrays = (self._pointers, self.statuses, self.times)
-        self._batch = native.Batch(first.library.for_the_loop, *(each.ctypes.data for each in arrays), count)
+        threads = min(threads, count)
+        self._shares = (native.Share * threads)(*((0, count * (i + 1) // threads) for i in range(threads)))
+        arrays = (each.ctypes.data for each in (self._pointers, self.statuses, self.times))
+        self._batch = native.Batch(
+            first.library.for_the_loop, *arrays, addressof(self._shares), count, threads
+        )
         self._address, self._c, self._library = addressof(self._batch), native.loop(), first.library
         self._values = np.zeros(count)
         self._values_address = self._values.ctypes.data
-        self._threads = min(threads, count)
-        self._helpers = ThreadPoolExecutor(max(1, self._threads - 1), "halfshaft")
-        first.library.on_closing(self._helpers.shutdown)
+        self._helpers = ThreadPoolExecutor(max(1, threads - 1), "halfshaft")
+        self._helping: dict[int, Future[None]] = {}
+        first.library.on_closing(self._close)
 
     def get(self, variable: Declaration) -> Column:
         """Of a scalar. A failed member's is NaN, or 0 if it is whole."""
@@ -41,20 +46,26 @@ class Members:
         self._transfer("set_members", variable)
 
     def step(self, length: float, substeps: float) -> None:
-        """From `times`, which the caller keeps. Each thread has its own members, which so stay in its cache."""
+        """From `times`, which the caller keeps."""
         self._library.check_open()
-        count = len(self.instances)
-        threads = max(1, min(self._threads, int(count * substeps / _SUBSTEPS_PER_THREAD)))
-        own, *shares = pairwise(count * index // threads for index in range(threads + 1))
-        step = self._c.step_members
-        helping = [self._helpers.submit(step, self._address, *share, length) for share in shares]
+        for own in range(
+            1, min(len(self._shares), int(len(self.instances) * substeps / _SUBSTEPS_PER_THREAD))
+        ):
+            if own not in self._helping or self._helping[own].done():
+                self._helping[own] = self._helpers.submit(self._c.help_with_members, self._address, own)
         try:
-            step(self._address, *own, length)
-            for each in helping:
-                each.result()
+            is_done = self._c.step_members(self._address, length)
+            while not is_done:
+                time.sleep(_NAP)
+                is_done = self._c.members_are_done(self._address)
         except BaseException:
-            wait(helping)
+            while not self._c.members_are_done(self._address):
+                pass
             raise
+
+    def _close(self) -> None:
+        """As a method, it keeps the batch's memory alive for as long as a helper may look at it."""
+        self._helpers.shutdown()
 
     def _transfer(self, function: str, variable: Declaration) -> None:
         self._library.check_open()

@@ -1,4 +1,4 @@
-"""The run loop's C library, compiled when it is first needed, and its structs. loop.c explains them."""
+"""The run loop's C library, compiled when it is first needed, and its structs. The files in c/ explain them."""
 
 import ctypes
 import threading
@@ -16,6 +16,7 @@ WARNING, STOPPED = 1, -1
 #: About a tenth of a second. Python sees Ctrl-C only between calls, so none takes more.
 SUBSTEPS_PER_CALL = 200_000
 
+_SOURCES = ("loop.c", "calls.h", "run.h", "batch.h")
 _LOADING = threading.Lock()
 
 
@@ -60,11 +61,17 @@ class Run(Structure):
     )
 
 
+class Share(Structure):
+    _fields_ = (("waiting", c_int64), ("end", c_int64), ("apart", c_int64 * 14))
+
+
 class Batch(Structure):
     _fields_ = (
         ("fmi", Fmi),
-        *((name, c_void_p) for name in ("instances", "statuses", "times")),
-        ("count", c_int64),
+        *((name, c_void_p) for name in ("instances", "statuses", "times", "shares")),
+        *((name, c_int64) for name in ("count", "n_shares")),
+        ("length", c_double),
+        *((name, c_int64) for name in ("steps_begun", "unfinished")),
     )
 
 
@@ -72,7 +79,9 @@ _SIGNATURES = {
     "play_inputs": (c_int, c_void_p),
     "record_row": (c_int, c_void_p, c_void_p),
     "advance": (c_int, c_void_p, c_int64),
-    "step_members": (None, c_void_p, c_int64, c_int64, c_double),
+    "step_members": (c_int, c_void_p, c_double),
+    "members_are_done": (c_int, c_void_p),
+    "help_with_members": (None, c_void_p, c_int64),
     "set_members": (None, c_void_p, c_int64, c_uint32, c_void_p),
     "get_members": (None, c_void_p, c_int64, c_uint32, c_void_p),
 }
@@ -86,8 +95,9 @@ def loop() -> ctypes.CDLL:
 
 @cache
 def _loaded() -> ctypes.CDLL:
-    source = resources.files(__package__).joinpath("loop.c").read_text(encoding="utf-8")
-    compiled = native_library({"loop.c": source}, "loop.c", "loop")
+    sources = resources.files(__package__) / "c"
+    files = {name: (sources / name).read_text(encoding="utf-8") for name in _SOURCES}
+    compiled = native_library(files, "loop.c", "loop")
     with scratch_folder() as folder:
         path = folder / f"loop{this_target().suffix}"
         path.write_bytes(compiled)

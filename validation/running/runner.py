@@ -1,4 +1,4 @@
-"""Runs an FMU under a script and played inputs, and records it. The stepping itself is in loop.c."""
+"""Runs an FMU under a script and played inputs, and records it. The stepping itself is in c/run.h."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -132,7 +132,7 @@ def _endless(fmu: Instance, seconds: float) -> InputError:
 
 
 class _Loop:
-    """The Python side of one run in loop.c."""
+    """The Python side of one run in c/run.h."""
 
     def __init__(
         self, fmu: Instance, step: float, inputs: Sequence[Channel], recorders: list[Recorder]

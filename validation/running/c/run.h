@@ -1,36 +1,7 @@
-/* The run loop: plays inputs, steps, records and stops, by standard FMI 2.0 or 3.0 calls alone.
- *
- * native.py declares these structs again, and owns all memory. */
-
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#ifdef _WIN32
-#define EXPORT __declspec(dllexport)
-#else
-#define EXPORT __attribute__((visibility("default")))
-#endif
-
-enum { REAL, INTEGER, BOOLEAN, N_TYPES };
-enum { OK, WARNING, STOPPED = -1 }; /* any status above WARNING is a failure */
+/* One run: plays inputs, steps, records and stops. */
 
 /* A jump that falls on a step's start, give or take this share of the step, belongs to that step. */
 #define JUMP_MARGIN 1e-6
-
-#define USUAL_INSTANCE_BYTES 7168
-#define CACHE_LINE_BYTES 64
-
-typedef void (*Function)(void);
-typedef int (*Access2)(void *, const uint32_t *, size_t, void *);
-typedef int (*Access3)(void *, const uint32_t *, size_t, void *, size_t);
-typedef int (*DoStep2)(void *, double, double, int);
-typedef int (*DoStep3)(void *, double, double, bool, bool *, bool *, bool *, double *);
-
-typedef struct {
-    int64_t version;
-    Function set[N_TYPES], get[N_TYPES], do_step;
-} Fmi;
 
 /* Variables of one type, which travel in one call. */
 typedef struct {
@@ -69,40 +40,6 @@ typedef struct {
     const Limit *limits;
     int64_t n_channels, n_recorders, n_limits;
 } Run;
-
-static inline int transfer(const Fmi *fmi, Function function, void *instance, const uint32_t *references,
-                           size_t count, void *values) {
-    if (fmi->version == 2) return ((Access2)function)(instance, references, count, values);
-    return ((Access3)function)(instance, references, count, values, count);
-}
-
-static inline int do_step(const Fmi *fmi, void *instance, double time, double length) {
-    bool has_event, terminates, returned_early;
-    double reached;
-    if (fmi->version == 2) return ((DoStep2)fmi->do_step)(instance, time, length, 1);
-    return ((DoStep3)fmi->do_step)(instance, time, length, false, &has_event, &terminates, &returned_early, &reached);
-}
-
-/* A Boolean is an int in 2.0 and a bool in 3.0. */
-static inline void store(const Fmi *fmi, int64_t type, void *cell, double value) {
-    if (type == REAL) *(double *)cell = value;
-    else if (type == INTEGER) *(int32_t *)cell = (int32_t)value;
-    else if (fmi->version == 2) *(int32_t *)cell = value != 0;
-    else *(bool *)cell = value != 0;
-}
-
-typedef union {
-    double real;
-    int32_t integer;
-    bool truth;
-} Cell;
-
-static inline int get_one(const Fmi *fmi, void *instance, int64_t type, uint32_t reference, double *value) {
-    Cell cell = {0};
-    const int status = transfer(fmi, fmi->get[type], instance, &reference, 1, &cell);
-    *value = type == REAL ? cell.real : type == INTEGER || fmi->version == 2 ? cell.integer : cell.truth;
-    return status;
-}
 
 /* Time only moves on, so the search starts where the last one ended. */
 static inline double value_at(Channel *channel, double time, double margin) {
@@ -170,41 +107,4 @@ EXPORT int advance(Run *run, int64_t until) {
         }
     }
     return OK;
-}
-
-/* Instances of one FMU side by side. A member whose status is a failure is passed over. */
-typedef struct {
-    Fmi fmi;
-    void **instances;
-    int32_t *statuses; /* the worst so far */
-    const double *times;
-    int64_t count;
-} Batch;
-
-static inline void note(Batch *batch, int64_t member, int status) {
-    if (status > batch->statuses[member]) batch->statuses[member] = status;
-}
-
-EXPORT void step_members(Batch *batch, int64_t first, int64_t end, double length) {
-    for (int64_t i = first; i < end; i++) {
-        /* A batch outgrows the cache, so the next member's memory is fetched meanwhile. A wrong address is harmless. */
-        for (uintptr_t offset = 0; i + 1 < end && offset < USUAL_INSTANCE_BYTES; offset += CACHE_LINE_BYTES)
-            __builtin_prefetch((void *)((uintptr_t)batch->instances[i + 1] + offset), 1);
-        if (batch->statuses[i] <= WARNING) note(batch, i, do_step(&batch->fmi, batch->instances[i], batch->times[i], length));
-    }
-}
-
-EXPORT void set_members(Batch *batch, int64_t type, uint32_t reference, const double *values) {
-    for (int64_t i = 0; i < batch->count; i++) {
-        Cell cell;
-        if (batch->statuses[i] > WARNING) continue;
-        store(&batch->fmi, type, &cell, values[i]);
-        note(batch, i, transfer(&batch->fmi, batch->fmi.set[type], batch->instances[i], &reference, 1, &cell));
-    }
-}
-
-EXPORT void get_members(Batch *batch, int64_t type, uint32_t reference, double *values) {
-    for (int64_t i = 0; i < batch->count; i++)
-        if (batch->statuses[i] > WARNING) values[i] = type == REAL ? __builtin_nan("") : 0;
-        else note(batch, i, get_one(&batch->fmi, batch->instances[i], type, reference, &values[i]));
 }
