@@ -148,7 +148,8 @@ class Description:
         return whole
 
     def copy(self) -> Description:
-        return copy.deepcopy(self)
+        # A place never changes, and copying them all would take most of the time.
+        return replace(copy.deepcopy(replace(self, places={})), places=dict(self.places))
 
     def place(self, path: str) -> Place:
         """Where `path` was written, or failing that the nearest thing that holds it."""

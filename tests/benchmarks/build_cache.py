@@ -1,6 +1,6 @@
 """What a changed number costs: python -m tests.benchmarks.build_cache [PRESET]
 
-Each figure is the least CPU time of several runs, child processes included.
+Each figure is the least CPU time of several runs, child processes included. The two sides take turns.
 """
 
 import itertools
@@ -13,23 +13,17 @@ import time
 from pathlib import Path
 
 import halfshaft
+from tests.benchmarks.python_speed import best
 
 MASSES = itertools.count(1201)
 
 
-def cpu_seconds(action, runs):
-    def now():
-        return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    def once():
-        start = now()
-        action()
-        return now() - start
-
-    return min(once() for _ in range(runs))
+def cpu_seconds():
+    return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
-def compare(what, changed, other_name, other, goal):
+def compare(what, changed, other_name, other, goal, turns):
+    changed, other = best(changed, other, turns=turns, clock=cpu_seconds)
     print(
         f"{what}: {changed:.3f} s with a changed number, {other:.3f} s {other_name}: {changed / other:.2f} (goal {goal})"
     )
@@ -49,19 +43,15 @@ def main(preset, folder):
     def build(**environment):
         command("build", preset, "--vehicle", "-o", folder / "built.fmu", **environment)
 
-    uncached = cpu_seconds(lambda: build(HALFSHAFT_CACHE_MB="0"), 3)
-    compare("halfshaft build", cpu_seconds(build, 3), "uncached", uncached, 0.4)
+    def called(source):
+        return lambda: halfshaft.simulate(source, overrides={"body.mass": next(MASSES)})
 
-    changed, ready = (
-        cpu_seconds(lambda s=s: halfshaft.simulate(s, overrides={"body.mass": next(MASSES)}), 10)
-        for s in (preset, fmu)
-    )
-    compare("simulate()", changed, "with a ready FMU", ready, 2)
+    def commanded(source):
+        return lambda: command("simulate", source, "-o", folder / "run")
 
-    changed, ready = (
-        cpu_seconds(lambda s=s: command("simulate", s, "-o", folder / "run"), 2) for s in (preset, fmu)
-    )
-    compare("halfshaft simulate", changed, "with a ready FMU", ready, 2)
+    compare("halfshaft build", build, "uncached", lambda: build(HALFSHAFT_CACHE_MB="0"), 0.4, turns=8)
+    compare("simulate()", called(preset), "with a ready FMU", called(fmu), 2, turns=40)
+    compare("halfshaft simulate", commanded(preset), "with a ready FMU", commanded(fmu), 2, turns=5)
 
 
 if __name__ == "__main__":

@@ -132,20 +132,10 @@ def stepping(path):
     yield "One plant at 1 ms, two inputs and four outputs: an FMPy loop", ours / theirs, 1
 
 
-def changing_a_number(preset, path):
-    masses = itertools.count(1301)
-    ready, changed = best(
-        lambda: halfshaft.simulate(path, overrides={"body.mass": next(masses)}),
-        lambda: halfshaft.simulate(preset, overrides={"body.mass": next(masses)}),
-        turns=10,
-    )
-    yield "`simulate` with a changed number: with a ready FMU", changed / ready, 2
-
-
 def main(preset="hatchback"):
     with tempfile.TemporaryDirectory() as folder:
         path = halfshaft.build(preset, Path(folder, "car.fmu"), vehicle=True)
-        rows = [*recording(path), *stepping(path), *changing_a_number(preset, path)]
+        rows = [*recording(path), *stepping(path)]
     print("\n| Comparison | Ratio | At most |\n|---|---|---|")
     for label, value, most in rows:
         print(f"| {label} | {value:.3g} | {most} |")
