@@ -68,7 +68,7 @@ def main(plot="anti_jerk.png"):
     for (label, (time, pedal, acceleration, lash)), model in zip(runs.items(), (linear, closed), strict=True):
         found.append(overshoot(acceleration))
         print(f"{label}: an overshoot of {found[-1]:.1%}")
-        axes["b"].loglog(frequencies, np.abs(model.response(frequencies)[:, -1, 0]))
+        axes["b"].loglog(frequencies, np.abs(model.response(frequencies)[:, -1, 0]), label=label)
         axes["a"].plot(time, acceleration, label=f"{label}: {found[-1]:.0%} overshoot")
         axes["p"].plot(time, pedal)
         axes["l"].plot(time, np.degrees(lash))
@@ -79,6 +79,7 @@ def main(plot="anti_jerk.png"):
     axes["p"].set(ylabel="Pedal")
     axes["l"].set(ylabel="Lash, °", xlabel="Time, s")
     axes["a"].legend()
+    axes["b"].legend()
     for each in axes.values():
         each.grid(color="0.9")
     figure.savefig(plot, dpi=90)
