@@ -27,6 +27,21 @@ def test_a_preset_that_has_the_power_stays_in_the_band(preset):
             assert not found.results.misses
 
 
+@pytest.mark.parametrize("preset", ["hatchback", "4x4", "automatic"])
+def test_it_and_an_automatic_do_not_hunt_between_two_gears(preset):
+    """There, back and there again within 3 s, while the cycle asks for about the same acceleration."""
+    with driven(preset) as fmu:
+        for cycle in CYCLES:
+            results = follow(fmu, cycle, {}, ["Gear", "TargetSpeed"]).results
+            asked = np.gradient(results["TargetSpeed"], results.time)
+            shifts = np.flatnonzero(np.diff(results["Gear"]))
+            for rows in zip(shifts, shifts[1:], shifts[2:], strict=False):
+                ways, (first, _, last) = np.sign(np.diff(results["Gear"])[rows,]), results.time[rows,]
+                seen = (first <= results.time) & (results.time <= last + 0.6)  # the driver looks so far ahead
+                is_steady = last - first < 3 and np.ptp(asked[seen]) < 1
+                assert not (is_steady and ways[0] != ways[1] != ways[2]), (cycle, first)
+
+
 def test_the_truck_keeps_up_with_a_cycle_that_is_within_its_power():
     with driven("truck") as fmu:
         found = follow(fmu, route((0, 0), (5, 0), (45, 12), (120, 22), (160, 22), (190, 0), (200, 0)))

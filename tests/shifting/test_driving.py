@@ -121,3 +121,12 @@ def test_easing_the_brake_in_a_stop_does_not_shift_it_up_again(name):
     run = drive(car(name), 30, {"Brake": brake}, {"InitialSpeed": 22}, step=STEP)
     gears = gears_of({"Gear": run["Gear"][run["time"] > 6]})
     assert len(gears) > 1 and gears == sorted(gears, reverse=True)
+
+
+@pytest.mark.parametrize(("throttle", "wait"), [(0.1, 3), (0.25, 0)])
+def test_after_braking_a_light_throttle_must_last_before_it_shifts_up_again(throttle, wait):
+    inputs = {"Brake": {0: 0, 4: 0.06, 6: 0, 8: 0}, "Throttle": {0: 0.2, 4: 0, 8: throttle}}
+    run = drive(car("hatchback"), 13, inputs, {"InitialSpeed": 20}, step=STEP)
+    time, change = run["time"][1:], np.diff(run["Gear"])
+    assert (change[time > 4] < 0).any()
+    assert time[(change > 0) & (time > 4)][0] == approx(8 + wait, abs=0.02)

@@ -14,6 +14,8 @@ from halfshaft.model.library.laws.shifting.restraint import HillMemory, road_und
 from halfshaft.model.library.laws.shifting.schedule import Schedule
 
 _BRAKING = 0.05  # brake pedal above which it no longer shifts up early
+_DRIVING_ON = 0.2  # after braking, a throttle under this may only be smoothing a downshift,
+_TOUCH = 3  # if it lasts no longer than so many s
 _FOOT_LAG = 0.015  # s
 _PRESSING = 0.02  # a pedal this far ahead of its lagged value is still on its way down
 _FLOORED = 0.95  # a pedal past this does not wait for shiftHold,
@@ -39,7 +41,9 @@ class Automatic:
         self._hill = HillMemory(m, pace, self._pulling)
         # Once it has shifted down for the brake it stays down, or easing the brake would shift it up again.
         braked = m.state("braked", kind="mode")
-        braked.update = (throttle == 0) & (braked.before | (braking & (gear.after < gear.before)))
+        driving = m.timer("drivingOnFor", braked.before & (throttle > 0))
+        drives_on = (throttle > _DRIVING_ON) | (driving.before > _TOUCH)
+        braked.update = ~drives_on & (braked.before | (braking & (gear.after < gear.before)))
         highest = select(braking | braked.before, self.lowest, self._count)
         self._highest = m.let("highestAllowed", minimum(self._hill.highest, highest))
         self._is_ready = m.let("isReady", waited > manners.shift_time + m["shiftHold"])
