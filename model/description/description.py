@@ -165,3 +165,9 @@ class Description:
 
     def error(self, path: str, cause: str) -> InputError:
         return InputError(self.place(path), cause)
+
+
+def unused_name(description: Description, name: str) -> str:
+    while name in description.parts:
+        name += "_"
+    return name

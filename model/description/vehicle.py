@@ -1,7 +1,7 @@
 """Completes a description that has wheels but lacks a body or tires, so that it can drive."""
 
 from halfshaft.model.base.errors import Place, located, notices
-from halfshaft.model.description.description import Description
+from halfshaft.model.description.description import Description, unused_name
 from halfshaft.model.language.wheel_places import wheel_place
 from halfshaft.model.library.catalogue import component_types
 
@@ -25,16 +25,10 @@ def completed(description: Description) -> Description:
     complete = description.copy()
     body = next((name for name, role in roles.items() if role == "body"), None)
     if body is None:
-        complete.add(body := _unused_name(complete, "body"), "body")
+        complete.add(body := unused_name(complete, "body"), "body")
     for wheel in bare:
         position = 0 if wheel_place(wheel, description.parts[wheel].values).axle == "front" else 1
-        complete.add(tire := _unused_name(complete, f"tire{wheel}"), "tire", position=position)
+        complete.add(tire := unused_name(complete, f"tire{wheel}"), "tire", position=position)
         complete.connect(f"{wheel}.rim", f"{tire}.hub")
         complete.connect(f"{tire}.road", f"{body}.road")
     return complete
-
-
-def _unused_name(description: Description, name: str) -> str:
-    while name in description.parts:
-        name += "_"
-    return name

@@ -7,7 +7,7 @@ import numpy as np
 
 from halfshaft.model.base.constants import FOLLOW_REQUEST
 from halfshaft.model.base.errors import InputError, Place, located, notices
-from halfshaft.model.description.description import Description
+from halfshaft.model.description.description import Description, unused_name
 from halfshaft.validation.cycles.cycle import Cycle
 from halfshaft.validation.running.instance import Instance
 from halfshaft.validation.running.playback import Channel, Drive
@@ -24,10 +24,7 @@ def with_driver(description: Description) -> Description:
     """A copy with a driver, at the cycle's substep unless the description or the user chose another."""
     driven = description.copy()
     if not drivers_in(description):
-        name = "driver"
-        while name in driven.parts:
-            name += "_"
-        driven.add(name, "driver")
+        driven.add(unused_name(driven, "driver"), "driver")
     place = description.places.get("maxSubstep")
     was_set = place is not None and place.line is None
     if description.max_substep == Description.max_substep and not was_set:
