@@ -50,7 +50,7 @@ class Branches:
         #: Those that each side works out for itself, such as a map's comparisons, which all its rows share.
         self.repeated: set[str] = set()
         uses: dict[str, set[Scope]] = defaultdict(set, {name: {()} for name in self._stored})
-        for name in reversed(self._values):
+        for name in reversed(list(self._values)):
             if not (scopes := uses.get(name)):
                 continue
             home = _enclosing(scopes)

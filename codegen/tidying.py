@@ -1,6 +1,7 @@
 """Rewrites the C that CasADi prints, so that a compiler makes less of it. No value changes but a zero's sign."""
 
 import re
+from importlib.metadata import version
 
 import casadi
 from casadi import SX
@@ -35,7 +36,7 @@ def tidied(text: str) -> str:
     text = _BODY.sub(lambda match: _body(match[1]), text)
     if "atan2(" in text:  # it would be taken at its word
         raise HalfshaftError(
-            f"CasADi {casadi.__version__} prints its C in a form that is new; install an older one"
+            f"CasADi {version('casadi')} prints its C in a form that is new; install an older one"
         )
     return text
 

@@ -24,7 +24,8 @@ class Members:
         self.times = np.zeros(count)
         self._pointers = np.array([each.pointer.value for each in self.instances], np.uintp)
         threads = min(threads, count)
-        self._shares = (native.Share * threads)(*((0, count * (i + 1) // threads) for i in range(threads)))
+        shares = (native.Share(0, count * (i + 1) // threads) for i in range(threads))
+        self._shares = (native.Share * threads)(*shares)
         arrays = (each.ctypes.data for each in (self._pointers, self.statuses, self.times))
         self._batch = native.Batch(
             first.library.for_the_loop, *arrays, addressof(self._shares), count, threads
