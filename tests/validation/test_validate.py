@@ -32,7 +32,7 @@ def test_a_preset_passes_with_a_self_contained_report(tmp_path):
 
 def test_a_car_that_hunts_between_gears_fails(tmp_path, undrawn):
     settings = ["--set", "gearbox.shiftDownAt=0.8", "--set", "gearbox.shiftMargin=0.6"]
-    ran = run_cli("validate", "hatchback", "-o", tmp_path, *settings)
+    ran = run_cli("validate", "hatchback", "-o", tmp_path, *settings, "--set", "gearbox.shiftHold=0")
     assert ran.code == 1
     assert "FAIL  kickdown\n        The gearbox does not hunt" in ran.out
     verdict = html.parse(str(tmp_path / "index.html")).xpath("string(//*[@class='verdict failed'])")
