@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from sympy import QQ, Expr, S, factor
@@ -61,6 +62,9 @@ class GearSets:
             s for each in (*self._ties, *self._slips.values()) for w in each.values() for s in w.free_symbols
         }
         self._field: Any = QQ.frac_field(*sorted(symbols, key=str)) if symbols else QQ
+        # The same few weights and shares recur in every gear.
+        self._element = cache(self._field.from_sympy)
+        self._formula = cache(lambda element: factor(self._field.to_sympy(element)))
 
     def gear(self, closed: Sequence[str]) -> Gear:
         """Raises `BadRow` if they tie the box up, or leave it loose."""
@@ -69,13 +73,17 @@ class GearSets:
         if turning is None or not any(self._output in motion for motion in motions):
             held = "input" if turning is None else "output"
             spare = [
-                name for name in closed if self._gives_a_gear([other for other in closed if other != name])
+                name
+                for name in closed
+                if self._is_a_gear(self._motions([other for other in closed if other != name]))
             ]
             advice = f"; leave out {' or '.join(spare)}" if spare else ""
             raise BadRow(f"ties the box up: with {_listed(closed)} closed, its {held} cannot turn{advice}")
-        if not self._gives_a_gear(closed):
+        if not self._is_a_gear(motions):
             more = [
-                name for name in self._slips if name not in closed and self._gives_a_gear([*closed, name])
+                name
+                for name in self._slips
+                if name not in closed and self._is_a_gear(self._motions([*closed, name]))
             ]
             advice = f"; add {' or '.join(more)}" if more else "; close more elements"
             raise BadRow(
@@ -119,8 +127,8 @@ class GearSets:
             name: self._formula(torques.get(first + i) or self._field.zero) for i, name in enumerate(closed)
         }
 
-    def _gives_a_gear(self, closed: Sequence[str]) -> bool:
-        ends = [(m.get(self._input), m.get(self._output)) for m in self._motions(closed)]
+    def _is_a_gear(self, motions: Sequence[Mapping[int, Any]]) -> bool:
+        ends = [(m.get(self._input), m.get(self._output)) for m in motions]
         ends = [pair for pair in ends if any(pair)]
         return bool(ends) and all(a and b and a * ends[0][1] == b * ends[0][0] for a, b in ends)
 
@@ -131,21 +139,14 @@ class GearSets:
 
     def _matrix(self, sums: Sequence[Sum]) -> DomainMatrix:
         rows = {
-            row: {self.shafts.index(shaft): self._field.from_sympy(weight) for shaft, weight in each.items()}
+            row: {self.shafts.index(shaft): self._element(weight) for shaft, weight in each.items()}
             for row, each in enumerate(sums)
         }
         return DomainMatrix(rows, (len(sums), len(self.shafts)), self._field)
 
     def _of(self, speeds: Sum, motion: Mapping[int, Any]) -> Any:
-        terms = (
-            self._field.from_sympy(weight) * motion[shaft]
-            for shaft, weight in speeds.items()
-            if shaft in motion
-        )
+        terms = (self._element(weight) * motion[shaft] for shaft, weight in speeds.items() if shaft in motion)
         return sum(terms, self._field.zero)
-
-    def _formula(self, value: Any) -> Expr:
-        return factor(self._field.to_sympy(value))
 
 
 def gear_sets_of(
