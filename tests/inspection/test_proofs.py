@@ -11,8 +11,8 @@ from halfshaft.model.derivation.derive import derive
 from halfshaft.model.inspection.analysis.mechanics import Mechanics
 from halfshaft.model.inspection.proof.proofs import prove
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.library.laws.shifting import selection
-from halfshaft.model.library.transmission.differential import Differential
+from halfshaft.model.library.control.shift import selection
+from halfshaft.model.library.gears.differential import Differential
 from tests.components.trees import random_tree
 from tests.inspection.models import all_wheel_drive, planetary_set
 from tests.support import run_cli, shared

@@ -5,7 +5,7 @@ from pytest import approx
 
 import halfshaft
 from halfshaft.model.derivation.derive import derive
-from halfshaft.model.library.laws.gear_sets import gear_sets_of
+from halfshaft.model.library.control.shift.gear_sets import gear_sets_of
 from tests.shifting.cars import EIGHT_SPEED, car, simpson
 from tests.support import Rig, fmu_of
 from tests.support.builds import ROOT

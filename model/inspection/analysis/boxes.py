@@ -7,7 +7,7 @@ from sympy import Expr
 
 from halfshaft.model.derivation.derive import Model
 from halfshaft.model.language.graph import Port
-from halfshaft.model.library.laws import gear_sets
+from halfshaft.model.library.control.shift import gear_sets
 
 
 @dataclass(frozen=True)

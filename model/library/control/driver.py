@@ -7,7 +7,8 @@ from halfshaft.model.language.component import Component, Signal
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import clamp, magnitude, maximum, minimum, select
 from halfshaft.model.language.parameters import Number
-from halfshaft.model.library.laws import driving, road_load
+from halfshaft.model.library.control import driving
+from halfshaft.model.library.vehicle import road_load
 
 # What the driver expects of a pedal, m/s² for its whole travel. The learning makes up for the rest.
 _BRAKING = 9

@@ -6,8 +6,9 @@ from halfshaft.model.language.component import Component, Signal
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import RPM, clamp, maximum, minimum, select
 from halfshaft.model.language.parameters import REQUIRED, Number
-from halfshaft.model.library.laws import charge_sustaining, power_unit
-from halfshaft.model.library.laws.direction import chosen_direction
+from halfshaft.model.library import power_unit
+from halfshaft.model.library.control import charge_sustaining
+from halfshaft.model.library.control.direction import chosen_direction
 
 _REGEN_FADE = 50  # rad/s at the ring, below which regeneration fades out
 _RING_PER_WHEEL = 4  # about; it sets only how slow the car must be to change direction

@@ -1,7 +1,8 @@
 from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import UNBOUNDED
-from halfshaft.model.library.laws import bus, cell, totals
+from halfshaft.model.library import totals
+from halfshaft.model.library.electric import bus, cell
 
 _FILTER = 1e-4  # F, across the terminal
 

@@ -2,7 +2,7 @@ from halfshaft.model.base.variables import NON_NEGATIVE
 from halfshaft.model.language.component import Component, Flange, Signal
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.parameters import REQUIRED, Number
-from halfshaft.model.library.laws import bus
+from halfshaft.model.library.electric import bus
 
 
 class AuxiliaryLoad(Component):

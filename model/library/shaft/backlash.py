@@ -2,7 +2,7 @@ from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE
 from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.parameters import ABSENT, REQUIRED, Number
-from halfshaft.model.library.laws import spring
+from halfshaft.model.library.shaft import spring
 
 
 class Backlash(Component):

@@ -3,7 +3,7 @@ from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import RPM, lookup, magnitude
 from halfshaft.model.language.parameters import ABSENT, Number, Table
-from halfshaft.model.library.laws.friction import friction_row
+from halfshaft.model.library.friction.element import friction_row
 
 
 class Drag(Component):

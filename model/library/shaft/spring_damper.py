@@ -7,8 +7,8 @@ from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import UNBOUNDED, maximum, select
 from halfshaft.model.language.parameters import ABSENT, REQUIRED, Number, Table
 from halfshaft.model.language.primitives import Memory, Row
-from halfshaft.model.library.laws import spring
-from halfshaft.model.library.laws.friction import friction_row
+from halfshaft.model.library.friction.element import friction_row
+from halfshaft.model.library.shaft import spring
 
 
 class SpringDamper(Component):

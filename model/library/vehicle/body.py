@@ -7,7 +7,7 @@ from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import TINY, clamp, magnitude, maximum, minimum, select, sin, sqrt
 from halfshaft.model.language.parameters import Number
-from halfshaft.model.library.laws import road_load
+from halfshaft.model.library.vehicle import road_load
 
 
 class Body(Component):

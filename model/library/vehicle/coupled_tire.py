@@ -2,7 +2,7 @@ from halfshaft.model.base.variables import Variable
 from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import TINY, clamp, magnitude, maximum, minimum
-from halfshaft.model.library.laws.tire import contact
+from halfshaft.model.library.vehicle.contact import contact
 from halfshaft.model.library.vehicle.tire import Tire
 
 

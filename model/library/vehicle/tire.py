@@ -3,7 +3,7 @@ from halfshaft.model.language.component import Component, Flange, Signal
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import TINY, between, clamp, magnitude, maximum, select
 from halfshaft.model.language.parameters import Number
-from halfshaft.model.library.laws.tire import contact
+from halfshaft.model.library.vehicle.contact import contact
 
 
 class Tire(Component):

@@ -5,8 +5,8 @@ from halfshaft.model.language.component import Component, Flange, Signal
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import clamp, magnitude
 from halfshaft.model.language.parameters import REQUIRED, Number
-from halfshaft.model.library.laws.friction import friction_row
-from halfshaft.model.library.laws.road_load import resist
+from halfshaft.model.library.friction.element import friction_row
+from halfshaft.model.library.vehicle.road_load import resist
 
 
 class Trailer(Component):

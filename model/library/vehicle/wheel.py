@@ -5,8 +5,9 @@ from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import all_of, equal, greater, maximum, negation, select
 from halfshaft.model.language.parameters import Choice, Number
 from halfshaft.model.language.wheel_places import PLACE_KEYS
-from halfshaft.model.library.laws import blending, heat
-from halfshaft.model.library.laws.friction import friction_row
+from halfshaft.model.library.control import blending
+from halfshaft.model.library.friction.element import friction_row
+from halfshaft.model.library.thermal import heat
 
 
 class Wheel(Component):

@@ -1,0 +1,120 @@
+"""When a converter's lock-up clutch closes, and how."""
+
+from sympy import Expr, S
+
+from halfshaft.model.base.variables import FRACTION, NON_NEGATIVE
+from halfshaft.model.language.component import Signal
+from halfshaft.model.language.equations import Equations
+from halfshaft.model.language.functions import (
+    RPM,
+    TINY,
+    UNBOUNDED,
+    all_of,
+    clamp,
+    lookup,
+    maximum,
+    minimum,
+    pick,
+    select,
+    sqrt,
+)
+from halfshaft.model.language.parameters import ABSENT, Choice, Number, Table
+from halfshaft.model.language.primitives import Row
+from halfshaft.model.library import power_unit
+from halfshaft.model.library.control.sensing import inertias_ahead, memo, quick_share, smoothed
+from halfshaft.model.library.friction.element import is_stuck
+
+_RELEASE = 0.85  # of the speed at which it closes: a closed clutch opens below this
+_UNLOCKING = 1.6  # times the fluid's torque at the coupling point: above this a closed clutch opens
+_FLYWHEEL = 0.05  # of the engine's torque: the most that its inertia may add while the slip is taken out
+_SLOWEST = 4  # rad/s²: the least rate at which the slip falls
+_CALM = 0.05  # s: the lag of the turbine's acceleration
+
+KEYS = (
+    Number("lockupClutchTorque", 500, "Capacity of the lock-up clutch", "N.m", NON_NEGATIVE, tunable=True),
+    Number("lockupRpm", 1500, "Turbine speed above which it locks; 0 for never", "rpm", NON_NEGATIVE, tunable=True),
+    Table("lockupMap", ABSENT, "Or that by pedal, for gear 1, 2, ...; the last entry repeats", ("", "rpm"), (FRACTION, NON_NEGATIVE), wide=True),
+    Number("lockupMinGear", 1, "The lowest gear in which it locks", "", NON_NEGATIVE, tunable=True, whole=True),
+    Number("lockupTime", 0.5, "How long the lock-up clutch takes to close", "s", NON_NEGATIVE, tunable=True),
+    Choice("lockupControl", ABSENT, "By slip ahead of a gearbox that shifts under load, and else on a ramp", ("ramp", "slip")),
+)  # fmt: skip
+SIGNALS = (
+    Signal("lockup", "0 to 1, the share of lockupClutchTorque; its own control unless rewired"),
+    Signal("engagedGear", "The gearbox's gear, or 0 during a shift", via="b", type="Integer"),
+    Signal("lockableGear", "The lower of the two gears of a shift under load", via="b", type="Integer"),
+    Signal("throttle", "For lockupMap; Throttle unless rewired"),
+    Signal("driverTorque", "What the engine gives if left alone", "N.m", via="a", geared="torque"),
+    power_unit.gearing("a"),
+)
+
+
+class Lockup:
+    """Gives the `share` of the clutch's capacity. Needs `KEYS` and `SIGNALS`, and a call of `finish`.
+
+    `coupling_torque` is what the fluid would carry at the present turbine speed, once it no longer multiplies.
+    """
+
+    def __init__(self, m: Equations, coupling_torque: Expr) -> None:
+        self._m, self._share = m, memo(m, "lockupShare")
+        behind = [m.graph.components[port.component] for port in m.graph.beyond(m.port("b"))]
+        boxes = [each for each in behind if each.role == "gearbox"]
+        if m.given("lockupMinGear") and "engagedGear" not in m.component.rewired:
+            m.advise(
+                S(len(boxes)), "lockupMinGear", "has no effect, since no gearbox lies behind the converter"
+            )
+        usual = "slip" if boxes and getattr(boxes[0], "overlaps", False) else "ramp"
+        self._by_slip = (m.option("lockupControl") or usual) == "slip"
+        self._engaged = m.signal("engagedGear", UNBOUNDED)
+        gear = m.signal("lockableGear", self._engaged) if self._by_slip else self._engaged
+        threshold = m.let("lockupSpeed", self._threshold(gear))
+        self._may_hold = (
+            (threshold > 0) & (gear >= maximum(m["lockupMinGear"], 1)) & (m.speed("b") > _RELEASE * threshold)
+        )
+        self._may_close, self._coupling_torque = m.speed("b") > threshold, coupling_torque
+        self.share = self._share.before
+        if not self._by_slip:
+            closing = minimum(self._share.before + m.step / maximum(m["lockupTime"], TINY), 1)
+            wanted = self._may_hold & (self._may_close | (self._share.before > 0))
+            self.share = self._share.update = m.let("lockupShare", select(wanted, closing, 0))
+
+    def _threshold(self, gear: Expr) -> Expr:
+        m = self._m
+        if not m.given("lockupMap"):
+            return m["lockupRpm"] * RPM
+        m.fact("locksUp", True)
+        pedals, *columns = zip(*m.table("lockupMap"), strict=True)
+        column = clamp(gear, 1, len(columns))
+        points = [(pedal, pick(column, speeds, 1)) for pedal, *speeds in zip(pedals, *columns, strict=True)]
+        return lookup(power_unit.throttle(m), points) * RPM
+
+    def finish(self, clutch: Row, fluid: Row) -> None:
+        """Takes the slip out at a planned rate: by what the fluid sheds, and what the engine's acceleration asks."""
+        if not self._by_slip:
+            return
+        m, share = self._m, self._share
+        full, time = maximum(m["lockupClutchTorque"], TINY), maximum(m["lockupTime"], m.step)
+        through = m.let("through", abs(clutch.torque + fluid.torque))
+        asked = m.signal("driverTorque", clutch.torque + fluid.torque)
+        closes, shifts = m.state("closes", kind="mode"), self._engaged == 0
+        pulls_as_hard = asked < select(closes.before, _UNLOCKING, 1) * self._coupling_torque
+        if m.given("lockupMap"):
+            pulls_as_hard = S.One
+        wanted = select(shifts, closes.before, all_of(pulls_as_hard, closes.before | self._may_close))
+        closes.update = m.let("closes", wanted & self._may_hold)
+
+        own, inertia = inertias_ahead(m, "a", m.signal("gearing", 1))
+        gap, span = abs(clutch.slip_after), memo(m, "lockupSpan")
+        span.update = select(closes.before, maximum(span.before, gap), gap)
+        rate = minimum(2 * sqrt(span.after * gap) / time, _FLYWHEEL * through / inertia)
+        turbine = smoothed(m, "turbineAcceleration", m.rate(m.speed("b"), m.speed_after("b")), _CALM)
+        turbine.update = select(shifts, turbine.before, turbine.update)
+        gaining = m.rate(m.speed("a"), m.speed_after("a")) - turbine.after
+        widening = select(clutch.slip_after < 0, gaining, -gaining)
+        gain = minimum(own, inertia * quick_share(m))
+        shed = abs(fluid.last_torque) - abs(fluid.torque)
+        taking = clamp(share.before + (shed + gain * (widening + maximum(rate, _SLOWEST))) / full)
+        closing = select(
+            is_stuck(clutch.slip_after) | (share.before == 1), 1, select(shifts, share.before, taking)
+        )
+        opening = maximum(abs(clutch.torque) - (through + _SLOWEST * inertia) * m.step / time, 0) / full
+        share.update = select(closes.update, closing, select(self._may_hold, opening, 0))

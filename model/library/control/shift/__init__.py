@@ -1,0 +1,1 @@
+"""Which gear to be in, and how to get there."""

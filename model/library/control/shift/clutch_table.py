@@ -1,0 +1,176 @@
+"""A `transmissionControl`'s table of closed elements: how it is written, checked, and turned into gears."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import combinations, pairwise
+from typing import Any
+
+from sympy import Add, Expr, S, denom
+
+from halfshaft.model.base.errors import suggest
+from halfshaft.model.language.equations import Equations
+from halfshaft.model.language.functions import (
+    Value,
+    all_of,
+    equal,
+    greater,
+    maximum,
+    minimum,
+    negation,
+    select,
+)
+from halfshaft.model.language.parameters import ABSENT, REQUIRED, BadValueError, Parameter, shown
+from halfshaft.model.library.control.sensing import inertia_on
+from halfshaft.model.library.control.shift.gear_sets import BadRow, Gear, GearSets
+
+
+@dataclass(frozen=True)
+class Names(Parameter):
+    """A list of components' names."""
+
+    def check(self, value: Any) -> Any:
+        return self._names(value, "")
+
+    def _names(self, value: Any, index: str) -> list[str]:
+        if not (isinstance(value, list | tuple) and value and all(isinstance(name, str) for name in value)):
+            raise BadValueError(f'is {shown(value)}; it must be a list of names, such as ["A", "B"]', index)
+        for name in (name for name in value if value.count(name) > 1):
+            raise BadValueError(f"has {shown(name)} twice; name each element once", index)
+        return list(value)
+
+    def accepts(self) -> str:
+        return "a list of names"
+
+
+@dataclass(frozen=True)
+class NameTable(Names):
+    """A list of such lists."""
+
+    def check(self, value: Any) -> Any:
+        if not isinstance(value, list | tuple) or not value:
+            raise BadValueError(f"is {shown(value)}; it must be {self.accepts()}")
+        return [self._names(row, f"[{number}]") for number, row in enumerate(value, 1)]
+
+    def accepts(self) -> str:
+        return 'a list of lists of names, such as [["A", "B"], ["A", "C"]]'
+
+
+KEYS = (
+    NameTable("gears", REQUIRED, "For each forward gear, the clutches and brakes that are closed"),
+    Names("reverse", ABSENT, "Those that are closed in reverse"),
+)
+
+
+def by_gear(gear: Expr, values: Mapping[int, Expr], otherwise: Value = 0) -> Expr:
+    chosen = S(otherwise)
+    for number, value in values.items():
+        chosen = select(equal(gear, number), value, chosen)
+    return chosen
+
+
+class ClutchTable:
+    """Needs `KEYS`. Gears go by number, with -1 for reverse; a table that is refused has none."""
+
+    def __init__(self, m: Equations) -> None:
+        self._m = m
+        self.gears = self._derived()
+        self.ratios = {number: m.let(f"ratioOf{number}", gear.ratio) for number, gear in self.gears.items()}
+        self.forward = [number for number in self.gears if number > 0]
+        self.reverses = -1 in self.gears
+        self._check()
+        if self.gears and not self.reverses:  # a motor reverses through first gear
+            self.gears[-1], self.ratios[-1] = self.gears[1], self.ratios[1]
+        self.elements = {name: m.other(name) for gear in self.gears.values() for name in gear.torque_factors}
+        ends = {m.graph.shaft_of[m.port(flange)] for flange in ("input", "output")}
+        inner = sorted({shaft for gear in self.gears.values() for shaft in gear.speeds} - ends)
+        #: The speeds of the shafts inside over the output's, by shaft and then by gear.
+        self.speeds = {shaft: self._speeds_of(shaft) for shaft in inner}
+
+    def swaps_one(self, left: int, taken: int) -> bool:
+        return len(self.gears[left].torque_factors.keys() ^ self.gears[taken].torque_factors.keys()) <= 2
+
+    def inertias(self, left: Expr, taken: Expr) -> tuple[Expr, Expr]:
+        """Between two gears each shaft turns at α·input + β·output. These are the sums of J·α² and J·α·β."""
+        m, count = self._m, len(self.forward)
+        inner, coupled = {}, {}
+        for low, high in (pair for pair in combinations(self.forward, 2) if self.swaps_one(*pair)):
+            squares, products = [], []
+            for shaft, speeds in self.speeds.items():
+                if low in speeds and high in speeds:
+                    alpha = (speeds[low] - speeds[high]) / (self.ratios[low] - self.ratios[high])
+                    squares.append(inertia_on(m, shaft) * alpha**2)
+                    products.append(inertia_on(m, shaft) * alpha * (speeds[low] - alpha * self.ratios[low]))
+            inner[low * count + high] = m.let(f"innerInertia{low}-{high}", Add(*squares))
+            coupled[low * count + high] = m.let(f"coupledInertia{low}-{high}", Add(*products))
+        pair = m.let("gearPair", minimum(left, taken) * count + maximum(left, taken))
+        return m.let("innerInertia", by_gear(pair, inner)), m.let("coupledInertia", by_gear(pair, coupled))
+
+    def start_in(self, gear: Expr) -> None:
+        """The shafts inside follow the output, which is at rest unless something else starts it."""
+        m = self._m
+        m.start_at("output", 0, fallback=True)
+        for shaft, speeds in self.speeds.items():
+            m.statement.spare_speeds[m.graph.shafts[shaft][0]] = by_gear(gear, speeds) * m.speed("output")
+
+    def _speeds_of(self, shaft: int) -> dict[int, Expr]:
+        return {
+            number: self._m.let(f"shaft{shaft}InGear{number}", gear.speeds[shaft] * self.ratios[number])
+            for number, gear in self.gears.items()
+            if shaft in gear.speeds
+        }
+
+    def _derived(self) -> dict[int, Gear]:
+        m = self._m
+        rows = dict(enumerate(m.option("gears"), 1)) | (
+            {-1: m.option("reverse")} if m.given("reverse") else {}
+        )
+        parts = {each.name: m.other(each.name) for each in m.components()}
+        group = m.name[: m.name.rfind(".") + 1]  # within a subsystem, its own members are meant
+        known = {name.removeprefix(group): name for name, part in parts.items() if _is_element(part)}
+        for number, name in (
+            (number, name) for number, row in rows.items() for name in row if name not in known
+        ):
+            self._require(
+                0, number, f"has {shown(name)}, which is no plainClutch or brake; {suggest(name, known)}"
+            )
+            return {}
+        named = list(dict.fromkeys(known[name] for row in rows.values() for name in row))
+        statements = {name: part.statement for name, part in parts.items()}
+        sets, gears = GearSets(m.graph, statements, m.port("input"), m.port("output"), named), {}
+        for number, row in rows.items():
+            try:
+                gears[number] = sets.gear([known[name] for name in row])
+            except BadRow as error:
+                self._require(0, number, str(error))
+                return {}
+        for low, high in pairwise(number for number in gears if number > 0):
+            if gears[low].ratio.compare(gears[high].ratio) == 0:
+                self._require(0, high, f"has the ratio of gear {low}; each gear needs one of its own")
+                return {}
+        return gears
+
+    def _check(self) -> None:
+        for number, gear in self.gears.items():
+            divisors = (denom(each) for each in (gear.ratio, *gear.torque_factors.values()))
+            is_finite = all_of(*(negation(equal(divisor, 0)) for divisor in divisors))
+            self._require(is_finite, number, "ties the box up at these sets' ratios; change them, or the row")
+            way, other = ("forwards", "gears") if number < 0 else ("backwards", "reverse")
+            turns_right = greater(select(is_finite, number * self.ratios[number], 1), 0)
+            self._require(turns_right, number, f"turns the output {way}; such a row belongs in {other}")
+        for low, high in pairwise(self.forward):
+            rule = f"is no taller than gear {low}; list the gears from the lowest up"
+            self._require(greater(self.ratios[low], self.ratios[high]), high, rule)
+            remark = f"differs from gear {low} by more than one element, so that shift may be rough"
+            self._m.advise(S(int(self.swaps_one(low, high))), f"gears[{high}]", remark)
+
+    def _require(self, holds: Value, gear: int, rule: str) -> None:
+        self._m.require(S(holds), "reverse" if gear < 0 else f"gears[{gear}]", rule)
+
+
+def _is_element(part: Equations) -> bool:
+    """A friction element that a `command` from 0 to 1 closes up to its `maxTorque`."""
+    return (
+        "command" in part.statement.signals
+        and "maxTorque" in part.component.values
+        and bool(part.statement.rows)
+    )

@@ -1,0 +1,130 @@
+"""Which gear a gearbox is in: what the driver asks for, and what the automatic makes of it."""
+
+from collections.abc import Callable
+
+from sympy import Expr, S
+
+from halfshaft.model.base.constants import FOLLOW_REQUEST
+from halfshaft.model.language import interface
+from halfshaft.model.language.component import Signal
+from halfshaft.model.language.equations import Equations
+from halfshaft.model.language.functions import all_of, any_of, clamp, maximum, negation, pick, select
+from halfshaft.model.library import power_unit
+from halfshaft.model.library.control.direction import may_turn
+from halfshaft.model.library.control.shift.automatic import Automatic
+from halfshaft.model.library.control.shift.manners import Gears, Manners
+
+_LONG_AGO = 1e6  # s
+_BREATH = 0.03  # s in gear between two shifts under load
+
+SIGNALS = (
+    Signal("gearRequest", "The gear asked for; GearRequest unless rewired", type="Integer"),
+    Signal("throttle", "Moves the shift points; Throttle unless rewired"),
+    Signal("redlineSpeed", "The power unit's top speed", "rad/s", via="input", geared="speed"),
+    Signal("idleSpeed", "The engine's idle speed", "rad/s", via="input", geared="speed"),
+    Signal("fullTorque", "The power unit's full-throttle torque at its present speed", "N.m", via="input", geared="torque"),
+    Signal("driverTorque", "What the power unit gives if left alone", "N.m", via="input", geared="torque"),
+    power_unit.gearing("input"),
+    Signal("turnsBackwards", "1 if the power unit reverses by turning backwards", via="input"),
+    Signal("wheelSpeed", "Of the nearest wheel; reverse waits until it is slow", "rad/s", via="output"),
+)  # fmt: skip
+
+
+class Selection:
+    """Needs the schedule's `KEYS`, `SIGNALS`, and the flanges `input` and `output`. Call `finish` at the end."""
+
+    def __init__(self, m: Equations, gears: Gears, manners: Manners) -> None:
+        self._m, self._gears, self._manners = m, gears, manners
+        self._by_motor = by_motor = S.Zero if gears.has_reverse_gear else m.signal("turnsBackwards", 0)
+        count = len(gears.forward)
+        has_reverse = gears.reverse > 0 if not gears.reverse.is_number else S.Zero
+        motor_reverse = select(has_reverse, gears.reverse, gears.forward[0])
+        self._reverse = m.let("reverseRatio", select(by_motor, motor_reverse, -gears.reverse))
+        lowest = m.let("lowestGear", select(any_of(by_motor, has_reverse), -1, 0))
+
+        request = m.signal("gearRequest", m.input(interface.GEAR_REQUEST, shared=True))
+        first = S.Zero if m.is_power_take_off() else m.parameter(interface.INITIAL_GEAR)
+        m.require(first < count + 1, "gears", f"has {count} gears; InitialGear is higher")
+        self._state = m.state("gear", maximum(first, lowest), kind="mode")
+        timer = m.state("sinceShift", _LONG_AGO, "s", "timer")
+        self._waited = timer.before + m.step / 2
+        #: The gear with which the substep starts; -1 is reverse.
+        self.held = held = self._state.before
+        #: Whether the pawl is asked for, and whether the car still runs too fast against the direction asked for.
+        self.parked, self.opposed = S.Zero, S.Zero
+        self._automatic: Automatic | None = None
+
+        wanted = clamp(request, lowest, count)
+        #: Whether neutral or park is asked for.
+        self.lets_go = wanted == 0
+        if m.option("mode") == "automatic":
+            selector = m.input(interface.SELECTOR, shared=True)
+            direction = m.let("wantedDirection", select(request < 0, lowest, 1))
+            self._automatic = Automatic(m, gears, manners, self._state, self._waited)
+            self._state.initial = select(first == 0, self._automatic.lowest, self._state.initial)
+            automatic = select(direction > 0, self._automatic.wanted, direction)
+            is_urgent = S.One if manners.creeps else (power_unit.throttle(m) > 0) | (held == 0)
+            output = m.speed("output")
+            turns = m.let("mayTurn", may_turn(direction, output, is_urgent, m.signal("wheelSpeed", output)))
+            by_hand = select(selector == FOLLOW_REQUEST, wanted, 0)
+            self.lets_go = (selector != 0) & (by_hand == 0)
+            wanted = select(selector == 0, select(turns, automatic, held), by_hand)
+            self.parked, self.opposed = selector == 2, (selector == 0) & ~turns & (direction * held < 0)
+
+        #: The gear for which it leaves in this substep, its overall ratio, and whether that is a change.
+        self.gear = self._state.update = m.let("gear", self._reachable(wanted))
+        self.ratio = m.let("ratio", self.ratio_of(self.gear))
+        self.starts = m.let("shiftStarts", self.gear != held)
+        self.held_ratio = m.let("heldRatio", self.ratio_of(held))
+        since = m.let("sinceShift", select(any_of(self.starts, manners.busy), 0, timer.before))
+        timer.update = since + m.step
+        #: From the start of the last shift to the middle of this substep.
+        self.elapsed = since + m.step / 2
+
+    def ratio_of(self, gear: Expr) -> Expr:
+        return pick(gear, [self._reverse, 0, *self._gears.forward], first=-1)
+
+    def finish(self, output_torque: Expr) -> None:
+        """States the outputs that every stepped gearbox has."""
+        m, after = self._m, self._state.after
+        if self._automatic:
+            self._automatic.finish(self.gear, output_torque)
+        m.publish("startSpeed", self.held_ratio * m.speed("output"), "input")
+        m.publish("direction", select(all_of(self._by_motor, self.gear < 0), -1, 1), "input")
+        ratio, output = self.ratio_of(after), m.speed_after("output")
+        m.output("gear", after, "", "-1 reverse, 0 neutral, else the gear", "Integer")
+        m.output("ratio", ratio, "", "Overall ratio of that gear")
+        m.output("inputSpeed", ratio * output, "rad/s", "What that gear asks of the input")
+        m.output("shaftSpeed", m.speed_after("input"), "rad/s", "Of the input shaft")
+        m.output("outputSpeed", output, "rad/s", "After the final drive")
+        meaning = "Input speed over the power unit's: 1 unless fixed gears lie between"
+        m.output("gearing", m.signal("gearing", 1), "", meaning)
+        m.report("Gear", after)
+
+    def _reachable(self, wanted: Expr) -> Expr:
+        """The gear on the way to `wanted` that can be taken now."""
+        m, held, manners = self._m, self.held, self._manners
+        if manners.sequential:
+            reach = self._waited > manners.shift_time
+            return clamp(wanted, held - reach, held + reach)
+        if manners.skips is None:
+            return wanted
+        wanted = m.let("wantedGear", wanted)
+        step = _next_stop(held, wanted, len(self._gears.forward), manners.skips)
+        is_free = negation(manners.busy) & (self._waited > _BREATH)
+        return select((held > 0) & (wanted > 0), select(is_free, step, held), wanted)
+
+
+def _next_stop(held: Expr, wanted: Expr, count: int, skips: Callable[[int, int], bool]) -> Expr:
+    """The farthest gear towards `wanted` that can follow `held`."""
+    gears = range(1, count + 1)
+    if all(skips(low, high) for low in gears for high in gears if high > low + 1):
+        return wanted
+    up, down = held + 1, held - 1
+    for gear in gears:
+        follows = any_of(*(held == low for low in gears if low < gear - 1 and skips(low, gear)))
+        up = select(all_of(follows, wanted >= gear), gear, up)
+    for gear in reversed(gears):
+        follows = any_of(*(held == high for high in gears if high > gear + 1 and skips(high, gear)))
+        down = select(all_of(follows, wanted <= gear), gear, down)
+    return select(wanted > held, up, select(wanted < held, down, held))

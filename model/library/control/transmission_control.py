@@ -1,0 +1,49 @@
+from sympy import S
+
+from halfshaft.model.language.component import Component, Flange
+from halfshaft.model.language.equations import Equations
+from halfshaft.model.language.functions import maximum, select
+from halfshaft.model.library.control.shift import box, clutch_table, elements, overlap, schedule
+from halfshaft.model.library.control.shift.manners import Gears, Manners
+from halfshaft.model.library.friction.launch import report_launch
+
+
+class TransmissionControl(Component):
+    """Makes an automatic of any planetary sets, clutches and brakes, given which are closed in each gear.
+
+    It derives the ratios and each element's share of the torque, and works the elements' commands itself.
+    Two gears that differ by one element follow each other directly; others go by way of a gear between.
+    """
+
+    type = "transmissionControl"
+    role = "gearbox"
+    supervises = overlaps = True
+    flanges = (Flange("input", "The shaft that drives the gear sets"), Flange("output", "The shaft that they drive"))  # fmt: skip
+    parameters = (*clutch_table.KEYS, *overlap.AUTOMATIC_KEYS, *schedule.KEYS, box.PARK_TORQUE)
+    signals = overlap.SIGNALS
+
+    def equations(self, m: Equations) -> None:
+        table = clutch_table.ClutchTable(m)
+        if not table.gears:
+            return
+        reverse = -table.ratios[-1] if table.reverses else S.Zero
+        gears = Gears([table.ratios[number] for number in table.forward], reverse, table.reverses)
+        manners = Manners(skips=table.swaps_one, brakes_with_gears=False, creeps=True)
+        fill_time = maximum(*(elements.time_to_ready(m, each) for each in table.elements.values()))
+        control = overlap.ShiftControl(
+            m, gears, manners, overlap.Hardware(fill_time, inertias=table.inertias)
+        )
+        shed, taken = elements.work(m, control, table)
+        taken = m.let("inputTorque", select(control.shifting, taken, control.senses.demand))
+        delivered = control.left_ratio * shed + control.ratio * taken
+        control.finish((control.offgoing, shed), (control.oncoming, taken), delivered)
+
+        table.start_in(control.gear)
+        for number, ratio in enumerate(gears.forward, 1):
+            m.output(f"ratios[{number}]", ratio, "", "Input speed over output speed, by forward gear")
+        m.output("reverseRatio", -gears.reverse, "", "Negative; 0 for none")
+        m.fact("ratios", [f"{m.name}.ratios[{number}]" for number in table.forward])
+        m.fact("reverses", table.reverses)
+        m.fact("table", {str(number): list(gear.torque_factors) for number, gear in table.gears.items()})
+        slip = control.ratio * m.speed_after("output") - m.speed_after("input")
+        report_launch(m, select(control.gear == 0, 0, slip), shed + taken, fallback=True)

@@ -1,1 +1,0 @@
-"""Clutches, brakes and converters."""

@@ -1,0 +1,1 @@
+"""Combustion engines, and the laws of their air, fuel and starting."""

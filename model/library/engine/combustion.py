@@ -1,0 +1,105 @@
+"""What all combustion engines share, wherever their torque comes from."""
+
+from collections.abc import Callable
+
+from sympy import Expr
+
+from halfshaft.model.base.variables import FOLLOW, POSITIVE, Range
+from halfshaft.model.language import interface
+from halfshaft.model.language.equations import Equations
+from halfshaft.model.language.functions import RPM, UNBOUNDED, between, clamp, maximum, minimum, select
+from halfshaft.model.language.parameters import Number
+from halfshaft.model.library import power_unit
+from halfshaft.model.library.engine import air_path, fuel, starting
+
+_LIMITER_BAND = 0.02  # of redline: the cut is complete this far above it
+_GOVERNOR_BAND = 0.1  # of idle: the governor gives its all this far below it
+_GOVERNOR_RESERVE = 4  # times the drag at idle
+_COMPRESSION = 2  # times the drag at idle: what a parked engine holds beyond that drag
+_DRAGGED = 0.5  # of idle: a real engine would stall below this
+
+PARAMETERS = (
+    Number("idleRpm", 850, "The governor adds torque below this", "rpm", POSITIVE, tunable=True),
+    Number("redlineRpm", 6500, "The limiter fades the torque out from here to 2 % above", "rpm", POSITIVE, tunable=True),
+    Number("inertia", 0.25, "Crankshaft and flywheel", "kg.m2", POSITIVE),
+    Number("idleTorqueMax", FOLLOW, "The governor adds this 10 % below idle; follows 4 × idle drag", "N.m", Range(0, may_follow=True), tunable=True),
+    power_unit.CONTROL,
+    *air_path.KEYS,
+    *starting.KEYS,
+    *fuel.KEYS,
+)  # fmt: skip
+SIGNALS = (*power_unit.SIGNALS, power_unit.START_SPEED, power_unit.CHANGE, *starting.SIGNALS)
+
+
+def run_engine(
+    m: Equations, full: Expr, drag: Expr, idle_drag: Expr, fuelled: Callable[[Expr], Expr]
+) -> None:
+    """Adds the governor, the limiter, the controller's inputs, and whatever the optional keys ask for.
+
+    `full` is the net torque at full throttle, and `drag` the positive torque lost at closed throttle.
+    `idle_drag` is that at idle speed.
+    `fuelled(throttle)` is the torque gained over a closed throttle.
+    """
+    speed, idle, redline = m.speed("shaft"), m["idleRpm"] * RPM, m["redlineRpm"] * RPM
+    m.require(m["idleRpm"] < m["redlineRpm"], "idleRpm", "must be below redlineRpm")
+    firing = starting.is_firing(m, idle_drag)
+    if m.option("control") == "pedal":
+        demand = fuelled(m.let("throttle", minimum(power_unit.throttle(m), power_unit.ceiling(m))))
+    else:
+        demand = clamp(m.signal("torqueRequest") + drag, 0, maximum(fuelled(power_unit.ceiling(m)), 0))
+    allowed = m.let("allowed", maximum(m.signal("torqueLimit") + drag, 0))
+    demand = m.let("demand", select(firing, minimum(demand, allowed), 0))
+    greatest = m.let("greatest", select(firing, minimum(full + drag, allowed), 0))
+    combustion = air_path.combustion(m, demand, greatest, full, drag)
+
+    limiter_band, governor_band = _LIMITER_BAND * redline, _GOVERNOR_BAND * idle
+    over = m.let("overRedline", (speed - redline) / limiter_band)
+    under = m.let("underIdle", (idle - speed) / governor_band)
+    reserve = m.following("idleTorqueMax", _GOVERNOR_RESERVE * idle_drag)
+    m.advise(reserve >= idle_drag, "idleTorqueMax", "is below the drag at idle, so the engine will stall")
+    authority = select(firing, reserve, 0)
+
+    def governed(torque: Expr) -> Expr:
+        return torque * (1 - clamp(over)) + authority * clamp(under)
+
+    burn = m.let("burn", governed(combustion.given))
+    slope = select(between(over, 0, 1), maximum(combustion.given, 0) / limiter_band, 0)
+    slope += select(between(under, 0, 1), authority / governor_band, 0)
+
+    m.inertia("shaft", m["inertia"])
+    applied = m.torque("shaft", burn, m.let("burnSlope", slope), supplies=True)
+    m.torque("shaft", -drag)
+    compression = select(m.signal("running") | (speed > 0), 0, _COMPRESSION * idle_drag)
+    m.row("backstop", speed, -compression, UNBOUNDED)  # an engine never turns backwards
+    asked = m.parameter(interface.INITIAL_ENGINE_RPM)
+    usual = maximum(m.signal("startSpeed", 0), select(m.signal("stop", 0), 0, idle))
+    m.start_at("shaft", select(asked > 0, asked * RPM, usual))
+
+    power_unit.offer(
+        m,
+        fallback=False,
+        idleSpeed=idle,
+        redlineSpeed=redline,
+        fullTorque=full,
+        dragTorque=drag,
+        turnsBackwards=0,
+        switchedOn=m.signal("running"),
+        driverTorque=governed(combustion.left_alone) - drag,
+        leastTorque=governed(combustion.least) - drag,
+        mostTorque=governed(combustion.most) - drag,
+    )
+    power_unit.report_rotor(m, select(speed > 0, burn - drag, maximum(burn - drag, 0)), fallback=False)
+    m.output("revLimiter", clamp(over), "", "Share of the throttle that the limiter cuts")
+    wasted = combustion.wasted * (1 - clamp(over))
+    fuel.burn_fuel(m, firing=firing, given=applied, wasted=wasted, full=full, drag=drag, idle_drag=idle_drag)
+    if not m.given("stallRpm"):
+        _time_dragging(m, firing & (speed < _DRAGGED * idle), demand)
+
+
+def _time_dragging(m: Equations, is_far_below_idle: Expr, demand: Expr) -> None:
+    """Running up on the governor alone is how such an engine starts, and does not count."""
+    dragged = m.state("draggedTime", 0, "s", "counter")
+    m.der(dragged, is_far_below_idle & ((demand > 0) | (m.speed_after("shaft") <= m.speed("shaft"))))
+    m.output(
+        "draggedTime", dragged.after, "s", "Time for which it has run below half of idle, and not stalled"
+    )

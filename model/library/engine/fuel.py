@@ -1,0 +1,109 @@
+"""What an engine burns, by a Willans line or a map. The fuel never changes the motion."""
+
+from sympy import Expr
+
+from halfshaft.model.base.variables import ANY, FOLLOW, NON_NEGATIVE, POSITIVE, Range
+from halfshaft.model.language.component import Component
+from halfshaft.model.language.equations import Equations
+from halfshaft.model.language.functions import RPM, TINY, clamp, lookup2d, maximum, minimum, select
+from halfshaft.model.language.parameters import ABSENT, Grid, Number
+from halfshaft.model.library import totals
+
+_CUTOFF = 1.5  # times idle
+_CLOSED = 0.01  # of the drag at idle: less combustion counts as none, since a lag never quite reaches 0
+
+_WILLANS = (
+    Number("indicatedEfficiency", ABSENT, "Combustion's work over the fuel's energy; gives a Willans line", "", Range(0.01, 1), tunable=True),
+    Number("idleFuelRate", ABSENT, "At idle with no load; what the drag does not explain is burnt at all speeds", "kg/s", NON_NEGATIVE, tunable=True),
+    Number("fullLoadPenalty", 0, "Share of extra fuel at full load; it grows with the load squared", "", NON_NEGATIVE, tunable=True),
+)  # fmt: skip
+_ANY_LAW = (
+    Number("cutoffRpm", FOLLOW, "Above this a closed throttle burns nothing; follows 1.5 × idleRpm", "rpm", Range(0, may_follow=True), tunable=True),
+    Number("heatingValue", 43e6, "The fuel's lower heating value; petrol's", "J/kg", POSITIVE),
+    Number("fuelDensity", 745, "For litres and gallons; diesel has 835", "kg/m3", POSITIVE),
+    Number("carbonDioxide", 3.17, "Mass of CO₂ for each mass of fuel", "", NON_NEGATIVE),
+)  # fmt: skip
+KEYS = (
+    *_WILLANS,
+    Grid("fuelMap", ABSENT, "By speed and net torque, in place of the Willans line", ("rpm", "N.m", "kg/s"), (NON_NEGATIVE, ANY, NON_NEGATIVE)),
+    *_ANY_LAW,
+)  # fmt: skip
+
+
+def burn_fuel(
+    m: Equations, *, firing: Expr, given: Expr, wasted: Expr, full: Expr, drag: Expr, idle_drag: Expr
+) -> None:
+    """Needs `KEYS`. Combustion gives the torque `given`, and takes fuel for `wasted` too. `full` is net."""
+    _check_keys(m)
+    if not _burns(m.component):
+        return
+    speed, torque = m.let("meanSpeed", m.mean_speed("shaft")), m.let("fuelled", given + wasted)
+    if m.given("fuelMap"):
+        loaded, idling = _mapped(m, speed, torque, drag)
+    else:
+        loaded, idling = _willans(m, speed, torque, full + drag, idle_drag)
+    is_slow = speed < m.following("cutoffRpm", _CUTOFF * m["idleRpm"]) * RPM
+    least = select(is_slow, select(firing, idling, 0), 0)
+    rate = m.let("fuelRate", maximum(select(torque > _CLOSED * idle_drag, loaded, 0), least))
+
+    used, heat = m.state("fuelUsed", 0, "kg", "counter"), m.state("combustionLoss", 0, "J", "counter")
+    m.der(used, rate)
+    m.der(heat, rate * m["heatingValue"] - given * speed)
+    m.output("fuelRate", m.publish("fuelRate", rate), "kg/s", "Mean over the last substep")
+    m.output("fuelUsed", m.publish("fuelUsed", used.after), "kg", "Since the start")
+    m.output("fuelVolume", used.after / m["fuelDensity"], "m3", "Used since the start")
+    m.output("carbonDioxideMass", used.after * m["carbonDioxide"], "kg", "Emitted since the start")
+    m.output("combustionLoss", heat.after, "J", "The fuel's energy that went to the exhaust and the coolant")
+    m.fact("fuel", "map" if m.given("fuelMap") else "willans")
+
+    engines = list(filter(_burns, m.components()))
+    if totals.is_last(m, engines):
+        parts = totals.up_to(m, engines)
+        m.output("FuelRate", totals.total(parts, "fuelRate"), "kg/s", "Of all engines", shared=True)
+        m.output(
+            "FuelUsed", totals.total(parts, "fuelUsed"), "kg", "By all engines since the start", shared=True
+        )
+
+
+def _burns(component: Component) -> bool:
+    return _WILLANS[0] in component.parameters and bool(component.given & {"indicatedEfficiency", "fuelMap"})
+
+
+def _check_keys(m: Equations) -> None:
+    for key in (each.key for each in _WILLANS if m.given(each.key)):
+        m.require(not m.given("fuelMap"), key, "belongs to the Willans line; give that or fuelMap, not both")
+        m.require(m.given("indicatedEfficiency"), key, "needs indicatedEfficiency")
+    for key in (each.key for each in _ANY_LAW if m.given(each.key)):
+        m.require(_burns(m.component), key, "needs indicatedEfficiency or fuelMap")
+
+
+def _willans(m: Equations, speed: Expr, torque: Expr, full: Expr, idle_drag: Expr) -> tuple[Expr, Expr]:
+    """The rate at this load, and that at idle."""
+    per_work = m.let("fuelPerWork", 1 / (m["indicatedEfficiency"] * m["heatingValue"]))
+    rate, idling = per_work * torque * speed, m.let("dragFuel", per_work * idle_drag * m["idleRpm"] * RPM)
+    if m.given("fullLoadPenalty"):
+        rate *= 1 + m["fullLoadPenalty"] * minimum(torque / maximum(full, TINY), 1) ** 2
+    if not m.given("idleFuelRate"):
+        return rate, idling
+    m.advise(
+        m["idleFuelRate"] >= idling,
+        "idleFuelRate",
+        "is less than the drag at idle takes, so it counts as that; lower engineBrakingIdle or raise it",
+    )
+    extra = m.let("extraFuel", maximum(m["idleFuelRate"] - idling, 0))
+    return rate + extra, idling + extra
+
+
+def _mapped(m: Equations, speed: Expr, torque: Expr, drag: Expr) -> tuple[Expr, Expr]:
+    """Below the map the fuel falls to 0 at rest and at the drag, and above it the efficiency is kept."""
+    grid = m.grid("fuelMap")
+    rpm, net = m.let("mapRpm", speed / RPM), m.let("mapTorque", torque - drag)
+    slowest, fastest, lightest, heaviest = grid[1][0], grid[-1][0], grid[0][1], grid[0][-1]
+
+    def by_speed(at: Expr) -> Expr:
+        return at / maximum(clamp(at, slowest, fastest), TINY)
+
+    edge = m.let("mapEdge", clamp(net, lightest, heaviest))
+    by_load = select(edge == net, 1, torque / maximum(edge + drag, TINY))
+    idling = m.let("idleFuel", lookup2d(m["idleRpm"], 0, grid) * by_speed(m["idleRpm"]))
+    return lookup2d(rpm, net, grid) * by_speed(rpm) * by_load, idling

@@ -1,0 +1,61 @@
+from itertools import pairwise
+
+from sympy import Expr, Rational, S
+
+from halfshaft.model.base.variables import ANY, FRACTION, NON_NEGATIVE
+from halfshaft.model.language.component import Component, Flange
+from halfshaft.model.language.equations import Equations
+from halfshaft.model.language.functions import RPM, all_of, equal, less, lookup, maximum
+from halfshaft.model.language.parameters import ABSENT, REQUIRED, Number, Numbers, Table
+from halfshaft.model.library.engine import combustion
+
+
+class MapEngine(Component):
+    """A combustion engine from a measured map of torque by speed and throttle, linear in both.
+
+    The governor, the limiter and the controller's inputs are those of `combustionEngine`.
+    """
+
+    type = "mapEngine"
+    role = "powerUnit"
+    flanges = (Flange("shaft", "Crankshaft"),)
+    parameters = (
+        Table("torqueMap", REQUIRED, "Net torque, in columns from closed throttle to full", ("rpm", "N.m"), (NON_NEGATIVE, ANY), wide=True),
+        Numbers("throttles", ABSENT, "Of each torque column; without it, evenly spaced from 0 to 1", "", FRACTION),
+        Number("torqueScale", 1, "Factor on the torque that the fuel adds to the drag", "", NON_NEGATIVE, tunable=True),
+        *combustion.PARAMETERS,
+    )  # fmt: skip
+    signals = combustion.SIGNALS
+
+    def equations(self, m: Equations) -> None:
+        rpm = m.let("rpm", m.speed("shaft") / RPM)
+        speeds, *columns = zip(*m.table("torqueMap"), strict=True)
+        torques = [
+            m.let(f"column{number}", lookup(rpm, list(zip(speeds, column, strict=True))))
+            for number, column in enumerate(columns, 1)
+        ]
+        closed, by_throttle = torques[0], list(zip(_throttles(m, len(torques)), torques, strict=False))
+
+        drag = m.let("drag", maximum(-closed, 0))  # a closed throttle that still drives is burning fuel
+
+        def fuelled(throttle: Expr) -> Expr:
+            return m["torqueScale"] * (lookup(throttle, by_throttle) + drag)
+
+        full = m.let("full", m["torqueScale"] * (torques[-1] + drag) - drag)
+        idle_drag = maximum(-lookup(m["idleRpm"], list(zip(speeds, columns[0], strict=True))), 0)
+        combustion.run_engine(m, full, drag, idle_drag, fuelled)
+
+
+def _throttles(m: Equations, count: int) -> list[Expr]:
+    m.require(less(1, count), "torqueMap", "needs two torques or more in a row: [rpm, closed, ..., full]")
+    if not m.given("throttles"):
+        return [S.Zero, *(Rational(number, count - 1) for number in range(1, count))]
+    throttles = m.numbers("throttles")
+    m.require(
+        equal(len(throttles), count), "throttles", f"must have {count} entries, one for each torque column"
+    )
+    rising = (less(low, high) for low, high in pairwise(throttles))
+    m.require(
+        all_of(equal(throttles[0], 0), *rising, equal(throttles[-1], 1)), "throttles", "must rise from 0 to 1"
+    )
+    return throttles

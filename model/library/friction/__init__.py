@@ -1,0 +1,1 @@
+"""Clutches and brakes, and the law of a friction element."""

@@ -1,0 +1,28 @@
+from halfshaft.model.base.variables import NON_ZERO, Variable
+from halfshaft.model.language.component import Component, Flange, Signal
+from halfshaft.model.language.equations import Equations
+from halfshaft.model.language.functions import greater
+from halfshaft.model.language.parameters import Flag, Number
+from halfshaft.model.library.friction import dog_clutch
+from halfshaft.model.library.friction.element import LOSSES, add_losses
+
+
+class Disconnect(Component):
+    """A shaft that the input `connected` opens and closes, as on a part-time four-wheel drive."""
+
+    type = "disconnect"
+    flanges = (Flange("input", "The side that bears the losses"), Flange("output", "The other side"))
+    parameters = (
+        Flag("startsOpen", False, "Whether `connected` starts as false"),
+        Number("gearRatio", 1, "Input speed over output speed", "", NON_ZERO),
+        *dog_clutch.PARAMETERS,
+        *LOSSES,
+    )
+    signals = (Signal("connected", "Closed above 0.5; the input of that name unless rewired"),)
+
+    def equations(self, m: Equations) -> None:
+        starts_closed = not m.option("startsOpen")
+        asked = m.input(Variable("connected", "", "False opens the shaft", "Boolean", int(starts_closed)))
+        is_closed = m.let("closed", greater(m.signal("connected", asked), 0.5))
+        dog_clutch.engage(m, m["gearRatio"], is_closed, starts_closed=starts_closed)
+        add_losses(m, "input")

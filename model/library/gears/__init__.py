@@ -1,0 +1,1 @@
+"""What changes a ratio or splits a torque: gears, gearboxes, converters and differentials."""

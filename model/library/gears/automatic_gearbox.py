@@ -1,0 +1,49 @@
+from halfshaft.model.base.variables import NON_NEGATIVE
+from halfshaft.model.language.component import Component, Flange
+from halfshaft.model.language.equations import Equations
+from halfshaft.model.language.functions import select
+from halfshaft.model.language.parameters import Number
+from halfshaft.model.library.control.shift import box, overlap, schedule
+from halfshaft.model.library.control.shift.manners import RATIOS, Gears, Manners
+from halfshaft.model.library.friction.element import LOSSES, add_losses, friction_row
+from halfshaft.model.library.friction.launch import report_launch
+
+
+class AutomaticGearbox(Component):
+    """An automatic of which only the ratios are known. It shifts from clutch to clutch, under load.
+
+    Any gear can follow any other. Behind an engine it needs a converter or a clutch to move off.
+    """
+
+    type = "automaticGearbox"
+    role = "gearbox"
+    supervises = overlaps = True
+    flanges = (Flange("input", "Towards the power unit"), Flange("output", "After the final drive"))
+    parameters = (
+        *RATIOS,
+        *overlap.AUTOMATIC_KEYS,
+        *schedule.KEYS,
+        Number("inputInertia", 0.05, "Input shaft and turbine", "kg.m2", NON_NEGATIVE),
+        Number("outputInertia", 0.05, "At the speed after the final drive", "kg.m2", NON_NEGATIVE),
+        box.PARK_TORQUE,
+        *LOSSES,
+    )
+    signals = overlap.SIGNALS
+
+    def equations(self, m: Equations) -> None:
+        m.inertia("input", m["inputInertia"])
+        m.inertia("output", m["outputInertia"])
+        manners = Manners(skips=lambda left, taken: True, brakes_with_gears=False, creeps=True)
+        control = overlap.ShiftControl(m, Gears.listed(m), manners, overlap.Hardware())
+        speed, output = m.speed("input"), m.speed("output")
+        capacity = m.let("capacity", select(control.lets_go, 0, control.oncoming))
+        new = friction_row(m, "clutch", control.ratio * output - speed, capacity)
+        old = friction_row(m, "oldClutch", control.left_ratio * output - speed, control.offgoing)
+        add_losses(m, "input")
+        control.finish((old.upper, old.torque), (new.upper, new.torque), -m.flange_torque("output"))
+
+        slip = select(control.gear == 0, 0, new.slip_after)
+        m.output("slip", slip, "rad/s", "What the gear asks of the input, minus its speed; 0 in neutral")
+        m.output("torque", new.torque, "N.m", "Carried by the present gear's clutch, on the input side")
+        m.output("capacity", capacity, "N.m", "The most that it can carry; 1e30 once in gear")
+        report_launch(m, slip, new.torque + old.torque, fallback=True)

@@ -1,0 +1,57 @@
+from halfshaft.model.base.variables import NON_NEGATIVE
+from halfshaft.model.language.component import Component, Flange
+from halfshaft.model.language.equations import Equations
+from halfshaft.model.language.functions import minimum, select
+from halfshaft.model.language.parameters import Number
+from halfshaft.model.library.control.shift import box, overlap, schedule
+from halfshaft.model.library.control.shift.manners import RATIOS, Gears, Manners
+from halfshaft.model.library.friction import launch
+from halfshaft.model.library.friction.element import LOSSES, add_losses, friction_row
+
+
+class DualClutchGearbox(Component):
+    """A gearbox with two clutches of its own, which hangs directly on the engine and shifts under load.
+
+    It shifts as `automaticGearbox` does. A launch follows the automatic law of `clutch`.
+    """
+
+    type = "dualClutchGearbox"
+    role = "gearbox"
+    supervises = overlaps = True
+    flanges = (Flange("input", "The engine"), Flange("output", "After the final drive"))
+    parameters = (
+        *RATIOS,
+        Number("maxTorque", 500, "Capacity of each clutch", "N.m", NON_NEGATIVE, tunable=True),
+        launch.BITE,
+        Number("shiftTime", 0.1, "The torque phase, in which one clutch hands the load to the other", "s", NON_NEGATIVE, tunable=True),
+        *overlap.PHASE_KEYS,
+        Number("syncTorque", 120, "The most that a clutch adds to the engine's torque to change its speed", "N.m", NON_NEGATIVE, tunable=True),
+        *schedule.KEYS,
+        Number("inputInertia", 0.05, "Clutch housing, at engine speed", "kg.m2", NON_NEGATIVE),
+        Number("outputInertia", 0.05, "At the speed after the final drive", "kg.m2", NON_NEGATIVE),
+        box.PARK_TORQUE,
+        *LOSSES,
+    )  # fmt: skip
+    signals = (*overlap.SIGNALS, launch.switched_on("input"))
+
+    def equations(self, m: Equations) -> None:
+        m.inertia("input", m["inputInertia"])
+        m.inertia("output", m["outputInertia"])
+        hardware = overlap.Hardware(extra_torque=m["syncTorque"], launches=True)
+        manners = Manners(skips=lambda left, taken: True)
+        control = overlap.ShiftControl(m, Gears.listed(m), manners, hardware)
+        engine, output = m.speed("input"), m.speed("output")
+        whole = m.let("whole", m["maxTorque"] * launch.bite(m, engine, control.ratio * output))
+        capacity = m.let("capacity", select(control.lets_go, 0, minimum(control.oncoming, whole)))
+        new = friction_row(m, "clutch", control.ratio * output - engine, capacity)
+        old_capacity = m.let("oldCapacity", minimum(control.offgoing, whole))
+        old = friction_row(m, "oldClutch", control.left_ratio * output - engine, old_capacity)
+        add_losses(m, "input")
+        control.finish((old.upper, old.torque), (new.upper, new.torque), -m.flange_torque("output"))
+
+        slip = select(control.gear == 0, 0, new.slip_after)
+        m.output("slip", slip, "rad/s", "What the gear asks of the input, minus its speed; 0 in neutral")
+        m.output("torque", new.torque, "N.m", "Carried by the present gear's clutch")
+        m.output("capacity", capacity, "N.m", "The most that this clutch can carry")
+        m.output("oldClutchTorque", old.torque, "N.m", "Carried by the other clutch, during a shift")
+        launch.report_launch(m, slip, new.torque + old.torque)

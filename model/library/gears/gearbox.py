@@ -1,0 +1,113 @@
+from sympy import Expr
+
+from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE
+from halfshaft.model.language.component import Component, Flange, Signal
+from halfshaft.model.language.equations import Equations
+from halfshaft.model.language.functions import (
+    TINY,
+    UNBOUNDED,
+    all_of,
+    any_of,
+    clamp,
+    equal,
+    less,
+    maximum,
+    minimum,
+    negation,
+    select,
+)
+from halfshaft.model.language.parameters import Flag, Number
+from halfshaft.model.library.control.shift import box, interruption, schedule
+from halfshaft.model.library.control.shift.manners import RATIOS, Gears, Manners
+from halfshaft.model.library.control.shift.selection import SIGNALS, Selection
+from halfshaft.model.library.friction.element import LOSSES, add_losses, is_stuck
+
+
+class Gearbox(Component):
+    """A stepped gearbox with its final drive: manual, sequential or automatic.
+
+    A shift opens the drive for `shiftTime` and closes it over `clutchEngageTime`. A `clutch` directly on
+    the input does that for it; behind anything else the gearbox slips by itself.
+    """
+
+    type = "gearbox"
+    role = "gearbox"
+    flanges = (Flange("input", "Towards the power unit"), Flange("output", "After the final drive"))
+    parameters = (
+        *RATIOS,
+        Number("shiftTime", 0.25, "How long the drive is open in a shift", "s", NON_NEGATIVE, tunable=True),
+        Number("clutchEngageTime", 0.3, "How long it then takes to close", "s", NON_NEGATIVE, tunable=True),
+        Flag("sequential", False, "It passes through every gear in turn, and cuts the throttle in a shift even when manual"),
+        *schedule.KEYS,
+        Number("inputInertia", 0.05, "Input shaft and clutch disc", "kg.m2", NON_NEGATIVE),
+        Number("outputInertia", 0.05, "At the speed after the final drive", "kg.m2", NON_NEGATIVE),
+        Number("syncTorque", 60, "Behind a clutch: what brings the input inertia up to speed", "N.m", POSITIVE, tunable=True),
+        Number("engageTorque", 400, "Otherwise: the input torque reached at clutchEngageTime", "N.m", POSITIVE, tunable=True),
+        box.PARK_TORQUE,
+        *LOSSES,
+    )  # fmt: skip
+    signals = (
+        *SIGNALS,
+        Signal("clutchCapacity", "Of the clutch ahead", "N.m", via="input", adjacent=True),
+    )
+
+    def equations(self, m: Equations) -> None:
+        if m.option("mode") == "automatic":  # the rule keeps the FMU variable, which one gear has no use for
+            m.require(m["shiftHold"] >= 0, "shiftHold", "must not be negative")
+        gears, clutch = Gears.listed(m), _clutch_ahead(m)
+        selection = Selection(
+            m, gears, Manners(m["shiftTime"], m.option("sequential"), creeps=clutch is None)
+        )
+        is_open = m.let("open", any_of(less(selection.elapsed, m["shiftTime"]), equal(selection.gear, 0)))
+        progress = m.let(
+            "progress", (selection.elapsed - m["shiftTime"]) / maximum(m["clutchEngageTime"], TINY)
+        )
+        engagement = m.let("engagement", select(is_open, 0, clamp(progress)))
+
+        speed = m.speed("a", of=clutch) if clutch else m.speed("input")
+        gentle = interruption.catching_up(m, selection, speed, gears.forward[0])
+        if clutch:
+            m.relate(m.speed("input") - selection.ratio * m.speed("output"))
+            m.publish("engagement", engagement, "input")
+            is_automatic = 0 if clutch.option("rigid") else clutch["clutchBiteRpm"] > 0
+            gentle = m.publish("gentleTorque", select(is_automatic, gentle, UNBOUNDED), "input")
+            capacity = m.signal("clutchCapacity", 0)
+            sync = select(is_open, m["syncTorque"], minimum(m["syncTorque"], gentle / 2))
+            interruption.carry_input_inertia(m, selection, is_open, speed, sync)
+        else:
+            capacity = _slip_into_gear(m, selection, is_open, minimum(m["engageTorque"] * progress, gentle))
+        interruption.limit_throttle(m, selection, speed, is_open, less(engagement, 1), capacity)
+
+        m.inertia("output", m["outputInertia"])
+        add_losses(m, "input")
+        if m.option("mode") == "automatic":
+            box.hold_in_park(m, selection.parked)
+        selection.finish(-m.flange_torque("output"))
+        box.report_engagement(m, selection.gear, engagement, -m.flange_torque("output"))
+
+
+def _clutch_ahead(m: Equations) -> Equations | None:
+    match m.neighbours("input"):
+        case [(other, "b")] if (
+            other.component.type == "clutch" and "engagement" not in other.component.rewired
+        ):
+            return other
+    return None
+
+
+def _slip_into_gear(m: Equations, selection: Selection, is_open: Expr, ramp: Expr) -> Expr:
+    """The capacity keeps growing until the gear takes hold, and is unbounded from then on."""
+    m.inertia("input", m["inputInertia"])
+    in_gear = m.state("inGear", 1)
+    holds = all_of(in_gear.before, negation(selection.starts))
+    capacity = m.let("capacity", select(is_open, 0, select(holds, UNBOUNDED, ramp)))
+    row = m.row("gear", m.speed("input") - selection.ratio * m.speed("output"), -capacity, capacity)
+    in_gear.update = all_of(negation(is_open), is_stuck(row.slip_after))
+    box.start_in_gear(m, selection.held_ratio)
+    slip = select(is_open, 0, -row.slip_after)
+    m.output("slip", slip, "rad/s", "What the gear asks of the input, minus its speed; 0 while open")
+    m.output("torque", -row.torque, "N.m", "Carried by the gear, on the input side")
+    m.output("capacity", capacity, "N.m", "The most that it can carry; 1e30 once in gear")
+    m.report("ClutchSlip", slip, fallback=True)
+    m.report("ClutchTorque", -row.torque, fallback=True)
+    return capacity

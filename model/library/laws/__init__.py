@@ -1,1 +1,0 @@
-"""Behaviour that several components share."""

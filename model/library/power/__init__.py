@@ -1,1 +1,0 @@
-"""Engines, motors and other sources of torque."""

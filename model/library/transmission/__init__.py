@@ -1,1 +1,0 @@
-"""Gears, gearboxes and differentials."""
