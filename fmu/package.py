@@ -6,14 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
-from halfshaft.fmu.binaries import universal
-from halfshaft.fmu.companions import build_description, terminals, wheel_members
-from halfshaft.fmu.interface import Entry, list_entries
-from halfshaft.fmu.model_description import model_description
-from halfshaft.fmu.platforms import Target, choose_targets, this_target
-from halfshaft.fmu.sources import Sources, Stamp
-from halfshaft.fmu.step_code import step_code
-from halfshaft.fmu.variant import USUAL, Variant
+from halfshaft.fmu.code.sources import Sources, Stamp
+from halfshaft.fmu.code.step_code import step_code
+from halfshaft.fmu.documents.companions import build_description, terminals, wheel_members
+from halfshaft.fmu.documents.model_description import model_description
+from halfshaft.fmu.toolchain.binaries import universal
+from halfshaft.fmu.toolchain.platforms import Target, choose_targets, this_target
+from halfshaft.fmu.variables.interface import Entry, list_entries
+from halfshaft.fmu.variables.variant import USUAL, Variant
 from halfshaft.model.base.files import replacing
 from halfshaft.model.derivation.derive import Model
 from halfshaft.model.derivation.manifest import derive_manifest
@@ -35,7 +35,7 @@ class Package:
 
     def whole(self, targets: Sequence[Target]) -> dict[str, bytes]:
         """Each file, by its path in the FMU."""
-        from halfshaft.fmu.documentation import documentation  # an FMU that is only run has none
+        from halfshaft.fmu.documents.documentation import documentation  # an FMU that is only run has none
 
         sources, stamp = self._sources, self._sources.stamp(self._entries)
         # The rest is written while the compiler works. One compiler at a time keeps memory low.

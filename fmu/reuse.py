@@ -13,8 +13,8 @@ from pathlib import Path
 
 from sympy import Symbol
 
-from halfshaft.fmu import cache
 from halfshaft.fmu.package import Package, pack
+from halfshaft.fmu.toolchain import cache
 from halfshaft.model.base.errors import InputError, notices
 from halfshaft.model.derivation.derive import derive
 from halfshaft.model.derivation.nominal import Nominal

@@ -12,11 +12,11 @@ from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.description.description import Description
 from halfshaft.validation.analysis import metrics
 from halfshaft.validation.manoeuvres.scenarios import SCENARIOS, Scenario, scenario_named, usual_scenario
-from halfshaft.validation.running.instance import Instance
-from halfshaft.validation.running.playback import Drive
-from halfshaft.validation.running.recording import Recording
-from halfshaft.validation.running.results import Results
-from halfshaft.validation.running.runner import (
+from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.runs.playback import Drive
+from halfshaft.validation.running.runs.recording import Recording
+from halfshaft.validation.running.runs.results import Results
+from halfshaft.validation.running.runs.runner import (
     MAX_SUBSTEPS_PER_RUN,
     USUAL_STEP,
     Hold,

@@ -4,7 +4,7 @@ from typing import Any
 
 from halfshaft.api.load import Source, load, output_path
 from halfshaft.fmu.package import build_fmu
-from halfshaft.fmu.variant import choose_variant
+from halfshaft.fmu.variables.variant import choose_variant
 from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.base.files import replacing
 from halfshaft.model.derivation.derive import derive
@@ -43,7 +43,7 @@ def build(
         build_fmu(model, path, platforms, variant)
         return path
 
-    from halfshaft.fmu.modelica import check_replaceable, modelica_wrapper
+    from halfshaft.fmu.documents.modelica import check_replaceable, modelica_wrapper
 
     wrapper = modelica_wrapper(model)
     check_replaceable(path.with_suffix(".mo"))

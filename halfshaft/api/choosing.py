@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from halfshaft.model.base.errors import InputError, Place, suggest
 from halfshaft.model.base.variables import Range
 from halfshaft.model.language.parameters import BadValueError, checked_number
-from halfshaft.validation.running.settings import matching
+from halfshaft.validation.running.instances.settings import matching
 
 _STEPS = Range(1e-7, 1000)
 

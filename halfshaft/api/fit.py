@@ -18,10 +18,10 @@ from halfshaft.validation.fit.planning import Model, planned
 from halfshaft.validation.fit.result import Fit
 from halfshaft.validation.fit.search import usual_trials
 from halfshaft.validation.fit.unknowns import Unknown
-from halfshaft.validation.running.folder import ReportFolder
-from halfshaft.validation.running.instance import opened
-from halfshaft.validation.running.scratch import scratch_folder
-from halfshaft.validation.running.settings import left_for_the_fmu, may_be_described, settings_of
+from halfshaft.validation.running.files.folder import ReportFolder
+from halfshaft.validation.running.files.scratch import scratch_folder
+from halfshaft.validation.running.instances.instance import opened
+from halfshaft.validation.running.instances.settings import left_for_the_fmu, may_be_described, settings_of
 from halfshaft.validation.sweep.pool import check_workers
 
 _JOURNAL = "journal.jsonl"

@@ -8,9 +8,9 @@ from typing import Any
 from halfshaft.api.stateful import Stateful
 from halfshaft.model.base.errors import HalfshaftError, InputError, Place
 from halfshaft.model.description.description import Description
-from halfshaft.validation.running.instance import Instance
-from halfshaft.validation.running.settings import number_for, unknown_variable
-from halfshaft.validation.running.stepping import Saved
+from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.instances.settings import number_for, unknown_variable
+from halfshaft.validation.running.runs.stepping import Saved
 
 
 class Plant(Stateful):

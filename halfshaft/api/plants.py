@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from halfshaft.model.base.errors import HalfshaftError, InputError, Place, located, notices
-from halfshaft.validation.running.instance import Instance
-from halfshaft.validation.running.members import Members
-from halfshaft.validation.running.native import WARNING
-from halfshaft.validation.running.results import Column
-from halfshaft.validation.running.stepping import Saved, Stepped
+from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.loading.native import WARNING
+from halfshaft.validation.running.runs.members import Members
+from halfshaft.validation.running.runs.results import Column
+from halfshaft.validation.running.runs.stepping import Saved, Stepped
 
 _FAILED = 3  # FMI's status for an error
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from halfshaft.api.load import Source, file_stem, load
 from halfshaft.model.description.description import Description
-from halfshaft.validation.running.settings import left_for_the_fmu, may_be_described
+from halfshaft.validation.running.instances.settings import left_for_the_fmu, may_be_described
 
 if TYPE_CHECKING:
     from halfshaft.validation.course import Request
@@ -48,7 +48,9 @@ def fmu_for(
     """`source` itself, or else `description` built in `folder`. Only a `whole` FMU is fit to be handed on."""
     if description is None:
         return Path(str(source))
-    from halfshaft.validation.running import building  # a ready FMU runs without the compiler's imports
+    from halfshaft.validation.running.loading import (
+        building,  # a ready FMU runs without the compiler's imports
+    )
 
     path = folder / f"{file_stem(description)}.fmu"
     if whole:

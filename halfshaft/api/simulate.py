@@ -12,13 +12,13 @@ from halfshaft.validation.analysis import dragged, metrics
 from halfshaft.validation.analysis.drawn import drawn
 from halfshaft.validation.analysis.misses import missed
 from halfshaft.validation.course import Course, Inputs, Request, substep_of
-from halfshaft.validation.running.folder import check_writable, publish
-from halfshaft.validation.running.instance import Instance, opened
-from halfshaft.validation.running.recording import Recording
-from halfshaft.validation.running.results import Results
-from halfshaft.validation.running.runner import Progress, check_seconds, check_step
-from halfshaft.validation.running.scratch import scratch_folder
-from halfshaft.validation.running.settings import check_left_alone, recordable, settings_of
+from halfshaft.validation.running.files.folder import check_writable, publish
+from halfshaft.validation.running.files.scratch import scratch_folder
+from halfshaft.validation.running.instances.instance import Instance, opened
+from halfshaft.validation.running.instances.settings import check_left_alone, recordable, settings_of
+from halfshaft.validation.running.runs.recording import Recording
+from halfshaft.validation.running.runs.results import Results
+from halfshaft.validation.running.runs.runner import Progress, check_seconds, check_step
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

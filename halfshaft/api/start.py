@@ -10,9 +10,9 @@ from halfshaft.api.plant import Plant
 from halfshaft.api.plants import Plants
 from halfshaft.api.runnable import fmu_for, prepared
 from halfshaft.model.base.errors import InputError, Place
-from halfshaft.validation.running.instance import opened
-from halfshaft.validation.running.scratch import scratch_folder
-from halfshaft.validation.running.settings import settings_of
+from halfshaft.validation.running.files.scratch import scratch_folder
+from halfshaft.validation.running.instances.instance import opened
+from halfshaft.validation.running.instances.settings import settings_of
 
 MAX_MEMBERS = 100_000
 

@@ -8,11 +8,11 @@ from halfshaft.api.choosing import checked_step, chosen, number
 from halfshaft.model.base.errors import InputError, Place, located, notices, suggest
 from halfshaft.model.base.variables import ANY
 from halfshaft.model.description.description import Description
-from halfshaft.validation.running.stepping import Stepped
+from halfshaft.validation.running.runs.stepping import Stepped
 
 if TYPE_CHECKING:
     from halfshaft.codegen.derivatives.linear_model import LinearModel
-    from halfshaft.validation.running.states import States
+    from halfshaft.validation.running.instances.states import States
 
 
 class Stateful(Stepped):
@@ -69,6 +69,6 @@ class Stateful(Stepped):
 
     @cached_property
     def _states(self) -> "States":
-        from halfshaft.validation.running.states import States  # it imports SymPy and CasADi
+        from halfshaft.validation.running.instances.states import States  # it imports SymPy and CasADi
 
         return States(self._fmu, self._description)

@@ -9,7 +9,7 @@ from halfshaft.model.base.errors import InputError, Place, suggest
 from halfshaft.model.derivation.derive import derive
 from halfshaft.model.library.catalogue import component_types
 from halfshaft.model.system import System
-from halfshaft.validation.running.settings import matching
+from halfshaft.validation.running.instances.settings import matching
 
 
 def step_function(

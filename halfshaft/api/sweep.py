@@ -8,11 +8,11 @@ from halfshaft.api.load import Source
 from halfshaft.api.runnable import fmu_for, prepared
 from halfshaft.model.base.errors import InputError, Place, located, notices, suggest
 from halfshaft.validation.course import Inputs, Request
-from halfshaft.validation.running.folder import check_not_in_use, check_writable, publish
-from halfshaft.validation.running.instance import Instance, opened
-from halfshaft.validation.running.runner import check_seconds
-from halfshaft.validation.running.scratch import scratch_folder, tidy_on_termination
-from halfshaft.validation.running.settings import remark_on_first_gear, settings_of
+from halfshaft.validation.running.files.folder import check_not_in_use, check_writable, publish
+from halfshaft.validation.running.files.scratch import scratch_folder, tidy_on_termination
+from halfshaft.validation.running.instances.instance import Instance, opened
+from halfshaft.validation.running.instances.settings import remark_on_first_gear, settings_of
+from halfshaft.validation.running.runs.runner import check_seconds
 from halfshaft.validation.sweep.batch import Job, Outcome, check_free_inputs
 from halfshaft.validation.sweep.journal import Journal
 from halfshaft.validation.sweep.pool import check_workers

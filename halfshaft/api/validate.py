@@ -12,12 +12,12 @@ from halfshaft.validation.report.bench import Bench
 from halfshaft.validation.report.page import TABLES, write_report
 from halfshaft.validation.report.painter import painting
 from halfshaft.validation.report.suite import own_run, scenario_substep, whole_suite
-from halfshaft.validation.running.building import build_for_running
-from halfshaft.validation.running.folder import LEDGER, ReportFolder
-from halfshaft.validation.running.instance import opened
-from halfshaft.validation.running.runner import check_seconds
-from halfshaft.validation.running.scratch import scratch_folder
-from halfshaft.validation.running.settings import check_left_alone, settings_of
+from halfshaft.validation.running.files.folder import LEDGER, ReportFolder
+from halfshaft.validation.running.files.scratch import scratch_folder
+from halfshaft.validation.running.instances.instance import opened
+from halfshaft.validation.running.instances.settings import check_left_alone, settings_of
+from halfshaft.validation.running.loading.building import build_for_running
+from halfshaft.validation.running.runs.runner import check_seconds
 
 _PAGE = "index.html"
 

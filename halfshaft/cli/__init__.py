@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from halfshaft.model.base.errors import HalfshaftError, InputError, notices
-from halfshaft.validation.running.scratch import is_out_of_room, tidy_on_termination
+from halfshaft.validation.running.files.scratch import is_out_of_room, tidy_on_termination
 
 #: Each is a module of this package with a function of the same name.
 COMMANDS = ("build", "simulate", "inspect", "validate", "sweep", "fit", "convert", "presets")

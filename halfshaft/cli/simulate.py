@@ -115,7 +115,7 @@ def runnable(
     """A ready FMU or a description, and a name for its files. Settings that only an FMU takes are passed over."""
     from halfshaft.api.load import file_stem
     from halfshaft.api.runnable import is_fmu, is_the_drivers
-    from halfshaft.validation.running.settings import may_be_described
+    from halfshaft.validation.running.instances.settings import may_be_described
 
     if is_fmu(source):
         if configuration or plugins:

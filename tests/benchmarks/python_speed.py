@@ -17,7 +17,7 @@ import numpy as np
 from loky import cpu_count
 
 import halfshaft
-from halfshaft.validation.running.instance import opened
+from halfshaft.validation.running.instances.instance import opened
 from tests.support import Rig
 
 SECONDS, STRETCH, STEP = 600, 5, 0.001

@@ -17,7 +17,7 @@ from pathlib import Path
 import distributed
 
 import halfshaft
-from halfshaft.validation.running.instance import opened
+from halfshaft.validation.running.instances.instance import opened
 
 TARGET = 3
 VARY = {"gearbox.finalDrive": "2.5:5", "body.mass": "1200:2400"}

@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 import halfshaft
-from halfshaft.fmu.compiler import native_library
+from halfshaft.fmu.toolchain.compiler import native_library
 from tests.fmu.programs import binary, linked_driver, run, source_files
 from tests.fmu.unpacked import Unpacked
 from tests.support.builds import ROOT

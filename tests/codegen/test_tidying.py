@@ -11,7 +11,7 @@ import pytest
 from casadi import SX
 
 from halfshaft.codegen.tidying import tidied
-from halfshaft.fmu.compiler import native_library
+from halfshaft.fmu.toolchain.compiler import native_library
 
 ARGUMENTS = SX.sym("x", 6)
 OPERATIONS = [

@@ -8,7 +8,7 @@ from pytest import approx
 
 import halfshaft
 from halfshaft.validation.analysis.dragged import notices_after
-from halfshaft.validation.running.instance import opened
+from halfshaft.validation.running.instances.instance import opened
 from tests.components.benches import RPM, Bench, absorbed
 from tests.support import fmu_of
 

@@ -1,6 +1,6 @@
 """A wheel's axle and side, as the FMU tells them to whoever drives it."""
 
-from halfshaft.validation.running.instance import opened
+from halfshaft.validation.running.instances.instance import opened
 from tests.components.benches import Bench
 from tests.support import fmu_of
 

@@ -6,7 +6,7 @@ import halfshaft
 from halfshaft.validation.cycles.driving import drive_of, with_driver
 from halfshaft.validation.cycles.outcome import needed, outcome
 from halfshaft.validation.cycles.reading import read_cycle
-from halfshaft.validation.running.instance import opened
+from halfshaft.validation.running.instances.instance import opened
 from tests.support import fmu_of
 
 

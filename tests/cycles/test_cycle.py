@@ -8,7 +8,7 @@ from halfshaft.model.base.errors import InputError
 from halfshaft.validation.cycles.cycle import KMH, MPH, Cycle
 from halfshaft.validation.cycles.reading import read_cycle
 from halfshaft.validation.cycles.tracking import tracking
-from halfshaft.validation.running.results import Results
+from halfshaft.validation.running.runs.results import Results
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import lief
 import numpy as np
 from lxml import etree
 
-from halfshaft.fmu.compiler import fmi_headers
+from halfshaft.fmu.toolchain.compiler import fmi_headers
 from tests.fmu.importer import Library, Unit
 
 # Each folder's suffix and processors. Importers on Apple's processors look in darwin64 too.

@@ -19,7 +19,7 @@ from ctypes import (
 import fmpy
 from fmpy import fmi2, fmi3
 
-from halfshaft.fmu.platforms import library_here
+from halfshaft.fmu.toolchain.platforms import library_here
 
 OK, WARNING, DISCARD, ERROR = range(4)
 MODEL_EXCHANGE, CO_SIMULATION = range(2)

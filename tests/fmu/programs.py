@@ -13,7 +13,7 @@ from pathlib import Path
 import fmpy
 import pytest
 
-from halfshaft.fmu.compiler import compile_c, compile_for_windows
+from halfshaft.fmu.toolchain.compiler import compile_c, compile_for_windows
 from halfshaft.model.base.errors import HalfshaftError
 
 DRIVERS = Path(__file__).parent / "drivers"

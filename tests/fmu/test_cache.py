@@ -13,12 +13,14 @@ import pytest
 
 import halfshaft
 from halfshaft.codegen import generate as codegen
-from halfshaft.fmu import cache, compiler, reuse, step_code
-from halfshaft.fmu.variant import USUAL
+from halfshaft.fmu import reuse
+from halfshaft.fmu.code import step_code
+from halfshaft.fmu.toolchain import cache, compiler
+from halfshaft.fmu.variables.variant import USUAL
 from halfshaft.model.description.presets import preset_names
 from halfshaft.model.language.component import Component
 from halfshaft.model.language.parameters import Number, Table
-from halfshaft.validation.running.building import build_runnable
+from halfshaft.validation.running.loading.building import build_runnable
 from tests.fmu.programs import binary, source_files
 from tests.fmu.test_package import members
 from tests.support import Rig, run_cli
@@ -134,7 +136,7 @@ def test_no_component_reads_a_number_past_the_record(preset, tmp_path, monkeypat
     files = []
     monkeypatch.setattr(reuse, "_remembered", reuse.deque())
     monkeypatch.setattr(reuse, "pack", lambda made, *_: files.append(made))
-    monkeypatch.setattr("halfshaft.fmu.sources.Sources.library", lambda _, stamp, __: bytes(stamp))
+    monkeypatch.setattr("halfshaft.fmu.code.sources.Sources.library", lambda _, stamp, __: bytes(stamp))
     description = halfshaft.load(preset)
     build_runnable(description, tmp_path / "x.fmu")
     for part in description.parts.values():

@@ -11,8 +11,8 @@ from halfshaft.model.base import limits
 from halfshaft.model.description.readers.beamng import limits as beamng
 from halfshaft.validation.logs.layout import MAX_TITLE_LINES
 from halfshaft.validation.logs.log import MAX_LOG_BYTES
-from halfshaft.validation.running.recording import MAX_RECORDED_VALUES
-from halfshaft.validation.running.runner import MAX_SUBSTEPS_PER_RUN
+from halfshaft.validation.running.runs.recording import MAX_RECORDED_VALUES
+from halfshaft.validation.running.runs.runner import MAX_SUBSTEPS_PER_RUN
 from halfshaft.validation.sweep.variants import MAX_VARIANTS
 from tests.support import run_cli
 

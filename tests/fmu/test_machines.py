@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 import halfshaft
-from halfshaft.fmu import cache, compiler
-from halfshaft.fmu.binaries import damage
-from halfshaft.fmu.platforms import choose_targets, library_here
+from halfshaft.fmu.toolchain import cache, compiler
+from halfshaft.fmu.toolchain.binaries import damage
+from halfshaft.fmu.toolchain.platforms import choose_targets, library_here
 from tests.fmu.conformance import processors
 from tests.fmu.programs import need, need_linux_gcc, run
 from tests.fmu.test_cache import geared

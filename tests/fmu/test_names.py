@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from lxml import etree
 
 import halfshaft
-from halfshaft.fmu.compiler import compile_c
-from halfshaft.fmu.interface import markup_safe, model_identifier
+from halfshaft.fmu.toolchain.compiler import compile_c
+from halfshaft.fmu.variables.interface import markup_safe, model_identifier
 from tests.fmu.conformance import problems
 from tests.fmu.importer import RefusedError, Unit
 from tests.fmu.programs import need_linux_gcc, source_files

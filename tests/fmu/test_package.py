@@ -6,7 +6,7 @@ import pytest
 from fmpy.validation import validate_fmu
 
 import halfshaft
-from halfshaft.fmu.compiler import compile_c
+from halfshaft.fmu.toolchain.compiler import compile_c
 from tests.fmu.conformance import co_simulation_functions, exports, problems
 from tests.fmu.programs import binary, need_linux_gcc, source_files
 

@@ -10,8 +10,8 @@ import lief
 import pytest
 
 import halfshaft
-from halfshaft.fmu.compiler import compile_c, compile_library
-from halfshaft.fmu.platforms import TARGETS
+from halfshaft.fmu.toolchain.compiler import compile_c, compile_library
+from halfshaft.fmu.toolchain.platforms import TARGETS
 from halfshaft.model.base.errors import HalfshaftError, InputError
 from tests.fmu.importer import Library, Unit
 from tests.fmu.programs import (
@@ -61,7 +61,7 @@ def test_if_the_short_windows_link_fails_the_usual_one_is_announced(monkeypatch,
         return " ".join(arguments).encode()
 
     monkeypatch.setenv("HALFSHAFT_CACHE_MB", "0")
-    monkeypatch.setattr("halfshaft.fmu.compiler.compile_c", compiler_that_needs_its_runtime)
+    monkeypatch.setattr("halfshaft.fmu.toolchain.compiler.compile_c", compiler_that_needs_its_runtime)
     assert b"-shared" in compile_library({}, "fmi.c", "car", TARGETS["x86_64-windows"])
     assert "up to two minutes" in caplog.text
 

@@ -7,7 +7,7 @@ from ctypes import c_char_p
 import pytest
 from lxml import etree
 
-from halfshaft.fmu.compiler import compile_c
+from halfshaft.fmu.toolchain.compiler import compile_c
 from halfshaft.model.description.presets import preset_names
 from tests.fmu.importer import ERROR, OK, RefusedError, Unit
 from tests.fmu.programs import need_linux_gcc, source_files

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from halfshaft.fmu.units import base_unit
+from halfshaft.fmu.variables.units import base_unit
 from tests.fmu.conformance import BASE_UNITS
 
 OTHERS = {

@@ -3,7 +3,7 @@ from functools import cache
 
 import pytest
 
-from halfshaft.validation.running.instance import opened
+from halfshaft.validation.running.instances.instance import opened
 from tests.support import fmu_of
 
 

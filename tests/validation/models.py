@@ -7,7 +7,7 @@ from pathlib import Path
 
 import halfshaft
 from halfshaft.validation.manoeuvres.scenarios import SCENARIOS
-from halfshaft.validation.running.runner import run
+from halfshaft.validation.running.runs.runner import run
 
 FAULTS = Path(__file__).parent / "faults"
 

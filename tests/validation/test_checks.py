@@ -9,8 +9,8 @@ from halfshaft.validation.analysis.checks import general_checks
 from halfshaft.validation.analysis.differential_laws import TYPES, obeys_its_law
 from halfshaft.validation.analysis.observed import observe
 from halfshaft.validation.manoeuvres.scenarios import SCENARIOS
-from halfshaft.validation.running.instance import opened
-from halfshaft.validation.running.results import Results
+from halfshaft.validation.running.instances.instance import opened
+from halfshaft.validation.running.runs.results import Results
 from tests.support import fmu_of
 from tests.validation.models import every_substep
 

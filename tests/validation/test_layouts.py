@@ -6,7 +6,7 @@ import halfshaft
 from halfshaft.validation.manoeuvres.studies import tractive_force
 from halfshaft.validation.manoeuvres.traction import icy_side
 from halfshaft.validation.report.plots.overview import engine_speeds
-from halfshaft.validation.running.instance import opened
+from halfshaft.validation.running.instances.instance import opened
 from tests.support import fmu_of
 from tests.validation.models import every_substep
 

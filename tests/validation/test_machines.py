@@ -13,7 +13,7 @@ from pathlib import Path, PureWindowsPath
 import pytest
 
 import halfshaft
-from halfshaft.validation.running.folder import ReportFolder, check_writable, publish
+from halfshaft.validation.running.files.folder import ReportFolder, check_writable, publish
 from tests.support import fmu_of, run_cli
 from tests.support.builds import ROOT
 

@@ -12,7 +12,7 @@ from halfshaft.model.derivation.derive import derive
 from halfshaft.model.derivation.manifest import derive_manifest
 from halfshaft.model.manifest import MANIFEST_PATH
 from halfshaft.validation.manoeuvres.traction import icy_side
-from halfshaft.validation.running.instance import opened
+from halfshaft.validation.running.instances.instance import opened
 from tests.support import fmu_of
 from tests.validation.models import table
 

@@ -9,9 +9,9 @@ from halfshaft.validation.analysis.energy import energy_account
 from halfshaft.validation.analysis.shifts import shifts
 from halfshaft.validation.manoeuvres import studies
 from halfshaft.validation.manoeuvres.traction import ICE
-from halfshaft.validation.running.instance import opened
-from halfshaft.validation.running.results import Results
-from halfshaft.validation.running.runner import run
+from halfshaft.validation.running.instances.instance import opened
+from halfshaft.validation.running.runs.results import Results
+from halfshaft.validation.running.runs.runner import run
 from tests.support import fmu_of
 from tests.validation.models import TwoInertias, every_substep
 

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import halfshaft
-from halfshaft.validation.running.instance import opened
-from halfshaft.validation.running.results import Results
-from halfshaft.validation.running.runner import Hold, run
+from halfshaft.validation.running.instances.instance import opened
+from halfshaft.validation.running.runs.results import Results
+from halfshaft.validation.running.runs.runner import Hold, run
 from tests.support import Rig, fmu_of, run_cli
 
 RAMP = {"time": [0, 1, 1, 3], "Throttle": [0, 1, 0.25, 0.75]}

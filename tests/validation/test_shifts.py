@@ -10,7 +10,7 @@ from halfshaft.validation.analysis.observed import observe
 from halfshaft.validation.analysis.pull import pull_of
 from halfshaft.validation.analysis.tie_ups import fight
 from halfshaft.validation.report.plots.closeups import close_up
-from halfshaft.validation.running.results import Results
+from halfshaft.validation.running.runs.results import Results
 from tests.support import run_cli
 from tests.validation.models import FAULTS, every_substep, table
 from tests.validation.test_checks import changed

@@ -10,8 +10,8 @@ from halfshaft.validation.analysis.observed import observe
 from halfshaft.validation.analysis.shuffle import tip_in
 from halfshaft.validation.manoeuvres.scenarios import SCENARIOS
 from halfshaft.validation.report.plots.closeups import close_up
-from halfshaft.validation.running.instance import opened
-from halfshaft.validation.running.results import Results
+from halfshaft.validation.running.instances.instance import opened
+from halfshaft.validation.running.runs.results import Results
 from tests.support import fmu_of
 from tests.support.builds import ROOT
 from tests.validation.models import FAULTS, every_substep, table

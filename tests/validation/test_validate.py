@@ -6,7 +6,7 @@ import pytest
 from lxml import html
 
 import halfshaft
-from halfshaft.validation.running.folder import ReportFolder
+from halfshaft.validation.running.files.folder import ReportFolder
 from tests.support import run_cli
 from tests.validation.models import TwoInertias, table
 

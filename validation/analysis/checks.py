@@ -10,7 +10,7 @@ from halfshaft.validation.analysis.events import Transition, frictions
 from halfshaft.validation.analysis.findings import Check
 from halfshaft.validation.analysis.observed import Observed
 from halfshaft.validation.analysis.shift_checks import shift_checks, tie_up_check
-from halfshaft.validation.running.results import Results
+from halfshaft.validation.running.runs.results import Results
 
 ENERGY_TOLERANCE = 0.005  # of the work put in
 ROUNDING = 1e-8  # a residual below this share of the work put in cannot fall any further

@@ -5,8 +5,8 @@ import numpy as np
 from halfshaft.model.manifest import Differential
 from halfshaft.validation.analysis.findings import Check
 from halfshaft.validation.analysis.rows import STUCK, first
-from halfshaft.validation.running.instance import Instance
-from halfshaft.validation.running.results import Results
+from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.runs.results import Results
 
 TYPES = ("open", "lsd", "viscous", "locked", "spool")
 _EXACT = 1e-5  # N·m

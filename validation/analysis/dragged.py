@@ -1,6 +1,6 @@
 """The notice for an engine that was held where a real one would have stalled."""
 
-from halfshaft.validation.running.instance import Instance
+from halfshaft.validation.running.instances.instance import Instance
 
 
 def notices_after(fmu: Instance) -> list[str]:

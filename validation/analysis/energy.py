@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from halfshaft.model.manifest import Manifest
-from halfshaft.validation.running.results import Column, Results
+from halfshaft.validation.running.runs.results import Column, Results
 
 
 @dataclass(frozen=True)

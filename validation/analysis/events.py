@@ -7,7 +7,7 @@ import numpy as np
 
 from halfshaft.model.manifest import FrictionElement, Manifest
 from halfshaft.validation.analysis.rows import STUCK
-from halfshaft.validation.running.results import Column, Results
+from halfshaft.validation.running.runs.results import Column, Results
 
 
 @dataclass(frozen=True)

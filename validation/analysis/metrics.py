@@ -9,7 +9,7 @@ from halfshaft.model.base.constants import RPM
 from halfshaft.model.manifest import Manifest
 from halfshaft.validation.analysis.rows import first, shift_rows
 from halfshaft.validation.analysis.shifts import Shift, shift_variables, shifts
-from halfshaft.validation.running.results import Column, Results
+from halfshaft.validation.running.runs.results import Column, Results
 
 KMH = 1 / 3.6  # m/s
 ZERO_CELSIUS = 273.15  # K

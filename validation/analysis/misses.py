@@ -1,6 +1,6 @@
 """The notice for a run in which the solver missed."""
 
-from halfshaft.validation.running.results import Results
+from halfshaft.validation.running.runs.results import Results
 
 
 def missed(results: Results) -> list[str]:

@@ -9,8 +9,8 @@ from halfshaft.validation.analysis.rows import row_at
 from halfshaft.validation.analysis.shifts import Shift, shifts
 from halfshaft.validation.analysis.shuffle import TipIn
 from halfshaft.validation.analysis.tie_ups import Holds, TieUp, uncontrolled_tie_ups
-from halfshaft.validation.running.instance import Instance
-from halfshaft.validation.running.results import Results
+from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.runs.results import Results
 
 #: What a close-up can show.
 Event = Shift | Transition | Locking | TieUp | TipIn

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from halfshaft.validation.analysis.rows import mean_rate
-from halfshaft.validation.running.results import Column, Results
+from halfshaft.validation.running.runs.results import Column, Results
 
 CONTROLS = ("Throttle", "Brake", "Handbrake", "ClutchPedal", "Grade")
 BEFORE, SETTLING, AFTER = 0.05, 0.05, 0.1  # s: the windows around a shift in which its pull is taken

@@ -1,7 +1,7 @@
 """The present values of what a manifest names: ratios, shift points and a power unit's limits."""
 
 from halfshaft.model.manifest import Gearbox, PowerUnit
-from halfshaft.validation.running.instance import Instance
+from halfshaft.validation.running.instances.instance import Instance
 
 
 def ratios(fmu: Instance, gearbox: Gearbox | None) -> list[float]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from halfshaft.validation.running.results import Column
+from halfshaft.validation.running.runs.results import Column
 
 STUCK = 1e-6  # rad/s; the solver holds a stuck element to 1e-8
 

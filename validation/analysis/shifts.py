@@ -11,7 +11,7 @@ from halfshaft.validation.analysis.events import Friction
 from halfshaft.validation.analysis.pull import Pull
 from halfshaft.validation.analysis.rows import STUCK, first, row_at, shift_rows, spans
 from halfshaft.validation.analysis.tie_ups import TieUp, fight
-from halfshaft.validation.running.results import Column, Results
+from halfshaft.validation.running.runs.results import Column, Results
 
 _NO_ENERGY = 0.1  # J
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from halfshaft.validation.analysis.pull import acceleration
 from halfshaft.validation.analysis.rows import first, row_at
-from halfshaft.validation.running.results import Column, Results
+from halfshaft.validation.running.runs.results import Column, Results
 
 _BEFORE = 0.2  # s
 _FREQUENCIES = (0.5, 40.0)  # Hz, between which a shuffle is looked for

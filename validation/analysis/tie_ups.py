@@ -9,7 +9,7 @@ import numpy as np
 from halfshaft.model.manifest import Manifest
 from halfshaft.validation.analysis.events import Friction
 from halfshaft.validation.analysis.rows import STUCK, mean_rate
-from halfshaft.validation.running.results import Column, Results
+from halfshaft.validation.running.runs.results import Column, Results
 
 #: Whether the wheels cannot roll while all these elements stick.
 Holds = Callable[[frozenset[str]], bool]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from halfshaft.model.manifest import Manifest
-from halfshaft.validation.running.instance import Instance
-from halfshaft.validation.running.results import Results
+from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.runs.results import Results
 
 _MILE, _GALLON = 1609.344, 3.785411784e-3  # m, and m³ in a US gallon
 _SHORTEST = 1.0  # m; over less, nothing is stated per distance

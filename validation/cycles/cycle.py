@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from halfshaft.validation.running.results import Column
+from halfshaft.validation.running.runs.results import Column
 
 KMH, MPH = 1 / 3.6, 0.44704  # m/s
 BAND_SECONDS = 1.0  # the band takes in the target's extremes this long before and after

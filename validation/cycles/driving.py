@@ -9,11 +9,11 @@ from halfshaft.model.base.constants import FOLLOW_REQUEST
 from halfshaft.model.base.errors import InputError, Place, located, notices
 from halfshaft.model.description.description import Description, unused_name
 from halfshaft.validation.cycles.cycle import Cycle
-from halfshaft.validation.running.instance import Instance
-from halfshaft.validation.running.playback import Channel, Drive
-from halfshaft.validation.running.recording import Recording
-from halfshaft.validation.running.results import Results
-from halfshaft.validation.running.runner import Progress
+from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.runs.playback import Channel, Drive
+from halfshaft.validation.running.runs.recording import Recording
+from halfshaft.validation.running.runs.results import Results
+from halfshaft.validation.running.runs.runner import Progress
 
 CYCLE_SUBSTEP = 0.02  # s
 GLANCE = 0.1  # s between the driver's looks at the trace, and between rows unless others are asked for

@@ -9,11 +9,11 @@ from halfshaft.model.base.errors import HalfshaftError, notices
 from halfshaft.model.description.description import Description, Part
 from halfshaft.model.description.readers.toml import parse_toml
 from halfshaft.validation.cycles.outcome import Outcome
-from halfshaft.validation.running.building import build_for_running
-from halfshaft.validation.running.instance import Instance, opened
-from halfshaft.validation.running.playback import Channel, Drive
-from halfshaft.validation.running.results import Column
-from halfshaft.validation.running.scratch import scratch_folder
+from halfshaft.validation.running.files.scratch import scratch_folder
+from halfshaft.validation.running.instances.instance import Instance, opened
+from halfshaft.validation.running.loading.building import build_for_running
+from halfshaft.validation.running.runs.playback import Channel, Drive
+from halfshaft.validation.running.runs.results import Column
 
 _SPEEDS, _LOADS = 40, 30
 _SETTLING, _SUBSTEP = 10.0, 0.5  # s at each point

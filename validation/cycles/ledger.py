@@ -7,7 +7,7 @@ import numpy as np
 
 from halfshaft.model.manifest import Manifest
 from halfshaft.validation.cycles.consumption import Stores
-from halfshaft.validation.running.results import Results
+from halfshaft.validation.running.runs.results import Results
 
 #: In the order in which the energy passes them.
 STAGES = ("source", "power unit", "transmission", "road")

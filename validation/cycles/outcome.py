@@ -15,8 +15,8 @@ from halfshaft.validation.cycles.consumption import (
 from halfshaft.validation.cycles.cycle import KMH, Cycle
 from halfshaft.validation.cycles.ledger import Ledger, ledger, ledger_variables
 from halfshaft.validation.cycles.tracking import MOST_RMS_ERROR, Tracking, tracking
-from halfshaft.validation.running.instance import Instance
-from halfshaft.validation.running.results import Results
+from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.runs.results import Results
 
 _MOST_MISSES = 8  # that are listed
 _MOST_RESIDUAL = 1e-3  # of the energy supplied

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from halfshaft.validation.cycles.cycle import KMH, Cycle
-from halfshaft.validation.running.results import Results
+from halfshaft.validation.running.runs.results import Results
 
 MOST_RMS_ERROR = 1.3 * KMH
 _RESPITE = 5.0  # s back in the band, after which the next miss counts as another

@@ -12,10 +12,10 @@ import numpy as np
 from halfshaft.model.base.errors import HalfshaftError
 from halfshaft.validation.fit.unknowns import Term, resolved
 from halfshaft.validation.logs.units import Values
-from halfshaft.validation.running.instance import Instance, opened
-from halfshaft.validation.running.playback import Drive
-from halfshaft.validation.running.results import Results
-from halfshaft.validation.running.scratch import scratch_folder
+from halfshaft.validation.running.files.scratch import scratch_folder
+from halfshaft.validation.running.instances.instance import Instance, opened
+from halfshaft.validation.running.runs.playback import Drive
+from halfshaft.validation.running.runs.results import Results
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from halfshaft.validation.logs.log import Log, Series
 from halfshaft.validation.logs.reading import log_from, read_log
 from halfshaft.validation.logs.units import UnitError, converted
 from halfshaft.validation.manoeuvres.inputs import RECORDED
-from halfshaft.validation.running.instance import Instance
+from halfshaft.validation.running.instances.instance import Instance
 
 _SPEEDS = ("TargetSpeed", "speed", "vehicle speed", "velocity")
 _PEDALS = ("Throttle", "Brake")

@@ -12,8 +12,8 @@ from halfshaft.validation.fit.columns import Excerpt
 from halfshaft.validation.fit.job import SPEED, Driving, Job
 from halfshaft.validation.logs.log import Series
 from halfshaft.validation.manoeuvres.inputs import first_gear, input_series
-from halfshaft.validation.running.instance import Instance
-from halfshaft.validation.running.playback import Channel, Drive
+from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.runs.playback import Channel, Drive
 
 
 def drive_for(job: Job, excerpt: Excerpt, driving: Mapping[str, Driving], fmu: Instance) -> Drive:

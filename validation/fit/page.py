@@ -8,7 +8,7 @@ import jinja2
 
 from halfshaft.validation.fit.result import Fit
 from halfshaft.validation.report.plots.style import save
-from halfshaft.validation.running.results import write_table
+from halfshaft.validation.running.runs.results import write_table
 
 FITTED, PAGE, PARAMETERS, SCORES = FILES = ("fitted.toml", "index.html", "parameters.csv", "scores.csv")
 

@@ -15,10 +15,10 @@ from halfshaft.validation.fit.drives import drive_for
 from halfshaft.validation.fit.job import Comparison, Job
 from halfshaft.validation.fit.unknowns import Term, Unknown, Unknowns, is_bounds, not_settable
 from halfshaft.validation.logs.units import converted
-from halfshaft.validation.running.instance import Instance
-from halfshaft.validation.running.playback import Drive
-from halfshaft.validation.running.runner import whole_substeps
-from halfshaft.validation.running.settings import matching, number_for
+from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.instances.settings import matching, number_for
+from halfshaft.validation.running.runs.playback import Drive
+from halfshaft.validation.running.runs.runner import whole_substeps
 
 _ROLLING = 1.0  # m/s: a log that starts faster than this does not start from rest
 _ROUNDING = 1e-8  # a column that varies by less than this share of its size is constant

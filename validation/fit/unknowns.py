@@ -11,8 +11,8 @@ import numpy as np
 from halfshaft.model.base.errors import InputError, Place, located, notices
 from halfshaft.model.base.variables import ANY, FOLLOW, Range
 from halfshaft.model.description.description import Description
-from halfshaft.validation.running.instance import Instance
-from halfshaft.validation.running.settings import matching, unknown_variable
+from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.instances.settings import matching, unknown_variable
 
 #: A number, or the name of the unknown that gives it.
 Term = float | str

@@ -11,7 +11,7 @@ from halfshaft.validation.manoeuvres.expectations import (
     at_rest,
 )
 from halfshaft.validation.manoeuvres.scenario import CAR, Finding, scenario
-from halfshaft.validation.running.runner import Steps
+from halfshaft.validation.running.runs.runner import Steps
 
 BRAKE_RAMP = 2.0  # s
 

@@ -13,8 +13,8 @@ from halfshaft.validation.analysis.ratings import (
     shift_points,
     start_in,
 )
-from halfshaft.validation.running.instance import Instance
-from halfshaft.validation.running.runner import Steps
+from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.runs.runner import Steps
 
 REACTION = 0.01  # s between the driver's decisions, when one may be due
 DYNAMOMETER_STEP = 0.05  # s between changes of the road's tilt

@@ -17,8 +17,8 @@ from halfshaft.validation.manoeuvres.expectations import (
     steady_gears,
 )
 from halfshaft.validation.manoeuvres.scenario import CAR, THROTTLE, Finding, Need, Scenario, scenario
-from halfshaft.validation.running.instance import Instance
-from halfshaft.validation.running.runner import Steps
+from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.runs.runner import Steps
 
 CRUISE_SECONDS = 30.0
 _CRUISE_TOLERANCE = 2 * KMH

@@ -17,7 +17,7 @@ from halfshaft.validation.manoeuvres.expectations import (
     held,
 )
 from halfshaft.validation.manoeuvres.scenario import CAR, Finding, Headline, Need, scenario
-from halfshaft.validation.running.runner import Steps
+from halfshaft.validation.running.runs.runner import Steps
 
 GRADE = 0.2  # rise over run
 START_GRADE, STARTS = 0.12, 10

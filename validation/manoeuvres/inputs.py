@@ -14,8 +14,8 @@ from halfshaft.validation.logs.headings import Heading, folded
 from halfshaft.validation.logs.log import Log, Series
 from halfshaft.validation.logs.reading import log_from, read_log
 from halfshaft.validation.logs.units import Values, same_unit
-from halfshaft.validation.running.instance import Instance
-from halfshaft.validation.running.playback import Channel, Drive
+from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.runs.playback import Channel, Drive
 
 _MISSPELT = 0.7  # how like an input's name a column's must be to be taken for it
 #: Only a file that simulate wrote has these.

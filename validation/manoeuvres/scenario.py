@@ -9,8 +9,8 @@ from halfshaft.model.base.errors import InputError, Place
 from halfshaft.validation.analysis.findings import Check
 from halfshaft.validation.analysis.observed import Event, Observed
 from halfshaft.validation.manoeuvres.driver import Driver
-from halfshaft.validation.running.instance import Instance
-from halfshaft.validation.running.runner import Script, Steps
+from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.runs.runner import Script, Steps
 
 
 @dataclass(frozen=True)

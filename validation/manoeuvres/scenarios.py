@@ -4,7 +4,7 @@ from halfshaft.model.base.errors import InputError, Place, suggest
 from halfshaft.validation.manoeuvres import braking, driving, hills, shifting, starting, tip_in, traction
 from halfshaft.validation.manoeuvres.scenario import THROTTLE
 from halfshaft.validation.manoeuvres.scenario import Scenario as Scenario
-from halfshaft.validation.running.instance import Instance
+from halfshaft.validation.running.instances.instance import Instance
 
 SCENARIOS = {
     each.name: each

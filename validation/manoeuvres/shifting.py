@@ -15,7 +15,7 @@ from halfshaft.validation.manoeuvres.expectations import (
     steady_gears,
 )
 from halfshaft.validation.manoeuvres.scenario import CAR, Finding, Need, scenario
-from halfshaft.validation.running.runner import Steps
+from halfshaft.validation.running.runs.runner import Steps
 
 _OVERSPEED = 1.05  # of the redline; the limiter has cut fully at 1.02
 _SHIFT_POINT_TOLERANCE = 0.01  # of the redline

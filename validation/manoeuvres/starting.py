@@ -17,8 +17,8 @@ from halfshaft.validation.manoeuvres.expectations import (
     moves_off,
 )
 from halfshaft.validation.manoeuvres.scenario import CAR, Finding, Need, scenario
-from halfshaft.validation.running.instance import Instance
-from halfshaft.validation.running.runner import Steps
+from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.runs.runner import Steps
 
 
 def _converter(manifest: Manifest) -> str:

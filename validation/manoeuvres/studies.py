@@ -12,9 +12,9 @@ from halfshaft.validation.analysis import metrics
 from halfshaft.validation.analysis.energy import energy_account
 from halfshaft.validation.analysis.rows import STUCK, shift_rows
 from halfshaft.validation.manoeuvres.driver import DYNAMOMETER_STEP, Driver
-from halfshaft.validation.running.instance import Instance
-from halfshaft.validation.running.results import Column, Results
-from halfshaft.validation.running.runner import Script, Steps, run
+from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.runs.results import Column, Results
+from halfshaft.validation.running.runs.runner import Script, Steps, run
 
 THROTTLES = (0.1, 0.25, 0.5, 0.75, 1.0)
 SUBSTEPS = (1 / 60, 0.004, 0.001, 0.00025)  # s

@@ -9,8 +9,8 @@ from halfshaft.validation.analysis.metrics import KMH
 from halfshaft.validation.analysis.observed import Observed
 from halfshaft.validation.manoeuvres.driver import Driver
 from halfshaft.validation.manoeuvres.scenario import CAR, Finding, Headline, Need, scenario
-from halfshaft.validation.running.instance import Instance
-from halfshaft.validation.running.runner import Steps, run
+from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.runs.runner import Steps, run
 
 _THROTTLE = 0.3
 _ANSWER = 1.5  # s for which it is held
@@ -37,7 +37,7 @@ def _tip_in(seen: Observed) -> Iterator[Finding]:
 
 def _beside_the_linear_model(fmu: Instance, ringing: shuffle.Ringing) -> Iterator[Finding]:
     """The linear model is taken one period into the swing, by driving there again."""
-    from halfshaft.validation.running.states import shuffle_mode  # it needs CasADi
+    from halfshaft.validation.running.instances.states import shuffle_mode  # it needs CasADi
 
     substep, until = fmu["MaxSubstep"], ringing.start + 1 / ringing.frequency
     run(fmu, tip_in.script(fmu), step=substep, duration=until, parameters={"MaxSubstep": substep}, record=[])

@@ -11,7 +11,7 @@ from halfshaft.validation.analysis.findings import Check
 from halfshaft.validation.analysis.observed import Observed
 from halfshaft.validation.manoeuvres.driver import Driver
 from halfshaft.validation.manoeuvres.scenario import CAR, Finding, Need, scenario
-from halfshaft.validation.running.runner import Steps
+from halfshaft.validation.running.runs.runner import Steps
 
 ICE = 0.1  # of a tire's usual friction
 LOCKER_DELAY = 2.0  # s of wheelspin before the lockers engage

@@ -10,8 +10,8 @@ from halfshaft.validation.analysis.findings import Picture, Section
 from halfshaft.validation.manoeuvres.scenarios import Scenario
 from halfshaft.validation.report.painter import Painter
 from halfshaft.validation.report.plots.style import Drawing
-from halfshaft.validation.running.instance import Instance
-from halfshaft.validation.running.results import write_table
+from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.runs.results import write_table
 
 
 @dataclass(frozen=True)

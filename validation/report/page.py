@@ -15,7 +15,7 @@ from halfshaft.model.inspection.render.report import inertia_html
 from halfshaft.validation.analysis.checks import energy_text
 from halfshaft.validation.analysis.findings import Section, Validation
 from halfshaft.validation.analysis.shifts import Shift
-from halfshaft.validation.running.results import write_table
+from halfshaft.validation.running.runs.results import write_table
 
 TABLES = ("checks.csv", "shifts.csv", "sticks.csv", "energy.csv")
 _ENERGY_IN = "energy in "

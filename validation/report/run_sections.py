@@ -20,10 +20,10 @@ from halfshaft.validation.report.plots import summaries
 from halfshaft.validation.report.plots.closeups import close_up
 from halfshaft.validation.report.plots.overview import overview_drawing
 from halfshaft.validation.report.plots.style import save
-from halfshaft.validation.running.playback import Drive
-from halfshaft.validation.running.recording import Recording
-from halfshaft.validation.running.results import Column, Results
-from halfshaft.validation.running.runner import USUAL_STEP, run
+from halfshaft.validation.running.runs.playback import Drive
+from halfshaft.validation.running.runs.recording import Recording
+from halfshaft.validation.running.runs.results import Column, Results
+from halfshaft.validation.running.runs.runner import USUAL_STEP, run
 
 _MOST_CLOSE_UPS = 12  # of the user's own run
 _MOST_FAULTS = 2  # drawn for a scenario, beside its usual events

@@ -19,11 +19,11 @@ from halfshaft.validation.manoeuvres import studies
 from halfshaft.validation.manoeuvres.scenarios import SCENARIOS, usual_scenario
 from halfshaft.validation.report.bench import Bench
 from halfshaft.validation.report.plots import maps, summaries
-from halfshaft.validation.running.building import build_runnable
-from halfshaft.validation.running.instance import opened
-from halfshaft.validation.running.results import Results
-from halfshaft.validation.running.runner import run
-from halfshaft.validation.running.scratch import scratch_folder
+from halfshaft.validation.running.files.scratch import scratch_folder
+from halfshaft.validation.running.instances.instance import opened
+from halfshaft.validation.running.loading.building import build_runnable
+from halfshaft.validation.running.runs.results import Results
+from halfshaft.validation.running.runs.runner import run
 
 _CONVERGED = 0.01  # of the largest speed: the mean difference between the two finest substeps
 

@@ -12,9 +12,9 @@ from halfshaft.validation.cycles.cycle import Cycle
 from halfshaft.validation.manoeuvres.scenarios import SCENARIOS, Scenario, usual_scenario
 from halfshaft.validation.report import run_sections, study_sections
 from halfshaft.validation.report.bench import Bench
-from halfshaft.validation.running.instance import Instance
-from halfshaft.validation.running.playback import Drive
-from halfshaft.validation.running.runner import run
+from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.runs.playback import Drive
+from halfshaft.validation.running.runs.runner import run
 
 _LONGEST_SUBSTEP = 0.001  # s; the tolerances are set for this
 #: A finer substep than these records too much: s for what a driver drives, and else a share of the run.

@@ -10,10 +10,10 @@ from halfshaft.validation.analysis import dragged, metrics
 from halfshaft.validation.analysis.misses import missed
 from halfshaft.validation.course import Course, substep_of
 from halfshaft.validation.cycles.outcome import outcome
-from halfshaft.validation.running.instance import Instance, opened
-from halfshaft.validation.running.recording import Recording
-from halfshaft.validation.running.scratch import scratch_folder
-from halfshaft.validation.running.settings import check_left_alone
+from halfshaft.validation.running.files.scratch import scratch_folder
+from halfshaft.validation.running.instances.instance import Instance, opened
+from halfshaft.validation.running.instances.settings import check_left_alone
+from halfshaft.validation.running.runs.recording import Recording
 from halfshaft.validation.sweep.variants import Variant
 
 

@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator, NullFormatter, StrMethodFormatter
 
 from halfshaft.validation.analysis.metrics import METRICS
 from halfshaft.validation.report.plots.style import BLUE, INK, RED, SETTINGS, shortened
-from halfshaft.validation.running.results import Column
+from halfshaft.validation.running.runs.results import Column
 from halfshaft.validation.sweep.table import FAILURE, Table, label_of, telling
 
 _MOST_COLUMNS, _MOST_ROWS = 8, 10

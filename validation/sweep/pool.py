@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any, Generic, TypeVar
 
 from halfshaft.model.base.errors import HalfshaftError, InputError, Place
-from halfshaft.validation.running.scratch import scratch_folder, tidy_on_termination
+from halfshaft.validation.running.files.scratch import scratch_folder, tidy_on_termination
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -6,7 +6,7 @@ from typing import Any
 
 from halfshaft.validation.analysis.metrics import METRICS
 from halfshaft.validation.cycles.outcome import CYCLE_METRICS
-from halfshaft.validation.running.results import write_table
+from halfshaft.validation.running.runs.results import write_table
 
 FAILURE = "failure"
 KNOWN_METRICS = CYCLE_METRICS | METRICS

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.base.variables import ANY
 from halfshaft.model.language.parameters import BadValueError, checked_number, shown
-from halfshaft.validation.running.instance import Instance
-from halfshaft.validation.running.settings import variables_named
+from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.instances.settings import variables_named
 
 #: One value for each axis.
 Variant = tuple[float, ...]

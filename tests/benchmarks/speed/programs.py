@@ -10,7 +10,7 @@ import casadi
 import fmpy
 import numpy as np
 
-from halfshaft.fmu.compiler import compile_c, fmi_headers
+from halfshaft.fmu.toolchain.compiler import compile_c, fmi_headers
 from tests.benchmarks.speed.cars import car_header, peer_constants
 
 HERE = Path(__file__).parent

@@ -36,7 +36,7 @@ from halfshaft.validation.report.plots.style import (
     Phase,
     over_time,
 )
-from halfshaft.validation.running.results import Results
+from halfshaft.validation.running.runs.results import Results
 
 _LONGEST_SLIP = 4.0  # s of slipping shown ahead of a stick
 _BEFORE_TIP_IN = 0.2  # s

@@ -5,7 +5,7 @@ from halfshaft.validation.analysis import pull
 from halfshaft.validation.analysis.events import Friction
 from halfshaft.validation.report.plots.overview import torque_label
 from halfshaft.validation.report.plots.style import Line, Panel, usual_sign
-from halfshaft.validation.running.results import Results
+from halfshaft.validation.running.runs.results import Results
 
 
 def element_in(results: Results, manifest: Manifest, name: str) -> Friction:

@@ -23,7 +23,7 @@ from halfshaft.validation.report.plots.style import (
     energy_unit,
     over_time,
 )
-from halfshaft.validation.running.results import Column, Results
+from halfshaft.validation.running.runs.results import Column, Results
 
 _MOST_ROWS = 20_000
 _MOST_SHADED = 60  # shifts

@@ -20,7 +20,7 @@ from halfshaft.validation.report.plots.overview import (
     unit_speeds,
 )
 from halfshaft.validation.report.plots.style import PALE_RED, Line, Panel, Phase, usual_sign
-from halfshaft.validation.running.results import Results
+from halfshaft.validation.running.runs.results import Results
 
 _REACH = 1.6  # a closed element's capacity is far above its torque, and of no interest
 

@@ -23,7 +23,7 @@ from PIL import Image
 from halfshaft.model.base.errors import notices
 from halfshaft.model.base.files import replacing
 from halfshaft.validation.report.plots.scales import Scales
-from halfshaft.validation.running.results import Column
+from halfshaft.validation.running.runs.results import Column
 
 # Okabe and Ito's palette, without the yellow that is lost on white.
 BLUE, ORANGE, GREEN, RED, SKY, PURPLE = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9", "#CC79A7"

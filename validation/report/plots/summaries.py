@@ -20,7 +20,7 @@ from halfshaft.validation.report.plots.style import (
     shortened,
     stacked,
 )
-from halfshaft.validation.running.results import Results
+from halfshaft.validation.running.runs.results import Results
 
 _MOST_BARS = 18
 _SMALLEST_BAR = 1e-4  # of the work put in

@@ -19,8 +19,8 @@ from halfshaft.model.description.description import Description
 from halfshaft.model.description.readers.toml import parse_toml
 from halfshaft.model.manifest import MANIFEST_PATH
 from halfshaft.model.system import System
-from halfshaft.validation.running.instance import Instance
-from halfshaft.validation.running.library import Library
+from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.loading.library import Library
 
 _CHECKSUM_BYTES = 8
 _linearizers: "WeakKeyDictionary[Library, Linearizer]" = WeakKeyDictionary()

@@ -17,8 +17,8 @@ from tempfile import TemporaryDirectory
 
 from platformdirs import user_cache_path
 
-from halfshaft.fmu.cache import cached, digest, folder, is_writable
-from halfshaft.fmu.platforms import TARGETS, Target, this_target
+from halfshaft.fmu.toolchain.cache import cached, digest, folder, is_writable
+from halfshaft.fmu.toolchain.platforms import TARGETS, Target, this_target
 from halfshaft.model.base.errors import HalfshaftError, InputError, Place, notices
 
 # Without fused multiply-add every platform gives the same bits. Without errno, sqrt is one instruction.

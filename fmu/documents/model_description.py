@@ -8,11 +8,11 @@ from importlib.metadata import version
 
 from lxml import etree
 
-from halfshaft.fmu.bounds import declared_bounds, remark_on_range
-from halfshaft.fmu.interface import Declared, Entry, declare, markup_safe, model_identifier
-from halfshaft.fmu.sources import MAIN_SOURCE
-from halfshaft.fmu.units import DISPLAY_UNITS, SHOWN_CONVERTED, base_unit
-from halfshaft.fmu.variant import Variant
+from halfshaft.fmu.code.sources import MAIN_SOURCE
+from halfshaft.fmu.variables.bounds import declared_bounds, remark_on_range
+from halfshaft.fmu.variables.interface import Declared, Entry, declare, markup_safe, model_identifier
+from halfshaft.fmu.variables.units import DISPLAY_UNITS, SHOWN_CONVERTED, base_unit
+from halfshaft.fmu.variables.variant import Variant
 from halfshaft.model.base.variables import ValueType
 
 _NAME_PART = r"[A-Za-z_][A-Za-z0-9_]*(\[\d+(,\d+)*\])?"

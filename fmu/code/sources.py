@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from importlib import resources
 
 from halfshaft.codegen.literals import c_string
-from halfshaft.fmu.binaries import stamped
-from halfshaft.fmu.cache import digest
-from halfshaft.fmu.compiler import compile_library
-from halfshaft.fmu.interface import Entry, declare, list_entries, model_identifier
-from halfshaft.fmu.platforms import Target
-from halfshaft.fmu.rendering import render
-from halfshaft.fmu.variant import Variant
+from halfshaft.fmu.toolchain.binaries import stamped
+from halfshaft.fmu.toolchain.cache import digest
+from halfshaft.fmu.toolchain.compiler import compile_library
+from halfshaft.fmu.toolchain.platforms import Target
+from halfshaft.fmu.toolchain.rendering import render
+from halfshaft.fmu.variables.interface import Entry, declare, list_entries, model_identifier
+from halfshaft.fmu.variables.variant import Variant
 from halfshaft.model.base.variables import Range, Variable
 from halfshaft.model.system import System
 

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from halfshaft.fmu.companions import wheel_members
-from halfshaft.fmu.interface import model_identifier
-from halfshaft.fmu.rendering import render
+from halfshaft.fmu.documents.companions import wheel_members
+from halfshaft.fmu.toolchain.rendering import render
+from halfshaft.fmu.variables.interface import model_identifier
 from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.base.files import read_text
 from halfshaft.model.base.variables import Variable

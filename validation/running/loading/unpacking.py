@@ -11,13 +11,13 @@ from typing import Any
 
 import fmpy
 
-from halfshaft.fmu.binaries import damage
-from halfshaft.fmu.platforms import library_here, this_target
+from halfshaft.fmu.toolchain.binaries import damage
+from halfshaft.fmu.toolchain.platforms import library_here, this_target
 from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.base.variables import Range
 from halfshaft.model.manifest import MANIFEST_PATH, Manifest
-from halfshaft.validation.running.manifests import read_manifest
-from halfshaft.validation.running.scratch import is_out_of_room
+from halfshaft.validation.running.files.scratch import is_out_of_room
+from halfshaft.validation.running.loading.manifests import read_manifest
 
 _DESCRIPTION = "documentation/description.toml"
 _TYPES = {"Real": "Real", "Float64": "Real", "Integer": "Integer", "Int32": "Integer", "Boolean": "Boolean"}

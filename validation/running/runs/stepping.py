@@ -9,11 +9,11 @@ from numbers import Real
 from typing import Self
 
 from halfshaft.model.base.errors import InputError, Place, located, notices
-from halfshaft.validation.running.instance import Instance
-from halfshaft.validation.running.native import SUBSTEPS_PER_CALL
-from halfshaft.validation.running.runner import MAX_SUBSTEPS_PER_RUN
-from halfshaft.validation.running.settings import unknown_variable, variables_named
-from halfshaft.validation.running.unpacking import Declaration
+from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.instances.settings import unknown_variable, variables_named
+from halfshaft.validation.running.loading.native import SUBSTEPS_PER_CALL
+from halfshaft.validation.running.loading.unpacking import Declaration
+from halfshaft.validation.running.runs.runner import MAX_SUBSTEPS_PER_RUN
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from ctypes import Structure, c_double, c_int, c_int64, c_size_t, c_uint32, c_vo
 from functools import cache
 from importlib import resources
 
-from halfshaft.fmu.compiler import native_library
-from halfshaft.fmu.platforms import this_target
+from halfshaft.fmu.toolchain.compiler import native_library
+from halfshaft.fmu.toolchain.platforms import this_target
 from halfshaft.model.base.errors import HalfshaftError
-from halfshaft.validation.running.scratch import scratch_folder
+from halfshaft.validation.running.files.scratch import scratch_folder
 
 TYPES = ("Real", "Integer", "Boolean")
 WARNING, STOPPED = 1, -1

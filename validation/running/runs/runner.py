@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.base.limits import MAX_SUBSTEPS_PER_STEP
-from halfshaft.validation.running import native
-from halfshaft.validation.running.channels import Channel, Player
-from halfshaft.validation.running.instance import Instance
-from halfshaft.validation.running.recording import Recorder, Recording
-from halfshaft.validation.running.results import Results
+from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.loading import native
+from halfshaft.validation.running.runs.channels import Channel, Player
+from halfshaft.validation.running.runs.recording import Recorder, Recording
+from halfshaft.validation.running.runs.results import Results
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from typing import Any
 
 from halfshaft.model.base.errors import HalfshaftError
 from halfshaft.model.manifest import Manifest
-from halfshaft.validation.running.library import Call, Library
-from halfshaft.validation.running.native import WARNING
-from halfshaft.validation.running.scratch import scratch_folder
-from halfshaft.validation.running.unpacking import Declaration, Unpacked
+from halfshaft.validation.running.files.scratch import scratch_folder
+from halfshaft.validation.running.loading.library import Call, Library
+from halfshaft.validation.running.loading.native import WARNING
+from halfshaft.validation.running.loading.unpacking import Declaration, Unpacked
 
 
 class Instance:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from importlib.metadata import version
 
-from halfshaft.fmu.interface import declare, list_entries, markup_safe
-from halfshaft.fmu.licenses import licenses
-from halfshaft.fmu.rendering import render
-from halfshaft.fmu.variant import Variant
+from halfshaft.fmu.documents.licenses import licenses
+from halfshaft.fmu.toolchain.rendering import render
+from halfshaft.fmu.variables.interface import declare, list_entries, markup_safe
+from halfshaft.fmu.variables.variant import Variant
 from halfshaft.model.base.variables import ANY
 from halfshaft.model.derivation.derive import Model
 from halfshaft.model.description.writer import to_toml

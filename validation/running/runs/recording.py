@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from halfshaft.model.base.errors import InputError, Place
-from halfshaft.validation.running import native
-from halfshaft.validation.running.instance import Instance
-from halfshaft.validation.running.results import Column, Results
+from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.loading import native
+from halfshaft.validation.running.runs.results import Column, Results
 
 MAX_RECORDED_VALUES = 500_000_000  # 4 GB
 _FIRST_ROWS = 2**15  # of a run whose length is not known. Rows that stay unused take no memory

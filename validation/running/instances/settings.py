@@ -10,7 +10,7 @@ from halfshaft.model.base.errors import HalfshaftError, InputError, Place, locat
 from halfshaft.model.base.variables import Range
 from halfshaft.model.description.description import Description
 from halfshaft.model.language.parameters import BadValueError, checked_number, shown
-from halfshaft.validation.running.instance import Instance
+from halfshaft.validation.running.instances.instance import Instance
 
 _C_INTEGER = Range(-(2**31), 2**31 - 1)
 

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import groupby, product
 from typing import Literal
 
-from halfshaft.fmu.variant import Variant
+from halfshaft.fmu.variables.variant import Variant
 from halfshaft.model.base.variables import FRACTION, Variable
 from halfshaft.model.system import System
 

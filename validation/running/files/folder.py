@@ -9,7 +9,7 @@ from pathlib import Path
 
 from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.base.files import replaceable, replacing
-from halfshaft.validation.running.scratch import is_out_of_room
+from halfshaft.validation.running.files.scratch import is_out_of_room
 
 #: Lists a report's files as sha256sum does, so that one which was edited since counts as the user's.
 LEDGER = ".halfshaft-report"

@@ -8,7 +8,7 @@ from typing import Any
 
 import jinja2
 
-from halfshaft.fmu.cache import cached, digest
+from halfshaft.fmu.toolchain.cache import cached, digest
 
 
 def render(name: str, filters: Mapping[str, Callable[..., str]], /, **values: Any) -> str:

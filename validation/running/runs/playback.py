@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from halfshaft.validation.running.channels import Channel as Channel
-from halfshaft.validation.running.instance import Instance
-from halfshaft.validation.running.recording import Recording
-from halfshaft.validation.running.results import Results
-from halfshaft.validation.running.runner import Progress, Script, run_recording
+from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.runs.channels import Channel as Channel
+from halfshaft.validation.running.runs.recording import Recording
+from halfshaft.validation.running.runs.results import Results
+from halfshaft.validation.running.runs.runner import Progress, Script, run_recording
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from importlib import resources
 
-from halfshaft.fmu.compiler import fmi_headers
+from halfshaft.fmu.toolchain.compiler import fmi_headers
 
 
 def licenses(platforms: Sequence[str], version: int) -> dict[str, str]:

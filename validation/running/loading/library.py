@@ -15,8 +15,8 @@ from typing import Any
 from fmpy import fmi2, fmi3
 
 from halfshaft.model.base.errors import HalfshaftError, InputError
-from halfshaft.validation.running import messages, native
-from halfshaft.validation.running.unpacking import Declaration, Unpacked
+from halfshaft.validation.running.loading import messages, native
+from halfshaft.validation.running.loading.unpacking import Declaration, Unpacked
 
 Call = Callable[[], int]  # gives an FMI status
 

@@ -6,10 +6,10 @@ from ctypes import addressof
 
 import numpy as np
 
-from halfshaft.validation.running import native
-from halfshaft.validation.running.instance import Instance
-from halfshaft.validation.running.results import Column
-from halfshaft.validation.running.unpacking import Declaration
+from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.loading import native
+from halfshaft.validation.running.loading.unpacking import Declaration
+from halfshaft.validation.running.runs.results import Column
 
 _SUBSTEPS_PER_THREAD = 400  # less work is done before another thread has woken
 _NAP = 5e-5  # s. It frees this core for a helper that has lost its own

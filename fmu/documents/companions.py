@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from lxml import etree
 
-from halfshaft.fmu.compiler import EXACT_ARITHMETIC
-from halfshaft.fmu.interface import markup_safe
-from halfshaft.fmu.model_description import as_file
-from halfshaft.fmu.sources import MAIN_SOURCE
+from halfshaft.fmu.code.sources import MAIN_SOURCE
+from halfshaft.fmu.documents.model_description import as_file
+from halfshaft.fmu.toolchain.compiler import EXACT_ARITHMETIC
+from halfshaft.fmu.variables.interface import markup_safe
 from halfshaft.model.derivation.derive import Model
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from halfshaft.validation.running import native
-from halfshaft.validation.running.instance import Instance
-from halfshaft.validation.running.results import Column
+from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.loading import native
+from halfshaft.validation.running.runs.results import Column
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,8 @@ import sympy
 from sympy import Basic, Float, Rational, Symbol
 
 from halfshaft import codegen, fmu, model
-from halfshaft.fmu.cache import cached, digest
-from halfshaft.fmu.dependencies import first_dependencies
+from halfshaft.fmu.toolchain.cache import cached, digest
+from halfshaft.fmu.variables.dependencies import first_dependencies
 from halfshaft.model.system import System
 
 

@@ -1,0 +1,1 @@
+"""One running instance: its variables, settings and state by name."""

@@ -1,0 +1,1 @@
+"""Stepping instances under played inputs, and what that records."""
