@@ -1,9 +1,12 @@
 """Makes Python's comparisons, `& | ~` and `abs` build conditions, while components state their equations.
 
 To SymPy, `a == b` asks whether two expressions are spelt alike, and any symbol is true. So an author's
-`100 if s == 1 else 0` would silently be 0. Sums and products are SymPy's own classes, which no subclass of
-ours can reach; so the operators are lent to `Expr` for the time. They act only where an author's code is
-the caller: SymPy, and the rest of Halfshaft, see no change.
+`100 if s == 1 else 0` would silently be 0.
+
+A value type of our own would be less safe. An author may pass a value through SymPy, as in `Add(*speeds)` or
+`sympy.sin(angle)`. What comes back is a bare `Expr`, whose `==` is silently false again. So the operators are
+lent to `Expr` itself while equations are stated. They act only where an author's code is the caller: SymPy,
+and the rest of Halfshaft, see no change.
 """
 
 import numbers
@@ -14,7 +17,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-from sympy import Expr, Symbol
+from sympy import Expr, Integer, Symbol
 
 from halfshaft.model.language.functions import (
     all_of,
@@ -66,7 +69,7 @@ def _lent(name: str) -> Callable[..., Any]:
     symbols_own = getattr(Symbol, name, None)  # a symbol is a truth value to SymPy, with & | ~ of its own
 
     def operator(self: Expr, *others: Any) -> Any:
-        if _is_authors(sys._getframe(1).f_globals.get("__name__", "")) and getattr(_thread, "states", False):
+        if _is_stating(sys._getframe(1).f_globals.get("__name__", "")):
             operands = [as_expression(x) for x in (self, *others) if isinstance(x, numbers.Real | Expr)]
             if len(operands) > len(others) and not all(each.is_number for each in operands):
                 return meaning(*operands)
@@ -80,22 +83,31 @@ def _lent(name: str) -> Callable[..., Any]:
     return operator
 
 
-_LENT = {name: _lent(name) for name in _MEANINGS}
+def _is_stating(module: str) -> bool:
+    return _is_authors(module) and getattr(_thread, "states", False)
+
+
+def _invert(self: Integer) -> Expr:
+    """A condition that is known at the build folds to 1 or 0. Inverted bit by bit, both would be true."""
+    return negation(self) if _is_stating(sys._getframe(1).f_globals.get("__name__", "")) else -self - 1
+
+
+_LENT = {(Expr, name): _lent(name) for name in _MEANINGS} | {(Integer, "__invert__"): _invert}
 
 
 @contextmanager
 def natural_operators() -> Iterator[None]:
     with _lending:
-        kept = {name: vars(Expr)[name] for name in _LENT if name in vars(Expr)}
+        kept = {(kind, name): vars(kind)[name] for kind, name in _LENT if name in vars(kind)}
         was_stating, _thread.states = getattr(_thread, "states", False), True
-        for name, operator in _LENT.items():
-            setattr(Expr, name, operator)
+        for (kind, name), operator in _LENT.items():
+            setattr(kind, name, operator)
         try:
             yield
         finally:
             _thread.states = was_stating
-            for name in _LENT:
-                if name in kept:
-                    setattr(Expr, name, kept[name])
+            for kind, name in _LENT:
+                if (kind, name) in kept:
+                    setattr(kind, name, kept[kind, name])
                 else:
-                    delattr(Expr, name)
+                    delattr(kind, name)

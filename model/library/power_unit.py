@@ -5,7 +5,7 @@ from sympy import Expr
 from halfshaft.model.language import interface
 from halfshaft.model.language.component import Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import RPM, Value, clamp, less, maximum, minimum, select
+from halfshaft.model.language.functions import RPM, Value, clamp, maximum, minimum, select
 from halfshaft.model.language.parameters import Choice
 
 CONTROL = Choice("control", "pedal", "Follow the throttle, or the torqueRequest signal", ("pedal", "torque"))
@@ -39,7 +39,7 @@ def ceiling(m: Equations) -> Expr:
 def requested(m: Equations, speed: Expr, full: Expr) -> Expr:
     """The `torqueRequest`, within what the unit can give. Its limit and ceiling leave braking alone."""
     request, driving = m.signal("torqueRequest"), minimum(ceiling(m) * full, limit(m))
-    most = m.let("mostTorque", select(less(request * speed, 0), full, driving))
+    most = m.let("mostTorque", select(request * speed < 0, full, driving))
     return clamp(request, -most, most)
 
 

@@ -3,8 +3,11 @@
 import ast
 import re
 
+from sympy import S
+
 from halfshaft import authoring
 from halfshaft.model.language import interface, springs
+from halfshaft.model.language.operators import natural_operators
 from tests.support.builds import ROOT
 
 GUIDE = (ROOT / "docs" / "custom-components.md").read_text(encoding="utf-8")
@@ -38,10 +41,21 @@ def test_the_guide_has_all_that_they_ask_of_the_equations():
     assert [name for name in sorted(asked) if not re.search(rf"\bm\.(other\(name\)\.)?{name}\b", GUIDE)] == []
 
 
-def test_only_the_shared_laws_mention_the_substep():
-    def mentions(tree):
-        return any(
-            isinstance(n, ast.Attribute) and n.attr in ("step", "substep_index") for n in ast.walk(tree)
-        )
+def test_components_leave_the_substep_to_their_laws():
+    classes = [n for n in NODES if isinstance(n, ast.ClassDef) and "Component" in map(ast.unparse, n.bases)]
+    assert len(classes) > 40
+    asked = {(c.name, n.attr) for c in classes for n in ast.walk(c) if isinstance(n, ast.Attribute)}
+    assert [name for name, attribute in asked if attribute in ("step", "substep_index")] == []
 
-    assert [path.name for path, tree in LIBRARY.items() if "laws" not in path.parts and mentions(tree)] == []
+
+def test_conditions_are_written_with_operators():
+    """The functions remain for joining a list, which no operator can."""
+    spelt = {"less", "greater", "equal", "negation", "magnitude", "all_of", "any_of"}
+    calls = [n for n in NODES if isinstance(n, ast.Call) and getattr(n.func, "id", "") in spelt]
+    assert [ast.unparse(n) for n in calls if not any(isinstance(a, ast.Starred) for a in n.args)] == []
+
+
+def test_a_condition_known_at_the_build_can_be_negated():
+    with natural_operators():
+        assert (~authoring.less(1, 2), ~authoring.less(2, 1)) == (0, 1)
+    assert ~S.One == -2

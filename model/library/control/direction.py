@@ -4,7 +4,7 @@ from sympy import Expr
 
 from halfshaft.model.language import interface
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import Value, all_of, any_of, clamp, greater, less, select
+from halfshaft.model.language.functions import Value, clamp, select
 
 #: rad/s at the gearbox output. Below this an automatic changes direction whenever it is asked to.
 REVERSING_SPEED = 5
@@ -14,8 +14,8 @@ _ROLLING = 15  # rad/s at a wheel: the fastest at which reverse is taken against
 def may_turn(direction: Expr, speed: Expr, is_urgent: Value, wheel_speed: Expr) -> Expr:
     """Near rest or going that way already, it always may. If urgent, it takes drive at any speed, and reverse
     while only rolling."""
-    is_safe = any_of(greater(direction, 0), less(wheel_speed, _ROLLING))
-    return any_of(greater(direction * speed, -REVERSING_SPEED), all_of(is_urgent, is_safe))
+    is_safe = (direction > 0) | (wheel_speed < _ROLLING)
+    return (direction * speed > -REVERSING_SPEED) | (is_urgent & is_safe)
 
 
 def chosen_direction(m: Equations, request: Expr, speed: Expr, manual: bool, reversible: Value = 1) -> Expr:

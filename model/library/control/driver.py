@@ -5,7 +5,7 @@ from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE, Range
 from halfshaft.model.language import interface
 from halfshaft.model.language.component import Component, Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import clamp, magnitude, maximum, minimum, select
+from halfshaft.model.language.functions import clamp, maximum, minimum, select
 from halfshaft.model.language.parameters import Number
 from halfshaft.model.library.control import driving
 from halfshaft.model.library.vehicle import road_load
@@ -60,7 +60,7 @@ class Driver(Component):
         resistance = m.state("resistance", unit="m/s2")
         waits = m.let("waits", (now < _STANDING) & (ahead < _STANDING))
         wanted = ahead + (now - speed) / m["correctionTime"] + climbing + resistance.before
-        wanted = m.let("wanted", select(waits, -_HOLDING - magnitude(climbing), wanted))
+        wanted = m.let("wanted", select(waits, -_HOLDING - abs(climbing), wanted))
         intention = m.lag("intention", minimum(wanted, pull), m["footLag"], unit="m/s2").before
         demand = m.let("demand", clamp(intention / pull))
         brake = m.let("brake", clamp((-intention - _COASTING) / _BRAKING))
@@ -107,9 +107,9 @@ def _pull(m: Equations, mass: Expr, speed: Expr) -> Expr:
     """About the acceleration that full throttle gives in the present gear."""
     geared, powers = driving.geared_speed(m), []
     for unit in _units(m):
-        turning = magnitude(m.speed(driving.shaft_of(unit), of=unit))
+        turning = abs(m.speed(driving.shaft_of(unit), of=unit))
         if geared is not None and "idleSpeed" in unit.statement.published:
-            turning = minimum(turning, magnitude(geared))  # slip adds no pull
+            turning = minimum(turning, abs(geared))  # slip adds no pull
         powers.append(_full_torque(unit) * turning)
     power = Add(*powers) / mass if powers else _USUAL_POWER * clamp(speed / _FULL_POWER_SPEED)
     usual = (power + _MOVING_OFF * _WALKING) / (maximum(speed, 0) + _WALKING)

@@ -9,7 +9,6 @@ from halfshaft.model.language.functions import (
     RPM,
     TINY,
     UNBOUNDED,
-    all_of,
     clamp,
     lookup,
     maximum,
@@ -99,7 +98,7 @@ class Lockup:
         pulls_as_hard = asked < select(closes.before, _UNLOCKING, 1) * self._coupling_torque
         if m.given("lockupMap"):
             pulls_as_hard = S.One
-        wanted = select(shifts, closes.before, all_of(pulls_as_hard, closes.before | self._may_close))
+        wanted = select(shifts, closes.before, pulls_as_hard & (closes.before | self._may_close))
         closes.update = m.let("closes", wanted & self._may_hold)
 
         own, inertia = inertias_ahead(m, "a", m.signal("gearing", 1))

@@ -5,7 +5,7 @@ from sympy import Expr, pi, sin
 from halfshaft.model.base.variables import NON_NEGATIVE
 from halfshaft.model.language.component import Component, Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import TINY, clamp, less, lookup, maximum, select
+from halfshaft.model.language.functions import TINY, clamp, lookup, maximum, select
 from halfshaft.model.language.parameters import REQUIRED, Number, Table
 
 _OFFSET = Number("offset", 0, "Added throughout", tunable=True)
@@ -27,7 +27,7 @@ class Sine(Component):
     def equations(self, m: Equations) -> None:
         elapsed = m.time - m["startTime"]
         wave = m["amplitude"] * sin(2 * pi * m["frequency"] * elapsed + m["phase"])
-        _offer(m, m["offset"] + select(less(elapsed, 0), 0, wave))
+        _offer(m, m["offset"] + select(elapsed < 0, 0, wave))
 
 
 class Ramp(Component):

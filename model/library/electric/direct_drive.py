@@ -2,7 +2,7 @@ from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE
 from halfshaft.model.language import interface
 from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import TINY, clamp, less, magnitude, maximum, minimum, select
+from halfshaft.model.language.functions import TINY, clamp, maximum, minimum, select
 from halfshaft.model.language.parameters import Choice, Flag, Number
 from halfshaft.model.library import power_unit
 from halfshaft.model.library.control.direction import chosen_direction
@@ -29,7 +29,7 @@ class DirectDrive(Component):
         direction = chosen_direction(
             m, request, speed, m.option("mode") == "manual", int(m.option("reversible"))
         )
-        share = m.let("share", clamp(1 - magnitude(speed) / m["maxWheelSpeed"]))
+        share = m.let("share", clamp(1 - abs(speed) / m["maxWheelSpeed"]))
         full = m["maxWheelTorque"] * share
         if m.option("control") == "pedal":
             throttle = minimum(power_unit.throttle(m), power_unit.ceiling(m))
@@ -40,8 +40,8 @@ class DirectDrive(Component):
 
         m.inertia("shaft", m["inertia"])
         # The law's own slope: the torque is gone at maxWheelSpeed, so no substep can overshoot that.
-        fall = magnitude(torque) / maximum(share * m["maxWheelSpeed"], TINY)
-        m.torque("shaft", torque, m.let("slope", select(less(torque * speed, 0), 0, fall)), supplies=True)
+        fall = abs(torque) / maximum(share * m["maxWheelSpeed"], TINY)
+        m.torque("shaft", torque, m.let("slope", select(torque * speed < 0, 0, fall)), supplies=True)
         m.output("speed", m.speed_after("shaft"), "rad/s", "Of the carrier")
         m.output("torque", torque, "N.m", "On the carrier, at the speed with which the substep started")
         m.report("Gear", direction, fallback=True)

@@ -1,7 +1,7 @@
 from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE
 from halfshaft.model.language.component import Component
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import RPM, magnitude, maximum, minimum
+from halfshaft.model.language.functions import RPM, maximum, minimum
 from halfshaft.model.language.parameters import Number
 from halfshaft.model.library.electric import motor
 
@@ -26,5 +26,5 @@ class ElectricMotor(Component):
     signals = motor.SIGNALS
 
     def equations(self, m: Equations) -> None:
-        full = minimum(m["maxTorque"], m["maxPower"] / maximum(magnitude(m.speed("shaft")), 1))
+        full = minimum(m["maxTorque"], m["maxPower"] / maximum(abs(m.speed("shaft")), 1))
         motor.run_motor(m, m.let("full", full), m["regenTorque"], m["maxRpm"] * RPM)

@@ -5,7 +5,7 @@ from sympy import Expr
 from halfshaft.model.language import interface
 from halfshaft.model.language.component import Component, Flange, Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import RPM, TINY, between, clamp, greater, maximum, minimum, select
+from halfshaft.model.language.functions import RPM, TINY, between, clamp, maximum, minimum, select
 from halfshaft.model.library import power_unit
 from halfshaft.model.library.control import blending
 from halfshaft.model.library.control.direction import chosen_direction
@@ -45,7 +45,7 @@ def run_motor(m: Equations, full: Expr, regen: Expr, top_speed: Expr, full_slope
         drive, braking = power_unit.requested(m, speed, full), 0
     drive, braking = m.let("drive", select(running, drive, 0)), m.let("braking", select(running, braking, 0))
 
-    pushing = m.let("pushing", select(greater(drive, 0), 1, -1))
+    pushing = m.let("pushing", select(drive > 0, 1, -1))
     headroom = m.let("headroom", (top_speed - pushing * speed) / band)
     # On an engine's shaft, regeneration ends at idle. It would drag the engine to a stall.
     idles = [other["idleRpm"] * RPM for other, _ in m.neighbours("shaft") if _is_engine(other.component)]
@@ -60,7 +60,7 @@ def run_motor(m: Equations, full: Expr, regen: Expr, top_speed: Expr, full_slope
 
     m.inertia("shaft", m["inertia"])
     asked = 0 if any(map(_is_engine, m.components())) else m.parameter(interface.INITIAL_ENGINE_RPM)
-    m.start_at("shaft", select(greater(asked, 0), asked * RPM, m.signal("startSpeed", 0)), fallback=True)
+    m.start_at("shaft", select(asked > 0, asked * RPM, m.signal("startSpeed", 0)), fallback=True)
 
     power_unit.offer(m, fallback=True, redlineSpeed=top_speed, fullTorque=full, turnsBackwards=1)
     power_unit.report_rotor(m, torque, fallback=True)

@@ -1,7 +1,7 @@
 from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE
 from halfshaft.model.language.component import Component
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import RPM, greater, lookup, lookup_slope, magnitude, maximum, minimum
+from halfshaft.model.language.functions import RPM, lookup, lookup_slope, maximum, minimum
 from halfshaft.model.language.parameters import ABSENT, REQUIRED, Number, Table
 from halfshaft.model.library.electric import motor
 
@@ -29,9 +29,9 @@ class TableMotor(Component):
     signals = motor.SIGNALS
 
     def equations(self, m: Equations) -> None:
-        rpm, curve = m.let("rpm", magnitude(m.speed("shaft")) / RPM), m.points("torqueCurve")
+        rpm, curve = m.let("rpm", abs(m.speed("shaft")) / RPM), m.points("torqueCurve")
         top = m["maxRpm"] if m.given("maxRpm") else curve[-1][0]
-        m.require(greater(top, 0), "torqueCurve", "must reach beyond 0 rpm, unless maxRpm is given")
+        m.require(top > 0, "torqueCurve", "must reach beyond 0 rpm, unless maxRpm is given")
         full = m.let("full", m["torqueScale"] * lookup(rpm, curve))
         regen = (
             lookup(rpm, m.points("regenCurve")) if m.given("regenCurve") else minimum(m["regenTorque"], full)

@@ -5,7 +5,7 @@ from sympy import Expr, Rational, S
 from halfshaft.model.base.variables import ANY, FRACTION, NON_NEGATIVE
 from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import RPM, all_of, equal, less, lookup, maximum
+from halfshaft.model.language.functions import RPM, all_of, lookup, maximum
 from halfshaft.model.language.parameters import ABSENT, REQUIRED, Number, Numbers, Table
 from halfshaft.model.library.engine import combustion
 
@@ -47,15 +47,11 @@ class MapEngine(Component):
 
 
 def _throttles(m: Equations, count: int) -> list[Expr]:
-    m.require(less(1, count), "torqueMap", "needs two torques or more in a row: [rpm, closed, ..., full]")
+    m.require(count > 1, "torqueMap", "needs two torques or more in a row: [rpm, closed, ..., full]")
     if not m.given("throttles"):
         return [S.Zero, *(Rational(number, count - 1) for number in range(1, count))]
     throttles = m.numbers("throttles")
-    m.require(
-        equal(len(throttles), count), "throttles", f"must have {count} entries, one for each torque column"
-    )
-    rising = (less(low, high) for low, high in pairwise(throttles))
-    m.require(
-        all_of(equal(throttles[0], 0), *rising, equal(throttles[-1], 1)), "throttles", "must rise from 0 to 1"
-    )
+    m.require(len(throttles) == count, "throttles", f"must have {count} entries, one for each torque column")
+    rising = (low < high for low, high in pairwise(throttles))
+    m.require(all_of(throttles[0] == 0, *rising, throttles[-1] == 1), "throttles", "must rise from 0 to 1")
     return throttles

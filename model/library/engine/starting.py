@@ -6,7 +6,7 @@ from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE
 from halfshaft.model.language import interface
 from halfshaft.model.language.component import Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import RPM, all_of, any_of, negation, select
+from halfshaft.model.language.functions import RPM, any_of, select
 from halfshaft.model.language.parameters import ABSENT, Number
 from halfshaft.model.library import power_unit
 
@@ -31,11 +31,11 @@ def is_firing(m: Equations, idle_drag: Expr) -> Expr:
     """Needs `KEYS` and `SIGNALS`. It also applies the starter's torque."""
     speed, wanted = m.speed("shaft"), select(m.signal("stop", 0), 0, m.signal("running"))
     if m.given("stopDelay"):
-        wanted = all_of(wanted, negation(_has_stood(m)))
+        wanted = wanted & ~_has_stood(m)
     firing = wanted = m.let("wanted", wanted)
     if m.given("stallRpm"):
         m.require(m["stallRpm"] < m["idleRpm"], "stallRpm", "must be below idleRpm")
-        firing = m.let("firing", all_of(wanted, speed > m["stallRpm"] * RPM))
+        firing = m.let("firing", wanted & (speed > m["stallRpm"] * RPM))
         if m.given("starterTorque"):
             _crank(m, wanted, firing, idle_drag)
         elif m.given("stopDelay"):
@@ -49,13 +49,13 @@ def is_firing(m: Equations, idle_drag: Expr) -> Expr:
 
 def _has_stood(m: Equations) -> Expr:
     brakes = (interface.pedal(m, pedal) > _PRESSED for pedal in (interface.BRAKE, interface.HANDBRAKE))
-    standing = all_of(
-        abs(m.signal("wheelSpeed", 0)) < _STANDING,
-        power_unit.throttle(m) < _PRESSED,
-        any_of(*brakes, m.signal("carGear", 1) == S.Zero),
+    standing = (
+        (abs(m.signal("wheelSpeed", 0)) < _STANDING)
+        & (power_unit.throttle(m) < _PRESSED)
+        & any_of(*brakes, m.signal("carGear", 1) == S.Zero)
     )
     standing = m.let("standing", standing)
-    return all_of(standing, m.timer("stood", standing).before >= m["stopDelay"])
+    return standing & (m.timer("stood", standing).before >= m["stopDelay"])
 
 
 def _crank(m: Equations, wanted: Expr, firing: Expr, idle_drag: Expr) -> None:
@@ -65,9 +65,9 @@ def _crank(m: Equations, wanted: Expr, firing: Expr, idle_drag: Expr) -> None:
         "is under twice the drag at idle, so it cannot crank the engine up to stallRpm",
     )
     due = m.state("startDue", kind="mode")  # from a stop until it fires; a stall leaves it to the driver
-    due.update = select(wanted, all_of(due.before, negation(firing)), 1)
+    due.update = select(wanted, due.before & ~firing, 1)
     speed, reach = m.speed("shaft"), _STARTER_REACH * m["stallRpm"] * RPM
-    cranking = m.let("cranking", all_of(wanted, any_of(due.before, m.signal("starter")), speed < reach))
+    cranking = m.let("cranking", wanted & (due.before | m.signal("starter")) & (speed < reach))
     slope = m.let("starterSlope", select(cranking, m["starterTorque"] / reach, 0))
     applied = m.torque("shaft", slope * (reach - speed), slope, supplies=True)
     m.output("crankingTorque", applied, "N.m", "What the starter gives")

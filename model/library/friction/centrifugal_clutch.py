@@ -1,7 +1,7 @@
 from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE
 from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import RPM, clamp, less
+from halfshaft.model.language.functions import RPM, clamp
 from halfshaft.model.language.parameters import Number
 from halfshaft.model.library.friction.element import friction_row, report_friction
 from halfshaft.model.library.friction.launch import report_launch
@@ -21,7 +21,7 @@ class CentrifugalClutch(Component):
 
     def equations(self, m: Equations) -> None:
         start, end = m["engageStartRpm"], m["engageEndRpm"]
-        m.require(less(start, end), "engageStartRpm", "must be below engageEndRpm")
+        m.require(start < end, "engageStartRpm", "must be below engageEndRpm")
         pressure = clamp(((m.speed("a") / RPM) ** 2 - start**2) / (end**2 - start**2))
         capacity = m.let("capacity", m["maxTorque"] * pressure)
         row = friction_row(m, "friction", m.speed("b") - m.speed("a"), capacity)

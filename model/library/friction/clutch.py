@@ -2,7 +2,7 @@ from halfshaft.model.base.variables import NON_NEGATIVE
 from halfshaft.model.language import interface
 from halfshaft.model.language.component import Component, Flange, Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import TINY, UNBOUNDED, clamp, greater, maximum, minimum, select
+from halfshaft.model.language.functions import TINY, UNBOUNDED, clamp, maximum, minimum, select
 from halfshaft.model.language.parameters import Flag, Number
 from halfshaft.model.library import power_unit
 from halfshaft.model.library.friction import launch, plates
@@ -37,7 +37,7 @@ class Clutch(Component):
 
     def equations(self, m: Equations) -> None:
         engagement = clamp(m.signal("engagement", 1))
-        is_closed = greater(engagement, 0)
+        is_closed = engagement > 0
         speeds = m.speed("b") - m.speed("a")
         if m.option("rigid"):
             row = friction_row(m, "friction", speeds, m.let("capacity", select(is_closed, UNBOUNDED, 0)))

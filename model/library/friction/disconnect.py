@@ -1,7 +1,6 @@
 from halfshaft.model.base.variables import NON_ZERO, Variable
 from halfshaft.model.language.component import Component, Flange, Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import greater
 from halfshaft.model.language.parameters import Flag, Number
 from halfshaft.model.library.friction import dog_clutch
 from halfshaft.model.library.friction.element import LOSSES, add_losses
@@ -23,6 +22,6 @@ class Disconnect(Component):
     def equations(self, m: Equations) -> None:
         starts_closed = not m.option("startsOpen")
         asked = m.input(Variable("connected", "", "False opens the shaft", "Boolean", int(starts_closed)))
-        is_closed = m.let("closed", greater(m.signal("connected", asked), 0.5))
+        is_closed = m.let("closed", m.signal("connected", asked) > 0.5)
         dog_clutch.engage(m, m["gearRatio"], is_closed, starts_closed=starts_closed)
         add_losses(m, "input")

@@ -1,10 +1,10 @@
 """A synchronised dog clutch: friction brings the speeds together, and then the teeth carry any torque."""
 
-from sympy import Expr
+from sympy import Expr, S
 
 from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import TINY, UNBOUNDED, Value, all_of, maximum, negation, select
+from halfshaft.model.language.functions import TINY, UNBOUNDED, maximum, select
 from halfshaft.model.language.parameters import Number
 from halfshaft.model.library.friction.element import is_stuck, report_friction
 
@@ -16,18 +16,18 @@ PARAMETERS = (
 
 
 def engage(
-    m: Equations, ratio: Expr, is_closed: Value, changes: Value = 0, starts_closed: bool = True
+    m: Equations, ratio: Expr, is_closed: Expr, changes: Expr = S.Zero, starts_closed: bool = True
 ) -> None:
     """Ties the flange `input` to `output`. `changes` is 1 in the substep in which the ratio jumps."""
     meshed, timer = m.state("meshed", int(starts_closed)), m.state("engagingFor")
-    holds = m.let("holds", all_of(meshed.before, negation(changes)))
+    holds = m.let("holds", meshed.before & ~changes)
     since = m.let("engagingFor", select(changes, 0, timer.before))
     ramp = m["engageTorque"] * (since + m.step / 2) / maximum(m["engageTime"], TINY)
     capacity = m.let("capacity", select(is_closed, select(holds, UNBOUNDED, ramp), 0))
     slip = ratio * m.speed("output") - m.speed("input")
     row = m.row("teeth", slip, -capacity, capacity, starts_closed=starts_closed)
-    meshed.update = all_of(is_closed, select(holds, 1, is_stuck(row.slip_after)))
-    timer.update = select(all_of(is_closed, negation(holds)), since + m.step, 0)
+    meshed.update = is_closed & select(holds, 1, is_stuck(row.slip_after))
+    timer.update = select(is_closed & ~holds, since + m.step, 0)
 
     m.inertia("input", m["inputInertia"])
     report_friction(

@@ -5,7 +5,7 @@ from sympy import Expr
 from halfshaft.model.base.variables import FOLLOW, NON_NEGATIVE, Range
 from halfshaft.model.language.component import Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import TINY, Value, clamp, faded, less, magnitude, maximum, select
+from halfshaft.model.language.functions import TINY, Value, clamp, faded, maximum, select
 from halfshaft.model.language.parameters import REQUIRED, Number
 from halfshaft.model.language.primitives import Row
 from halfshaft.model.library.friction import plates
@@ -31,7 +31,7 @@ COMMAND = Signal("command", "0 is open and 1 is closed; clamped")
 
 
 def is_stuck(slip: Expr) -> Expr:
-    return less(magnitude(slip), _STUCK_SLIP)
+    return abs(slip) < _STUCK_SLIP
 
 
 def friction_row(m: Equations, name: str, slip: Expr, capacity: Value) -> Row:
@@ -83,10 +83,6 @@ def add_losses(m: Equations, flange: str) -> None:
     if not has_losses(m):
         return
     load = sensed(m, "sensedLoad", m.flange_torque(flange))
-    drag = (
-        m["friction"]
-        + m["dynamicFriction"] * magnitude(m.speed(flange))
-        + m["torqueLossCoef"] * magnitude(load)
-    )
+    drag = m["friction"] + m["dynamicFriction"] * abs(m.speed(flange)) + m["torqueLossCoef"] * abs(load)
     row = friction_row(m, "loss", m.speed(flange), m.let("lossCapacity", drag))
     m.output("lossTorque", row.torque, "N.m", "Loss torque on the input")

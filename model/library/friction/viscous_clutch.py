@@ -1,7 +1,7 @@
 from halfshaft.model.base.variables import NON_NEGATIVE
 from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import RPM, TINY, clamp, equal, magnitude, maximum, select
+from halfshaft.model.language.functions import RPM, TINY, clamp, maximum, select
 from halfshaft.model.language.parameters import Number
 from halfshaft.model.library.friction.element import VISCOUS_TORQUE, report_friction, viscous_row
 from halfshaft.model.library.friction.launch import report_launch
@@ -21,8 +21,8 @@ class ViscousClutch(Component):
     )  # fmt: skip
 
     def equations(self, m: Equations) -> None:
-        ramp = clamp((magnitude(m.speed("a")) / RPM - m["cutInRpm"]) / maximum(m["rampRpm"], TINY))
-        share = m.let("share", select(equal(m["cutInRpm"] + m["rampRpm"], 0), 1, ramp))
+        ramp = clamp((abs(m.speed("a")) / RPM - m["cutInRpm"]) / maximum(m["rampRpm"], TINY))
+        share = m.let("share", select(m["cutInRpm"] + m["rampRpm"] == 0, 1, ramp))
         row = viscous_row(m, m.speed("b") - m.speed("a"), share)
         report_friction(m, row)
         report_launch(m, row.slip_after, row.torque, fallback=True)

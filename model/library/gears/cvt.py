@@ -9,9 +9,6 @@ from halfshaft.model.language.functions import (
     RPM,
     TINY,
     clamp,
-    equal,
-    less,
-    magnitude,
     maximum,
     select,
 )
@@ -59,7 +56,7 @@ class Cvt(Component):
         output = m.speed("output")
         initial_direction, direction, engagement = _selection(m)
         initial_ratio, variator = _variator(m, direction)
-        ratio = m.let("ratio", select(less(direction, 0), -1, 1) * variator * m["finalDrive"])
+        ratio = m.let("ratio", select(direction < 0, -1, 1) * variator * m["finalDrive"])
         capacity = m.let("capacity", engagement * m["maxTorque"])
         row = friction_row(m, "belt", ratio * output - m.speed("input"), capacity)
 
@@ -70,7 +67,7 @@ class Cvt(Component):
         m.publish("startSpeed", start_ratio * output, "input")
         box.start_in_gear(m, start_ratio)
 
-        in_gear = magnitude(direction)
+        in_gear = abs(direction)
         box.report_engagement(m, direction, engagement, -m.flange_torque("output"))
         m.output("gear", direction, "", "-1 reverse, 0 neutral, 1 drive", "Integer")
         m.output("ratio", in_gear * ratio, "", "Overall ratio; 0 in neutral")
@@ -92,16 +89,14 @@ def _selection(m: Equations) -> tuple[Expr, Expr, Expr]:
         return S.One, S.One, S.One
     request, selector = (m.input(each, shared=True) for each in (interface.GEAR_REQUEST, interface.SELECTOR))
     automatic = chosen_direction(m, request, m.signal("wheelSpeed", m.speed("output")), manual=False)
-    held = m.state("gear", select(less(m.parameter(interface.INITIAL_GEAR), 0), -1, 1))
+    held = m.state("gear", select(m.parameter(interface.INITIAL_GEAR) < 0, -1, 1))
     held.update = m.let(
         "gear",
-        select(
-            equal(selector, 0), automatic, select(equal(selector, FOLLOW_REQUEST), clamp(request, -1, 1), 0)
-        ),
+        select(selector == 0, automatic, select(selector == FOLLOW_REQUEST, clamp(request, -1, 1), 0)),
     )
     is_closing = (held.update == held.before) & (held.update != 0)
     closed = m.ramp("engagement", is_closing, 1 / maximum(m["clutchEngageTime"], TINY), 1 / TINY, initial=1)
-    box.hold_in_park(m, equal(selector, 2))
+    box.hold_in_park(m, selector == 2)
     m.publish("direction", 1, "input")  # a motor ahead keeps turning forwards
     return held.before, held.update, m.let("engagement", closed.update)
 
@@ -109,10 +104,10 @@ def _selection(m: Equations) -> tuple[Expr, Expr, Expr]:
 def _variator(m: Equations, direction: Expr) -> tuple[Expr, Expr]:
     """The ratio before this substep and in it."""
     low, high = m["minGearRatio"], m["maxGearRatio"]
-    m.require(less(low, high), "minGearRatio", "must be below maxGearRatio")
-    pulley = m.let("pulleySpeed", maximum(magnitude(m.speed("output")) * m["finalDrive"], TINY))
+    m.require(low < high, "minGearRatio", "must be below maxGearRatio")
+    pulley = m.let("pulleySpeed", maximum(abs(m.speed("output")) * m["finalDrive"], TINY))
     target = (m["lowTargetRpm"] + power_unit.throttle(m) * (m["highTargetRpm"] - m["lowTargetRpm"])) * RPM
-    wanted = clamp(m.signal("ratioRequest", select(less(direction, 0), high, target / pulley)), low, high)
+    wanted = clamp(m.signal("ratioRequest", select(direction < 0, high, target / pulley)), low, high)
     initial = clamp(m["lowTargetRpm"] * RPM / pulley, low, high)
     held = m.ramp("variator", wanted, (high - low) / m["sweepTime"], initial=initial)
     return held.before, m.let("variator", held.update)

@@ -3,7 +3,7 @@ from sympy import Add, Expr, S
 from halfshaft.model.base.variables import FOLLOW, NON_NEGATIVE, NON_ZERO, PROPER_FRACTION, Range, Variable
 from halfshaft.model.language.component import Component, Flange, Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import UNBOUNDED, any_of, clamp, equal, less, magnitude, select
+from halfshaft.model.language.functions import UNBOUNDED, any_of, clamp, select
 from halfshaft.model.language.parameters import ABSENT, Choice, Number
 from halfshaft.model.library.friction.element import (
     FOLLOWS,
@@ -76,7 +76,7 @@ class Differential(Component):
             else 0
         )
         active = {
-            kind: any_of(*(equal(mode, i) for i, each in enumerate(types) if each == kind)) for kind in types
+            kind: any_of(*(mode == i for i, each in enumerate(types) if each == kind)) for kind in types
         }
         slip = m.speed("output1") - m.speed("output2")
         rows = []
@@ -131,7 +131,7 @@ def _lsd_limit(m: Equations, load: Expr, carrier_speed: Expr) -> Expr:
         drive, coast = (
             (b - 1) / (2 * (b + 1)) for b in (m["biasDrive"], m.following("biasCoast", m["biasDrive"]))
         )
-        coefficient = select(less(load * carrier_speed, 0), coast, drive)
+        coefficient = select(load * carrier_speed < 0, coast, drive)
     else:
-        coefficient = select(less(load, 0), m.following("lsdRevLockCoef", m["lsdLockCoef"]), m["lsdLockCoef"])
-    return m["lsdPreload"] + coefficient * magnitude(load)
+        coefficient = select(load < 0, m.following("lsdRevLockCoef", m["lsdLockCoef"]), m["lsdLockCoef"])
+    return m["lsdPreload"] + coefficient * abs(load)

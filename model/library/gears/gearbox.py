@@ -6,14 +6,9 @@ from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import (
     TINY,
     UNBOUNDED,
-    all_of,
-    any_of,
     clamp,
-    equal,
-    less,
     maximum,
     minimum,
-    negation,
     select,
 )
 from halfshaft.model.language.parameters import Flag, Number
@@ -58,7 +53,7 @@ class Gearbox(Component):
         selection = Selection(
             m, gears, Manners(m["shiftTime"], m.option("sequential"), creeps=clutch is None)
         )
-        is_open = m.let("open", any_of(less(selection.elapsed, m["shiftTime"]), equal(selection.gear, 0)))
+        is_open = m.let("open", (selection.elapsed < m["shiftTime"]) | (selection.gear == 0))
         progress = m.let(
             "progress", (selection.elapsed - m["shiftTime"]) / maximum(m["clutchEngageTime"], TINY)
         )
@@ -76,7 +71,7 @@ class Gearbox(Component):
             interruption.carry_input_inertia(m, selection, is_open, speed, sync)
         else:
             capacity = _slip_into_gear(m, selection, is_open, minimum(m["engageTorque"] * progress, gentle))
-        interruption.limit_throttle(m, selection, speed, is_open, less(engagement, 1), capacity)
+        interruption.limit_throttle(m, selection, speed, is_open, engagement < 1, capacity)
 
         m.inertia("output", m["outputInertia"])
         add_losses(m, "input")
@@ -99,10 +94,10 @@ def _slip_into_gear(m: Equations, selection: Selection, is_open: Expr, ramp: Exp
     """The capacity keeps growing until the gear takes hold, and is unbounded from then on."""
     m.inertia("input", m["inputInertia"])
     in_gear = m.state("inGear", 1)
-    holds = all_of(in_gear.before, negation(selection.starts))
+    holds = in_gear.before & ~selection.starts
     capacity = m.let("capacity", select(is_open, 0, select(holds, UNBOUNDED, ramp)))
     row = m.row("gear", m.speed("input") - selection.ratio * m.speed("output"), -capacity, capacity)
-    in_gear.update = all_of(negation(is_open), is_stuck(row.slip_after))
+    in_gear.update = ~is_open & is_stuck(row.slip_after)
     box.start_in_gear(m, selection.held_ratio)
     slip = select(is_open, 0, -row.slip_after)
     m.output("slip", slip, "rad/s", "What the gear asks of the input, minus its speed; 0 while open")

@@ -1,7 +1,6 @@
 from halfshaft.model.base.variables import NON_ZERO
 from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import equal, negation
 from halfshaft.model.language.parameters import REQUIRED, Number
 
 
@@ -14,7 +13,7 @@ class Planetary(Component):
 
     def equations(self, m: Equations) -> None:
         ratio = m["ratio"]
-        m.require(negation(equal(ratio, -1)), "ratio", "must not be -1, which would leave the carrier loose")
+        m.require(ratio != -1, "ratio", "must not be -1, which would leave the carrier loose")
         m.relate(m.speed("sun") + ratio * m.speed("ring") - (1 + ratio) * m.speed("carrier"))
         for flange in self.flanges:
             m.output(f"{flange.name}Speed", m.speed_after(flange.name), "rad/s", "Positive forwards")

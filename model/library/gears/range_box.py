@@ -1,7 +1,7 @@
 from halfshaft.model.base.variables import Range, Variable
 from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import equal, negation, pick
+from halfshaft.model.language.functions import pick
 from halfshaft.model.language.parameters import REQUIRED, Numbers
 from halfshaft.model.library.friction import dog_clutch
 from halfshaft.model.library.friction.element import LOSSES, add_losses
@@ -25,12 +25,12 @@ class RangeBox(Component):
 
     def equations(self, m: Equations) -> None:
         ratios = m.numbers("gearRatios")
-        m.require(negation(equal(ratios[0], 0)), "gearRatios", "must not start with 0; list neutral later")
+        m.require(ratios[0] != 0, "gearRatios", "must not start with 0; list neutral later")
         meaning = "Index into gearRatios, from 0"
         mode = m.input(Variable("mode", "", meaning, "Integer", range=Range(0, len(ratios) - 1)))
         held = m.state("mode", mode)
         held.update = mode
         ratio = m.let("ratio", pick(mode, ratios))
-        dog_clutch.engage(m, ratio, negation(equal(ratio, 0)), negation(equal(mode, held.before)))
+        dog_clutch.engage(m, ratio, ratio != 0, mode != held.before)
         add_losses(m, "input")
         m.output("ratio", ratio, "", "The ratio in use")

@@ -8,10 +8,7 @@ from halfshaft.model.language.functions import (
     TINY,
     UNBOUNDED,
     clamp,
-    greater,
-    less,
     lookup,
-    magnitude,
     maximum,
     minimum,
     select,
@@ -59,7 +56,7 @@ class TorqueConverter(Component):
         gain = m.let("torqueRatio", _torque_ratio(m, speed_ratio))
         # The fluid is a damper on (gain · turbine − pump), with the coefficient that gives the law's torque
         # at the present speeds. A damper is stable at any step and can only lose energy.
-        stretch = select(greater(gain, 1), (1 - gain * speed_ratio) / (1 - speed_ratio), 1)
+        stretch = select(gain > 1, (1 - gain * speed_ratio) / (1 - speed_ratio), 1)
         give = m.let("give", stretch / maximum(_torque_per_slip(m, speed_ratio), TINY))
         cap = m["converterTorque"] if m.given("converterTorque") else UNBOUNDED
         fluid = m.row("fluid", gain * turbine - pump, -cap, cap, compliance=give)
@@ -95,10 +92,10 @@ def _torque_ratio(m: Equations, speed_ratio: Expr) -> Expr:
 
 def _torque_per_slip(m: Equations, speed_ratio: Expr) -> Expr:
     pump, turbine = m.speed("a"), m.speed("b")
-    slip = magnitude(pump - turbine)
+    slip = abs(pump - turbine)
     if m.given("pumpTorqueCurve"):
         # On the overrun the turbine pumps, so the two swap roles.
-        overrun = less(magnitude(pump), magnitude(turbine))
+        overrun = abs(pump) < abs(turbine)
         ratio = m.let("curveRatio", select(overrun, _speed_ratio(turbine, pump), speed_ratio))
         torque = (
             lookup(ratio, m.points("pumpTorqueCurve")) * (select(overrun, turbine, pump) / _TEST_SPEED) ** 2
@@ -106,7 +103,7 @@ def _torque_per_slip(m: Equations, speed_ratio: Expr) -> Expr:
         return torque / maximum(slip, TINY)
     stiffness = m["converterStiffness"]
     size = _FLUID * m["converterDiameter"] ** 5
-    return size * stiffness * pump**2 / maximum(magnitude(pump) + stiffness * slip, TINY)
+    return size * stiffness * pump**2 / maximum(abs(pump) + stiffness * slip, TINY)
 
 
 def _coupling_torque(m: Equations) -> Expr:

@@ -1,7 +1,7 @@
 from halfshaft.model.base.variables import NON_NEGATIVE
 from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import RPM, lookup, magnitude
+from halfshaft.model.language.functions import RPM, lookup
 from halfshaft.model.language.parameters import ABSENT, Number, Table
 from halfshaft.model.library.friction.element import friction_row
 
@@ -21,11 +21,11 @@ class Drag(Component):
     def equations(self, m: Equations) -> None:
         speed = m.speed("shaft")
         # As a damper with the present torque per speed, it cannot push the shaft through zero.
-        damping = m.let("damping", m["dynamicFriction"] + m["quadraticFriction"] * magnitude(speed))
+        damping = m.let("damping", m["dynamicFriction"] + m["quadraticFriction"] * abs(speed))
         torque = m.torque("shaft", -damping * speed, damping)
         dry = [m["friction"]] if m.given("friction") else []
         if m.given("frictionCurve"):
-            dry.append(lookup(magnitude(speed) / RPM, m.points("frictionCurve")))
+            dry.append(lookup(abs(speed) / RPM, m.points("frictionCurve")))
         if dry:
             torque += friction_row(m, "dry", speed, m.let("dryTorque", sum(dry))).torque
         m.output("speed", m.speed_after("shaft"), "rad/s", "Of the shaft")

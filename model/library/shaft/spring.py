@@ -4,7 +4,7 @@ from sympy import Expr, S
 
 from halfshaft.model.language import springs
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import UNBOUNDED, clamp, magnitude, maximum, select
+from halfshaft.model.language.functions import UNBOUNDED, clamp, maximum, select
 from halfshaft.model.language.parameters import Choice
 from halfshaft.model.language.primitives import Memory, Row
 from halfshaft.model.language.springs import settled as settled
@@ -60,6 +60,6 @@ def elastic_flanks(
         )
     springs.must_follow(m, rows[0], stiffness, damping)
     twist.update = settled(twist.before + m.step * springs.twist_rate(rows[0], weight))
-    before, after = (maximum(magnitude(angle) - reach, 0) for angle in (twist.before, twist.after))
+    before, after = (maximum(abs(angle) - reach, 0) for angle in (twist.before, twist.after))
     m.stores(stiffness * before**2 / 2, stiffness * after**2 / 2)
     return rows

@@ -5,7 +5,7 @@ from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE
 from halfshaft.model.language import interface
 from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import TINY, clamp, magnitude, maximum, minimum, select, sin, sqrt
+from halfshaft.model.language.functions import TINY, clamp, maximum, minimum, select, sin, sqrt
 from halfshaft.model.language.parameters import Number
 from halfshaft.model.library.vehicle import road_load
 
@@ -47,7 +47,7 @@ class Body(Component):
         if road_load.is_stated(m):
             drag = road_load.apply(m)
         else:
-            drag = m.let("drag", _air(m) * m["dragCoefficient"] * speed * magnitude(speed))
+            drag = m.let("drag", _air(m) * m["dragCoefficient"] * speed * abs(speed))
             m.torque("road", -drag)
         m.torque("road", -mass * GRAVITY * climb, supplies=True)
         _spread_load(m, *_load(m, mass, upright, drag))

@@ -6,7 +6,7 @@ from sympy import Expr, S
 
 from halfshaft.model.base.variables import Variable
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import clamp, magnitude, maximum
+from halfshaft.model.language.functions import clamp, maximum
 from halfshaft.model.library.vehicle import road_load
 
 _LEAST_FRICTION = 0.05  # of the peak, however heavy the load
@@ -24,14 +24,14 @@ def contact(m: Equations, wheel: str, slip: Expr, travel: Expr) -> Contact:
     surface = Variable(f"Grip_{wheel}", "", "Factor on the tire's friction; below 0 counts as 0", start=1)
     load = m.let("load", maximum(m.signal("frontLoad") + m["position"] * m.signal("loadGradient", 0), 0))
     sensitivity = maximum(1 - m["loadSensitivity"] * (load / m["nominalLoad"] - 1), _LEAST_FRICTION)
-    ratio = m.let("slipRatio", slip / maximum(magnitude(travel), m["lowSpeedFloor"]))
-    sliding = clamp((magnitude(ratio) - m["peakSlipRatio"]) / (1 - m["peakSlipRatio"]))
+    ratio = m.let("slipRatio", slip / maximum(abs(travel), m["lowSpeedFloor"]))
+    sliding = clamp((abs(ratio) - m["peakSlipRatio"]) / (1 - m["peakSlipRatio"]))
     peak = maximum(m.input(surface, shared=True), 0) * m["peakFriction"] * sensitivity
     grip = m.let("grip", peak * (1 - (1 - m["falloffLong"]) * sliding) * load)
     if any(
         other.component.role == "body" and road_load.is_stated(other) for other, _ in m.neighbours("road")
     ):
         return Contact(load, grip, S.Zero)
-    with_speed = m["rollingResistanceSpeed"] * magnitude(travel) / _ROLLING_REFERENCE_SPEED
+    with_speed = m["rollingResistanceSpeed"] * abs(travel) / _ROLLING_REFERENCE_SPEED
     moment = m.let("rollingMoment", (m["rollingResistance"] + with_speed) * load * m["radius"])
     return Contact(load, grip, moment)

@@ -1,7 +1,7 @@
 from halfshaft.model.base.variables import Variable
 from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import TINY, clamp, magnitude, maximum, minimum
+from halfshaft.model.language.functions import TINY, clamp, maximum, minimum
 from halfshaft.model.library.vehicle.contact import contact
 from halfshaft.model.library.vehicle.tire import Tire
 
@@ -30,8 +30,8 @@ class CoupledTire(Component):
         force = m.torque("road", (rolling - m.input(felt, shared=True)) / radius, supplies=True)
 
         # Force over slip. As a damping it never lets the wheel overshoot zero slip, which the slope would.
-        linear = m["longitudinalStiffness"] * load / maximum(magnitude(travel), floor)
-        secant = m.let("secant", minimum(linear, grip / maximum(magnitude(slip), TINY)))
+        linear = m["longitudinalStiffness"] * load / maximum(abs(travel), floor)
+        secant = m.let("secant", minimum(linear, grip / maximum(abs(slip), TINY)))
         offered = rolling - secant * slip * radius
         m.output(f"TireTorque_{name}", offered, "N.m", "On the wheel, positive forwards", shared=True)
         m.output(f"TireDamping_{name}", secant * radius**2, "N.m.s/rad", "For the wheel", shared=True)

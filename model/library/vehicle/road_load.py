@@ -4,7 +4,7 @@ from sympy import Add, Expr, Rational
 
 from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import between, clamp, magnitude, select
+from halfshaft.model.language.functions import between, clamp, select
 from halfshaft.model.language.parameters import ABSENT, Number, Numbers
 
 _POUND, _POUND_FORCE = Rational("0.45359237"), Rational("4.4482216152605")
@@ -54,7 +54,7 @@ def apply(m: Equations) -> Expr:
     """Applies the body's road load, and returns the part in speed squared, which counts as the air's."""
     speed = m.speed("road")
     a, b, c = _coefficients(m)
-    air = m.let("drag", c * speed * magnitude(speed))
+    air = m.let("drag", c * speed * abs(speed))
     force = resist(m, "road", a, b * speed + air)
     m.output("roadLoad", force, "N", "All three terms; positive against forward motion")
     m.fact("roadLoad", True)

@@ -1,7 +1,7 @@
 from halfshaft.model.base.variables import ANY, FRACTION, NON_NEGATIVE, POSITIVE, PROPER_FRACTION
 from halfshaft.model.language.component import Component, Flange, Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import TINY, between, clamp, magnitude, maximum, select
+from halfshaft.model.language.functions import TINY, between, clamp, maximum, select
 from halfshaft.model.language.parameters import Number
 from halfshaft.model.library.vehicle.contact import contact
 
@@ -40,7 +40,7 @@ class Tire(Component):
         )
         slip = radius * m.speed("hub") - travel
         load, grip, moment = contact(m, wheel, slip, travel)
-        give = magnitude(travel) / maximum(m["longitudinalStiffness"] * load, TINY)
+        give = abs(travel) / maximum(m["longitudinalStiffness"] * load, TINY)
         row = m.row("contact", slip, -grip, grip, compliance=m.let("give", give), starts_closed=True)
 
         if not moment.is_zero:
@@ -48,7 +48,7 @@ class Tire(Component):
             slope = select(between(rolling, -1, 1), moment * radius / floor, 0)
             m.torque("hub", -moment * clamp(rolling, -1, 1), slope)
 
-        slip_after = row.slip_after / maximum(magnitude(m.speed_after("road")), floor)
+        slip_after = row.slip_after / maximum(abs(m.speed_after("road")), floor)
         m.publish("rollingSpeed", travel / radius, "hub")
         m.output("force", -row.torque, "N", "On the body, positive forwards")
         m.output("capacity", grip, "N", "The most force that it can carry")

@@ -3,7 +3,7 @@ from halfshaft.model.base.variables import FRACTION, NON_NEGATIVE, POSITIVE
 from halfshaft.model.language import interface
 from halfshaft.model.language.component import Component, Flange, Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import clamp, magnitude
+from halfshaft.model.language.functions import clamp
 from halfshaft.model.language.parameters import REQUIRED, Number
 from halfshaft.model.library.friction.element import friction_row
 from halfshaft.model.library.vehicle.road_load import resist
@@ -39,7 +39,7 @@ class Trailer(Component):
         m.inertia("hitch", m["mass"])
         m.torque("hitch", -weight * m.signal("climb"), supplies=True)
         rolling = m["rollingResistance"] * (1 - m["noseShare"]) * weight * m.signal("upright")
-        drag = m.signal("airDensity") * m["dragArea"] / 2 * speed * magnitude(speed)
+        drag = m.signal("airDensity") * m["dragArea"] / 2 * speed * abs(speed)
         resist(m, "hitch", m.let("rolling", rolling), drag)
         if m.given("brakeForce"):
             pedal = clamp(m.signal("brake", m.input(interface.BRAKE, shared=True)))

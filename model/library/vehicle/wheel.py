@@ -2,7 +2,7 @@ from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE, Variable
 from halfshaft.model.language import interface
 from halfshaft.model.language.component import Component, Flange, Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import all_of, equal, greater, maximum, negation, select
+from halfshaft.model.language.functions import maximum, select
 from halfshaft.model.language.parameters import Choice, Number
 from halfshaft.model.language.wheel_places import PLACE_KEYS
 from halfshaft.model.library.control import blending
@@ -47,14 +47,14 @@ class Wheel(Component):
         asked = m.parameter(
             Variable(f"InitialWheelSpeed_{name}", "rad/s", "At the start; on a vehicle, 0 means rolling")
         )
-        m.start_at("hub", select(equal(asked, 0), m.signal("rollingSpeed", 0), asked))
+        m.start_at("hub", select(asked == 0, m.signal("rollingSpeed", 0), asked))
 
         m.publish("wheelSpeed", speed, "hub")
         is_misjoined = not m.neighbours("hub") and any(
             o.component.role != "tire" for o, _ in m.neighbours("rim")
         )
         m.advise(
-            negation(int(is_misjoined)),
+            not is_misjoined,
             "rim",
             "is the tire's side, and the hub is loose; a half-shaft belongs on the hub",
         )
@@ -98,7 +98,7 @@ class Wheel(Component):
         m.output(f"WheelAngle_{name}", angle.after, "rad", "Turned since the start", shared=True)
         m.output(
             f"WheelLocked_{name}",
-            all_of(equal(turning, 0), greater(capacity, 0)),
+            (turning == 0) & (capacity > 0),
             "",
             "Held at exactly 0 by the brake",
             "Boolean",

@@ -4,7 +4,7 @@ from sympy import Expr
 
 from halfshaft.model.base.variables import NON_NEGATIVE
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import all_of, between, less, select
+from halfshaft.model.language.functions import between, select
 from halfshaft.model.language.parameters import Number
 from halfshaft.model.library.friction.element import friction_row
 
@@ -22,12 +22,12 @@ def start_in_gear(m: Equations, ratio: Expr) -> None:
 
 def hold_in_park(m: Equations, parked: Expr) -> None:
     """Needs `PARK_TORQUE`."""
-    holds = all_of(parked, between(m.speed("output"), -STANDING, STANDING))
+    holds = parked & between(m.speed("output"), -STANDING, STANDING)
     friction_row(m, "park", m.speed("output"), m.let("parkCapacity", select(holds, m["parkTorque"], 0)))
 
 
 def report_engagement(m: Equations, gear: Expr, engagement: Expr, output_torque: Expr) -> None:
-    m.publish("engagedGear", select(less(engagement, 1), 0, gear), "input")
+    m.publish("engagedGear", select(engagement < 1, 0, gear), "input")
     if not gear.is_number:  # a box that is always in drive says nothing of the driver's choice
         m.publish("carGear", gear)
     m.output("engagement", engagement, "", "0 while the drive is open, and 1 once a shift is over")

@@ -12,11 +12,8 @@ from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import (
     Value,
     all_of,
-    equal,
-    greater,
     maximum,
     minimum,
-    negation,
     select,
 )
 from halfshaft.model.language.parameters import ABSENT, REQUIRED, BadValueError, Parameter, shown
@@ -64,7 +61,7 @@ KEYS = (
 def by_gear(gear: Expr, values: Mapping[int, Expr], otherwise: Value = 0) -> Expr:
     chosen = S(otherwise)
     for number, value in values.items():
-        chosen = select(equal(gear, number), value, chosen)
+        chosen = select(gear == number, value, chosen)
     return chosen
 
 
@@ -152,14 +149,14 @@ class ClutchTable:
     def _check(self) -> None:
         for number, gear in self.gears.items():
             divisors = (denom(each) for each in (gear.ratio, *gear.torque_factors.values()))
-            is_finite = all_of(*(negation(equal(divisor, 0)) for divisor in divisors))
+            is_finite = all_of(*(divisor != 0 for divisor in divisors))
             self._require(is_finite, number, "ties the box up at these sets' ratios; change them, or the row")
             way, other = ("forwards", "gears") if number < 0 else ("backwards", "reverse")
-            turns_right = greater(select(is_finite, number * self.ratios[number], 1), 0)
+            turns_right = select(is_finite, number * self.ratios[number], 1) > 0
             self._require(turns_right, number, f"turns the output {way}; such a row belongs in {other}")
         for low, high in pairwise(self.forward):
             rule = f"is no taller than gear {low}; list the gears from the lowest up"
-            self._require(greater(self.ratios[low], self.ratios[high]), high, rule)
+            self._require(self.ratios[low] > self.ratios[high], high, rule)
             remark = f"differs from gear {low} by more than one element, so that shift may be rough"
             self._m.advise(S(int(self.swaps_one(low, high))), f"gears[{high}]", remark)
 

@@ -6,15 +6,9 @@ from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import (
     TINY,
     UNBOUNDED,
-    all_of,
-    any_of,
     clamp,
-    equal,
-    less,
-    magnitude,
     maximum,
     minimum,
-    negation,
     select,
 )
 from halfshaft.model.library.control.sensing import memo
@@ -69,15 +63,15 @@ def carry_input_inertia(
     wheels, it would jolt a standing car whose clutch pedal is down.
     """
     inertia = maximum(m["inputInertia"], TINY)
-    starts_open = equal(selection.held, 0)
+    starts_open = selection.held == 0
     own = m.state("inputSpeed", select(starts_open, engine_speed, selection.held_ratio * m.speed("output")))
     was_open, in_step = m.state("wasOpen", starts_open), m.state("inStep", 1)
-    changes = m.let("changesOver", any_of(selection.starts, negation(equal(is_open, was_open.before))))
+    changes = m.let("changesOver", selection.starts | (is_open != was_open.before))
     target = m.speed("input")
     braked = clamp(own.before, minimum(target, 0), maximum(target, 0))
-    speed = m.let("carriedSpeed", select(all_of(changes, negation(is_open)), braked, own.before))
-    limit = m.let("syncLimit", select(all_of(in_step.before, negation(changes)), UNBOUNDED, sync))
-    carrier = is_open * engine_speed + m.let("closed", negation(is_open)) * target
+    speed = m.let("carriedSpeed", select(changes & ~is_open, braked, own.before))
+    limit = m.let("syncLimit", select(in_step.before & ~changes, UNBOUNDED, sync))
+    carrier = is_open * engine_speed + m.let("closed", ~is_open) * target
     row = m.row(
         "inputInertia",
         carrier,
@@ -88,5 +82,5 @@ def carry_input_inertia(
         inertia=m["inputInertia"],
     )
     own.update = speed - m.step / inertia * row.torque
-    was_open.update, in_step.update = is_open, less(magnitude(row.torque), limit)
+    was_open.update, in_step.update = is_open, abs(row.torque) < limit
     m.stores(m["inputInertia"] * own.before**2 / 2, m["inputInertia"] * own.after**2 / 2)

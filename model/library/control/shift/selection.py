@@ -8,7 +8,7 @@ from halfshaft.model.base.constants import FOLLOW_REQUEST
 from halfshaft.model.language import interface
 from halfshaft.model.language.component import Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import all_of, any_of, clamp, maximum, negation, pick, select
+from halfshaft.model.language.functions import any_of, clamp, maximum, pick, select
 from halfshaft.model.library import power_unit
 from halfshaft.model.library.control.direction import may_turn
 from halfshaft.model.library.control.shift.automatic import Automatic
@@ -40,7 +40,7 @@ class Selection:
         has_reverse = gears.reverse > 0 if not gears.reverse.is_number else S.Zero
         motor_reverse = select(has_reverse, gears.reverse, gears.forward[0])
         self._reverse = m.let("reverseRatio", select(by_motor, motor_reverse, -gears.reverse))
-        lowest = m.let("lowestGear", select(any_of(by_motor, has_reverse), -1, 0))
+        lowest = m.let("lowestGear", select(by_motor | has_reverse, -1, 0))
 
         request = m.signal("gearRequest", m.input(interface.GEAR_REQUEST, shared=True))
         first = S.Zero if m.is_power_take_off() else m.parameter(interface.INITIAL_GEAR)
@@ -76,7 +76,7 @@ class Selection:
         self.ratio = m.let("ratio", self.ratio_of(self.gear))
         self.starts = m.let("shiftStarts", self.gear != held)
         self.held_ratio = m.let("heldRatio", self.ratio_of(held))
-        since = m.let("sinceShift", select(any_of(self.starts, manners.busy), 0, timer.before))
+        since = m.let("sinceShift", select(self.starts | manners.busy, 0, timer.before))
         timer.update = since + m.step
         #: From the start of the last shift to the middle of this substep.
         self.elapsed = since + m.step / 2
@@ -90,7 +90,7 @@ class Selection:
         if self._automatic:
             self._automatic.finish(self.gear, output_torque)
         m.publish("startSpeed", self.held_ratio * m.speed("output"), "input")
-        m.publish("direction", select(all_of(self._by_motor, self.gear < 0), -1, 1), "input")
+        m.publish("direction", select(self._by_motor & (self.gear < 0), -1, 1), "input")
         ratio, output = self.ratio_of(after), m.speed_after("output")
         m.output("gear", after, "", "-1 reverse, 0 neutral, else the gear", "Integer")
         m.output("ratio", ratio, "", "Overall ratio of that gear")
@@ -111,7 +111,7 @@ class Selection:
             return wanted
         wanted = m.let("wantedGear", wanted)
         step = _next_stop(held, wanted, len(self._gears.forward), manners.skips)
-        is_free = negation(manners.busy) & (self._waited > _BREATH)
+        is_free = ~manners.busy & (self._waited > _BREATH)
         return select((held > 0) & (wanted > 0), select(is_free, step, held), wanted)
 
 
@@ -123,8 +123,8 @@ def _next_stop(held: Expr, wanted: Expr, count: int, skips: Callable[[int, int],
     up, down = held + 1, held - 1
     for gear in gears:
         follows = any_of(*(held == low for low in gears if low < gear - 1 and skips(low, gear)))
-        up = select(all_of(follows, wanted >= gear), gear, up)
+        up = select(follows & (wanted >= gear), gear, up)
     for gear in reversed(gears):
         follows = any_of(*(held == high for high in gears if high > gear + 1 and skips(high, gear)))
-        down = select(all_of(follows, wanted <= gear), gear, down)
+        down = select(follows & (wanted <= gear), gear, down)
     return select(wanted > held, up, select(wanted < held, down, held))
