@@ -9,7 +9,7 @@ from halfshaft.model.description.description import Description
 from halfshaft.validation.running.instances.settings import left_for_the_fmu, may_be_described
 
 if TYPE_CHECKING:
-    from halfshaft.validation.course import Request
+    from halfshaft.validation.course.request import Request
 
 
 def is_fmu(source: Source) -> bool:

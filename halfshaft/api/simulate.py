@@ -11,19 +11,20 @@ from halfshaft.model.manifest import Manifest
 from halfshaft.validation.analysis import dragged, metrics
 from halfshaft.validation.analysis.drawn import drawn
 from halfshaft.validation.analysis.misses import missed
-from halfshaft.validation.course import Course, Inputs, Request, substep_of
+from halfshaft.validation.course.course import Course
+from halfshaft.validation.course.request import Request
+from halfshaft.validation.cycles.outcome import Outcome, outcome
+from halfshaft.validation.manoeuvres.inputs import Inputs
 from halfshaft.validation.running.files.folder import check_writable, publish
 from halfshaft.validation.running.files.scratch import scratch_folder
 from halfshaft.validation.running.instances.instance import Instance, opened
 from halfshaft.validation.running.instances.settings import check_left_alone, recordable, settings_of
 from halfshaft.validation.running.runs.recording import Recording
 from halfshaft.validation.running.runs.results import Results
-from halfshaft.validation.running.runs.runner import Progress, check_seconds, check_step
+from halfshaft.validation.running.runs.runner import Progress, check_seconds, check_step, substep_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-    from halfshaft.validation.cycles.outcome import Outcome
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Simulation:
     _manifest: Manifest = field(repr=False)
     _measured: Results = field(repr=False)  # what the metrics and the figure need
     _plotted: list[str] = field(repr=False)
-    _outcome: "Outcome | None" = field(repr=False)  # of a cycle
+    _outcome: Outcome | None = field(repr=False)  # of a cycle
     files: list[Path] = field(default_factory=list)
 
     @cached_property
@@ -137,8 +138,6 @@ def _run(
     check_left_alone(settings, fmu, "--set", course.label)
     remarks, found = [*missed(results), *dragged.notices_after(fmu)], None
     if course.cycle:
-        from halfshaft.validation.cycles.outcome import outcome
-
         found = outcome(course.cycle, measured, fmu)
         remarks += found.shortfall()[:1]
     if not course.drive and metrics.stands_still(measured, fmu.manifest):

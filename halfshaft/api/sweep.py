@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 from halfshaft.api.load import Source
 from halfshaft.api.runnable import fmu_for, prepared
 from halfshaft.model.base.errors import InputError, Place, located, notices, suggest
-from halfshaft.validation.course import Inputs, Request
+from halfshaft.validation.course.request import Request
+from halfshaft.validation.manoeuvres.inputs import Inputs
 from halfshaft.validation.running.files.folder import check_not_in_use, check_writable, publish
 from halfshaft.validation.running.files.scratch import scratch_folder, tidy_on_termination
 from halfshaft.validation.running.instances.instance import Instance, opened

@@ -6,8 +6,9 @@ from halfshaft.api.load import Source, file_stem, load
 from halfshaft.api.runnable import is_fmu, prepared
 from halfshaft.model.base.errors import InputError, Place
 from halfshaft.validation.analysis.findings import Section, Validation
-from halfshaft.validation.course import Inputs, Request, substep_of
+from halfshaft.validation.course.request import Request
 from halfshaft.validation.cycles.driving import without_driver
+from halfshaft.validation.manoeuvres.inputs import Inputs
 from halfshaft.validation.report.bench import Bench
 from halfshaft.validation.report.page import TABLES, write_report
 from halfshaft.validation.report.painter import painting
@@ -17,7 +18,7 @@ from halfshaft.validation.running.files.scratch import scratch_folder
 from halfshaft.validation.running.instances.instance import opened
 from halfshaft.validation.running.instances.settings import check_left_alone, settings_of
 from halfshaft.validation.running.loading.building import build_for_running
-from halfshaft.validation.running.runs.runner import check_seconds
+from halfshaft.validation.running.runs.runner import check_seconds, substep_of
 
 _PAGE = "index.html"
 

@@ -9,7 +9,7 @@ import pytest
 import halfshaft
 from halfshaft.validation.running.instances.instance import opened
 from halfshaft.validation.running.runs.results import Results
-from halfshaft.validation.running.runs.runner import Hold, run
+from halfshaft.validation.running.runs.runner import run
 from tests.support import Rig, fmu_of, run_cli
 
 RAMP = {"time": [0, 1, 1, 3], "Throttle": [0, 1, 0.25, 0.75]}
@@ -72,20 +72,6 @@ def test_data_frames_go_in_and_come_out(path):
         assert table.to_dict("list") == {name: column.tolist() for name, column in expected.items()}
     with pytest.raises(halfshaft.InputError, match="is a list"):
         halfshaft.simulate(path, input=[1, 2])
-
-
-def test_a_hold_ends_with_the_first_step_outside_its_limits(path):
-    def script(fmu):
-        fmu["Throttle"] = 1
-        yield Hold(100, {"Speed": (-1, 5), "Gear": (0, 9)})
-        reached.append(fmu.time)
-        yield Hold(100, {"Gear": (0, 1)})
-
-    reached = []
-    with opened(path) as fmu:
-        results = run(fmu, script, step=0.001)
-    assert results.time[np.argmax(results["Speed"] > 5)] == reached[0]
-    assert results["Gear"][-2:].tolist() == [1, 2]
 
 
 def test_a_run_of_unknown_length_outgrows_its_first_tables(path):

@@ -1,5 +1,6 @@
 """Gives a log's columns their meaning as the inputs of an FMU."""
 
+import os
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,9 @@ from halfshaft.validation.logs.reading import log_from, read_log
 from halfshaft.validation.logs.units import Values, same_unit
 from halfshaft.validation.running.instances.instance import Instance
 from halfshaft.validation.running.runs.playback import Channel, Drive
+
+#: A file's path, a mapping of names to arrays, or a pandas DataFrame.
+Inputs = Any
 
 _MISSPELT = 0.7  # how like an input's name a column's must be to be taken for it
 #: Only a file that simulate wrote has these.
@@ -65,12 +69,30 @@ class InputTable:
         return Drive(path.stem, f"Inputs from {path.name}", channels, float(log.times[-1]), parameters=start)
 
 
-def read_inputs(path: Path) -> InputTable:
-    return InputTable(read_log(path))
+def input_table(inputs: Inputs) -> InputTable:
+    if isinstance(inputs, str | os.PathLike):
+        return InputTable(read_log(Path(inputs)))
+    if isinstance(inputs, Mapping):
+        return InputTable(log_from(inputs, "input"))
+    if not hasattr(inputs, "reset_index"):
+        cause = (
+            f"is a {type(inputs).__name__}; give a file's path, a mapping of names to arrays, or a DataFrame"
+        )
+        raise InputError(Place(key="input"), cause)
+    return input_table(_columns(inputs.to_frame() if inputs.ndim == 1 else inputs))
 
 
-def inputs_from(columns: Mapping[Any, Any], label: str = "input") -> InputTable:
-    return InputTable(log_from(columns, label))
+def _columns(frame: Any) -> dict[Any, Any]:
+    """A DataFrame's index is a column too, if it has a name or holds the only times."""
+    if frame.columns.has_duplicates:
+        twice = frame.columns[frame.columns.duplicated()][0]
+        raise InputError(Place("input", key=str(twice)), "names two columns; keep one")
+    columns = {name: frame[name].to_numpy() for name in frame.columns}
+    index = frame.index
+    has_clock = any(str(name).lower().startswith("time") or name in ("t", "T") for name in columns)
+    if not has_clock and (index.name or index.dtype.kind in "fmM"):
+        return {index.name or "time": index.to_numpy()} | columns
+    return columns
 
 
 def input_series(log: Log, heading: Heading, name: str, fmu: Instance) -> Series:

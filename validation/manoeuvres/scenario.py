@@ -1,7 +1,7 @@
 """What a scenario is: how to drive, what that needs, and what must then hold."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple
 
@@ -10,7 +10,18 @@ from halfshaft.validation.analysis.findings import Check
 from halfshaft.validation.analysis.observed import Event, Observed
 from halfshaft.validation.manoeuvres.driver import Driver
 from halfshaft.validation.running.instances.instance import Instance
-from halfshaft.validation.running.runs.runner import Script, Steps
+from halfshaft.validation.running.runs.recording import Recording
+from halfshaft.validation.running.runs.results import Results
+from halfshaft.validation.running.runs.runner import (
+    MAX_SUBSTEPS_PER_RUN,
+    USUAL_STEP,
+    Progress,
+    Script,
+    Steps,
+    run_recording,
+    substep_of,
+    whole_substeps,
+)
 
 
 @dataclass(frozen=True)
@@ -66,6 +77,39 @@ class Scenario:
             cause = f"the scenario {self.name} needs {lacking}; give --input, or choose from: {usable}"
             raise InputError(Place(fmu.name), cause)
         return self.steps
+
+    def run_recording(
+        self,
+        fmu: Instance,
+        recordings: Sequence[Recording],
+        settings: Mapping[str, float],
+        *,
+        duration: float,
+        step: float | None = None,
+        progress: Progress | None = None,
+    ) -> list[Results]:
+        """The driver acts in whole ticks of about 10 ms, so that the rows' pace changes nothing in the run."""
+        substep, steps = substep_of(fmu, settings), self.script(fmu)
+        tick = step or substep
+        if step is None and not math.isfinite(self.seconds):
+            tick = whole_substeps(USUAL_STEP, substep)
+            paces = [min(each.every or tick, MAX_SUBSTEPS_PER_RUN * substep) for each in recordings]
+            paces = [whole_substeps(pace, substep) for pace in paces]
+            step = substep * math.gcd(*(round(pace / substep) for pace in (tick, *paces)))
+            recordings = [Recording(each.names, pace) for each, pace in zip(recordings, paces, strict=True)]
+
+        def script(fmu: Instance) -> Steps:
+            return (tick * max(1, round(seconds / tick)) for seconds in steps(fmu))
+
+        return run_recording(
+            fmu,
+            recordings,
+            script,
+            step=step or tick,
+            duration=duration,
+            parameters=settings,
+            progress=progress,
+        )
 
     def findings(self, seen: Observed) -> Findings:
         found = list(self.judge(seen))

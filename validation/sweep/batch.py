@@ -8,12 +8,13 @@ from functools import partial
 from halfshaft.model.base.errors import HalfshaftError
 from halfshaft.validation.analysis import dragged, metrics
 from halfshaft.validation.analysis.misses import missed
-from halfshaft.validation.course import Course, substep_of
+from halfshaft.validation.course.course import Course
 from halfshaft.validation.cycles.outcome import outcome
 from halfshaft.validation.running.files.scratch import scratch_folder
 from halfshaft.validation.running.instances.instance import Instance, opened
 from halfshaft.validation.running.instances.settings import check_left_alone
 from halfshaft.validation.running.runs.recording import Recording
+from halfshaft.validation.running.runs.runner import substep_of
 from halfshaft.validation.sweep.variants import Variant
 
 

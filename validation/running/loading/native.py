@@ -12,7 +12,7 @@ from halfshaft.model.base.errors import HalfshaftError
 from halfshaft.validation.running.files.scratch import scratch_folder
 
 TYPES = ("Real", "Integer", "Boolean")
-WARNING, STOPPED = 1, -1
+WARNING = 1
 #: About a tenth of a second. Python sees Ctrl-C only between calls, so none takes more.
 SUBSTEPS_PER_CALL = 200_000
 
@@ -45,10 +45,6 @@ class Recorder(Structure):
     )
 
 
-class Limit(Structure):
-    _fields_ = (("type", c_int64), ("reference", c_int64), ("low", c_double), ("high", c_double))
-
-
 class Run(Structure):
     _fields_ = (
         ("fmi", Fmi),
@@ -56,8 +52,8 @@ class Run(Structure):
         *((name, c_double) for name in ("step", "still_until")),
         *((name, c_int64) for name in ("taken", "misses", "first_miss")),
         ("inputs", Group * 3),
-        *((name, c_void_p) for name in ("channels", "recorders", "limits")),
-        *((name, c_int64) for name in ("n_channels", "n_recorders", "n_limits")),
+        *((name, c_void_p) for name in ("channels", "recorders")),
+        *((name, c_int64) for name in ("n_channels", "n_recorders")),
     )
 
 

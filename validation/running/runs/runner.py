@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from ctypes import addressof, c_void_p
-from dataclasses import dataclass
 
 from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.base.limits import MAX_SUBSTEPS_PER_STEP
@@ -13,18 +12,9 @@ from halfshaft.validation.running.runs.channels import Channel, Player
 from halfshaft.validation.running.runs.recording import Recorder, Recording
 from halfshaft.validation.running.runs.results import Results
 
-
-@dataclass(frozen=True)
-class Hold:
-    """Ends early, after the first step that leaves a variable outside its (low, high)."""
-
-    seconds: float
-    within: Mapping[str, tuple[float, float]]
-
-
 #: Sets inputs, then yields how long to hold them, s; 0 means one step. What it sets before its first
 #: yield, parameters included, is the initial condition.
-Steps = Iterator[float | Hold]
+Steps = Iterator[float]
 Script = Callable[[Instance], Steps]
 #: Called now and then with the time reached and the duration, which may be infinite.
 Progress = Callable[[float, float], None]
@@ -42,6 +32,12 @@ def check_step(fmu: Instance, step: float) -> None:
     if step > MAX_SUBSTEPS_PER_STEP * fmu["MaxSubstep"]:
         cause = f"a step of {step:g} s takes over {MAX_SUBSTEPS_PER_STEP} substeps; shorten the step"
         raise InputError(Place(fmu.name), cause)
+
+
+def substep_of(fmu: Instance, settings: Mapping[str, float]) -> float:
+    """The FMU may still hold another run's."""
+    fmu.restart({name: value for name, value in settings.items() if name == "MaxSubstep"})
+    return fmu["MaxSubstep"]
 
 
 def whole_substeps(length: float, substep: float) -> float:
@@ -105,9 +101,8 @@ def run_recording(
     hold = next(steps, None)
     loop.start()
     while hold is not None and loop.taken < last:
-        seconds = loop.watch(hold)
-        until = min(last, loop.taken + (max(1, round(seconds / step)) if seconds < math.inf else math.inf))
-        if until > loop.room and not isinstance(hold, Hold):
+        until = min(last, loop.taken + (max(1, round(hold / step)) if hold < math.inf else math.inf))
+        if until > loop.room:
             loop.make_room(until)
         while loop.advance(until):
             if progress:
@@ -144,7 +139,6 @@ class _Loop:
         self._player = Player(fmu, inputs, self._run)
         self._pointers = (c_void_p * len(recorders))(*(addressof(each.native) for each in recorders))
         self._run.recorders, self._run.n_recorders = addressof(self._pointers), len(recorders)
-        self._limits: object = None
         self._substeps = max(1.0, step / fmu["MaxSubstep"])  # in a step
         self._pause = 0  # the step at which the loop next comes back to Python, at the latest
         fmu.check(self._c.play_inputs(self._address))
@@ -153,18 +147,6 @@ class _Loop:
         self._fmu.start()
         for recorder in self._recorders:
             self._record(recorder)
-
-    def watch(self, hold: float | Hold) -> float:
-        """Puts the hold's limits in force, and gives its length."""
-        if not isinstance(hold, Hold):
-            self._run.n_limits = 0
-            return hold
-        limits = (native.Limit * len(hold.within))()
-        for index, (name, (low, high)) in enumerate(hold.within.items()):
-            variable = self._fmu.variables[name]
-            limits[index] = native.Limit(native.TYPES.index(variable.type), variable.reference, low, high)
-        self._limits, self._run.limits, self._run.n_limits = limits, addressof(limits), len(limits)
-        return hold.seconds
 
     def make_room(self, steps: float) -> None:
         """For the rows of so many steps in all. A run that they would make too long is refused now."""
@@ -183,9 +165,7 @@ class _Loop:
         status = self._c.advance(self._address, int(min(until, self._pause)))
         self.taken = int(self._run.taken)
         self._fmu.time = self.taken * self._step
-        if status:
-            self._fmu.check(status)
-            return False
+        self._fmu.check(status)
         return self.taken == self._pause
 
     def finish(self) -> list[Results]:

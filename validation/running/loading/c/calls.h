@@ -1,7 +1,7 @@
 /* The standard's calls, with the differences between FMI 2.0 and 3.0 hidden. */
 
 enum { REAL, INTEGER, BOOLEAN, N_TYPES };
-enum { OK, WARNING, STOPPED = -1 }; /* any status above WARNING is a failure */
+enum { OK, WARNING }; /* any status above WARNING is a failure */
 
 typedef void (*Function)(void);
 typedef int (*Access2)(void *, const uint32_t *, size_t, void *);

@@ -1,4 +1,4 @@
-/* One run: plays inputs, steps, records and stops. */
+/* One run: plays inputs, steps and records. */
 
 /* A jump that falls on a step's start, give or take this share of the step, belongs to that step. */
 #define JUMP_MARGIN 1e-6
@@ -24,11 +24,6 @@ typedef struct {
 } Recorder;
 
 typedef struct {
-    int64_t type, reference;
-    double low, high;
-} Limit;
-
-typedef struct {
     Fmi fmi;
     void *instance;
     double step;
@@ -37,8 +32,7 @@ typedef struct {
     Group inputs[N_TYPES];
     Channel *channels;
     Recorder **recorders;
-    const Limit *limits;
-    int64_t n_channels, n_recorders, n_limits;
+    int64_t n_channels, n_recorders;
 } Run;
 
 /* Time only moves on, so the search starts where the last one ended. */
@@ -87,7 +81,7 @@ EXPORT int play_inputs(Run *run) { return play(run); }
 
 EXPORT int record_row(Run *run, Recorder *recorder) { return record(run, recorder); }
 
-/* Steps until `until` steps are taken in all, or a variable is outside its limits. */
+/* Steps until `until` steps are taken in all. */
 EXPORT int advance(Run *run, int64_t until) {
     run->still_until = 0; /* the caller may have set an input */
     while (run->taken < until) {
@@ -99,12 +93,6 @@ EXPORT int advance(Run *run, int64_t until) {
         run->taken++;
         for (int64_t i = 0; i < run->n_recorders; i++)
             if (run->taken >= run->recorders[i]->due && (status = record(run, run->recorders[i]))) return status;
-        for (const Limit *limit = run->limits; limit < run->limits + run->n_limits; limit++) {
-            double value;
-            status = get_one(&run->fmi, run->instance, limit->type, (uint32_t)limit->reference, &value);
-            if (status > WARNING) return status;
-            if (value < limit->low || value > limit->high) return STOPPED;
-        }
     }
     return OK;
 }

@@ -1,0 +1,62 @@
+"""From what the user asked for to a course."""
+
+import math
+import os
+from collections.abc import Collection
+from pathlib import Path
+
+from halfshaft.model.base.errors import InputError, Place
+from halfshaft.model.description.description import Description
+from halfshaft.validation.course.course import Course
+from halfshaft.validation.cycles.driving import drive_of, drivers_in, with_driver, without_driver
+from halfshaft.validation.cycles.reading import read_cycle
+from halfshaft.validation.manoeuvres.inputs import Inputs, input_table
+from halfshaft.validation.manoeuvres.scenarios import scenario_named, usual_scenario
+from halfshaft.validation.running.instances.instance import Instance
+
+
+class Request:
+    """What the user asked for, read and checked before anything is built."""
+
+    def __init__(self, scenario: str | None, inputs: Inputs, cycle: str | Path | None) -> None:
+        options = {"--scenario": scenario, "--input": inputs, "--cycle": cycle}
+        if len(given := [option for option, value in options.items() if value is not None]) > 1:
+            raise InputError(Place(), f"{given[0]} and {given[1]} both say how to drive; give one of them")
+        self._scenario = None if scenario is None else scenario_named(scenario)
+        self._table = None if inputs is None else input_table(inputs)
+        self.cycle = None if cycle is None else read_cycle(cycle)
+        #: The user's own, which no output may replace.
+        self.files = [Path(each) for each in (inputs, cycle) if isinstance(each, str | os.PathLike)]
+
+    @property
+    def needs_vehicle(self) -> bool:
+        return not (self._table and self._table.gives_tire_torques)
+
+    def completed(self, description: Description) -> Description:
+        """With a driver for a cycle, and without one that would keep the pedals from this run."""
+        if self.cycle:
+            return with_driver(description)
+        if self._scenario:
+            return description if math.isfinite(self._scenario.seconds) else without_driver(description)
+        columns = [heading.name for heading in self._table.log.headings] if self._table else []
+        for name in drivers_in(description):
+            if "speed" in description.parts[name].signals or f"{name}.speed" in columns:
+                return description
+        return without_driver(description)
+
+    def course(self, fmu: Instance, given: Collection[str], duration: float | None) -> Course:
+        """`given` names the variables that the user sets."""
+        if self.cycle:
+            drive = drive_of(self.cycle, fmu)
+            name = Path(drive.name).stem
+            return Course(name, drive.note, f"the cycle {name}", drive.duration, drive, self.cycle)
+        if self._table:
+            drive = self._table.drive(fmu, given)
+            if not (duration or drive.duration):
+                raise InputError(
+                    Place(self._table.file), "ends at time 0; add a later row, or give --duration"
+                )
+            return Course(drive.name, drive.note, self._table.file, drive.duration, drive)
+        chosen = self._scenario or usual_scenario(fmu)
+        chosen.script(fmu)  # refuses a scenario that does not apply
+        return Course(chosen.name, chosen.summary, f"the scenario {chosen.name}", chosen.seconds)
