@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 
 from halfshaft.model.base.errors import InputError, Place, closest, located, notices
+from halfshaft.model.base.tables.headings import Heading
+from halfshaft.model.base.tables.units import same_unit
 from halfshaft.validation.cycles.cycle import Cycle
-from halfshaft.validation.logs.headings import Heading
 from halfshaft.validation.logs.log import Log, Series
 from halfshaft.validation.logs.reading import read_log
-from halfshaft.validation.logs.units import same_unit
 
 # A recording of a cycle holds both a TargetSpeed and a Speed.
 _SPEED = ("TargetSpeed", "speed", "vehicle speed", "velocity", "v")

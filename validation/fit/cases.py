@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 
 from halfshaft.model.base.errors import HalfshaftError
+from halfshaft.model.base.tables.units import Values
 from halfshaft.validation.fit.unknowns import Term, resolved
-from halfshaft.validation.logs.units import Values
 from halfshaft.validation.running.files.scratch import scratch_folder
 from halfshaft.validation.running.instances.instance import Instance, opened
 from halfshaft.validation.running.runs.playback import Drive

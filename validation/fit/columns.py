@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from halfshaft.model.base.errors import InputError, Place, located, notices, suggest
+from halfshaft.model.base.tables.headings import Heading, folded
+from halfshaft.model.base.tables.units import UnitError, converted
 from halfshaft.validation.fit.job import SPEED, Column, Comparison, Driving, Job, LogEntry
-from halfshaft.validation.logs.headings import Heading, folded
 from halfshaft.validation.logs.log import Log, Series
 from halfshaft.validation.logs.reading import log_from, read_log
-from halfshaft.validation.logs.units import UnitError, converted
 from halfshaft.validation.manoeuvres.inputs import RECORDED
 from halfshaft.validation.running.instances.instance import Instance
 

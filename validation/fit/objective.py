@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from halfshaft.model.base.errors import InputError, Place
+from halfshaft.model.base.tables.units import Values
 from halfshaft.validation.fit.cases import Case, Outcome, Request
 from halfshaft.validation.fit.unknowns import Unknown
-from halfshaft.validation.logs.units import Values
 from halfshaft.validation.sweep.pool import Pool
 
 Trial = Mapping[str, float]

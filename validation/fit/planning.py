@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from halfshaft.model.base.errors import InputError, Place, located, notices, suggest
+from halfshaft.model.base.tables.units import converted
 from halfshaft.model.base.variables import NON_NEGATIVE
 from halfshaft.model.description.description import Description
 from halfshaft.validation.fit.cases import Case, Trace
@@ -14,7 +15,6 @@ from halfshaft.validation.fit.columns import Excerpt, compare_by_names, drive_by
 from halfshaft.validation.fit.drives import drive_for
 from halfshaft.validation.fit.job import Comparison, Job
 from halfshaft.validation.fit.unknowns import Term, Unknown, Unknowns, is_bounds, not_settable
-from halfshaft.validation.logs.units import converted
 from halfshaft.validation.running.instances.instance import Instance
 from halfshaft.validation.running.instances.settings import matching, number_for
 from halfshaft.validation.running.runs.playback import Drive

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 from matplotlib.figure import Figure
 
+from halfshaft.model.base.tables.units import Values
 from halfshaft.validation.fit.score import Score
-from halfshaft.validation.logs.units import Values
 from halfshaft.validation.report.plots.style import BLUE, GREY, RED, legend, shortened, stacked
 
 _MOST_POINTS = 20_000

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from halfshaft.validation.logs.units import Values
+from halfshaft.model.base.tables.units import Values
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,9 @@ import numpy as np
 from scipy.optimize import differential_evolution, least_squares
 from scipy.stats import qmc
 
+from halfshaft.model.base.tables.units import Values
 from halfshaft.validation.fit.objective import Objective, moved
 from halfshaft.validation.fit.slopes import blurred, nudged, secants, tangents
-from halfshaft.validation.logs.units import Values
 
 #: How a descent takes its slopes, and its secants' half-width as a share of each range.
 Descent = tuple[Literal["blurred", "secants", "tangents"], float]

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
+from halfshaft.model.base.tables.units import Values
 from halfshaft.validation.fit.objective import Objective, moved
-from halfshaft.validation.logs.units import Values
 
 _NUDGE = 1e-7  # of the range: too little to move a switch, and enough to change anything smooth
 _BLUR_SHARE, _LONGEST_BLUR = 0.05, 2.0  # of a log's length, and s

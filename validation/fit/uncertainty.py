@@ -9,11 +9,11 @@ from scipy.fft import irfft, next_fast_len, rfft
 from scipy.sparse.csgraph import connected_components
 
 from halfshaft.model.base.errors import HalfshaftError
+from halfshaft.model.base.tables.units import Values
 from halfshaft.validation.fit.cases import Trace
 from halfshaft.validation.fit.objective import Objective, moved
 from halfshaft.validation.fit.slopes import tangents
 from halfshaft.validation.fit.unknowns import Unknown
-from halfshaft.validation.logs.units import Values
 
 _NORMAL_95 = 1.96
 _WIDTH = 0.02  # of the range, for secants

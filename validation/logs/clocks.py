@@ -6,8 +6,8 @@ from datetime import datetime
 
 import numpy as np
 
-from halfshaft.validation.logs.cells import CellError
-from halfshaft.validation.logs.units import Values
+from halfshaft.model.base.tables.cells import CellError
+from halfshaft.model.base.tables.units import Values
 
 _DAY = 86_400
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d")

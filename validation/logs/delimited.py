@@ -14,12 +14,12 @@ from numpy.typing import NDArray
 
 from halfshaft.model.base.errors import InputError, Place, located, notices
 from halfshaft.model.base.files import encoding_of
-from halfshaft.validation.logs.cells import CellError, decimal_mark, numbers
+from halfshaft.model.base.tables.cells import CellError, decimal_mark, numbers
+from halfshaft.model.base.tables.headings import Heading
+from halfshaft.model.base.tables.units import Values
 from halfshaft.validation.logs.clocks import Clock, is_clock_time
-from halfshaft.validation.logs.headings import Heading
 from halfshaft.validation.logs.layout import MAX_TITLE_LINES, Layout, holds_nothing, layout_of
 from halfshaft.validation.logs.log import Log, Series, run_times
-from halfshaft.validation.logs.units import Values
 
 _BLOCK = 2**18  # characters
 _MAX_LINE = 2**22

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from halfshaft.model.base.errors import InputError, Place
-from halfshaft.validation.logs.cells import NUMBER
+from halfshaft.model.base.tables.cells import NUMBER
+from halfshaft.model.base.tables.headings import Heading, clock_among, heading_of
+from halfshaft.model.base.tables.units import same_unit
 from halfshaft.validation.logs.clocks import is_clock_time
-from halfshaft.validation.logs.headings import Heading, clock_among, heading_of
-from halfshaft.validation.logs.units import same_unit
 
 MAX_TITLE_LINES = 200
 _DELIMITERS = ",;\t|"

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from halfshaft.model.base.errors import InputError, Place, located, notices
-from halfshaft.validation.logs.headings import Heading, folded, taken_whole
-from halfshaft.validation.logs.units import UnitError, Values, converted, same_unit
+from halfshaft.model.base.tables.headings import Heading, folded, taken_whole
+from halfshaft.model.base.tables.units import UnitError, Values, converted, same_unit
 
 MAX_LOG_BYTES = 256 * 2**20
 _SERIAL_DAYS = (36_526, 54_789)  # the years 2000 to 2050, as spreadsheets count them

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from halfshaft.model.base.errors import InputError, Place, located, notices
-from halfshaft.validation.logs.headings import Heading, heading_of
+from halfshaft.model.base.tables.headings import Heading, heading_of
 from halfshaft.validation.logs.log import Log, Series
 
 MDF_MARKS = (b"MDF     ", b"UnFinMF ")

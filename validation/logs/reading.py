@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from halfshaft.model.base.errors import InputError, Place
+from halfshaft.model.base.tables.headings import Heading, clock_among, heading_of
+from halfshaft.model.base.tables.units import Values
 from halfshaft.validation.logs.delimited import Columns, read_delimited
-from halfshaft.validation.logs.headings import Heading, clock_among, heading_of
 from halfshaft.validation.logs.log import MAX_LOG_BYTES, Log, Series, run_times
 from halfshaft.validation.logs.mdf import MDF_MARKS, read_mdf
-from halfshaft.validation.logs.units import Values
 
 _NOT_TEXT = {
     b"PK\x03\x04": "a workbook or an archive",

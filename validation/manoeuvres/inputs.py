@@ -11,10 +11,10 @@ import numpy as np
 
 from halfshaft.model.base.constants import FOLLOW_REQUEST
 from halfshaft.model.base.errors import InputError, Place, closest, located, notices, suggest
-from halfshaft.validation.logs.headings import Heading, folded
+from halfshaft.model.base.tables.headings import Heading, folded
+from halfshaft.model.base.tables.units import Values, same_unit
 from halfshaft.validation.logs.log import Log, Series
 from halfshaft.validation.logs.reading import log_from, read_log
-from halfshaft.validation.logs.units import Values, same_unit
 from halfshaft.validation.running.instances.instance import Instance
 from halfshaft.validation.running.runs.playback import Channel, Drive
 

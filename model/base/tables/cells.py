@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from halfshaft.validation.logs.units import Values
+from halfshaft.model.base.tables.units import Values
 
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 #: Reads either as a decimal or as a number with a thousands separator.
