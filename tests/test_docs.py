@@ -8,7 +8,8 @@ import halfshaft
 from halfshaft.model.derivation.derive import derive
 from tests.support.builds import ROOT, run_cli
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.rglob("*.md"))]
 
 
 def blocks(page, language):
@@ -28,19 +29,22 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target)
 
 
-def test_the_readme_lists_every_page():
-    readme = PAGES[0].read_text(encoding="utf-8")
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+def test_every_page_is_in_the_sites_navigation():
+    """The strict build of the site says so too, but takes longer."""
+    trees = blocks(DOCS / "index.md", re.escape("{toctree}"))
+    listed = {"index", *(line for tree in trees for line in tree.splitlines() if line and line[0] != ":")}
+    pages = {page.relative_to(DOCS).with_suffix("").as_posix() for page in DOCS.rglob("*.md")}
+    assert pages == listed, "each page needs a line in a toctree of docs/index.md"
 
 
 def test_the_formats_example_is_a_whole_description(tmp_path, caplog):
-    (tmp_path / "roadster.toml").write_text(blocks(ROOT / "docs" / "format.md", "toml")[0], encoding="utf-8")
+    (tmp_path / "roadster.toml").write_text(blocks(DOCS / "format.md", "toml")[0], encoding="utf-8")
     assert derive(halfshaft.load(tmp_path / "roadster.toml")).wheels == ["RL", "RR", "FL", "FR"]
     assert caplog.messages == []
 
 
 def test_the_formats_subsystem_example_is_one_too(tmp_path, caplog):
-    [text] = [block for block in blocks(ROOT / "docs" / "format.md", "toml") if "[subsystems" in block]
+    [text] = [block for block in blocks(DOCS / "format.md", "toml") if "[subsystems" in block]
     (tmp_path / "twin.toml").write_text(text, encoding="utf-8")
     assert derive(halfshaft.load(tmp_path / "twin.toml")).places["front.left"] == ("front", "left")
     assert caplog.messages == []
@@ -49,7 +53,7 @@ def test_the_formats_subsystem_example_is_one_too(tmp_path, caplog):
 def test_the_python_pages_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
-    for block in blocks(ROOT / "docs" / "python.md", "python"):
+    for block in blocks(DOCS / "python.md", "python"):
         exec(block, names)
     assert halfshaft.load("hot-hatch.toml") == names["car"]
     # The clutch slips at 100 N·m while the gap of 300 rad/s closes at a constant rate.
