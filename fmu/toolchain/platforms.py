@@ -56,8 +56,7 @@ def choose_targets(names: Sequence[str]) -> list[Target]:
 def library_here(folder: str | Path, identifier: str) -> Path | None:
     """The library for this machine in an unpacked FMU of either version."""
     here = this_target()
-    # The first release put an Arm library in linux64.
-    for name in (here.name, here.platform, *["linux64"] * (here.suffix == ".so")):
+    for name in (here.name, here.platform):
         if (path := Path(folder, "binaries", name, identifier + here.suffix)).is_file():
             return path
     return None

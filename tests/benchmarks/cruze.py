@@ -1,4 +1,4 @@
-"""Runs the job in examples/cruze, and renews cruze.toml and the tables and pictures of docs/cruze.md.
+"""Runs the job in examples/cruze, and renews cruze.toml, docs/cruze.md and the fit's time in docs/performance.md.
 
     python -m tests.benchmarks.cruze FOLDER_OF_LOGS
 
@@ -97,13 +97,13 @@ def error_table(fit):
     return rows
 
 
-def put(name, rows):
+def put(name, rows, page=PAGE):
     """Prints a table, and puts it between its two marks in the page."""
     lines = ["| " + " | ".join(row) + " |" for row in rows]
     table = "\n".join([lines[0], "|---" * len(rows[0]) + "|", *lines[1:]])
     print(table, end="\n\n")
-    pattern, page = rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", PAGE.read_text(encoding="utf-8")
-    PAGE.write_text(re.sub(pattern, lambda _: f"\n{table}\n\n", page, count=1, flags=re.S), encoding="utf-8")
+    pattern, text = rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", page.read_text(encoding="utf-8")
+    page.write_text(re.sub(pattern, lambda _: f"\n{table}\n\n", text, count=1, flags=re.S), encoding="utf-8")
 
 
 def main(folder):
@@ -126,6 +126,7 @@ def main(folder):
                 f"{fit.run_seconds / processor:.0%}",
             ],
         ],
+        PAGE.with_name("performance.md"),
     )
     print(f"{wall:.0f} s on the clock\n")
     put("errors", error_table(fit))

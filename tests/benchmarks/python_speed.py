@@ -1,4 +1,4 @@
-"""Times `simulate` and `start` against the bare FMU and against FMPy. Exits with 1 if a target is missed.
+"""Times `simulate` and `start` against the bare FMU and against FMPy. Exits with 1 if a ratio is over its limit.
 
     python -m tests.benchmarks.python_speed [PRESET]
 

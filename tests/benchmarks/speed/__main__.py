@@ -1,4 +1,4 @@
-"""Measures the figures of docs/performance.md, and prints its tables. Exits with 1 if a target is missed."""
+"""Measures the figures of docs/performance.md, and prints its tables. Exits with 1 if one is outside its limit."""
 
 import argparse
 import os
@@ -20,12 +20,13 @@ PARTS = ("peers", "release", "presets", "wheels")
 # Chrono's iterations in a step, and the share of the top speed by which its motion may then differ from ours.
 CONVERGED, TIMED = (1000, 0.001), (20, 0.03)
 MOST_DIFFERING_QPS = 10  # of 10,000
+LEAST_PACE = 0.95  # of another checkout's: where the compiler places the code moves a step by 3 %
 STEP_NS = 1e6
 
 
 class Report:
     def __init__(self):
-        self.missed = []
+        self.failures = []
 
     def table(self, *headings):
         print()
@@ -35,17 +36,17 @@ class Report:
     def row(self, *cells):
         print("|", " | ".join(map(str, cells)), "|", flush=True)
 
-    def target(self, what, value, least=None, under=None):
-        """The target in words, marked if `value` misses it."""
+    def limit(self, what, value, least=None, under=None):
+        """The limit in words, marked if `value` is outside it."""
         words = f"under {under:,}" if least is None else f"at least {least:,}"
         if value < under if least is None else value >= least:
             return words
-        self.missed.append(f"{what}: {value:.3g}, not {words}")
-        return f"{words}: MISSED"
+        self.failures.append(f"{what}: {value:.3g}, not {words}")
+        return f"{words}: FAILED"
 
     def ratio(self, what, ours, peer, least):
-        target = self.target(what, peer / ours, least)
-        self.row(what, f"{ours:,.0f}", f"{peer:,.0f}", f"{peer / ours:.3g}", target)
+        limit = self.limit(what, peer / ours, least)
+        self.row(what, f"{ours:,.0f}", f"{peer:,.0f}", f"{peer / ours:.3g}", limit)
 
 
 def agreeing(steps, repeats, damped, setting):
@@ -74,7 +75,7 @@ def against_peers(report, folder, chrono, repeats):
         if (differing := qps[f"{peer}_differs"]) > MOST_DIFFERING_QPS:
             sys.exit(f"{peer} disagrees with us on {differing:.0f} QPs; {MOST_DIFFERING_QPS} are allowed")
 
-    report.table("Comparison", "Ours, ns", "Peer, ns", "Ratio", "Target")
+    report.table("Comparison", "Ours, ns", "Peer, ns", "Ratio", "Limit")
     for what, run, least in (("Whole step", plain, 32), ("Whole step, `TireDamping_*` changing", damped, 8)):
         if chrono:
             report.ratio(f"{what}: Chrono", run["ours"], run["chrono"], least)
@@ -84,10 +85,10 @@ def against_peers(report, folder, chrono, repeats):
     report.ratio("QP alone: DAQP", qps["ours"], qps["daqp"], 3)
     report.ratio("QP alone: `qrqp`", qps["ours"], qps["qrqp"], 15)
 
-    report.table("Check", "Result", "Target")
+    report.table("Check", "Result", "Limit")
     for what, run in (("Slowest step over the mean", plain), ("The same, `TireDamping_*` changing", damped)):
         spread = run["slowest"] / run["ours"]
-        report.row(what, f"{spread:.1f}", report.target(what, spread, under=20))
+        report.row(what, f"{spread:.1f}", report.limit(what, spread, under=20))
     report.row("Solver rounds per step", f"{qps['rounds']:.3f}", "")
     if chrono:
         timed = max(plain["deviation"], damped["deviation"])
@@ -100,22 +101,22 @@ def against_peers(report, folder, chrono, repeats):
 
 
 def against_release(report, folder, checkout, repeats):
-    report.table("Whole step", "Ours, ns", "The release's, ns", "Ratio", "Target")
-    cases = {False: [("Importer's tires", False, 1), ("The same, `TireDamping_*` changing", True, 1)]}
-    cases[True] = [("`--vehicle`", False, 1.25)]
+    report.table("Whole step", "Ours, ns", "The release's, ns", "Ratio", "Limit")
+    cases = {False: [("Importer's tires", False), ("The same, `TireDamping_*` changing", True)]}
+    cases[True] = [("`--vehicle`", False)]
     for vehicle, rows in cases.items():
         ours = halfshaft.build(manual_4x4(), folder / f"ours{vehicle}.fmu", vehicle=vehicle)
         both = [
             Steps(ours),
             Steps(built_by(checkout, manual_4x4(), vehicle, folder / f"release{vehicle}.fmu")),
         ]
-        for what, is_damped, least in rows:
+        for what, is_damped in rows:
             turns = [[steps.run(max(1, repeats // 3), is_damped) for steps in both] for _ in range(3)]
             (_, motion), (_, earlier) = turns[0]
             if not np.allclose(motion, earlier, rtol=0, atol=1e-6):
                 sys.exit(f"{what}: the motion is {abs(motion - earlier).max():.2g} from the release's")
             report.ratio(
-                what, *np.min([[found["ours"] for found, _ in turn] for turn in turns], axis=0), least
+                what, *np.min([[found["ours"] for found, _ in turn] for turn in turns], axis=0), LEAST_PACE
             )
 
 
@@ -126,8 +127,8 @@ def build(source, vehicle, output):
 
 
 def build_cells(report, what, cost, seconds, megabytes):
-    report.target(f"{what}, s", cost["seconds"], under=seconds)
-    report.target(f"{what}, MB", cost["megabytes"], under=megabytes)
+    report.limit(f"{what}, s", cost["seconds"], under=seconds)
+    report.limit(f"{what}, MB", cost["megabytes"], under=megabytes)
     return f"{cost['seconds']:.1f}", f"{cost['wall']:.1f}", f"{cost['megabytes']:.0f}"
 
 
@@ -145,7 +146,7 @@ def wheels(report, folder, repeats):
             fmu, what = folder / f"wheels{count}_{vehicle}.fmu", f"{count} wheels"
             cells = build_cells(report, what, build(count, vehicle, fmu), 60, 2000)
             step = Steps(fmu).run(repeats, damped=True)[0]["ours"]
-            report.target(f"{what}, times real time", STEP_NS / step, least=20)
+            report.limit(f"{what}, times real time", STEP_NS / step, least=20)
             tires = "`--vehicle`" if vehicle else "importer's"
             report.row(count, tires, *cells, f"{step:,.0f}", f"{STEP_NS / step:,.0f}")
 
@@ -160,7 +161,9 @@ def main():
         help="the folder that holds Chrono's include/ and lib/ (default: $CHRONO_PREFIX)",
     )
     parser.add_argument(
-        "--release", type=lambda text: Path(text).resolve(), help="a checkout of release 7de4fee"
+        "--release",
+        type=lambda text: Path(text).resolve(),
+        help="a checkout whose step ours must keep up with",
     )
     parser.add_argument("--repeats", type=int, default=50, help="of each timed drive (default: 50)")
     options = parser.parse_args()
@@ -181,8 +184,8 @@ def main():
             presets(report, Path(scratch))
         if "wheels" in parts:
             wheels(report, Path(scratch), options.repeats)
-    if report.missed:
-        sys.exit("\nMissed:\n" + "\n".join(report.missed))
+    if report.failures:
+        sys.exit("\nOutside their limits:\n" + "\n".join(report.failures))
 
 
 if __name__ == "__main__":

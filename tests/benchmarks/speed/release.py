@@ -1,4 +1,4 @@
-"""Builds a car with a checkout of an earlier release."""
+"""Builds a car with another checkout."""
 
 import os
 import shutil
