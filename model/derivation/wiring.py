@@ -7,10 +7,10 @@ from sympy import Expr, Float, Symbol
 from halfshaft.model.base.definitions import reached_from
 from halfshaft.model.base.errors import located, notices, suggest
 from halfshaft.model.base.variables import Variable
-from halfshaft.model.derivation.gearing import gearing
 from halfshaft.model.description.description import Description
 from halfshaft.model.language.component import Signal
 from halfshaft.model.language.equations import Equations
+from halfshaft.model.language.gearing import gearing
 from halfshaft.model.language.graph import Graph, Port
 from halfshaft.model.language.interface import CAR_INPUTS
 from halfshaft.model.language.parameters import shown
