@@ -29,7 +29,7 @@ def state_equations(m: Equations) -> None:
     except Exception as error:
         if m.component.is_built_in() or isinstance(error, InputError):
             raise
-        raise located_in(_source(m).file, error) from error
+        raise located_in(source_of(m).file, error) from error
 
 
 def check_statements(graph: Graph, parts: Mapping[str, Equations]) -> None:
@@ -39,10 +39,10 @@ def check_statements(graph: Graph, parts: Mapping[str, Equations]) -> None:
     for m in parts.values():
         if not m.component.is_built_in():
             for slip in _slips(m.statement, definitions, solved):
-                raise InputError(_source(m), f"in the equations of {m.component.type}, {slip}")
+                raise InputError(source_of(m), f"in the equations of {m.component.type}, {slip}")
 
 
-def _source(m: Equations) -> Place:
+def source_of(m: Equations) -> Place:
     method = type(m.component).equations
     return (
         Place(method.__code__.co_filename, method.__code__.co_firstlineno)

@@ -177,7 +177,7 @@ def _launchers(faces: Mapping[str, _Face], graph: Graph, has_engine: bool) -> di
     for name, face in faces.items():
         if not face.friction(*_FRICTION):
             continue
-        if face.variable("cutInRpm", "speedRatio"):
+        if face.component.plays("fluidCoupling"):
             found[name] = manifest.Launcher("fluid")
         elif has_engine and face.variable("clutchBiteRpm", "engageStartRpm"):
             found[name] = manifest.Launcher("dry", face.variable("clutchBiteRpm"))

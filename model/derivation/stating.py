@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from sympy import Add, S
+from sympy import S
 
 from halfshaft.model.base.constants import ROOM_TEMPERATURE
+from halfshaft.model.derivation.contracts import check_declarations, fulfil
 from halfshaft.model.derivation.custom import state_equations
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import RPM
 from halfshaft.model.language.graph import Graph
 from halfshaft.model.language.operators import natural_operators
 
@@ -18,33 +18,24 @@ SMALL_INERTIA = S(1) / 10_000
 def state_all(graph: Graph) -> Mapping[str, Equations]:
     parts: dict[str, Equations] = {}
     parts.update({name: Equations(component, graph, parts) for name, component in graph.components.items()})
-    with natural_operators():  # a driver reads what the other controllers said
-        for m in sorted(parts.values(), key=lambda m: (m.component.supervises, m.component.role == "driver")):
-            state_equations(m)
     for m in parts.values():
-        if m.component.role == "powerUnit" and not m.component.is_built_in():
-            _complete_power_unit(m)
+        check_declarations(m)
+    with natural_operators():
+        for m in sorted(parts.values(), key=_turn):
+            state_equations(m)
+            fulfil(m)
     _complete_nodes(graph, parts)
     return parts
 
 
-def _complete_power_unit(m: Equations) -> None:
-    """Its speed and torque, at its first shaft, wherever it does not report them itself."""
-    shafts = [flange.name for flange in m.component.flanges if flange.domain == "mechanical"]
-    if not shafts:
-        return
-    statement, port, speed = m.statement, m.port(shafts[0]), m.speed_after(shafts[0])
-    torque = Add(
-        *(each.applied for each in statement.torques if each.port == port),
-        *(row.terms[port] * row.torque for row in statement.rows if port in row.terms),
+def _turn(m: Equations) -> tuple[bool, ...]:
+    """A gearbox reads what a converter said, and a driver what every other controller did."""
+    component = m.component
+    return (
+        component.supervises,
+        component.supervises and not component.plays("friction"),
+        component.plays("driver"),
     )
-    taken = {variable.name.rpartition(".")[2] for variable in (*statement.outputs, *statement.inputs)}
-    taken |= {*m.component.values, *statement.signals}
-    for name, value, unit in (("speed", speed, "rad/s"), ("torque", torque, "N.m")):
-        if name not in taken:
-            m.output(name, value, unit, "Of the shaft")
-    for channel, value in (("EngineRpm", speed / RPM), ("EngineTorque", torque)):
-        statement.telemetry.setdefault(channel, (value, True))
 
 
 def _complete_nodes(graph: Graph, parts: Mapping[str, Equations]) -> None:

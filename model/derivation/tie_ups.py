@@ -21,8 +21,7 @@ def holding_test(model: Model) -> Callable[[frozenset[str]], bool]:
     @cache
     def holds(closed: frozenset[str]) -> bool:
         hub, *others = (Port(name, model.components[name].flanges[0].name) for name in model.wheels)
-        springs = [name for name, each in statements.items() if each.stored_energy]
-        rigid = [*closed, *(name for name in springs if not model.components[name].role)]
+        rigid = [*closed, *(name for name, each in model.components.items() if each.plays("spring"))]
         ties = [vector(row.terms) for name in rigid for row in statements[name].rows[:1]]
         ties += [vector({other: S.One, hub: -S.One}) for other in others]
         return len(ties) not in independent([*ties, vector({hub: S.One})])

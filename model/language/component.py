@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Literal
 
 from halfshaft.model.base.variables import ANY, Range, ValueType
 from halfshaft.model.language.parameters import Parameter
+from halfshaft.model.language.roles import lineage
 
 Domain = Literal["mechanical", "electric", "thermal"]
 
@@ -60,10 +61,12 @@ class Component(ABC):
     """Subclassing with a `type` makes that name available to descriptions."""
 
     type: ClassVar[str]
-    #: "powerUnit", "clutch", "gearbox", "differential", "wheel", "tire", "body", "trailer", "driver", or "" for anything else.
+    #: One of `roles.ROLES`, whose contract it then keeps.
     role: ClassVar[str] = ""
     #: Its equations are stated after the others', so that it can read what they said.
     supervises: ClassVar[bool] = False
+    #: Of a gearbox: it hands the load from one friction element to another, and asks the power units to help.
+    shifts_under_load: ClassVar[bool] = False
     flanges: tuple[Flange, ...] = ()
     parameters: ClassVar[tuple[Parameter, ...]] = ()
     signals: ClassVar[tuple[Signal, ...]] = ()
@@ -80,6 +83,11 @@ class Component(ABC):
         if cls.equations is Component.equations:
             raise TypeError(f"{cls.__name__} needs a method equations(self, m)")
         Component.registry[cls.type] = cls
+
+    @classmethod
+    def plays(cls, role: str) -> bool:
+        """Whether that is its role, or one that its role extends."""
+        return role in lineage(cls.role)
 
     @classmethod
     def is_built_in(cls) -> bool:

@@ -162,7 +162,7 @@ class Core:
 
     def parts(self, role: str) -> list[Self]:
         """The other components of a role. Those that drive a wheel come first."""
-        found = [m for m in self._others.values() if m.component.role == role and m is not self]
+        found = [m for m in self._others.values() if m.component.plays(role) and m is not self]
         return sorted(found, key=lambda m: not self.graph.reaches_a_wheel(m.name))
 
     def is_power_take_off(self) -> bool:

@@ -5,7 +5,7 @@ from sympy import Expr
 from halfshaft.model.language import interface
 from halfshaft.model.language.component import Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import RPM, Value, clamp, maximum, minimum, select
+from halfshaft.model.language.functions import Value, clamp, maximum, minimum, select
 from halfshaft.model.language.parameters import Choice
 
 CONTROL = Choice("control", "pedal", "Follow the throttle, or the torqueRequest signal", ("pedal", "torque"))
@@ -49,7 +49,7 @@ def limit(m: Equations) -> Expr:
 
 def change(m: Equations) -> Expr | None:
     """The `CHANGE`, if anything in the model asks for one."""
-    is_asked = any(getattr(other, "overlaps", False) for other in m.components())
+    is_asked = any(other.shifts_under_load for other in m.components())
     return m.signal(CHANGE.name, 0) if is_asked or CHANGE.name in m.component.rewired else None
 
 
@@ -60,8 +60,7 @@ def offer(m: Equations, *, fallback: bool, **values: Value) -> None:
 
 
 def report_rotor(m: Equations, torque: Expr, *, fallback: bool) -> None:
-    offer(m, fallback=fallback, gearing=1, unitTorque=torque)
+    offer(m, fallback=fallback, unitTorque=torque)
     m.output("speed", m.speed_after("shaft"), "rad/s", "Of the shaft")
     m.output("torque", torque, "N.m", "Net torque, at the speed with which the substep started")
-    m.report("EngineRpm", m.speed_after("shaft") / RPM, fallback=fallback)
     m.report("EngineTorque", torque, fallback=fallback)

@@ -159,17 +159,14 @@ class Locks:
             return False
         points = (
             [point, point.next]
-            if self._points.model.components[constraint.component].role == "clutch"
+            if self._points.model.components[constraint.component].plays("clutch")
             else [point]
         )
         return any(each.number(bound) != 0 for each in points for bound in (row.lower, row.upper))
 
     def is_fluid(self, constraint: WrittenRow) -> bool:
         """A converter's, which always slips."""
-        return (
-            constraint.yields
-            and self._points.model.components[constraint.component].type == "torqueConverter"
-        )
+        return constraint.yields and self._points.model.components[constraint.component].plays("converter")
 
     def lockups(self) -> list[str]:
         """The converters' clutches, whether or not they may close in this gear."""

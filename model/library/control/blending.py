@@ -11,6 +11,7 @@ from halfshaft.model.language.component import Component, Signal
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import TINY, clamp, lookup, maximum, minimum, select
 from halfshaft.model.language.parameters import ABSENT, Number
+from halfshaft.model.language.parts import Wheel
 from halfshaft.model.library import totals
 
 # By the pedal. A hard stop is left to the friction brakes, whose balance between the axles is safe.
@@ -22,16 +23,11 @@ SIGNAL = Signal(
 )
 
 
-def pedal_torque(wheel: Equations) -> Expr:
-    """What a wheel's brake would give for the pedal with no help."""
-    return wheel["brakeTorque"] * clamp(wheel.signal("brake", wheel.input(interface.BRAKE, shared=True)))
-
-
 def takeover(m: Equations, room: Expr, fade: Expr) -> Expr:
     """The size of the braking torque that the motor adds. Motors take their turns in the description's order."""
     wheels = _wheels(m)
     m.require(bool(wheels), KEY.key, "needs wheels, whose brakes it relieves")
-    asked = m.let("askedBraking", Add(*(pedal_torque(w) * abs(m.speed("hub", of=w)) for w in wheels)))
+    asked = m.let("askedBraking", Add(*(wheel.pedal_torque * abs(wheel.speed) for wheel in wheels)))
     left = asked - totals.total(totals.up_to(m, _blending(m)), "offeredBraking")
     fade *= lookup(interface.pedal(m, interface.BRAKE), _YIELDING)
     most = select(m.signal("engagedGear", 1) == 0, 0, fade * clamp(room, 0, m[KEY.key]))
@@ -59,5 +55,5 @@ def _blending(m: Equations) -> list[Component]:
     return [each for each in m.components() if KEY in each.parameters and KEY.key in each.given]
 
 
-def _wheels(m: Equations) -> list[Equations]:
-    return [m.other(each.name) for each in m.components() if each.type == "wheel"]
+def _wheels(m: Equations) -> list[Wheel]:
+    return [wheel for wheel in Wheel.all(m) if wheel.yields_to_regeneration]

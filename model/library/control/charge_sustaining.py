@@ -10,6 +10,7 @@ from halfshaft.model.language.component import Signal
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import RPM, clamp, maximum, select
 from halfshaft.model.language.parameters import ABSENT, Number
+from halfshaft.model.language.parts import PowerUnit
 
 _STOP_SHARE = 0.5  # of startPower
 _CHARGING_SHARE = 0.7  # of the battery's limits; the rest is for changing the engine's speed
@@ -34,7 +35,7 @@ class EnginePlan(NamedTuple):
     throttle: Expr
 
 
-def plan_engine(m: Equations, engine: Equations, power: Expr, must_turn: Expr) -> EnginePlan:
+def plan_engine(m: Equations, engine: PowerUnit, power: Expr, must_turn: Expr) -> EnginePlan:
     """Needs `KEYS`, `SIGNALS`, and the keys and signals of `powerSplitControl`. The wheels ask for `power`."""
     charging = clamp(
         m["chargeGain"] * (m["targetCharge"] - m.signal("stateOfCharge")),
@@ -53,7 +54,7 @@ def plan_engine(m: Equations, engine: Equations, power: Expr, must_turn: Expr) -
     m.drive(engine.name, "stop", ~runs)
     m.output("engineOn", runs, "", "Whether it wants the engine to run", "Boolean")
 
-    full, drag = (engine.statement.published[name].value for name in ("fullTorque", "dragTorque"))
+    full, drag = engine.offer("fullTorque", 0), engine.drag_torque
     low, high = m["lowTargetRpm"] * RPM, m["highTargetRpm"] * RPM
     speed = clamp(needed / maximum(m["engineLoad"] * full, 1), low, high)
     torque = needed / maximum(m.signal("engineSpeed"), low)

@@ -7,8 +7,8 @@ from halfshaft.model.language.component import Component, Signal
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import clamp, maximum, minimum, select
 from halfshaft.model.language.parameters import Number
+from halfshaft.model.language.parts import Body, PowerUnit
 from halfshaft.model.library.control import driving
-from halfshaft.model.library.vehicle import road_load
 
 # What the driver expects of a pedal, m/s² for its whole travel. The learning makes up for the rest.
 _BRAKING = 9
@@ -47,15 +47,15 @@ class Driver(Component):
     )  # fmt: skip
 
     def equations(self, m: Equations) -> None:
-        bodies = m.parts("body")
+        bodies = Body.all(m)
         if not bodies:
             m.require(False, "type", "is driver, which needs a vehicle with wheels and a body to drive")
             return
         body = bodies[0]
-        speed = m.speed("road", of=body)
+        speed = m.speed("road", of=body.m)
         now, ahead = driving.target(m), m.signal("accelerationAhead")
 
-        pull = m.let("pull", _pull(m, road_load.whole_mass(body), speed))
+        pull = m.let("pull", _pull(m, body.mass, speed))
         climbing = GRAVITY * m.input(interface.GRADE, shared=True)
         resistance = m.state("resistance", unit="m/s2")
         waits = m.let("waits", (now < _STANDING) & (ahead < _STANDING))
@@ -76,41 +76,36 @@ class Driver(Component):
         controls = (interface.THROTTLE, interface.BRAKE, interface.CLUTCH_PEDAL, interface.GEAR_REQUEST)
         for variable, value in zip(controls, (throttle, brake, clutch, gear), strict=True):
             m.supply(variable, value)
-        for unit in _units(m):
-            if unit.option("control") == "torque":
-                m.drive(unit.name, "torqueRequest", throttle * _full_torque(unit))
+        for unit, full in _units(m):
+            if unit.control == "torque":
+                m.drive(unit.name, "torqueRequest", throttle * full)
 
 
-def _units(m: Equations) -> list[Equations]:
-    """The power units that the driver's foot works directly, and that tell their torque.
+def _units(m: Equations) -> list[tuple[PowerUnit, Expr]]:
+    """The power units that the driver's foot works directly, each with the full torque that it tells.
 
     Those that wait for a torque request count only where nothing else would drive the vehicle.
     """
     driven = {name for each in m.components() for name, _ in m.other(each.name).statement.driven}
-    units = driving.with_role(m, "powerUnit")
+    units = PowerUnit.for_the_wheels(m)
     free = [
-        unit
+        (unit, unit.full_torque)
         for unit in units
-        if "fullTorque" in unit.statement.published
-        and not unit.component.rewired.keys() & {"throttle", "torqueRequest"}
+        if unit.full_torque is not None
+        and not unit.m.component.rewired.keys() & {"throttle", "torqueRequest"}
     ]
-    by_pedal = [unit for unit in free if unit.component.values.get("control") == "pedal"]
-    waiting = [u for u in free if u.component.values.get("control") == "torque" and u.name not in driven]
-    return waiting if len(waiting) == len(units) else by_pedal
-
-
-def _full_torque(unit: Equations) -> Expr:
-    return unit.statement.published["fullTorque"].value
+    waiting = [(unit, full) for unit, full in free if unit.control == "torque" and unit.name not in driven]
+    return waiting if len(waiting) == len(units) else [each for each in free if each[0].control == "pedal"]
 
 
 def _pull(m: Equations, mass: Expr, speed: Expr) -> Expr:
     """About the acceleration that full throttle gives in the present gear."""
     geared, powers = driving.geared_speed(m), []
-    for unit in _units(m):
-        turning = abs(m.speed(driving.shaft_of(unit), of=unit))
-        if geared is not None and "idleSpeed" in unit.statement.published:
+    for unit, full in _units(m):
+        turning = abs(unit.speed)
+        if geared is not None and unit.kind == "engine":
             turning = minimum(turning, abs(geared))  # slip adds no pull
-        powers.append(_full_torque(unit) * turning)
+        powers.append(full * turning)
     power = Add(*powers) / mass if powers else _USUAL_POWER * clamp(speed / _FULL_POWER_SPEED)
     usual = (power + _MOVING_OFF * _WALKING) / (maximum(speed, 0) + _WALKING)
     return clamp(usual, _LEAST_PULL, _MOST_PULL)

@@ -3,10 +3,12 @@
 from sympy import Add, Expr, S
 
 from halfshaft.model.base.variables import PROPER_FRACTION
+from halfshaft.model.language.drives import drives_of
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import any_of, clamp, maximum, minimum, pick, select
 from halfshaft.model.language.interface import CLUTCH_PEDAL
 from halfshaft.model.language.parameters import Number
+from halfshaft.model.language.parts import Clutch, Gearbox, PowerUnit
 
 _PAUSE = 1.5  # s from one shift to the next
 _PATIENCE = 3  # s after a shift in which full throttle only makes up what that shift lost
@@ -25,11 +27,6 @@ PARAMETERS = (
 )  # fmt: skip
 
 
-def with_role(m: Equations, role: str) -> list[Equations]:
-    """Without the power take-offs."""
-    return [other for other in m.parts(role) if not other.is_power_take_off()]
-
-
 def target(m: Equations) -> Expr:
     """The speed to be at now. It moves on within a communication step, so that steps may be long."""
     gone = m.state("sinceStepStart", unit="s", kind="timer")
@@ -42,41 +39,27 @@ def target(m: Equations) -> Expr:
 
 def geared_speed(m: Equations) -> Expr | None:
     """What the present gear asks of the engine, if there is a gearbox."""
-    box = next(iter(with_role(m, "gearbox")), None)
-    asked = box.statement.published.get("startSpeed") if box else None
-    return asked.value / _told(box, "gearing", 1) if box and asked else None
+    box = next(iter(Gearbox.for_the_wheels(m)), None)
+    return box.asked_speed / _told(box, "gearing", 1) if box and box.asked_speed is not None else None
 
 
 def work(m: Equations, demand: Expr, in_gear: Expr) -> tuple[Expr, Expr, Expr]:
     """The throttle, the clutch pedal and the gear request. `demand` is the throttle that the speed calls for."""
-    box, geared = next(iter(with_role(m, "gearbox")), None), geared_speed(m)
+    box, geared = next(iter(Gearbox.for_the_wheels(m)), None), geared_speed(m)
     given, throttle, own = m.signal("gear"), demand, S.One
-    if (
-        box
-        and geared is not None
-        and box.component.values.get("mode") == "manual"
-        and (ratios := _ratios(box))
-    ):
+    if box and geared is not None and box.mode == "manual" and (ratios := box.ratios):
         own = _choose_gear(m, box, ratios, demand, given)
-        if not getattr(box.component, "overlaps", False):
+        if not box.shifts_under_load:
             throttle = _match_speeds(m, box, demand, in_gear, geared * _told(box, "gearing", 1))
     return throttle, _clutch_pedal(m, demand, geared), select(given < 0, own, given)
 
 
-def _ratios(box: Equations) -> list[Expr]:
-    """Of the forward gears: as they are listed, or as a box of gear sets has derived them."""
-    if "finalDrive" in box.component.values and "gears" in box.component.values:
-        return [ratio * box["finalDrive"] for ratio in box.numbers("gears")]
-    outputs = {variable.name: value for variable, value in box.statement.outputs.items()}
-    return [outputs[name] for name in box.statement.facts.get("ratios", ())]
-
-
-def _choose_gear(m: Equations, box: Equations, ratios: list[Expr], demand: Expr, given: Expr) -> Expr:
+def _choose_gear(m: Equations, box: Gearbox, ratios: list[Expr], demand: Expr, given: Expr) -> Expr:
     """The highest gear that keeps the engine pulling with some throttle to spare."""
     idle, redline, output = (
         _told(box, "idleSpeed", 0),
         _told(box, "redlineSpeed", _USUAL_REDLINE),
-        m.speed("output", of=box),
+        box.output_speed,
     )
     span = m.let("span", redline - idle)
     landing, lowest = (idle + share * m["upshiftLanding"] * span for share in (1, _HYSTERESIS))
@@ -100,12 +83,12 @@ def _choose_gear(m: Equations, box: Equations, ratios: list[Expr], demand: Expr,
     return held
 
 
-def _match_speeds(m: Equations, box: Equations, demand: Expr, in_gear: Expr, geared: Expr) -> Expr:
+def _match_speeds(m: Equations, box: Gearbox, demand: Expr, in_gear: Expr, geared: Expr) -> Expr:
     """While a shift lasts, only enough throttle to bring the power unit to the new gear's speed."""
-    unit = next(iter(with_role(m, "powerUnit")), None)
+    unit = next(iter(PowerUnit.for_the_wheels(m)), None)
     if unit is None:
         return demand
-    shortfall = geared - m.speed(shaft_of(unit), of=unit) * _told(box, "gearing", 1)
+    shortfall = geared - unit.speed * _told(box, "gearing", 1)
     moves_off = geared < _told(box, "idleSpeed", 0)
     matching = clamp(shortfall / (_MATCHING * _told(box, "redlineSpeed", _USUAL_REDLINE)))
     return select(in_gear | moves_off, demand, select(demand > 0, matching, 0))
@@ -116,31 +99,24 @@ def _clutch_pedal(m: Equations, demand: Expr, turning: Expr | None) -> Expr:
 
     `turning` is what the gear asks of the engine. A clutch that bites by itself is left to do so.
     """
-    engine = next(
-        (unit for unit in with_role(m, "powerUnit") if "idleSpeed" in unit.statement.published), None
-    )
-    if engine is None or "redlineSpeed" not in engine.statement.published:
+    engine = next((unit for unit in PowerUnit.for_the_wheels(m) if unit.kind == "engine"), None)
+    if engine is None or engine.top_speed is None:
         return S.Zero
-    biting = [
-        each["clutchBiteRpm"] > 0
-        for each in with_role(m, "clutch")
-        if "clutchBiteRpm" in each.component.values
-    ]
+    clutches = Clutch.for_the_wheels(m)
+    biting = [each.bite_rpm > 0 for each in clutches if each.bite_rpm is not None]
     wired = any(CLUTCH_PEDAL.name in each.rewired.values() for each in m.components())
-    if not (biting or wired):
+    if not (biting or wired or any(CLUTCH_PEDAL in each.m.statement.inputs for each in clutches)):
         return S.Zero
-    idle, redline = (engine.statement.published[name].value for name in ("idleSpeed", "redlineSpeed"))
-    letting_in = clamp((m.speed(shaft_of(engine), of=engine) - idle) / (_LAUNCH_BAND * (redline - idle)))
+    idle = engine.idle_speed
+    letting_in = clamp((engine.speed - idle) / (_LAUNCH_BAND * (engine.top_speed - idle)))
     is_slow = S.One if turning is None else turning < idle * (1 + _MARGIN)
     pedal = select(demand > 0, select(is_slow, 1 - letting_in, 0), is_slow)
     return select(any_of(*biting), 0, pedal)
 
 
-def _told(box: Equations, signal: str, default: float) -> Expr:
-    """What the gearbox knows of its power unit. Not every kind reads these signals."""
-    reads = any(each.name == signal for each in box.component.signals)
-    return box.signal(signal, default) if reads else S(default)
-
-
-def shaft_of(unit: Equations) -> str:
-    return unit.component.flanges[0].name
+def _told(box: Gearbox, signal: str, default: float) -> Expr:
+    """What the gearbox's power unit offers, as a speed of the gearbox's input."""
+    for drive in drives_of(box.m, box.input):
+        if (offer := drive.unit.offer(signal, None)) is not None:
+            return offer * drive.gearing
+    return S(default)

@@ -18,6 +18,7 @@ from halfshaft.model.language.functions import (
     sqrt,
 )
 from halfshaft.model.language.parameters import ABSENT, Choice, Number, Table
+from halfshaft.model.language.parts import Gearbox
 from halfshaft.model.language.primitives import Row
 from halfshaft.model.library import power_unit
 from halfshaft.model.library.control.sensing import inertias_ahead, memo, quick_share, smoothed
@@ -55,13 +56,12 @@ class Lockup:
 
     def __init__(self, m: Equations, coupling_torque: Expr) -> None:
         self._m, self._share = m, memo(m, "lockupShare")
-        behind = [m.graph.components[port.component] for port in m.graph.beyond(m.port("b"))]
-        boxes = [each for each in behind if each.role == "gearbox"]
+        boxes = Gearbox.beyond(m, "b")
         if m.given("lockupMinGear") and "engagedGear" not in m.component.rewired:
             m.advise(
                 S(len(boxes)), "lockupMinGear", "has no effect, since no gearbox lies behind the converter"
             )
-        usual = "slip" if boxes and getattr(boxes[0], "overlaps", False) else "ramp"
+        usual = "slip" if boxes and boxes[0].shifts_under_load else "ramp"
         self._by_slip = (m.option("lockupControl") or usual) == "slip"
         self._engaged = m.signal("engagedGear", UNBOUNDED)
         gear = m.signal("lockableGear", self._engaged) if self._by_slip else self._engaged

@@ -6,6 +6,7 @@ from halfshaft.model.language.component import Component, Signal
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import RPM, clamp, maximum, minimum, select
 from halfshaft.model.language.parameters import REQUIRED, Number
+from halfshaft.model.language.parts import PowerUnit
 from halfshaft.model.library import power_unit
 from halfshaft.model.library.control import charge_sustaining
 from halfshaft.model.library.control.direction import chosen_direction
@@ -93,14 +94,17 @@ def _run_engine(m: Equations, forwards: Expr, throttle: Expr, power: Expr) -> tu
     return m.let("load", load), m.let("generator", select(torque > 0, minimum(holding, 0), holding))
 
 
-def _sustaining_engine(m: Equations) -> Equations | None:
+def _sustaining_engine(m: Equations) -> PowerUnit | None:
     """The engine whose throttle it works, if it is to hold a charge."""
     if not m.given("targetCharge"):
         for key in (each.key for each in charge_sustaining.KEYS if m.given(each.key)):
             m.require(False, key, "needs targetCharge")
         return None
+    throttled = {each.name for each in _wired(m, "throttle", "engineThrottle")}
     engines = [
-        each for each in _wired(m, "throttle", "engineThrottle") if "dragTorque" in each.statement.published
+        unit
+        for unit in PowerUnit.all(m)
+        if unit.name in throttled and unit.has("signal", "stop") and unit.full_torque is not None
     ]
     m.require(
         bool(engines), "targetCharge", f'needs an engine with signals.throttle = "{m.name}.engineThrottle"'
@@ -134,4 +138,4 @@ def _wired(m: Equations, signal: str, output: str) -> list[Equations]:
 
 
 def _has_battery(m: Equations) -> bool:
-    return any(each.type == "battery" for each in m.components())
+    return bool(m.parts("store"))

@@ -2,8 +2,10 @@
 
 from sympy import Add, Expr
 
+from halfshaft.model.language.drives import drives_of
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import Value, maximum
+from halfshaft.model.language.parts import inertia_on
 from halfshaft.model.language.primitives import Memory
 
 _LEAST_INERTIA = 1e-4  # kg·m²
@@ -27,26 +29,13 @@ def quick_share(m: Equations) -> Expr:
     return m.step / (m.step + maximum(_QUICK, m.step))
 
 
-def inertia_on(m: Equations, shaft: int) -> Expr:
-    """The component must supervise."""
-    stated = (each for port in m.graph.shafts[shaft] for each in m.other(port.component).statement.inertias)
-    return Add(*(each.value for each in stated if m.graph.shaft_of[each.port] == shaft))
-
-
 def inertias_ahead(m: Equations, flange: str, gearing: Expr) -> tuple[Expr, Expr]:
     """The inertia on a flange's own shaft, and that with all shafts up to the engine, or else the nearest motor.
 
     `gearing` is the flange's speed over the power unit's.
     """
-    graph, start = m.graph, m.port(flange)
-    units = [
-        (port, route)
-        for port, route in graph.routes(start)
-        if graph.components[port.component].role == "powerUnit"
-    ]
-    units.sort(key=lambda found: "idleSpeed" not in m.other(found[0].component).statement.published)
-    ports = [port for end, route in units[:1] for port in (end, *(leaving for _, leaving in route))]
-    own = graph.shaft_of[start]
-    beyond = Add(*(inertia_on(m, shaft) for shaft in {graph.shaft_of[port] for port in ports} - {own}))
+    own = m.graph.shaft_of[m.port(flange)]
+    shafts = [shaft for drive in drives_of(m, flange)[:1] for shaft in drive.shafts if shaft != own]
+    beyond = Add(*(inertia_on(m, shaft) for shaft in shafts))
     near = m.let("ownInertia", maximum(inertia_on(m, own), _LEAST_INERTIA))
     return near, m.let("inertiaAhead", near + beyond / gearing**2)

@@ -17,7 +17,7 @@ class TransmissionControl(Component):
 
     type = "transmissionControl"
     role = "gearbox"
-    supervises = overlaps = True
+    supervises = shifts_under_load = True
     flanges = (Flange("input", "The shaft that drives the gear sets"), Flange("output", "The shaft that they drive"))  # fmt: skip
     parameters = (*clutch_table.KEYS, *overlap.AUTOMATIC_KEYS, *schedule.KEYS, box.PARK_TORQUE)
     signals = overlap.SIGNALS

@@ -15,6 +15,7 @@ class Battery(Component):
     """
 
     type = "battery"
+    role = "store"
     supervises = True
     flanges = (Flange("terminal", "The positive pole; the other is grounded", domain="electric"),)
     parameters = (*cell.KEYS, *cell.LIMITS)

@@ -9,6 +9,7 @@ from sympy import Add, Expr, S
 from halfshaft.model.language.component import Signal
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import TINY, Value, clamp, maximum, minimum, select
+from halfshaft.model.language.parts import Part
 from halfshaft.model.library import totals
 from halfshaft.model.library.electric.cell import voltage_under
 
@@ -44,11 +45,15 @@ def draw(m: Equations, power: Expr) -> Expr:
     return -m.inject("terminal", -power / voltage) * m.after(m.voltage("terminal"))
 
 
+def _is_known(other: Equations) -> bool:
+    """A store that supervises takes part in `supply`."""
+    return other.component.plays("store") and other.component.supervises
+
+
 def is_controlled(m: Equations) -> bool:
     """Whether all else on a battery's node says beforehand what it will draw."""
     return all(
-        other.component.type == m.component.type
-        or {"basePower", "fixedCurrent"} & other.statement.published.keys()
+        _is_known(other) or {"basePower", "fixedCurrent"} & other.statement.published.keys()
         for other, _ in m.neighbours("terminal")
     )
 
@@ -58,8 +63,8 @@ def supply(m: Equations, **offer: Expr) -> None:
     for name, value in offer.items():
         m.publish(name, value)
     others = [other for other, _ in m.neighbours("terminal")]
-    batteries = [m, *(other for other in others if other.component.type == m.component.type)]
-    if not all("source" in each.statement.published for each in batteries):
+    batteries = [m, *(other for other in others if _is_known(other))]
+    if not all(Part(each).has("offer", "source") for each in batteries):
         return
     source, resistance, most_out, most_in = _in_parallel(m, batteries)
     fixed, base, drawn, given = (

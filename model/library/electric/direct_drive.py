@@ -44,4 +44,5 @@ class DirectDrive(Component):
         m.torque("shaft", torque, m.let("slope", select(torque * speed < 0, 0, fall)), supplies=True)
         m.output("speed", m.speed_after("shaft"), "rad/s", "Of the carrier")
         m.output("torque", torque, "N.m", "On the carrier, at the speed with which the substep started")
-        m.report("Gear", direction, fallback=True)
+        for channel, value in (("Gear", direction), ("EngineRpm", 0), ("EngineTorque", 0)):
+            m.report(channel, value, fallback=True)

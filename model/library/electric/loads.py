@@ -9,6 +9,7 @@ class AuxiliaryLoad(Component):
     """Lights, pumps and climate control: a constant power, which a battery serves before its motors."""
 
     type = "auxiliaryLoad"
+    role = "load"
     flanges = (Flange("terminal", "Where it draws", domain="electric"),)
     parameters = (Number("demand", REQUIRED, "What it draws while the battery can give it", "W", NON_NEGATIVE, tunable=True),)  # fmt: skip
     signals = bus.SIGNALS
@@ -25,6 +26,7 @@ class CurrentLoad(Component):
     """
 
     type = "currentLoad"
+    role = "load"
     flanges = (Flange("terminal", "Where it draws", domain="electric"),)
     signals = (Signal("current", "Positive discharges a battery", "A"),)
 

@@ -3,9 +3,10 @@
 from sympy import Expr
 
 from halfshaft.model.language import interface
-from halfshaft.model.language.component import Component, Flange, Signal
+from halfshaft.model.language.component import Flange, Signal
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import RPM, TINY, between, clamp, maximum, minimum, select
+from halfshaft.model.language.parts import PowerUnit
 from halfshaft.model.library import power_unit
 from halfshaft.model.library.control import blending
 from halfshaft.model.library.control.direction import chosen_direction
@@ -48,7 +49,7 @@ def run_motor(m: Equations, full: Expr, regen: Expr, top_speed: Expr, full_slope
     pushing = m.let("pushing", select(drive > 0, 1, -1))
     headroom = m.let("headroom", (top_speed - pushing * speed) / band)
     # On an engine's shaft, regeneration ends at idle. It would drag the engine to a stall.
-    idles = [other["idleRpm"] * RPM for other, _ in m.neighbours("shaft") if _is_engine(other.component)]
+    idles = [unit.idle_speed for unit in PowerUnit.on(m, "shaft") if unit.kind == "engine"]
     rolling = m.let("rolling", (maximum(speed - maximum(*idles), 0) if idles else speed) / band)
     torque = m.let("torque", drive * clamp(headroom) - braking * clamp(rolling, -1, 1))
     slope = select(between(headroom, 0, 1), pushing * drive / band, 0)
@@ -59,7 +60,8 @@ def run_motor(m: Equations, full: Expr, regen: Expr, top_speed: Expr, full_slope
     torque = _give(m, torque, slope, m.let("reach", select(running, full, 0)), top_speed, rolling)
 
     m.inertia("shaft", m["inertia"])
-    asked = 0 if any(map(_is_engine, m.components())) else m.parameter(interface.INITIAL_ENGINE_RPM)
+    has_engine = any(unit.kind == "engine" for unit in PowerUnit.all(m))
+    asked = 0 if has_engine else m.parameter(interface.INITIAL_ENGINE_RPM)
     m.start_at("shaft", select(asked > 0, asked * RPM, m.signal("startSpeed", 0)), fallback=True)
 
     power_unit.offer(m, fallback=True, redlineSpeed=top_speed, fullTorque=full, turnsBackwards=1)
@@ -91,7 +93,3 @@ def _give(m: Equations, torque: Expr, slope: Expr, reach: Expr, top_speed: Expr,
         torque, least, most = (last.before * each for each in (torque, least, most))
     power_unit.offer(m, fallback=True, driverTorque=torque, leastTorque=least, mostTorque=most)
     return given
-
-
-def _is_engine(component: Component) -> bool:
-    return component.role == "powerUnit" and "idleRpm" in component.values

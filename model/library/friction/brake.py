@@ -7,6 +7,7 @@ class Brake(Component):
     """A friction brake on any shaft. It is applied by the FMU input `<name>.command`, or a wire."""
 
     type = "brake"
+    role = "commandedFriction"
     flanges = (Flange("shaft", "What it brakes"),)
     parameters = element.COMMANDED
     signals = (element.COMMAND,)

@@ -10,6 +10,7 @@ class Disconnect(Component):
     """A shaft that the input `connected` opens and closes, as on a part-time four-wheel drive."""
 
     type = "disconnect"
+    role = "friction"
     flanges = (Flange("input", "The side that bears the losses"), Flange("output", "The other side"))
     parameters = (
         Flag("startsOpen", False, "Whether `connected` starts as false"),

@@ -7,6 +7,7 @@ class PlainClutch(Component):
     """A friction clutch with no control of its own. It is closed by the FMU input `<name>.command`, or a wire."""
 
     type = "plainClutch"
+    role = "commandedFriction"
     flanges = (Flange("a", "One side"), Flange("b", "The other side"))
     parameters = element.COMMANDED
     signals = (element.COMMAND,)

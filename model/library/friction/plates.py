@@ -21,9 +21,9 @@ KEYS = (
 def plates_row(m: Equations, name: str, slip: Expr, command: Expr, full: Expr, fanned_by: Expr) -> Row:
     """Needs `KEYS`. Without any of them the capacity is `full` times the command, which is 0 to 1."""
     pressure, warmth = _pressure(m, command), heat.Heat(m)
-    capacity = full * pressure * warmth.grip
-    if m.given("frictionBySlip"):
-        capacity *= lookup(abs(slip), m.points("frictionBySlip"))
+    by_slip = lookup(abs(slip), m.points("frictionBySlip")) if m.given("frictionBySlip") else 1
+    m.publish("knownGrip", warmth.grip * by_slip)
+    capacity = full * pressure * warmth.grip * by_slip
     if m.given("openDrag"):
         capacity += m["openDrag"] * abs(slip) * (1 - pressure)
     capacity = m.let("capacity", capacity)

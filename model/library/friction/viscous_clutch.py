@@ -11,7 +11,7 @@ class ViscousClutch(Component):
     """A torque in proportion to the slip, up to a cap. To launch a car, it can fade in with the speed of `a`."""
 
     type = "viscousClutch"
-    role = "clutch"
+    role = "fluidCoupling"
     flanges = (Flange("a", "Engine side"), Flange("b", "Driven side"))
     parameters = (
         Number("viscousCoef", 10, "Torque per slip", "N.m.s/rad", NON_NEGATIVE, tunable=True),

@@ -17,7 +17,7 @@ class AutomaticGearbox(Component):
 
     type = "automaticGearbox"
     role = "gearbox"
-    supervises = overlaps = True
+    supervises = shifts_under_load = True
     flanges = (Flange("input", "Towards the power unit"), Flange("output", "After the final drive"))
     parameters = (
         *RATIOS,

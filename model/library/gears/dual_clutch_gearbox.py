@@ -17,7 +17,7 @@ class DualClutchGearbox(Component):
 
     type = "dualClutchGearbox"
     role = "gearbox"
-    supervises = overlaps = True
+    supervises = shifts_under_load = True
     flanges = (Flange("input", "The engine"), Flange("output", "After the final drive"))
     parameters = (
         *RATIOS,

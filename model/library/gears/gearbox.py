@@ -12,6 +12,7 @@ from halfshaft.model.language.functions import (
     select,
 )
 from halfshaft.model.language.parameters import Flag, Number
+from halfshaft.model.language.parts import Clutch
 from halfshaft.model.library.control.shift import box, interruption, schedule
 from halfshaft.model.library.control.shift.manners import RATIOS, Gears, Manners
 from halfshaft.model.library.control.shift.selection import SIGNALS, Selection
@@ -47,8 +48,6 @@ class Gearbox(Component):
     )
 
     def equations(self, m: Equations) -> None:
-        if m.option("mode") == "automatic":  # the rule keeps the FMU variable, which one gear has no use for
-            m.require(m["shiftHold"] >= 0, "shiftHold", "must not be negative")
         gears, clutch = Gears.listed(m), _clutch_ahead(m)
         selection = Selection(
             m, gears, Manners(m["shiftTime"], m.option("sequential"), creeps=clutch is None)
@@ -59,12 +58,12 @@ class Gearbox(Component):
         )
         engagement = m.let("engagement", select(is_open, 0, clamp(progress)))
 
-        speed = m.speed("a", of=clutch) if clutch else m.speed("input")
+        speed = m.speed(clutch.shafts[0], of=clutch.m) if clutch else m.speed("input")
         gentle = interruption.catching_up(m, selection, speed, gears.forward[0])
         if clutch:
             m.relate(m.speed("input") - selection.ratio * m.speed("output"))
             m.publish("engagement", engagement, "input")
-            is_automatic = 0 if clutch.option("rigid") else clutch["clutchBiteRpm"] > 0
+            is_automatic = 0 if clutch.is_rigid or clutch.bite_rpm is None else clutch.bite_rpm > 0
             gentle = m.publish("gentleTorque", select(is_automatic, gentle, UNBOUNDED), "input")
             capacity = m.signal("clutchCapacity", 0)
             sync = select(is_open, m["syncTorque"], minimum(m["syncTorque"], gentle / 2))
@@ -81,12 +80,11 @@ class Gearbox(Component):
         box.report_engagement(m, selection.gear, engagement, -m.flange_torque("output"))
 
 
-def _clutch_ahead(m: Equations) -> Equations | None:
-    match m.neighbours("input"):
-        case [(other, "b")] if (
-            other.component.type == "clutch" and "engagement" not in other.component.rewired
-        ):
-            return other
+def _clutch_ahead(m: Equations) -> Clutch | None:
+    """One that has the input to itself, and opens for the shifts."""
+    for clutch in Clutch.on(m, "input"):
+        if clutch.opens_for_shifts and m.neighbours("input") == [(clutch.m, clutch.shafts[-1])]:
+            return clutch
     return None
 
 

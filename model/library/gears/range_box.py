@@ -14,6 +14,7 @@ class RangeBox(Component):
     """
 
     type = "rangeBox"
+    role = "friction"
     flanges = (Flange("input", "Towards the gearbox"), Flange("output", "Towards the wheels"))
     parameters = (
         Numbers(

@@ -19,6 +19,7 @@ class SplitShaft(Component):
     """
 
     type = "splitShaft"
+    role = "friction"
     flanges = (
         Flange("input", "The side that bears the losses"),
         Flange("primary", "Geared rigidly to the input"),

@@ -35,7 +35,7 @@ class TorqueConverter(Component):
     """
 
     type = "torqueConverter"
-    role = "clutch"
+    role = "converter"
     supervises = True
     flanges = (Flange("a", "Pump, on the engine"), Flange("b", "Turbine"))
     parameters = (

@@ -13,6 +13,7 @@ class Backlash(Component):
     """
 
     type = "backlash"
+    role = "spring"
     flanges = (Flange("a", "One side"), Flange("b", "The other side"))
     parameters = (
         Number("gap", REQUIRED, "The whole play, from flank to flank", "rad", NON_NEGATIVE),

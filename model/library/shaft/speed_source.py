@@ -6,6 +6,7 @@ class SpeedSource(Component):
     """A boundary that imposes a speed: the FMU input `<name>.speed`, unless that signal is wired."""
 
     type = "speedSource"
+    role = "source"
     flanges = (Flange("shaft", "The shaft that it turns"),)
     signals = (Signal("speed", "Reached at the end of each substep", "rad/s"),)
 

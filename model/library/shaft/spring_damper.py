@@ -18,6 +18,7 @@ class SpringDamper(Component):
     """
 
     type = "springDamper"
+    role = "spring"
     flanges = (Flange("a", "One end"), Flange("b", "The other end"))
     parameters = (
         Number("stiffness", REQUIRED, "Torque per twist", "N.m/rad", NON_NEGATIVE),

@@ -6,6 +6,7 @@ class TorqueSource(Component):
     """A boundary that applies a torque: the FMU input `<name>.torque`, unless that signal is wired."""
 
     type = "torqueSource"
+    role = "source"
     flanges = (Flange("shaft", "Where the torque acts"),)
     signals = (Signal("torque", "Positive forwards", "N.m"),)
 

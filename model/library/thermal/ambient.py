@@ -9,6 +9,7 @@ class Ambient(Component):
     """Surroundings that keep their temperature, whatever heat they take. That heat is negative `power`."""
 
     type = "ambient"
+    role = "heatPath"
     flanges = (Flange("port", "What is held at this temperature", domain="thermal"),)
     parameters = (
         Number("temperature", ROOM_TEMPERATURE, "Of the surroundings", "K", POSITIVE, tunable=True),

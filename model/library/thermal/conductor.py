@@ -9,6 +9,7 @@ class ThermalConductor(Component):
     """Passes heat in proportion to the difference in temperature: a wall, a mounting or a cooler."""
 
     type = "thermalConductor"
+    role = "heatPath"
     flanges = (Flange("a", "One side", domain="thermal"), Flange("b", "The other side", domain="thermal"))
     parameters = (Number("conductance", REQUIRED, "Heat flow per kelvin", "W/K", NON_NEGATIVE, tunable=True),)
 

@@ -9,6 +9,7 @@ class HeatCapacity(Component):
     """A body of one temperature. Its stored energy counts from the start."""
 
     type = "heatCapacity"
+    role = "heatPath"
     flanges = (Flange("port", "The body", domain="thermal"),)
     parameters = (
         Number("capacity", REQUIRED, "Mass times specific heat", "J/K", POSITIVE),

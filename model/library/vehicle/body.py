@@ -1,4 +1,4 @@
-from sympy import Add, Expr
+from sympy import Add, Expr, S
 
 from halfshaft.model.base.constants import GRAVITY
 from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE
@@ -7,6 +7,7 @@ from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import TINY, clamp, maximum, minimum, select, sin, sqrt
 from halfshaft.model.language.parameters import Number
+from halfshaft.model.language.parts import Part, Tire
 from halfshaft.model.library.vehicle import road_load
 
 
@@ -45,10 +46,22 @@ class Body(Component):
         for name, value in {"climb": climb, "upright": upright, "airDensity": m["airDensity"]}.items():
             m.publish(name, value, "road")
         if road_load.is_stated(m):
-            drag = road_load.apply(m)
+            a, b, c = road_load.coefficients(m)
+            drag = road_load.apply(m, a, b, c)
         else:
-            drag = m.let("drag", _air(m) * m["dragCoefficient"] * speed * abs(speed))
+            rolling = [tire.key("rollingResistance", 0) for tire in Tire.on(m, "road")]
+            a, b, c = (
+                mass * GRAVITY * Add(*rolling) / max(len(rolling), 1),
+                S.Zero,
+                _air(m) * m["dragCoefficient"],
+            )
+            drag = m.let("drag", c * speed * abs(speed))
             m.torque("road", -drag)
+        for trailer in map(Part, road_load.trailers(m)):
+            a += trailer.key("rollingResistance", 0) * trailer.m["mass"] * GRAVITY
+            c += m["airDensity"] * trailer.key("dragArea", 0) / 2
+        for term, value in zip("ABC", (a, b, c), strict=True):
+            m.publish(f"roadLoad{term}", value)
         m.torque("road", -mass * GRAVITY * climb, supplies=True)
         _spread_load(m, *_load(m, mass, upright, drag))
 

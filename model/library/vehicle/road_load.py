@@ -1,6 +1,6 @@
 """A vehicle's resistance and mass as a coast-down test states them, in SI or as EPA and WLTP publish them."""
 
-from sympy import Add, Expr, Rational
+from sympy import Expr, Rational
 
 from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE
 from halfshaft.model.language.equations import Equations
@@ -39,10 +39,6 @@ def trailers(body: Equations) -> list[Equations]:
     return [other for other, _ in body.neighbours("road") if other.component.role == "trailer"]
 
 
-def whole_mass(body: Equations) -> Expr:
-    return own_mass(body) + Add(*(trailer["mass"] for trailer in trailers(body)))
-
-
 def resist(m: Equations, flange: str, constant: Expr, growing: Expr) -> Expr:
     """Applies a force against the motion, and returns it. `growing` is the part that has the speed's sign."""
     moving = m.speed(flange) / _FADE_SPEED
@@ -50,10 +46,9 @@ def resist(m: Equations, flange: str, constant: Expr, growing: Expr) -> Expr:
     return -m.torque(flange, -constant * clamp(moving, -1, 1) - growing, slope)
 
 
-def apply(m: Equations) -> Expr:
+def apply(m: Equations, a: Expr, b: Expr, c: Expr) -> Expr:
     """Applies the body's road load, and returns the part in speed squared, which counts as the air's."""
     speed = m.speed("road")
-    a, b, c = _coefficients(m)
     air = m.let("drag", c * speed * abs(speed))
     force = resist(m, "road", a, b * speed + air)
     m.output("roadLoad", force, "N", "All three terms; positive against forward motion")
@@ -61,7 +56,7 @@ def apply(m: Equations) -> Expr:
     return air
 
 
-def _coefficients(m: Equations) -> list[Expr]:
+def coefficients(m: Equations) -> list[Expr]:
     stated = [key for key in (*_PUBLISHED, *_SI_KEYS) if m.given(key)]
     key = stated[0]
     if key in _SI_KEYS:

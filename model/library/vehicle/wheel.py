@@ -1,11 +1,10 @@
 from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE, Variable
-from halfshaft.model.language import interface
+from halfshaft.model.language import interface, parts
 from halfshaft.model.language.component import Component, Flange, Signal
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import maximum, select
 from halfshaft.model.language.parameters import Choice, Number
 from halfshaft.model.language.wheel_places import PLACE_KEYS
-from halfshaft.model.library.control import blending
 from halfshaft.model.library.friction.element import friction_row
 from halfshaft.model.library.thermal import heat
 
@@ -49,7 +48,6 @@ class Wheel(Component):
         )
         m.start_at("hub", select(asked == 0, m.signal("rollingSpeed", 0), asked))
 
-        m.publish("wheelSpeed", speed, "hub")
         is_misjoined = not m.neighbours("hub") and any(
             o.component.role != "tire" for o, _ in m.neighbours("rim")
         )
@@ -59,7 +57,7 @@ class Wheel(Component):
             "is the tire's side, and the hub is loose; a half-shaft belongs on the hub",
         )
 
-        service = blending.pedal_torque(m) * m.signal("frictionShare", 1)
+        service = parts.Wheel(m).pedal_torque * m.signal("frictionShare", 1)
         parking = m["handbrakeTorque"] * interface.pedal(m, interface.HANDBRAKE)
         pressed = service + parking if m.option("handbrake") == "adds" else maximum(service, parking)
         request = m.input(

@@ -6,6 +6,7 @@ from halfshaft.model.base.variables import NON_NEGATIVE
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import between, select
 from halfshaft.model.language.parameters import Number
+from halfshaft.model.language.parts import PowerUnit
 from halfshaft.model.library.friction.element import friction_row
 
 #: rad/s at the output. Faster than this, a parking pawl ratchets.
@@ -15,8 +16,8 @@ PARK_TORQUE = Number("parkTorque", 20_000, "What an automatic's parking pawl hol
 
 def start_in_gear(m: Equations, ratio: Expr) -> None:
     """For an input shaft with a speed of its own. A power unit on it knows better, since it may have to idle."""
-    units = [other.component for other, _ in m.neighbours("input") if other.component.role == "powerUnit"]
-    if not any(unit.is_built_in() for unit in units):
+    units = PowerUnit.on(m, "input")
+    if not any(unit.has("signal", "startSpeed") for unit in units):
         m.start_at("input", ratio * m.speed("output"), fallback=bool(units))
 
 

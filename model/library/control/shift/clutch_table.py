@@ -17,7 +17,7 @@ from halfshaft.model.language.functions import (
     select,
 )
 from halfshaft.model.language.parameters import ABSENT, REQUIRED, BadValueError, Parameter, shown
-from halfshaft.model.library.control.sensing import inertia_on
+from halfshaft.model.language.parts import CommandedFriction, inertia_on
 from halfshaft.model.library.control.shift.gear_sets import BadRow, Gear, GearSets
 
 
@@ -77,7 +77,11 @@ class ClutchTable:
         self._check()
         if self.gears and not self.reverses:  # a motor reverses through first gear
             self.gears[-1], self.ratios[-1] = self.gears[1], self.ratios[1]
-        self.elements = {name: m.other(name) for gear in self.gears.values() for name in gear.torque_factors}
+        self.elements = {
+            name: CommandedFriction(m.other(name))
+            for gear in self.gears.values()
+            for name in gear.torque_factors
+        }
         ends = {m.graph.shaft_of[m.port(flange)] for flange in ("input", "output")}
         inner = sorted({shaft for gear in self.gears.values() for shaft in gear.speeds} - ends)
         #: The speeds of the shafts inside over the output's, by shaft and then by gear.
@@ -123,7 +127,11 @@ class ClutchTable:
         )
         parts = {each.name: m.other(each.name) for each in m.components()}
         group = m.name[: m.name.rfind(".") + 1]  # within a subsystem, its own members are meant
-        known = {name.removeprefix(group): name for name, part in parts.items() if _is_element(part)}
+        known = {
+            name.removeprefix(group): name
+            for name, part in parts.items()
+            if part.component.plays("commandedFriction")
+        }
         for number, name in (
             (number, name) for number, row in rows.items() for name in row if name not in known
         ):
@@ -162,12 +170,3 @@ class ClutchTable:
 
     def _require(self, holds: Value, gear: int, rule: str) -> None:
         self._m.require(S(holds), "reverse" if gear < 0 else f"gears[{gear}]", rule)
-
-
-def _is_element(part: Equations) -> bool:
-    """A friction element that a `command` from 0 to 1 closes up to its `maxTorque`."""
-    return (
-        "command" in part.statement.signals
-        and "maxTorque" in part.component.values
-        and bool(part.statement.rows)
-    )

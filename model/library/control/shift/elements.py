@@ -1,10 +1,10 @@
 """How the two capacities of a shift become commands to real clutches and brakes."""
 
-from sympy import Add, Expr, S, Symbol
+from sympy import Add, Expr, S
 
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import TINY, any_of, clamp, lookup, maximum, select
-from halfshaft.model.language.primitives import Memory
+from halfshaft.model.language.functions import TINY, any_of, clamp, maximum, select
+from halfshaft.model.language.parts import CommandedFriction
 from halfshaft.model.library.control.shift.clutch_table import ClutchTable, by_gear
 from halfshaft.model.library.control.shift.overlap import ShiftControl
 
@@ -13,9 +13,9 @@ _SETTLING = 2.5  # time constants in which the offgoing element's pressure falls
 _UNLOADED = S(1) / 5  # stands for the torque factor of an element that only holds idle shafts
 
 
-def time_to_ready(m: Equations, element: Equations) -> Expr:
-    fill = element["fillTime"] + m.step if element.given("fillTime") else S.Zero
-    return maximum(fill, _SETTLING * element["pressureLag"]) if element.given("pressureLag") else fill
+def time_to_ready(m: Equations, element: CommandedFriction) -> Expr:
+    fill = S.Zero if element.fill_time is None else element.fill_time + m.step
+    return fill if element.pressure_lag is None else maximum(fill, _SETTLING * element.pressure_lag)
 
 
 def work(m: Equations, control: ShiftControl, table: ClutchTable) -> tuple[Expr, Expr]:
@@ -29,9 +29,9 @@ def work(m: Equations, control: ShiftControl, table: ClutchTable) -> tuple[Expr,
         factor = m.let(f"{name}:factor", by_gear(select(is_closed, control.gear, control.left), factors))
         capacity = abs(factor) * select(is_closed, control.oncoming, control.offgoing)
         m.drive(name, "command", select(was_closed == is_closed, is_closed, _command(m, element, capacity)))
-        if pressure := _pressure(element):
+        if pressure := element.pressure:
             pressure.initial = is_closed  # rather than the command, which looks at it
-        torque = element.statement.rows[0].torque
+        torque = element.row.torque
         offgoing.append((select(is_closed, 0, factor), torque))
         oncoming.append((select(was_closed, 0, factor), torque))
     return m.let("shed", _at_the_input(offgoing)), m.let("taken", _at_the_input(oncoming))
@@ -43,18 +43,9 @@ def _at_the_input(factors_and_torques: list[tuple[Expr, Expr]]) -> Expr:
     return Add(*(factor * torque for factor, torque in factors_and_torques)) / size
 
 
-def _pressure(element: Equations) -> Memory | None:
-    return next((each for each in element.statement.states if each.name == f"{element.name}.pressure"), None)
-
-
-def _command(m: Equations, element: Equations, capacity: Expr) -> Expr:
+def _command(m: Equations, element: CommandedFriction, capacity: Expr) -> Expr:
     """Allows for the element's friction law, its fade and the lag of its pressure."""
-    full = element["maxTorque"]
-    if element.given("frictionBySlip"):
-        full *= lookup(abs(element.statement.rows[0].slip), element.points("frictionBySlip"))
-    if element.given("fade"):
-        full *= Symbol(f"{element.name}.grip")
-    command = capacity / maximum(full, TINY)
-    if pressure := _pressure(element):
-        command = clamp(command) + element["pressureLag"] / m.step * (clamp(command) - pressure.before)
-    return maximum(command, _KISS) if element.given("fillTime") else command
+    command = capacity / maximum(element.full_capacity, TINY)
+    if element.pressure and element.pressure_lag is not None:
+        command = clamp(command) + element.pressure_lag / m.step * (clamp(command) - element.pressure.before)
+    return command if element.fill_time is None else maximum(command, _KISS)

@@ -8,6 +8,7 @@ from sympy import Expr, Rational
 
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import clamp, maximum, minimum, select, sqrt
+from halfshaft.model.language.parts import PowerUnit
 from halfshaft.model.library import power_unit
 from halfshaft.model.library.control.shift.senses import Senses
 
@@ -77,5 +78,5 @@ class InertiaPhase:
         rising = m.let("risingRate", minimum(full, jerk * (elapsed + m.step / 2)))
         falling = m.let("fallingRate", minimum(sqrt(2 * jerk * gap), gap / m.step))
         rate = m.let("slipRate", maximum(minimum(rising, falling), _LAST_RATE * full))
-        lags = [unit["sparkLag"] for unit in m.parts("powerUnit") if unit.given("sparkLag")]
+        lags = [unit.cut_lag for unit in PowerUnit.all(m) if not unit.cut_lag.is_zero]
         return rate, minimum(rising, falling - _LEAD * jerk * lags[0]) if lags else rate

@@ -6,6 +6,7 @@ from sympy import Add, Expr
 
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import TINY, maximum, minimum, select
+from halfshaft.model.language.parts import Wheel
 from halfshaft.model.library.control.sensing import memo, smoothed
 
 _GRIPPING = 1.15  # driven wheels' speed over the road's, up to which the tires are taken to grip
@@ -25,18 +26,16 @@ class Road(NamedTuple):
 
 def road_under(m: Equations) -> Road:
     """The tires tell the road's speed, or else an undriven wheel. With neither, the output is believed."""
-    output, wheels = m.speed("output"), m.parts("wheel")
-    reached = {port.component for port in m.graph.beyond(m.port("output"))}
-    driven = [wheel for wheel in wheels if wheel.name in reached]
-    rolling = [wheel for wheel in wheels if not wheel.neighbours("hub")]
+    output, driven = m.speed("output"), Wheel.beyond(m, "output")
+    rolling = [wheel for wheel in Wheel.all(m) if wheel.rolls_freely]
     if not driven:
         return Road(output, output)
-    turning = Add(*(m.speed("hub", of=wheel) for wheel in driven)) / len(driven)
-    if all(any(other.component.role == "tire" for other, _ in each.neighbours("rim")) for each in driven):
-        pace = driven[0].signal("rollingSpeed", 0)
+    turning = Add(*(wheel.speed for wheel in driven)) / len(driven)
+    if all(wheel.tire for wheel in driven) and (on_road := driven[0].rolling_speed) is not None:
+        pace = on_road
     elif rolling:
         # A wheel that never changes its speed is one that the importer does not turn.
-        pace, moved = m.speed("hub", of=rolling[0]), m.state("roadIsKnown", kind="mode")
+        pace, moved = m.speed(rolling[0].hub, of=rolling[0].m), m.state("roadIsKnown", kind="mode")
         moved.update = m.after(pace) != pace
         pace = select(moved.before, pace, turning)
     else:

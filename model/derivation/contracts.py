@@ -1,0 +1,115 @@
+"""Holds each component to its role's contract, and adds what follows from the parts that it has provided."""
+
+
+from sympy import Add, Expr, S
+
+from halfshaft.model.base.definitions import reached_from
+from halfshaft.model.base.errors import InputError, suggest
+from halfshaft.model.derivation.custom import source_of
+from halfshaft.model.language import roles
+from halfshaft.model.language.equations import Equations
+from halfshaft.model.language.functions import RPM, Value, select
+from halfshaft.model.language.parts import Clutch, Gearbox, Part, PowerUnit, Tire, Wheel
+
+
+def check_declarations(m: Equations) -> None:
+    """Before any component states its equations, since others read these."""
+    role, part = m.component.role, Part(m)
+    if role not in roles.ROLES:
+        raise _broken(m, f"which does not exist; {suggest(role, filter(None, roles.ROLES))}")
+    least = max(roles.ROLES[each].shafts for each in roles.lineage(role))
+    if len(part.shafts) < least:
+        raise _broken(m, f"which needs {least} or more shafts among its flanges; it has {len(part.shafts)}")
+    _check_members(part, "flange", "key", "signal")
+
+
+def fulfil(m: Equations) -> None:
+    """Once the component has stated its equations."""
+    if any(each.holds == 0 for _, each in m.statement.requirements):
+        return  # it has refused its description, which is the error to give
+    _check_members(Part(m), "output")
+    if m.component.plays("commandedFriction") and not m.statement.rows:
+        raise _broken(m, "but states no m.row for its friction")
+    if m.component.plays("powerUnit"):
+        _complete_power_unit(PowerUnit(m))
+    elif m.component.plays("gearbox"):
+        _complete_gearbox(Gearbox(m))
+    elif m.component.plays("clutch"):
+        _complete_clutch(Clutch(m))
+    elif m.component.plays("wheel"):
+        wheel = Wheel(m)
+        _offer(wheel, wheel.hub, wheelSpeed=wheel.speed)
+        _share(m, f"WheelSpeed_{m.name}", m.speed_after(wheel.hub), "rad/s")
+    elif m.component.plays("tire") and (tire := Tire(m)).shafts[1:]:
+        _offer(tire, next(each for each in tire.shafts if each != "road"), rollingSpeed=tire.rolling_speed)
+    elif m.component.plays("body"):
+        _share(m, "Speed", m.speed_after("road"), "m/s")
+
+
+def _broken(m: Equations, cause: str) -> InputError:
+    return InputError(source_of(m), f"{m.component.type} has the role {m.component.role!r}, {cause}")
+
+
+def _check_members(part: Part, *kinds: roles.Kind) -> None:
+    needed = [member for member in roles.required(part.m.component.role) if member[0] in kinds]
+    if missing := [f"the {kind} {name}" for kind, name in needed if not part.has(kind, name)]:
+        raise _broken(
+            part.m, f"but lacks {' and '.join(missing)}; add what is missing, or claim another role"
+        )
+
+
+def _offer(part: Part, towards: str | None, *, fallback: bool = False, **values: Value | None) -> None:
+    for name, value in values.items():
+        if value is not None and not part.has("offer", name):
+            part.m.publish(name, value, towards, fallback=fallback)
+
+
+def _share(m: Equations, name: str, speed: Expr, unit: str) -> None:
+    if all(each.name != name for each in m.statement.outputs):
+        m.output(name, speed, unit, "Positive forwards", shared=True)
+
+
+def _complete_power_unit(unit: PowerUnit) -> None:
+    m, shaft, is_motor = unit.m, unit.shaft, unit.kind == "motor"
+    if unit.takes_changes and not unit.has("offer", "driverTorque"):
+        raise _broken(
+            m, "and reads torqueChange, so it must publish driverTorque: what it gives without that"
+        )
+    statement, port, speed = m.statement, m.port(shaft), m.speed_after(shaft)
+    torque = Add(
+        *(each.applied for each in statement.torques if each.port == port),
+        *(row.terms[port] * row.torque for row in statement.rows if port in row.terms),
+    )
+    taken = {variable.name.rpartition(".")[2] for variable in (*statement.outputs, *statement.inputs)}
+    taken |= {*m.component.values, *statement.signals}
+    for name, value, si_unit in (("speed", speed, "rad/s"), ("torque", torque, "N.m")):
+        if name not in taken:
+            m.output(name, value, si_unit, "Of the shaft")
+    for channel, value in (("EngineRpm", speed / RPM), ("EngineTorque", torque)):
+        statement.telemetry.setdefault(channel, (value, is_motor))
+
+    # A clutch or gearbox that reads one of these as a signal hears an engine before a motor.
+    idle = None if is_motor else unit.idle_speed
+    _offer(unit, shaft, fallback=is_motor, gearing=1, idleSpeed=idle, redlineSpeed=unit.top_speed)
+    _offer(unit, shaft, fallback=is_motor, unitTorque=unit.at_start(torque))
+    _offer(unit, shaft, fallback=is_motor, driverTorque=unit.torque)
+
+
+def _complete_gearbox(box: Gearbox) -> None:
+    m = box.m
+    m.statement.telemetry.setdefault("Gear", (box.output("gear"), False))
+    if not box.has("offer", "engagedGear"):
+        gear, engagement = (box.at_start(box.output(name)) for name in ("gear", "engagement"))
+        _offer(box, box.input, engagedGear=select(engagement < 1, 0, gear))
+        _offer(box, None, carGear=None if gear.is_number else gear)
+    asked = box.at_start(box.output("inputSpeed"))
+    # The input cannot start at a speed that follows from its own.
+    if box.speed_of(box.input) not in reached_from([asked], m.statement.definitions):
+        _offer(box, box.input, startSpeed=asked)
+
+
+def _complete_clutch(clutch: Clutch) -> None:
+    for channel, value in (("ClutchSlip", clutch.slip_after), ("ClutchTorque", clutch.torque)):
+        clutch.m.statement.telemetry.setdefault(channel, (S(value), False))
+    if clutch.opens_for_shifts:
+        _offer(clutch, clutch.shafts[-1], clutchCapacity=clutch.capacity)
