@@ -12,7 +12,7 @@ from halfshaft.model.base.variables import (
     Range,
     Variable,
 )
-from halfshaft.model.language import springs
+from halfshaft.model.language import drives, parts, springs
 from halfshaft.model.language.component import HEAT, Component, Flange, Signal
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import (
@@ -126,6 +126,7 @@ __all__ = [
     "between",
     "clamp",
     "cos",
+    "drives",
     "equal",
     "exp",
     "faded",
@@ -140,6 +141,7 @@ __all__ = [
     "maximum",
     "minimum",
     "negation",
+    "parts",
     "pedal",
     "pick",
     "power",

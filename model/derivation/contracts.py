@@ -1,6 +1,5 @@
 """Holds each component to its role's contract, and adds what follows from the parts that it has provided."""
 
-
 from sympy import Add, Expr, S
 
 from halfshaft.model.base.definitions import reached_from

@@ -6,7 +6,7 @@ import re
 from sympy import S
 
 from halfshaft import authoring
-from halfshaft.model.language import interface, springs
+from halfshaft.model.language import drives, interface, parts, springs
 from halfshaft.model.language.operators import natural_operators
 from tests.support.builds import ROOT
 
@@ -27,6 +27,8 @@ def test_all_that_they_import_is_public():
     ]
     names = {each.name for node in imports if ".library" not in node.module for each in node.names}
     names |= attributes_of("interface") & set(vars(interface))
+    views = [each for module in (parts, drives) for each in vars(module).values() if callable(each)]
+    names -= {each.__name__ for each in views if each.__module__ in (parts.__name__, drives.__name__)}
     assert len(names) > 50
     assert (
         names - {*authoring.__all__, "interface", *vars(springs).keys() & {"settled", "spring_row"}}
