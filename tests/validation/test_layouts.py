@@ -44,7 +44,7 @@ def test_the_driver_works_the_gearbox_that_reaches_the_wheels(tractor):
     results = every_substep(tractor, "upshifts", substep=0.005)
     assert results["gearbox.gear"][-1] == 3
     in_second = results["gearbox.gear"] == 2
-    assert results["EngineRpm"][in_second][-1] == pytest.approx(0.92 * tractor["engine.redlineRpm"], rel=0.02)
+    assert results["EngineRpm"][in_second][-1] == pytest.approx(0.95 * tractor["engine.redlineRpm"], rel=0.02)
     engine, gearbox = engine_speeds(results, tractor.manifest).lines
     assert gearbox.values[-1] == pytest.approx(engine.values[-1])
     assert [curve.gear for curve in tractive_force(tractor)] == [1, 2, 3]

@@ -1,9 +1,10 @@
-"""A driver: works the pedals towards a goal, and the lever and clutch of a manual."""
+"""What a scenario is written with: it holds pedals towards a goal, and leaves the rest to the driver's habits."""
 
 import math
 from collections.abc import Callable
 
 from halfshaft.model.base.constants import FOLLOW_REQUEST, GRAVITY, RPM
+from halfshaft.model.library.control import habits
 from halfshaft.validation.analysis.metrics import STOPPED
 from halfshaft.validation.analysis.ratings import (
     gearing,
@@ -19,24 +20,13 @@ from halfshaft.validation.running.runs.runner import Steps
 REACTION = 0.01  # s between the driver's decisions, when one may be due
 DYNAMOMETER_STEP = 0.05  # s between changes of the road's tilt
 
-_SHIFT_UP_AT = 0.92  # of the redline, at full throttle
-_LIGHT_SHIFT_UP_AT = 0.55  # and at none
-_LANDING = 0.75  # a downshift lands below this share of the upshift point, so the driver does not hunt
 _SURE_KICKDOWN = 0.4  # of the redline, where the shift points are not known
-_SHIFT_PAUSE = 1.0  # s
-_LAUNCH_BAND = 0.2  # the clutch is let in over this share of the range from idle to redline
 _PATIENCE = 3.0  # s in which the speed must rise by
 _WORTHWHILE = 0.3  # m/s for a run-up to go on
 _LONGEST_HOLD = 0.1  # s between decisions otherwise
-_FASTEST_FALL = (
-    0.15  # of the speed in a second: low downshifts lie close, and each must be over before the next
-)
+_FASTEST_FALL = 0.15  # of the speed in a second; low downshifts lie close, and each must end before the next
 _HARDEST_ACCELERATION = 25.0  # m/s², of a car
-_HARDEST_REVVING = 3000.0  # rad/s², of an engine
-
-
-def _clamp(value: float, low: float = 0.0, high: float = 1.0) -> float:
-    return min(high, max(low, value))
+_clamp = habits.NUMBERS.clamp
 
 
 class Driver:
@@ -52,16 +42,16 @@ class Driver:
         unit = manifest.power_unit
         self._unit_speed = unit.speed if unit else ""
         self.redline = redline_rpm(fmu, unit) * RPM
-        self.idle = fmu.get(unit.idle_rpm) * RPM if unit else 0.0
-        self.throttle = 0.0
-        self.brake = 0.0
+        self._habits = habits.Habits(
+            habits.NUMBERS, fmu.get(unit.idle_rpm) * RPM if unit else 0.0, self.redline
+        )
+        self.throttle = self.brake = 0.0
         self.shifts = bool(self.gearbox) and not manifest.automatic  # whether the driver chooses the gears
-        self._gear = 1
         self._shifted_at = -math.inf
         self._works_clutch = any(fmu.get(each.bite_rpm, 1) == 0 for each in manifest.launchers.values())
         self._lifts = not (self.gearbox and self.gearbox.overlaps)
-        self._clutch_travel = 0.0
-        self._shift_gap = math.inf  # rad/s from the input's speed to the nearer shift point
+        self._is_busy = False  # whether the lever or the clutch may need a hand before the longest hold ends
+        self._glance = (0.0, 0.0)  # the time of the last look at the speed, and that speed
         #: The inputs that stand for a power unit's pedal: each at full throttle forwards, and backwards.
         self._requests = {
             unit.throttle: (1.0, 1.0) for unit in manifest.power_units.values() if unit.throttle
@@ -70,8 +60,9 @@ class Driver:
             if unit.torque_request:
                 rated = rated_torque(fmu, unit)
                 self._requests[unit.torque_request] = rated, -rated if unit.kind == "motor" else rated
-        if self.shifts:
-            start_in(fmu, max(1, int(fmu["InitialGear"])))
+        if self.shifts and fmu["InitialGear"] < 1:
+            start_in(fmu, 1)
+            start_in(fmu, self._habits.cruising_gear(self._speeds()))
         self.select(int(fmu["InitialGear"]) if self.shifts else 1)
 
     @property
@@ -84,12 +75,8 @@ class Driver:
         return abs(self.fmu[self.gearbox.asked_speed]) / self._gearing if self.gearbox else 0.0
 
     @property
-    def engagement(self) -> float:
-        return self.fmu[self.gearbox.engagement] if self.gearbox else 1.0
-
-    @property
     def in_gear(self) -> bool:
-        return self.engagement >= 1
+        return not self.gearbox or self.fmu[self.gearbox.engagement] >= 1
 
     @property
     def kickdown_speed(self) -> float:
@@ -136,10 +123,8 @@ class Driver:
         end = self.fmu.time + seconds
         while self.fmu.time < end - 1e-9 and not (until and until()):
             self.press(throttle, brake)
-            hold = min(_LONGEST_HOLD, end - self.fmu.time, self._shift_gap / _HARDEST_REVVING)
-            if self._works_clutch and (self._clutch_travel or not throttle):
-                hold = 0
-            elif until:
+            hold = 0 if self._is_busy else min(_LONGEST_HOLD, end - self.fmu.time)
+            if until:
                 gap = 0 if goal is None else abs(goal - abs(self.speed))
                 hold = min(hold, gap / _HARDEST_ACCELERATION)
             yield REACTION * max(1, math.floor(hold / REACTION + 1e-6))
@@ -165,12 +150,17 @@ class Driver:
         yield from self.drive(seconds, throttle, until=done, goal=None if until else speed)
 
     def cruise(self, speed: float, seconds: float) -> Steps:
-        """Holds a speed with the throttle alone, by gentle proportional and integral control."""
-        end, held = self.fmu.time + seconds, 0.15
-        while self.fmu.time < end:
-            error, before = speed - self.speed, self.fmu.time
-            yield self.press(_clamp(held + 0.15 * error))
-            held = _clamp(held + 0.03 * error * (self.fmu.time - before))
+        end, resistance = self.fmu.time + seconds, 0.0
+        while (before := self.fmu.time) < end:
+            now = self.speed
+            intention = (speed - now) / habits.CORRECTION_TIME + resistance
+            demand, brake, expected = habits.pedals(
+                habits.NUMBERS, intention, habits.full_pull(habits.NUMBERS, now)
+            )
+            yield self.press(demand, brake)
+            if self.in_gear:
+                surprise = (expected - resistance) * (self.fmu.time - before) - (self.speed - now)
+                resistance += surprise / habits.LEARNING_TIME
 
     def stop(self, seconds: float = 60.0, rest: float = 1.0) -> Steps:
         """Brakes as hard as possible, and stays on the brake for a while at rest."""
@@ -199,10 +189,12 @@ class Driver:
 
     def press(self, throttle: float, brake: float = 0.0) -> float:
         """One decision. Returns the time until the next."""
-        if self.shifts and self._gear > 0 and self.top_gear > 1 and self.redline:
-            throttle = self._shift(throttle, brake)
+        self._is_busy = False
         if self._works_clutch:
-            self._clutch_travel = self.fmu["ClutchPedal"] = self._clutch_pedal(throttle)
+            pedal = self._habits.clutch_pedal(throttle, self.input_speed, self.fmu[self._unit_speed])
+            self.fmu["ClutchPedal"], self._is_busy = pedal, bool(pedal or not throttle)
+        if self.shifts and self._gear > 0 and self.top_gear > 1 and self.redline:
+            throttle = self._shift(throttle)
         if throttle != self.throttle:
             self.throttle = self.fmu["Throttle"] = throttle
             for request, full in self._requests.items():
@@ -211,27 +203,28 @@ class Driver:
             self.brake = self.fmu["Brake"] = brake
         return REACTION
 
-    def _shift(self, throttle: float, brake: float) -> float:
-        """Chooses the gear, and returns the throttle: during a shift, only enough to match speeds."""
-        self._shift_gap = 0.0
-        if self.fmu.time < self._shifted_at + 2 * _SHIFT_PAUSE and not self.in_gear and self._lifts:
-            shortfall = self.input_speed - self.fmu[self._unit_speed]
-            return min(throttle, max(_clamp(shortfall / (0.03 * self.redline)), self.engagement))
-        gear, speed = self._gear, self.input_speed
-        up_at = self.redline * (_LIGHT_SHIFT_UP_AT + (_SHIFT_UP_AT - _LIGHT_SHIFT_UP_AT) * throttle)
-        below_up = up_at - speed if gear < self.top_gear and not brake else math.inf
-        down_at = _LANDING * up_at * self._ratios[gear - 1] / self._ratios[gear - 2]
-        above_down = speed - down_at if gear > 1 else math.inf
-        self._shift_gap = min(below_up, above_down)
-        if self._shift_gap < 0 and self.fmu.time >= self._shifted_at + _SHIFT_PAUSE:
-            self._shifted_at = self.fmu.time
-            self.select(gear + (1 if below_up < 0 else -1))
-            return 0.0 if below_up < 0 and self._lifts else throttle
-        return throttle
+    def _speeds(self) -> list[float]:
+        """What each forward gear would ask of the power unit."""
+        if not (self.gearbox and self._ratios):
+            return []
+        present = self._ratios[max(1, int(self.fmu[self.gearbox.gear])) - 1]
+        output = self.fmu[self.gearbox.asked_speed] / self._gearing / present
+        return [output * ratio for ratio in self._ratios]
 
-    def _clutch_pedal(self, throttle: float) -> float:
-        """Lets the clutch in as the engine's speed rises, and presses it before the engine would stall."""
-        engine = self.fmu[self._unit_speed]
-        if not throttle and (not self.gearbox or self.input_speed < self.idle):
-            return 1.0
-        return 1 - _clamp((engine - self.idle) / (_LAUNCH_BAND * (self.redline - self.idle)))
+    def _shift(self, demand: float) -> float:
+        """Chooses the gear, and returns the throttle."""
+        time, held, speeds = self.fmu.time, self._gear, self._speeds()
+        since, (then, earlier), self._glance = time - self._shifted_at, self._glance, (time, speeds[0])
+        if (gear := self._habits.next_gear(held, speeds, demand, since)) != held:
+            self._shifted_at = time
+            self.select(gear)
+        in_gear = self.in_gear and gear == held
+        # Twice the present gain in speed, so that a shift is seen coming even if the car then pulls harder.
+        gain = 2 * _LONGEST_HOLD * (speeds[0] - earlier) / max(time - then, REACTION) / self._ratios[0]
+        ahead = [speed + gain * ratio for speed, ratio in zip(speeds, self._ratios, strict=True)]
+        self._is_busy |= (
+            not in_gear or self._habits.next_gear(held, ahead, demand, since + _LONGEST_HOLD) != held
+        )
+        if in_gear or not self._lifts:
+            return demand
+        return float(self._habits.throttle(demand, False, speeds[gear - 1], self.fmu[self._unit_speed]))
