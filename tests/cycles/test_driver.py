@@ -9,6 +9,7 @@ from halfshaft.model.base.errors import InputError
 from halfshaft.validation.cycles.cycle import KMH, Cycle
 from halfshaft.validation.cycles.driving import drive_of, with_driver
 from halfshaft.validation.cycles.reading import CYCLES
+from halfshaft.validation.running.runs.runner import run
 from tests.cycles.runs import driven, follow
 
 
@@ -147,3 +148,64 @@ def test_it_drives_a_belt_gearbox_from_a_motor_that_takes_only_a_torque_request(
     car.connect("belt.output", "front.input")
     with driven(car) as fmu:
         assert not follow(fmu, "udds").shortfall()
+
+
+def told(fmu, seconds, **values):
+    """With the driver's own inputs held. By default it neither corrects nor learns, and has no lag."""
+    start = {"driver.correctionTime": 1e9, "driver.learningTime": 1e9, "driver.footLag": 0}
+    start |= {name if name in fmu else f"driver.{name}": value for name, value in values.items()}
+    return run(fmu, duration=seconds, step=min(seconds, 0.1), parameters=start)
+
+
+@pytest.mark.parametrize("preset", ["electric", "coupe"])
+def test_it_moves_off_on_the_preview_and_the_grade_and_counts_no_slip_as_pull(preset):
+    with driven(preset) as fmu:
+        throttle = told(fmu, 2e-4, accelerationAhead=1, Grade=0.05, MaxSubstep=1e-4)["Throttle"][1]
+    assert throttle == approx((1 + 9.81 * 0.05) / 3, rel=0.002)
+
+
+@pytest.mark.parametrize("grade", [0, 0.1, -0.1])
+def test_at_a_stop_it_brakes_by_more_than_the_slope_takes(grade):
+    with driven("electric") as fmu:
+        assert told(fmu, 1, Grade=grade)["Brake"][-1] == approx((2 + 9.81 * abs(grade)) / 9, rel=0.002)
+
+
+def test_a_grade_is_not_learnt_as_resistance_too():
+    hill = route((0, 20), (10, 20), (10.1, 20), (20, 20), grade=[0, 0, 0.1, 0.1])
+    with driven("electric") as fmu:
+        assert follow(fmu, hill).results.between(10, 20)["Speed"] == approx(20, abs=0.12)
+
+
+def test_a_stop_leaves_nothing_learnt_for_the_next_start():
+    twice = route((0, 0), (10, 0), (15, 8), (20, 0), (30, 0), (35, 8))
+    with driven("electric") as fmu:
+        throttle = follow(fmu, twice).results["Throttle"]
+    assert throttle[290:330] == approx(throttle[90:130], abs=0.002)
+
+
+def test_out_of_gear_it_learns_from_the_brake_and_not_from_the_throttle():
+    rolling = {"InitialSpeed": 20, "speed": 20, "Selector": 1, "learningTime": 0.3}
+    with driven("automatic") as fmu:
+        throttle = told(fmu, 3, accelerationAhead=0.05, **rolling)["Throttle"]
+        speed = told(fmu, 4, accelerationAhead=-2, **rolling)["Speed"]
+    assert throttle[-1] == approx(throttle[10], rel=0.1) and throttle[-1] < 0.9
+    assert speed[30] - speed[40] == approx(2, rel=0.01)
+
+
+def test_the_foot_aims_no_further_than_the_floor():
+    def script(fmu):
+        fmu["driver.speed"], fmu["driver.footLag"] = 60, 2
+        yield 1
+        fmu["driver.speed"] = 0
+        yield 3
+
+    with driven("electric") as fmu:
+        assert run(fmu, script, parameters={"InitialSpeed": 20})["Throttle"][-1] == 0
+
+
+def test_in_a_cycle_it_lifts_for_an_upshift():
+    with driven("coupe") as fmu:
+        results = follow(fmu, route((0, 4), (12, 18)), record=["GearRequest"]).results
+    shifts = np.flatnonzero(np.diff(results["GearRequest"]) > 0)
+    assert len(shifts) > 1
+    assert results["Throttle"][shifts].all() and not results["Throttle"][shifts + 2].any()

@@ -1,22 +1,15 @@
 from sympy import Add, Expr
 
 from halfshaft.model.base.constants import GRAVITY
-from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE, Range
-from halfshaft.model.language import interface
+from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE, PROPER_FRACTION, Range
+from halfshaft.model.language import functions, interface
 from halfshaft.model.language.component import Component, Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import clamp, maximum, minimum, select
+from halfshaft.model.language.functions import minimum, select
 from halfshaft.model.language.parameters import Number
 from halfshaft.model.language.parts import Body, PowerUnit
-from halfshaft.model.library.control import driving
+from halfshaft.model.library.control import driving, habits
 
-# What the driver expects of a pedal, m/s² for its whole travel. The learning makes up for the rest.
-_BRAKING = 9
-_MOVING_OFF, _WALKING = 3, 1  # the throttle's at rest, which counts up to about this speed, m/s
-_LEAST_PULL, _MOST_PULL = 0.2, 8
-_USUAL_POWER, _FULL_POWER_SPEED = 70, 15  # W/kg from this many m/s on, where no power unit tells its torque
-
-_COASTING = 0.03  # m/s² of braking that the driver goes without, rather than change pedals
 _STANDING = 0.05  # m/s
 _HOLDING = 2  # m/s² of braking at a stop, beyond what the slope takes
 
@@ -33,10 +26,11 @@ class Driver(Component):
     role = "driver"
     supervises = True
     parameters = (
-        Number("correctionTime", 0.8, "It plans to make up a speed error in this time", "s", POSITIVE, tunable=True),
-        Number("learningTime", 0.7, "How fast it learns what resists the vehicle", "s", POSITIVE, tunable=True),
+        Number("correctionTime", habits.CORRECTION_TIME, "It plans to make up a speed error in this time", "s", POSITIVE, tunable=True),
+        Number("learningTime", habits.LEARNING_TIME, "How fast it learns what resists the vehicle", "s", POSITIVE, tunable=True),
         Number("footLag", 0.1, "Of the pedals behind its intention", "s", NON_NEGATIVE, tunable=True),
-        *driving.PARAMETERS,
+        Number("upshiftLanding", habits.UPSHIFT_LANDING, "A manual's gentlest upshift lands this share of the way from idle to redline",
+               "", PROPER_FRACTION, tunable=True),
     )  # fmt: skip
     signals = (
         Signal("speed", "The target", "m/s", range=NON_NEGATIVE),
@@ -53,7 +47,7 @@ class Driver(Component):
             return
         body = bodies[0]
         speed = m.speed("road", of=body.m)
-        now, ahead = driving.target(m), m.signal("accelerationAhead")
+        now, ahead = _target(m), m.signal("accelerationAhead")
 
         pull = m.let("pull", _pull(m, body.mass, speed))
         climbing = GRAVITY * m.input(interface.GRADE, shared=True)
@@ -62,16 +56,16 @@ class Driver(Component):
         wanted = ahead + (now - speed) / m["correctionTime"] + climbing + resistance.before
         wanted = m.let("wanted", select(waits, -_HOLDING - abs(climbing), wanted))
         intention = m.lag("intention", minimum(wanted, pull), m["footLag"], unit="m/s2").before
-        demand = m.let("demand", clamp(intention / pull))
-        brake = m.let("brake", clamp((-intention - _COASTING) / _BRAKING))
+        demand, brake, expected = map(
+            m.let, ("demand", "brake", "expected"), habits.pedals(functions, intention, pull)
+        )
 
         in_gear = m.let("inGear", m.signal("engagedGear", 1) != 0)
-        throttle, clutch, gear = driving.work(m, demand, in_gear)
-        expected = pull * demand - _BRAKING * brake - climbing
-        surprise = expected - m.rate(speed, m.after(speed)) - resistance.before
+        (throttle, gear), clutch = driving.work_lever(m, demand, in_gear), driving.work_clutch(m, demand)
+        surprise = expected - climbing - m.rate(speed, m.after(speed)) - resistance.before
         # A pause for a shift says nothing about the road, and nor does standing on the brake.
         learning = select(waits, -resistance.before, select(in_gear | (brake > 0), surprise, 0))
-        m.der(resistance, learning / m["learningTime"], -_BRAKING, _BRAKING)
+        m.der(resistance, learning / m["learningTime"])
 
         controls = (interface.THROTTLE, interface.BRAKE, interface.CLUTCH_PEDAL, interface.GEAR_REQUEST)
         for variable, value in zip(controls, (throttle, brake, clutch, gear), strict=True):
@@ -79,6 +73,16 @@ class Driver(Component):
         for unit, full in _units(m):
             if unit.control == "torque":
                 m.drive(unit.name, "torqueRequest", throttle * full)
+
+
+def _target(m: Equations) -> Expr:
+    """The speed to be at now. It moves on within a communication step, so that steps may be long."""
+    gone = m.state("sinceStepStart", unit="s", kind="timer")
+    elapsed = m.let("elapsed", select(m.substep_index == 0, 0, gone.before))
+    gone.update = elapsed + m.step
+    speed, slope = m.signal("speed"), m.signal("acceleration")
+    m.output("TargetSpeed", speed + slope * gone.after, "m/s", "What the driver follows", shared=True)
+    return m.let("target", speed + slope * elapsed)
 
 
 def _units(m: Equations) -> list[tuple[PowerUnit, Expr]]:
@@ -99,13 +103,11 @@ def _units(m: Equations) -> list[tuple[PowerUnit, Expr]]:
 
 
 def _pull(m: Equations, mass: Expr, speed: Expr) -> Expr:
-    """About the acceleration that full throttle gives in the present gear."""
+    """What it expects of full throttle in the present gear."""
     geared, powers = driving.geared_speed(m), []
     for unit, full in _units(m):
         turning = abs(unit.speed)
         if geared is not None and unit.kind == "engine":
             turning = minimum(turning, abs(geared))  # slip adds no pull
         powers.append(full * turning)
-    power = Add(*powers) / mass if powers else _USUAL_POWER * clamp(speed / _FULL_POWER_SPEED)
-    usual = (power + _MOVING_OFF * _WALKING) / (maximum(speed, 0) + _WALKING)
-    return clamp(usual, _LEAST_PULL, _MOST_PULL)
+    return habits.full_pull(functions, speed, Add(*powers) / mass if powers else None)
