@@ -74,8 +74,10 @@ def entry(module, name):
     if inspect.isclass(member):
         foreign = ", ".join(base.__name__ for base in member.__mro__ if not is_ours(base))
         directive = f"autoclass:: {name}\n   :inherited-members: {foreign}"
+    elif inspect.isfunction(member):
+        directive = f"autofunction:: {name}"
     else:
-        directive = f"{'autofunction' if inspect.isfunction(member) else 'autodata'}:: {name}"
+        directive = f"autodata:: {name}" + "\n   :no-value:" * is_ours(member)
     return f".. currentmodule:: {module}\n\n.. {directive}\n"
 
 
@@ -119,13 +121,26 @@ class AuthoringNames(Listing):
         return groups.items()
 
 
-def without_constructor(app, what, name, member, options, signature, annotation):
-    """Users are handed these classes, and never make one."""
+def tidy_signature(app, what, name, member, options, signature, annotation):
     if app.env.docname == "reference/results" and what == "class":
-        return "", None
+        return "", None  # users are handed these, and never make one
+    return signature and signature.replace("<factory>", "..."), annotation
+
+
+def describe_constant(app, what, name, member, options, lines):
+    """Without a comment of its own, a constant would get its type's docstring."""
+    if what == "data" and "\n".join(lines).strip() == inspect.getdoc(type(member)):
+        lines[:] = [meaning(member), ""]
+
+
+def meaning(constant):
+    if isinstance(constant, authoring.Variable):
+        return f"The FMU's variable `{constant.name}`. {constant.meaning}."
+    return f"A range: {constant}." if isinstance(constant, authoring.Range) else ""
 
 
 def setup(app):
     app.add_directive("result-classes", ResultClasses)
     app.add_directive("authoring-names", AuthoringNames)
-    app.connect("autodoc-process-signature", without_constructor)
+    app.connect("autodoc-process-signature", tidy_signature)
+    app.connect("autodoc-process-docstring", describe_constant)

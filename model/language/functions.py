@@ -54,46 +54,57 @@ def as_expression(value: Value) -> Expr:
 
 
 def select(condition: Value, chosen: Value, otherwise: Value) -> Expr:
+    """`chosen` where the condition holds, else `otherwise`. A NaN in the other one does no harm."""
     return Select(as_expression(condition), chosen, otherwise)
 
 
 def less(left: Value, right: Value) -> Expr:
+    """`left < right`."""
     return Less(left, right)
 
 
 def greater(left: Value, right: Value) -> Expr:
+    """`left > right`."""
     return Less(right, left)
 
 
 def equal(left: Value, right: Value) -> Expr:
+    """Whether the two are the same number. `==` would compare the formulas."""
     return Equal(left, right)
 
 
 def negation(condition: Value) -> Expr:
+    """`~condition`."""
     return Not(as_expression(condition))
 
 
 def all_of(*conditions: Value) -> Expr:
+    """The conditions joined by `&`; true if there are none."""
     return reduce(Both, map(as_expression, conditions), S.One)
 
 
 def any_of(*conditions: Value) -> Expr:
+    """The conditions joined by `|`; false if there are none."""
     return reduce(Either, map(as_expression, conditions), S.Zero)
 
 
 def minimum(*values: Value) -> Expr:
+    """The least of them."""
     return sympify(reduce(Minimum, values))
 
 
 def maximum(*values: Value) -> Expr:
+    """The greatest of them."""
     return sympify(reduce(Maximum, values))
 
 
 def magnitude(value: Value) -> Expr:
+    """`abs(value)`."""
     return Magnitude(value)
 
 
 def clamp(value: Value, low: Value = 0, high: Value = 1) -> Expr:
+    """The value, held between `low` and `high`."""
     return Minimum(Maximum(value, low), high)
 
 
@@ -103,6 +114,7 @@ def between(value: Value, low: Value, high: Value) -> Expr:
 
 
 def floor(value: Value) -> Expr:
+    """The whole number at or below the value."""
     return Floor(value)
 
 

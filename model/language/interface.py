@@ -62,4 +62,5 @@ CAR_OUTPUTS = (
 
 
 def pedal(m: Equations, variable: Variable) -> Expr:
+    """A shared input of the FMU, such as `THROTTLE`, held between 0 and 1."""
     return clamp(m.input(variable, shared=True))
