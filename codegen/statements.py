@@ -1,13 +1,11 @@
-"""Prints a kernel's values as C statements, in the order and the branches that cost a processor least."""
+"""Prints a kernel's values as C statements, within the branches that need them."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from textwrap import indent
 
 from halfshaft.codegen.branching import NAME, Branches, Scope
-from halfshaft.codegen.scheduling import Operation, scheduled
 
-_ARITHMETIC = re.compile(r"\d[-+*]v|casadi_sq")
 _LONG_AGO = 40  # statements
 
 
@@ -27,12 +25,7 @@ class _Blocks:
 
     def statements(self, scope: Scope) -> dict[str, str]:
         """By the name that each defines."""
-        texts = {name: self._statement(name, scope) for name in self._branches.members.get(scope, ())}
-        operations = {
-            name: Operation([r for r in NAME.findall(text) if r in texts and r != name], self._cycles(name))
-            for name, text in texts.items()
-        }
-        return {name: texts[name] for name in scheduled(operations)}
+        return {name: self._statement(name, scope) for name in self._branches.members.get(scope, ())}
 
     def _statement(self, name: str, scope: Scope) -> str:
         if not self._branches.branches_at(name, scope):
@@ -59,13 +52,6 @@ class _Blocks:
             return f"({self._values[name]})" if scope and self._branches.is_load(name) else name
 
         return NAME.sub(spelt, expression)
-
-    def _cycles(self, name: str) -> int:
-        """A typical processor's latency."""
-        value = self._values[name]
-        if self._branches.is_load(name):
-            return 0
-        return 13 if "/" in value or "sqrt" in value else 3 if _ARITHMETIC.search(value) else 1
 
 
 def _reloading(texts: Mapping[str, str], places: Mapping[str, str]) -> Iterator[tuple[str, str]]:

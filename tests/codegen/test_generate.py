@@ -45,14 +45,11 @@ def instructions(files):
 
 def test_a_small_step_is_printed_as_it_was_reviewed(request):
     files = generate(braked_flywheel())
-    versions = f"Printed with CasADi {casadi.__version__} and SymPy {sympy.__version__}.\n"
-    text = versions + "".join(f"\n==== {name}\n{files[name]}" for name in PRINTED)
+    text = "".join(f"==== {name}\n{files[name]}\n" for name in PRINTED)
     if request.config.getoption("--refresh"):
         GOLDEN.write_text(text, encoding="utf-8")
-    golden = GOLDEN.read_text(encoding="utf-8")
-    if not golden.startswith(versions):
-        pytest.skip("the golden file is from other versions of CasADi or SymPy; run pytest --refresh")
-    assert text == golden, "review the change, and run pytest --refresh"
+    versions = f"CasADi {casadi.__version__} and SymPy {sympy.__version__}"
+    assert text == GOLDEN.read_text("utf-8"), f"review what {versions} print, and run pytest --refresh"
 
 
 def test_the_same_description_gives_the_same_bytes_whatever_the_hash_seed():
