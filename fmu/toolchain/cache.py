@@ -1,7 +1,7 @@
 """Keeps what is slow to make, between builds and between processes.
 
-An entry is one file, named by a digest of all that it was made from, and it starts with a digest of its own
-content. It appears by a rename, so no lock is needed. Any trouble with the cache only makes a build slower.
+An entry is named by a digest of all that it was made from, and starts with a digest of its own content. Any
+trouble with the cache only makes a build slower.
 """
 
 import atexit
@@ -9,22 +9,23 @@ import hashlib
 import os
 import re
 import shutil
+import sqlite3
 import stat
 import tempfile
 import uuid
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
+import diskcache
 from platformdirs import user_cache_path
 
 from halfshaft.model.base.errors import InputError, Place
 
 _USUAL_MEGABYTES = 200
 _SEAL_BYTES = hashlib.sha256().digest_size
-# Nothing else is ever removed, since the folder may be the user's choice.
-_OURS = re.compile(r"[0-9a-f]{64}(\.[0-9a-f]{32})?\.entry")
+_TROUBLE = (OSError, sqlite3.Error, diskcache.Timeout)
 
 
 def digest(*parts: object) -> str:
@@ -40,16 +41,28 @@ def cached(key: str, make: Callable[[], bytes]) -> bytes:
     """What `make` gives. `key` is the `digest` of all that this depends on."""
     if not is_on():
         return make()
-    path = folder() / f"{key}.entry"
-    with suppress(OSError):
-        stored = path.read_bytes()
+    with suppress(*_TROUBLE), _entries() as entries:
+        stored = entries.get(key, b"")
         if stored[:_SEAL_BYTES] == _seal(key, content := stored[_SEAL_BYTES:]):
-            with suppress(OSError):
-                os.utime(path)  # the entries that were used longest ago go first
-            return content
+            return bytes(content)
     content = make()
-    _store(path, _seal(key, content) + content)
+    with suppress(*_TROUBLE), _entries() as entries:
+        entries.set(key, _seal(key, content) + content)
     return content
+
+
+@contextmanager
+def _entries() -> Iterator[diskcache.Cache]:
+    path = folder() / "entries.diskcache"
+    # Waiting for the disk would take longer than all else, and a torn entry is noticed.
+    settings = {"eviction_policy": "least-recently-used", "sqlite_synchronous": 0}
+    try:
+        with diskcache.Cache(path, size_limit=_most_bytes(), **settings) as entries:
+            yield entries
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorname in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
+            shutil.rmtree(path, ignore_errors=True)
+        raise
 
 
 def folder() -> Path:
@@ -105,30 +118,3 @@ def _most_bytes() -> float:
 
 def _seal(key: str, content: bytes) -> bytes:
     return hashlib.sha256(key.encode() + content).digest()
-
-
-def _store(path: Path, data: bytes) -> None:
-    scratch = path.with_suffix(f".{uuid.uuid4().hex}.entry")
-    with suppress(OSError):
-        try:
-            scratch.write_bytes(data)
-            scratch.replace(path)
-        finally:
-            scratch.unlink(missing_ok=True)
-    with suppress(OSError):
-        _trim(path.parent)
-
-
-def _trim(path: Path) -> None:
-    entries = []
-    for entry in path.iterdir():
-        with suppress(OSError):  # another build may have just removed it
-            if _OURS.fullmatch(entry.name):
-                found = entry.stat()
-                entries.append((found.st_mtime_ns, found.st_size, entry))
-    room = _most_bytes()
-    for _, size, entry in sorted(entries, reverse=True):
-        room -= size
-        if room < 0:
-            with suppress(OSError):
-                entry.unlink()

@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import os
 import runpy
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -186,27 +185,28 @@ def test_the_cache_follows_our_own_source(own_cache, work, tmp_path, monkeypatch
     assert step_code.step_code(system).files == {"new.h": ""}
 
 
-@pytest.mark.parametrize("damage", [lambda d: d[:-1], lambda d: b"", lambda d: d[:-1] + b"!"])
-def test_a_damaged_entry_is_made_again(damage, own_cache):
-    key = cache.digest("key")
-    cache.cached(key, lambda: b"first")
-    assert cache.cached(key, lambda: b"unused") == b"first"
-    (entry,) = own_cache.iterdir()
-    entry.write_bytes(damage(entry.read_bytes()))
+@pytest.mark.parametrize("damage", [lambda d: d[:-1], lambda d: b"", lambda d: b"!" * len(d)])
+@pytest.mark.parametrize("file", ["*.val", "cache.db"])
+def test_a_damaged_entry_or_index_is_made_again(file, damage, own_cache):
+    key, first = cache.digest("key"), bytes(100_000)
+    cache.cached(key, lambda: first)
+    assert cache.cached(key, lambda: b"unused") == first
+    (path,) = own_cache.rglob(file)
+    path.write_bytes(damage(path.read_bytes()[:5000]))
     assert cache.cached(key, lambda: b"again") == b"again"
     assert cache.cached(key, lambda: b"unused") == b"again"
 
 
 def test_it_stays_within_its_size_and_drops_what_was_used_longest_ago(own_cache, monkeypatch):
-    monkeypatch.setenv("HALFSHAFT_CACHE_MB", "0.0035")
+    monkeypatch.setenv("HALFSHAFT_CACHE_MB", "2")
     own_cache.mkdir()
-    (own_cache / "users own.txt").write_bytes(bytes(9000))
-    for age, name in enumerate("abc"):
-        cache.cached(cache.digest(name), lambda: bytes(1000))
-        os.utime(own_cache / f"{cache.digest(name)}.entry", (age, age))
-    cache.cached(cache.digest("a"), bytes)
-    cache.cached(cache.digest("d"), lambda: bytes(1000))
-    assert {path.stem for path in own_cache.iterdir()} == {*map(cache.digest, "acd"), "users own"}
+    (own_cache / "users own.txt").touch()
+    for number in range(30):
+        cache.cached(cache.digest(number), lambda: bytes(100_000))
+        assert cache.cached(cache.digest(0), bytes)
+    assert sum(path.stat().st_size for path in own_cache.rglob("*.*")) < 2e6
+    assert cache.cached(cache.digest(29), bytes) and not cache.cached(cache.digest(1), bytes)
+    assert (own_cache / "users own.txt").exists()
 
 
 def test_writers_readers_and_trimming_at_once_never_give_a_wrong_entry(own_cache, monkeypatch):

@@ -47,7 +47,7 @@ def test_a_spare_folder_that_others_can_write_to_is_not_used(homeless):
     cache._folder_of_this_process.cache_clear()
 
 
-def no_room(*_):
+def no_room(*_, **__):
     raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
@@ -68,9 +68,9 @@ def test_a_full_disk_is_named_and_the_old_file_kept(stage, tmp_path, monkeypatch
 
 def test_a_cache_on_a_full_disk_is_passed_over(tmp_path, monkeypatch):
     monkeypatch.setenv("HALFSHAFT_CACHE", str(tmp_path))
-    monkeypatch.setattr(Path, "replace", no_room)
+    monkeypatch.setattr("diskcache.Disk.store", no_room)
     assert cache.cached(cache.digest(), lambda: b"made") == b"made"
-    assert list(tmp_path.iterdir()) == []
+    assert cache.cached(cache.digest(), lambda: b"again") == b"again"
 
 
 def test_a_library_of_any_platform_is_known_to_be_cut_short(everywhere):
