@@ -17,7 +17,7 @@ def car():
 @pytest.fixture
 def undrawn(monkeypatch):
     """Validation leaves its pictures empty, since drawing is slow."""
-    monkeypatch.setattr("halfshaft.validation.report.painter._started", lambda: None)
+    monkeypatch.setattr("halfshaft.validation.report.painter.cores", lambda: 1)
     monkeypatch.setattr(
         "halfshaft.validation.report.painter.Painter.paint", lambda _, drawing, path: path.touch()
     )

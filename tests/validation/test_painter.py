@@ -15,7 +15,7 @@ DRAWING = partial(
 )
 
 
-@pytest.mark.skipif((os.cpu_count() or 1) < 2, reason="there is no helper on one core")
+@pytest.mark.skipif(painter.cores() < 2, reason="there is no helper on one core")
 def test_the_helper_draws_the_same_picture_and_imports_nothing_from_the_current_folder(tmp_path, monkeypatch):
     (tmp_path / "random.py").write_text("open('ran', 'w')")
     monkeypatch.chdir(tmp_path)
@@ -32,9 +32,11 @@ def test_the_helper_draws_the_same_picture_and_imports_nothing_from_the_current_
 
 
 def test_no_picture_is_lost_with_the_helper(tmp_path, monkeypatch):
-    monkeypatch.setattr(painter, "_START", "raise SystemExit")
+    monkeypatch.setattr(painter, "cores", lambda: 2)
     with painter.painting() as helper:
-        for name in "ab":
-            helper.paint(DRAWING, tmp_path / f"{name}.png")
+        killed = helper._helper.submit(os._exit, 1)
+        helper.paint(DRAWING, tmp_path / "a.png")
+        assert killed.exception()
+        helper.paint(DRAWING, tmp_path / "b.png")
         helper.finish()
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.png", "b.png"]

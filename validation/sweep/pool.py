@@ -1,16 +1,15 @@
 """Runs one function on many items: in this process, on this machine's cores, or on a Dask cluster."""
 
 import math
-import os
-import signal
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, as_completed
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Any, Generic, TypeVar
 
 from halfshaft.model.base.errors import HalfshaftError, InputError, Place
-from halfshaft.validation.running.files.scratch import scratch_folder, tidy_on_termination
+from halfshaft.validation.running.files.scratch import tidy_on_termination
+from halfshaft.validation.running.processes import cores, processes
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -18,15 +17,11 @@ Result = TypeVar("Result")
 Task = Callable[[], AbstractContextManager[Callable[[Item], Result]]]
 Finished = Iterator[tuple[int, list[Any]]]
 
-_IDLE_SECONDS = 10  # after which a worker ends, should its parent have been killed
 _CONNECT_SECONDS = 10
 _BATCHES_PER_WORKER = 4  # so that uneven items even out
 
 _tasks: list[Task[Any, Any]] = []  # in a worker process, its one task
 _held_open = ExitStack()
-
-# Each worker has a core to itself. The linear algebra's idle threads would spin on the others'.
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 class Pool(Generic[Item, Result]):
@@ -59,12 +54,6 @@ def check_workers(jobs: int | None, scheduler: str | None) -> None:
         raise InputError(Place(key="--scheduler"), cause) from None
 
 
-def cores() -> int:
-    from loky import cpu_count  # heeds a container's share of them
-
-    return int(cpu_count())
-
-
 @contextmanager
 def pool(
     task: Task[Item, Result], jobs: int | None = None, scheduler: str | None = None
@@ -76,8 +65,8 @@ def pool(
             with _on_dask(task, scheduler) as cluster:
                 yield cluster
         elif workers > 1:
-            with _on_cores(task, workers) as processes:
-                yield processes
+            with _on_cores(task, workers) as local:
+                yield local
         else:
             with task() as function:
                 yield Pool(1, lambda batches: enumerate(list(map(function, batch)) for batch in batches))
@@ -85,8 +74,6 @@ def pool(
 
 @contextmanager
 def _on_cores(task: Task[Item, Result], workers: int) -> Iterator[Pool[Item, Result]]:
-    from loky import ProcessPoolExecutor
-
     def run(batches: Sequence[Sequence[Item]]) -> Finished:
         try:
             futures = {executor.submit(_run_in_worker, batch): index for index, batch in enumerate(batches)}
@@ -96,37 +83,11 @@ def _on_cores(task: Task[Item, Result], workers: int) -> Iterator[Pool[Item, Res
             cause = "run the command again, with fewer --jobs if memory is short"
             raise HalfshaftError(f"a worker process was killed; {cause}") from None
 
-    with scratch_folder() as scratch, _no_imports_from_the_current_folder():
-        executor = ProcessPoolExecutor(
-            workers,
-            timeout=_IDLE_SECONDS,
-            initializer=_start_worker,
-            initargs=(task,),
-            env={"TMPDIR": str(scratch), **_ONE_THREAD},
-        )
-        try:
-            yield Pool(workers, run)
-        finally:
-            executor.shutdown(kill_workers=True)
+    with processes(workers, partial(_keep, task)) as executor:
+        yield Pool(workers, run)
 
 
-@contextmanager
-def _no_imports_from_the_current_folder() -> Iterator[None]:
-    """loky starts its workers and its helpers with -m and -c, which put that folder first on their path."""
-    before = os.environ.get("PYTHONSAFEPATH")
-    os.environ["PYTHONSAFEPATH"] = "1"
-    try:
-        yield
-    finally:
-        if before is None:
-            os.environ.pop("PYTHONSAFEPATH", None)
-        else:
-            os.environ["PYTHONSAFEPATH"] = before
-
-
-def _start_worker(task: Task[Any, Any]) -> None:
-    # Ctrl-C reaches every process. Only the parent answers it: it ends the workers, and removes their files.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _keep(task: Task[Any, Any]) -> None:
     _tasks.append(task)
 
 

@@ -5,8 +5,9 @@ import time
 from collections.abc import Generator, Sequence
 from functools import partial
 
+from halfshaft.validation.running.processes import cores
 from halfshaft.validation.sweep.batch import Job, Outcome, running
-from halfshaft.validation.sweep.pool import cores, pool
+from halfshaft.validation.sweep.pool import pool
 from halfshaft.validation.sweep.variants import Variant
 
 _BATCH_SECONDS = 1.0  # long beside loading the FMU, and little to lose in an interruption

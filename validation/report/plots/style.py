@@ -22,7 +22,6 @@ from PIL import Image
 
 from halfshaft.model.base.errors import notices
 from halfshaft.model.base.files import replacing
-from halfshaft.validation.report.plots.scales import Scales
 from halfshaft.validation.running.runs.results import Column
 
 # Okabe and Ito's palette, without the yellow that is lost on white.
@@ -152,7 +151,6 @@ def over_time(
     panels = [panel for panel in panels if panel.lines] or [Panel("No signals", [])]
     with stacked(title, note, [panel.height for panel in panels]) as (figure, stack):
         for axes, panel in zip(stack, panels, strict=True):
-            Scales(axes, GREY, INK, numbered=axes is stack[-1])
             handles = _draw(axes, time, panel)
             if len(handles) == 1 and panel.label.lower().startswith(handles[0].get_label().lower()):
                 handles = []  # the axis names it
