@@ -24,8 +24,6 @@ from halfshaft.validation.running.instances.instance import opened
 from halfshaft.validation.running.instances.settings import left_for_the_fmu, may_be_described, settings_of
 from halfshaft.validation.sweep.pool import check_workers
 
-_JOURNAL = "journal.jsonl"
-
 
 def fit(
     source: Source,
@@ -84,7 +82,7 @@ def fit(
             seed=plan.content.seed,
             jobs=jobs,
             scheduler=scheduler,
-            journal=None if output is None else Path(output, _JOURNAL),
+            output=output,
             progress=progress,
         )
         result = _with_description(result, description, unknowns)

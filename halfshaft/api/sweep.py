@@ -1,3 +1,4 @@
+import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from itertools import chain
@@ -87,8 +88,8 @@ def sweep(
     units |= {key: metric.unit for key, metric in KNOWN_METRICS.items()}
     units |= {each: declared[each].unit for each in job.finals}
 
-    journal = None if output is None else Journal(Path(output, "journal.jsonl"), job)
-    done = journal.read() if journal else {}
+    journal = Journal(output, job.digest, Outcome.parsed)
+    done = {variant: kept for variant in variants if (kept := journal.known.get(json.dumps(variant)))}
     resumed = sum(variant in done for variant in variants)
     waiting = [variant for variant in dict.fromkeys(variants) if variant not in done]
 
@@ -102,8 +103,7 @@ def sweep(
             for finished in batches:
                 done |= finished
                 left -= len(finished)
-                if journal:
-                    journal.add(finished)
+                journal.add({json.dumps(variant): outcome for variant, outcome in finished.items()})
                 if progress:
                     progress(len(variants) - left, len(variants))
     except BaseException:

@@ -57,7 +57,7 @@ def test_an_interrupted_sweep_keeps_its_rows_and_runs_only_the_rest(car, serial,
     result = sweep(car, VARY, tmp_path, jobs=1, progress=lambda done, _: steps.append(done))
     assert (result.resumed, steps, result.rows) == (4, list(range(5, 13)), serial)
     assert not (tmp_path / "unfinished.csv").exists()
-    assert [json.loads(line)["values"] for line in journal.read_text().splitlines()[5:]] == [
+    assert [json.loads(json.loads(line)["of"]) for line in journal.read_text().splitlines()[5:]] == [
         [row[name] for name in VARY] for row in serial[4:]
     ]
 

@@ -9,14 +9,17 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from halfshaft.model.base.errors import HalfshaftError
 from halfshaft.validation.fit.cases import Case, Outcome, running
-from halfshaft.validation.fit.objective import Journal, Objective
+from halfshaft.validation.fit.objective import Objective
 from halfshaft.validation.fit.result import Fit
 from halfshaft.validation.fit.score import Score
 from halfshaft.validation.fit.search import search
 from halfshaft.validation.fit.uncertainty import estimated
 from halfshaft.validation.fit.unknowns import Unknown
+from halfshaft.validation.sweep.journal import Journal
 from halfshaft.validation.sweep.pool import pool
 
 _DIGITS = 6  # of a fitted value. The scores are those of the rounded values
@@ -32,7 +35,7 @@ def run_fit(
     seed: int,
     jobs: int | None,
     scheduler: str | None,
-    journal: Path | None,
+    output: str | Path | None,
     progress: Callable[[int, int], None] | None,
 ) -> Fit:
     def report(done: int) -> None:
@@ -41,9 +44,10 @@ def run_fit(
 
     jobs = jobs if unknowns or scheduler else 1
     with pool(partial(running, models, cases), jobs, scheduler) as workers:
-        objective = Objective(
-            cases, unknowns, workers, Journal(journal, _digest(models, cases, unknowns)), report
+        journal = Journal(
+            output, _digest(models, cases, unknowns), lambda kept: np.array(kept, float).tolist()
         )
+        objective = Objective(cases, unknowns, workers, journal, report)
         every_case, values = range(len(cases)), {each.name: each.start for each in unknowns}
         before = after = objective.outcomes([values], every_case)[0]
         if unknowns:

@@ -1,18 +1,19 @@
-"""The cost of trial values, run in batches on the workers and remembered on disk."""
+"""The cost of trial values, run in batches on the workers and remembered in a journal.
+
+The search is repeatable, so it resumes by asking the journal first.
+"""
 
 import json
 import math
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.base.tables.units import Values
 from halfshaft.validation.fit.cases import Case, Outcome, Request
 from halfshaft.validation.fit.unknowns import Unknown
+from halfshaft.validation.sweep.journal import Journal
 from halfshaft.validation.sweep.pool import Pool
 
 Trial = Mapping[str, float]
@@ -24,43 +25,6 @@ def moved(point: Values, index: int | list[int], share: float | Values) -> Value
     return copy
 
 
-class Journal:
-    """One line of JSON for each finished piece of work. The search is repeatable, so it resumes by asking here first."""
-
-    def __init__(self, path: Path | None, job: str) -> None:
-        """Lines of another `job` are passed over."""
-        self._path, self._job = path, job
-        self.known: dict[str, Any] = {}
-        text = ""
-        with suppress(OSError):
-            text = path.read_text("utf-8", "replace") if path else ""
-        for line in text.splitlines():
-            with suppress(
-                ValueError, TypeError, KeyError, RecursionError
-            ):  # a torn line: that work is done again
-                entry = json.loads(line)
-                if entry["job"] == job:
-                    self.known[entry["of"]] = np.array(entry["is"], float).tolist()
-        self._pending = "\n" * (text[-1:] not in "\n")
-
-    def add(self, entries: Mapping[str, Any]) -> None:
-        self.known |= entries
-        if self._path is None or not entries:
-            return
-        lines = [
-            json.dumps({"job": self._job, "of": key, "is": value}) + "\n" for key, value in entries.items()
-        ]
-        try:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            with self._path.open("a", encoding="utf-8") as file:
-                file.write(self._pending + "".join(lines))
-        except OSError as error:
-            raise InputError(
-                Place(str(self._path)), f"cannot be written: {error.strerror}; choose another -o"
-            ) from None
-        self._pending = ""
-
-
 class Objective:
     """A point is each unknown's share of its range. The best point that any trial has met is kept."""
 
@@ -69,7 +33,7 @@ class Objective:
         cases: Sequence[Case],
         unknowns: Sequence[Unknown],
         pool: Pool[Request, Outcome],
-        journal: Journal,
+        journal: Journal[Any],
         progress: Callable[[int], None],
     ) -> None:
         self.cases, self.unknowns = cases, unknowns

@@ -1,9 +1,13 @@
 """Runs variants on one instance of the FMU. This is all that a worker does, and it keeps nothing."""
 
+import hashlib
+import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
+from importlib.metadata import version
+from typing import Any
 
 from halfshaft.model.base.errors import HalfshaftError
 from halfshaft.validation.analysis import dragged, metrics
@@ -29,6 +33,18 @@ class Job:
     targets: dict[str, list[str]]  # by axis, the variables that it sets
     finals: list[str]  # outputs whose last values are wanted
 
+    @property
+    def digest(self) -> str:
+        rest = [
+            version("halfshaft"),
+            self.course.fingerprint,
+            self.duration,
+            self.settings,
+            self.targets,
+            self.finals,
+        ]
+        return hashlib.sha256(self.fmu + json.dumps(rest).encode()).hexdigest()[:16]
+
     def settings_for(self, variant: Variant) -> dict[str, float]:
         varied = zip(self.targets.values(), variant, strict=True)
         return self.settings | {name: value for names, value in varied for name in names}
@@ -39,6 +55,11 @@ class Outcome:
     figures: dict[str, float]
     failure: str = ""
     remarks: dict[str, str] = field(default_factory=dict)  # by kind
+
+    @staticmethod
+    def parsed(kept: Any) -> "Outcome":
+        figures = {name: float(value) for name, value in kept["figures"].items()}
+        return Outcome(figures, str(kept["failure"]), dict(kept["remarks"]))
 
 
 def check_free_inputs(job: Job, fmu: Instance, variant: Variant) -> None:
