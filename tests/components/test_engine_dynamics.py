@@ -90,6 +90,13 @@ def test_a_late_spark_has_its_lag_and_its_authority_and_saves_no_fuel():
     assert (rig["spark.fuelRate"], rig["plain.fuelRate"]) == approx((full_rate, 0.4 * full_rate))
 
 
+def test_the_work_that_a_late_spark_wastes_goes_to_the_exhaust():
+    rig = held("spark", inputs={"Throttle": 1}).run(0.5, {"spark.torqueChange": -100})
+    before = rig["spark.combustionLoss"]
+    fuel_power, work = 200 / 0.4 * 3000 * RPM, (200 - 100) * 3000 * RPM
+    assert rig.run(1)["spark.combustionLoss"] - before == approx(fuel_power - work)
+
+
 def stalled():
     rig = BENCH.rig().run(3, {"flywheelDrive.torque": -70})  # the governor has 80 N·m, and the drag takes 20
     return rig.run(1, {"flywheelDrive.torque": 0, "Throttle": 1})

@@ -109,6 +109,15 @@ def test_intervals_are_those_of_least_squares_on_the_noise_s_slow_part(rig, kept
     assert widths == pytest.approx(closed_form_widths(0.1), rel=tolerance)
 
 
+def test_the_interval_from_a_total_is_that_of_the_noise_s_mean(rig):
+    compare = {"wheel.speed": {"column": "wheel.speed", "weight": 0, "total": 1}}
+    noisy, free = log(noise=0.1, inertia=2), {"fan.dynamicFriction": (0.5, 3)}
+    found = fit(rig, noisy, free, compare=compare, trials=30).parameters["fan.dynamicFriction"]
+    by_drag = np.mean(speed(TIMES, inertia=2, drag=1.4001) - speed(TIMES, inertia=2)) / 1e-4
+    deviation = np.std(noisy["wheel.speed"] - speed(TIMES, inertia=2)) / math.sqrt(len(TIMES))
+    assert found.uncertainty == pytest.approx(1.96 * deviation / abs(by_drag), rel=0.05)
+
+
 def test_what_the_logs_cannot_tell_apart_is_named(rig):
     free = {"first.gearRatio": (1, 4), "second.gearRatio": (0.5, 2), "stop.maxTorque": (0, 100)}
     result = fit(rig, log(noise=0.02, inertia=2, drag=1, ratio=3.6), free)

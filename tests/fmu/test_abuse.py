@@ -15,10 +15,10 @@ def abuse(fmu, interfaces, scratch):
     for interface in interfaces:
         counts = json.loads(run(program, 1_000_000, 1, interface))
         assert counts["calls"] >= 1_000_000
-        assert counts["refusals"] > 50_000
-        assert counts["steps"] > 30_000
-        assert counts["recoveries"] > 3_000
-        assert counts["damagedStates"] > 500
+        assert counts["refusals"] > 100_000
+        assert counts["steps"] > 50_000
+        assert counts["recoveries"] > 5_000
+        assert counts["damagedStates"] > 1_000
 
 
 @pytest.mark.parametrize("version", [2, 3])

@@ -67,6 +67,7 @@ def test_switched_off_and_in_gear_it_holds_the_car(name, percent):
     rig.run(5, {"Grade": slope(percent), "GearRequest": 1, "engine.running": False, "Brake": 1})
     parked = rig["Distance"]
     assert rig.run(10, {"Brake": 0})["Distance"] == approx(parked, abs=1e-3)
+    assert abs(rig["Distance"]) < 0.01
 
 
 @pytest.mark.parametrize("name", STEPPED)
@@ -120,7 +121,8 @@ def test_easing_the_brake_in_a_stop_does_not_shift_it_up_again(name):
     brake = {0: 0} | {time: 0.02 if time % 2 else 0.15 for time in range(6, 30)}
     run = drive(car(name), 30, {"Brake": brake}, {"InitialSpeed": 22}, step=STEP)
     gears = gears_of({"Gear": run["Gear"][run["time"] > 6]})
-    assert len(gears) > 1 and gears == sorted(gears, reverse=True)
+    assert gears == sorted(gears, reverse=True)
+    assert len(gears) > (1 if name == "dual" else 2)  # it takes second as soon as the brake is on
 
 
 @pytest.mark.parametrize(("throttle", "wait"), [(0.1, 3), (0.25, 0)])

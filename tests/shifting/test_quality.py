@@ -16,7 +16,7 @@ def test_upshifts_and_lock_ups_keep_the_pull_and_do_not_surge(name):
     events = [
         event for pedal, step, start in CONDITIONS for event in pulling_away(name, pedal, step, start, 22)
     ]
-    assert len(events) >= 4
+    assert len(events) >= (4 if name == "simpson" else 6)  # it has only three gears
     assert name == "dual" or any(event.name == "lock-up" for event in events)
     assert [event for event in events if event.dip < 0.65 or event.surge > 1.15] == []
 
@@ -109,6 +109,9 @@ def test_under_a_restless_foot_every_shift_ends_and_the_solver_never_misses(name
     run = drive(car(name), times[-1] + 2, inputs, {}, [f"{box}.phase", "SolverResidual", "EngineRpm"], 0.002)
     events = shifts(run, box)
     assert len(events) > 15
-    assert max(event.lasts for event in events) < 2  # it would give up after 2.8 s
+    for event in events:
+        # After a lift-off the engine falls by little more than its drag, which takes longer over several gears.
+        falls_far = event.after < 0 and int(event.name[-1]) - int(event.name[0]) > 2
+        assert event.lasts < (2 if falls_far else 1.5)
     assert run["SolverResidual"].max() < 1e-6
     assert 600 < run["EngineRpm"].min() < run["EngineRpm"].max() < 6500
