@@ -1,6 +1,6 @@
 """Reading text as people save it, and writing so that nothing is left half-written."""
 
-import codecs
+import io
 import os
 import shutil
 import stat
@@ -8,49 +8,39 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TextIO
 
 from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.base.limits import MAX_FILE_BYTES
 
-# UTF-32 comes first: its little-endian mark starts with UTF-16's.
-_ENCODING_BY_MARK = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
-def read_text(path: Path, most_bytes: int = MAX_FILE_BYTES) -> str:
-    """The file's text, with "\\n" line ends."""
+def read_bytes(path: Path, most: int = MAX_FILE_BYTES) -> bytes:
     place = Place(str(path))
     try:
         with path.open("rb") as file:
-            data = file.read(most_bytes + 1)
+            size = path.stat().st_size  # 0 for a pipe
+            data = b"" if size > most else file.read(size or most + 1)
     except OSError as error:
         raise InputError(place, f"cannot be read: {error.strerror}") from None
-    if len(data) > most_bytes:
-        raise InputError(place, f"is too large; the limit is {most_bytes // 2**20} MiB")
-    return decode(data, str(path))
+    if max(size, len(data)) > most:
+        raise InputError(place, f"is too large; the limit is {most // 2**20} MiB")
+    return data
 
 
-def encoding_of(data: bytes) -> str:
-    """The Unicode encoding that a file's first bytes show: UTF-8, unless they show another."""
-    encoding = next((name for mark, name in _ENCODING_BY_MARK if data.startswith(mark)), "utf-8-sig")
-    if encoding == "utf-8-sig" and len(data) > 1 and data[:2].count(0) == 1:
-        return "utf-16-be" if data[0] == 0 else "utf-16-le"
-    return encoding
+def read_text(path: Path) -> str:
+    return text_of(read_bytes(path), str(path)).read()
 
 
-def decode(data: bytes, file: str) -> str:
-    """Text from UTF-8, UTF-16 or UTF-32 bytes, with "\\n" line ends."""
-    try:
-        text = data.decode(encoding_of(data))
-    except UnicodeDecodeError as error:
-        place = Place(file, data.count(b"\n", 0, error.start) + 1)
-        cause = f"byte 0x{error.object[error.start]:02x} is not Unicode text; save the file as UTF-8"
-        raise InputError(place, cause) from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+def text_of(data: bytes, file: str) -> TextIO:
+    """The one place where a user's bytes become text. Lines end in "\\n", and a damaged character is U+FFFD."""
+    import chardet
+
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
+        raise InputError(Place(file), "is not text; save it as UTF-8 text, and a table as CSV")
+    return io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace")
 
 
 def replaceable(path: Path) -> Path:

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from halfshaft.model.base import limits
+from halfshaft.model.base.tables.layout import MAX_TITLE_LINES
 from halfshaft.model.description.readers.beamng import limits as beamng
-from halfshaft.validation.logs.layout import MAX_TITLE_LINES
 from halfshaft.validation.logs.log import MAX_LOG_BYTES
 from halfshaft.validation.running.runs.recording import MAX_RECORDED_VALUES
 from halfshaft.validation.running.runs.runner import MAX_SUBSTEPS_PER_RUN

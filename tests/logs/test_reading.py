@@ -4,6 +4,7 @@ import math
 import subprocess
 import sys
 import tracemalloc
+import zipfile
 
 import numpy as np
 import pytest
@@ -108,10 +109,17 @@ def test_a_spreadsheet_s_serial_dates_are_not_taken_for_seconds(read):
     assert read("time [day],x\n" + rows).times == pytest.approx([0, 1], abs=1e-4)
 
 
-def test_windows_text_is_read_with_a_notice(read, caplog):
-    log = read("time;Öl [°C]\n0;20,5\n".encode("cp1252"))
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
+def test_text_reads_the_same_in_each_encoding(read, encoding):
+    log = read("time;Öl [°C]\n0;20,5\n".encode(encoding))
     assert column(log, "Öl", "K").values == pytest.approx([293.65])
-    assert "Windows-1252" in caplog.text
+
+
+def test_a_workbook_is_refused_as_no_text(read, tmp_path):
+    with zipfile.ZipFile(tmp_path / "log.xlsx", "w") as workbook:
+        workbook.writestr("xl/workbook.xml", "time,x\n0,1\n")
+    with pytest.raises(InputError, match="is not text; save it as UTF-8 text, and a table as CSV"):
+        read((tmp_path / "log.xlsx").read_bytes())
 
 
 def test_channels_of_different_rates_keep_their_own_times(read, caplog):
@@ -131,7 +139,8 @@ def test_an_error_far_down_a_file_names_its_line(read):
 
 
 @pytest.mark.parametrize("row", ["{:.3f},0.25,0,1\n", "{:.3f}" + ",0" * 30 + "\n"], ids=["narrow", "flags"])
-def test_memory_is_within_four_times_the_file(tmp_path, row):
+def test_memory_is_within_four_times_the_file(tmp_path, read, row):
+    read("time,x\n0,1\n")  # which imports the libraries
     path = tmp_path / "long.csv"
     header = "time," + ",".join(f"c{index}" for index in range(row.count(",")))
     path.write_text(

@@ -231,12 +231,10 @@ def test_files_read_the_same_however_they_were_saved(suffix, save, tmp_path):
     assert halfshaft.load(variant) == halfshaft.load(clean)
 
 
-def test_another_encoding_is_named_as_the_cause(tmp_path):
-    (tmp_path / "old.toml").write_bytes("format = 1\n# N·m\n".encode("cp1252"))
-    with pytest.raises(
-        halfshaft.InputError, match=r"old\.toml:2: byte 0xb7 is not Unicode text; save the file as UTF-8"
-    ):
-        halfshaft.load(tmp_path / "old.toml")
+def test_a_description_in_a_windows_code_page_is_read(tmp_path):
+    text = preset_text("coupe").replace('name = "coupe"', 'name = "Coupé"') + "# N·m\n"
+    (tmp_path / "old.toml").write_bytes(text.encode("cp1252"))
+    assert halfshaft.load(tmp_path / "old.toml").name == "Coupé"
 
 
 def test_a_value_without_effect_gets_a_notice(caplog):

@@ -103,7 +103,7 @@ def test_the_run_equals_fmpy_s_own(play):
         ("time [km],Throttle\n0,1\n900,1\n", ":1: time is in km; give it in s"),
         ("time,Throttle (deg)\n0,1\n9,1\n", ":1: Throttle is in deg"),
         ("time;BrakeRequest_FL\n0;1,200\n1;0\n", ":2: BrakeRequest_FL is 1,200, which could have decimals"),
-        ("time;BrakeRequest_FL\n0;1.200\n0,5;0\n", ":2: BrakeRequest_FL is '1.200'"),
+        ("time;BrakeRequest_FL\n0;1.200\n0,5;0\n", ":2: BrakeRequest_FL is 1.200, which could have decimals"),
         ("time,Throttle,TireTorque_FL\n0,1,0\n1,1,0\n", ":1: TireTorque_FL is not an input"),
         ("time,Throttle\n0,1\n1e7,1\n", "check that times are in seconds"),
     ],

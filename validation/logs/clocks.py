@@ -7,8 +7,14 @@ from datetime import datetime
 import numpy as np
 
 from halfshaft.model.base.tables.cells import CellError
+from halfshaft.model.base.tables.headings import Heading, folded
 from halfshaft.model.base.tables.units import Values
 
+#: The likelier first.
+_TIME_NAMES = (
+    *("time", "t", "elapsedtime", "timeelapsed", "elapsed", "timestamp", "timestamps", "datetime", "seconds"),
+    *("testtime", "sessiontime", "logtime", "relativetime", "timeofday", "utctime", "timeutc", "zeit", "temps"),
+)  # fmt: skip
 _DAY = 86_400
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d")
 _CLOCK = re.compile(
@@ -16,6 +22,12 @@ _CLOCK = re.compile(
     r"(?:(?P<hours>\d{1,4}):)?(?P<minutes>\d{1,4}):(?P<seconds>[0-5]\d(?:[.,]\d+)?)\s*(?P<half>[AaPp][Mm])?",
     re.ASCII,
 )
+
+
+def clock_among(headings: Sequence[Heading]) -> Heading | None:
+    headings = sorted(headings, key=lambda heading: heading.ends_in_unit)
+    names = [folded(heading.name) for heading in headings]
+    return next((headings[names.index(name)] for name in _TIME_NAMES if name in names), None)
 
 
 def is_clock_time(cell: str) -> bool:

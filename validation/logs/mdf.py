@@ -1,7 +1,7 @@
 """ASAM MDF files, through the optional asammdf. Each channel keeps its own times."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,13 @@ from halfshaft.model.base.errors import InputError, Place, located, notices
 from halfshaft.model.base.tables.headings import Heading, heading_of
 from halfshaft.validation.logs.log import Log, Series
 
-MDF_MARKS = (b"MDF     ", b"UnFinMF ")
+
+def is_mdf(path: Path) -> bool:
+    with suppress(OSError):
+        if path.is_file():  # a pipe can be read only once
+            with path.open("rb") as file:
+                return file.read(8) in (b"MDF     ", b"UnFinMF ")
+    return False
 
 
 def read_mdf(path: Path) -> Log:

@@ -1,46 +1,44 @@
 """From a file, or from arrays, to a Log."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from halfshaft.model.base.errors import InputError, Place
-from halfshaft.model.base.tables.headings import Heading, clock_among, heading_of
+from halfshaft.model.base.errors import InputError, Place, located, notices
+from halfshaft.model.base.files import read_bytes
+from halfshaft.model.base.tables.headings import Heading, heading_of
+from halfshaft.model.base.tables.table import read_table
 from halfshaft.model.base.tables.units import Values
-from halfshaft.validation.logs.delimited import Columns, read_delimited
+from halfshaft.validation.logs.clocks import Clock, clock_among, is_clock_time
 from halfshaft.validation.logs.log import MAX_LOG_BYTES, Log, Series, run_times
-from halfshaft.validation.logs.mdf import MDF_MARKS, read_mdf
-
-_NOT_TEXT = {
-    b"PK\x03\x04": "a workbook or an archive",
-    b"\xd0\xcf\x11\xe0": "a workbook",
-    b"\x1f\x8b": "compressed",
-}
+from halfshaft.validation.logs.mdf import is_mdf, read_mdf
 
 
 def read_log(path: Path) -> Log:
     """A CSV or MDF file."""
-    columns = _columns(path)  # which has let go of the file's bytes
-    return read_mdf(path) if columns is None else columns.log()
-
-
-def _columns(path: Path) -> Columns | None:
-    place = Place(str(path))
-    try:
-        with path.open("rb") as file:
-            if file.peek(8).startswith(MDF_MARKS):
-                return None
-            size = path.stat().st_size  # 0 for a pipe
-            data = b"" if size > MAX_LOG_BYTES else file.read(size or MAX_LOG_BYTES + 1)
-    except OSError as error:
-        raise InputError(place, f"cannot be read: {error.strerror}") from None
-    if max(size, len(data)) > MAX_LOG_BYTES:
-        raise InputError(place, f"is too large; the limit is {MAX_LOG_BYTES // 2**20} MiB")
-    if kind := next((kind for mark, kind in _NOT_TEXT.items() if data.startswith(mark)), None):
-        raise InputError(place, f"is {kind}, not text; save the table as CSV")
-    return read_delimited(data, str(path))
+    if is_mdf(path):
+        return read_mdf(path)
+    file = str(path)
+    table = read_table(read_bytes(path, MAX_LOG_BYTES), file, clock_among)
+    if table is None or (clock := clock_among(table.headings)) is None:
+        cause = "has no header naming a time column and at least one other, such as: time,Throttle"
+        raise InputError(Place(file), cause)
+    line = table.layout.header_line
+    if not len(table.lines):
+        raise InputError(Place(file, line), "there are no rows below the header; give at least one")
+    others = [heading for heading in table.headings if heading != clock]
+    if is_clock_time(first := table.columns[clock.index][0].partition("\n")[0].strip()):
+        shown = Clock(first, clock.unit)
+        stamps = table.parsed(clock, lambda block: shown.seconds(block.split("\n")))
+        notices.warning(located(Place(file, int(table.lines[0]), key=clock.name), shown.remark))
+        clock = replace(clock, unit="s")
+    else:
+        stamps = table.numbers(clock)
+    times = run_times(stamps, table.lines, clock, file, line)
+    return Log(file, line, clock, others, times, lambda h: Series(times, table.numbers(h), table.lines))
 
 
 def log_from(columns: Mapping[Any, Any], label: str) -> Log:

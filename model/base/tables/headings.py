@@ -1,31 +1,14 @@
 """What a column is called, and the unit that its name states."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
+
+from halfshaft.model.base.tables.units import UNIT
 
 _BRACKETED = re.compile(r"(?P<name>.*?)[\s_]*[\[({](?P<unit>[^\[\]]*)[\])}]", re.DOTALL)
 #: Without brackets, only these pass for a unit: in BrakeRequest_FL or Grip_R the ending is none.
 _ENDING = re.compile(
-    r"(?P<name>.+?)(?:[\s_,/]+(?:in[\s_])?|(?=%))"
-    r"(?P<unit>[mµu]?s|secs?|seconds|milliseconds|min|%|pct|percent|km[/_]?h|kph|mph|m[/_]s|mps|rpm"
-    r"|deg|rad|rad[/_]s|n[.·]?m|lbf?[.·_-]?ft|k?g[/_]s|kw)",
-    re.IGNORECASE,
-)
-#: The likelier first.
-_TIME_NAMES = (
-    *("time", "t", "elapsedtime", "timeelapsed", "elapsed", "timestamp", "timestamps", "datetime", "seconds"),
-    *(
-        "testtime",
-        "sessiontime",
-        "logtime",
-        "relativetime",
-        "timeofday",
-        "utctime",
-        "timeutc",
-        "zeit",
-        "temps",
-    ),
+    rf"(?P<name>.+?)(?:[\s_,/]+(?:in[\s_])?|(?=%))(?!gps)(?P<unit>{UNIT.pattern})", re.IGNORECASE
 )
 
 
@@ -61,9 +44,3 @@ def taken_whole(heading: Heading) -> Heading:
 def folded(name: str) -> str:
     """A name without its letter case, spaces and punctuation. A per cent sign is kept: it is a unit."""
     return re.sub(r"[^\w%]|_", "", name.casefold())
-
-
-def clock_among(headings: Sequence[Heading]) -> Heading | None:
-    headings = sorted(headings, key=lambda heading: heading.ends_in_unit)
-    names = [folded(heading.name) for heading in headings]
-    return next((headings[names.index(name)] for name in _TIME_NAMES if name in names), None)

@@ -13,17 +13,24 @@ Values = NDArray[np.float64]
 #: A road's rise over its run, as a unit to ask for.
 SLOPE = "slope"
 _MAX_LENGTH = 40
+#: Units that are known for such without brackets around them.
+UNIT = re.compile(
+    r"(?:[mk]?g|lbs?|m?l|cc|gal)(?:/\(?(?:kw|hp)[\s.·*/-]?h\)?|/[a-z]+|_(?:s|hr?|kwh)|ps)|km[/_]?h|kph|mph|m[/_]s|mps"
+    r"|rpm|(?:1|r|u|rev)/min|rad[/_ ]?s(?:ec)?|rad|deg|n[\s.·*-]?m|lbf?[\s.·*_-]?ft|ft[\s.·*_-]?lb[fs]?|kw"
+    r"|[mµu]?s|secs?|seconds|milliseconds|min|%|pct|percent",
+    re.IGNORECASE,
+)
 #: Habits that Pint reads otherwise or not at all: to it, C is a coulomb and lb·ft holds a mass.
 _SPELLINGS = {
     "": ("-", "–", "1", "0-1", "0–1", "0..1", "0...1", "none", "ratio", "fraction", "bool", SLOPE),
     "%": ("pct", "percent", "0-100", "0..100"),
     "s": ("s", "sec", "secs", "second", "seconds"),
     "ms": ("ms", "msec"),
-    "km/h": ("kph", "kmh", "km_h", "kmph", "km/hr"),
-    "m/s": ("mps", "m_s"),
-    "rad/s": ("rad_s",),
-    "g/s": ("g_s", "gps"),
-    "kg/s": ("kg_s",),
+    "km/h": ("kph", "kmh", "kmph", "km/hr"),
+    "m/s": ("mps",),
+    "rad/s": ("rads", "rad s"),
+    "g/s": ("gps",),
+    "kg/s": ("kgps",),
     "rpm": ("rpm", "r/min", "u/min", "rev/min"),
     "deg": ("°", "degrees"),
     "degC": ("c", "°c", "degc", "deg c"),
@@ -48,6 +55,15 @@ def same_unit(one: str, other: str) -> bool:
     return _usual(one) == _usual(other)
 
 
+def is_kind(stated: str, wanted: str) -> bool:
+    """Whether one unit converts to the other."""
+    try:
+        converted(np.zeros(1), stated, wanted)
+    except UnitError:
+        return False
+    return True
+
+
 def converted(values: Values, stated: str, wanted: str) -> Values:
     """`wanted` is spelt as in FMI, such as "N.m" or "kg.m2"; "" is a plain number."""
     source, target = _usual(stated), _usual(wanted)
@@ -67,7 +83,11 @@ def converted(values: Values, stated: str, wanted: str) -> Values:
 
 def _usual(unit: str) -> str:
     lower = unit.strip().lower()
-    return "lbf.ft" if _POUND_FOOT.fullmatch(lower) else _MEANT.get(lower, unit.strip())
+    if _POUND_FOOT.fullmatch(lower):
+        return "lbf.ft"
+    if work := re.fullmatch(r"(\w+)[/_]\(?(kw|hp)[\s.·*/-]?h\)?", lower):
+        return f"{work[1]}/{work[2].replace('w', 'W')}/h"
+    return _MEANT.get(lower, unit.strip().replace("_", "/"))
 
 
 def _line(source: str, target: str) -> tuple[float, float] | None:

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from halfshaft.model.base.errors import InputError, Place
-from halfshaft.model.base.files import decode
+from halfshaft.model.base.files import text_of
 from halfshaft.model.base.limits import MAX_FILE_BYTES
 from halfshaft.model.description.readers.beamng.limits import MAX_FILES, MAX_TEXT_BYTES
 from halfshaft.model.description.readers.beamng.syntax import Object, parse, printable
@@ -35,13 +35,7 @@ class File:
             raise InputError(Place(self.name), f"cannot be read: {reason}") from None
         if len(data) > MAX_FILE_BYTES:
             raise InputError(Place(self.name), f"is too large; the limit is {MAX_FILE_BYTES // 2**20} MiB")
-        try:
-            return decode(data, self.name)
-        except InputError:
-            if b"\0" in data:
-                raise
-            # The game reads bytes, so a comment saved in a Windows code page does it no harm.
-            return decode(data.decode("cp1252", errors="replace").encode(), self.name)
+        return text_of(data, self.name).read()
 
     def parsed(self) -> Object:
         return parse(self.text(), self.name)
