@@ -50,7 +50,7 @@ def _fuel(samples: Samples, place: Place) -> Samples:
         if is_kind(unit, "kg/s"):
             return converted(values, unit, "kg/s")
         if is_kind(unit, "kg/J"):
-            return converted(values, unit, "kg/J") * power
+            return converted(values * power, unit, "kg/J")
         raise InputError(place, f"its fuel is in {unit}; give it in one of {', '.join(_USUAL)} or the like")
 
     def best(unit: str) -> float:
