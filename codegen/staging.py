@@ -11,6 +11,7 @@ from casadi import SX
 from sympy import Add, Expr, Mul, S, Symbol
 
 from halfshaft.codegen.tidying import indexed
+from halfshaft.model.base.definitions import Recipe, worked_out
 from halfshaft.model.language import series
 from halfshaft.model.language.opaque import Entry
 from halfshaft.model.language.operations import OPERATIONS
@@ -80,21 +81,9 @@ class Translation:
         return set(self._done)
 
     def __call__(self, expression: Expr) -> SX:
-        done, recipes, waiting = self._done, {}, [expression]
-        while waiting:  # not recursion: a long chain of shafts is deeper than Python's stack
-            current = waiting.pop()
-            if current in done:
-                continue
-            if current not in recipes:
-                recipes[current] = self._recipe(current)
-                waiting += [current, *reversed(recipes[current][0])]
-            else:
-                parts, combine = recipes[current]
-                done[current] = combine(*(done[part] for part in parts))
-        return done[expression]
+        return worked_out(expression, self._done, self._recipe)
 
-    def _recipe(self, expression: Expr) -> tuple[Sequence[Expr], Callable[..., SX]]:
-        """The expressions to translate first, and what makes this one of them."""
+    def _recipe(self, expression: Expr) -> Recipe[SX]:
         if expression.is_Symbol:
             if expression not in self._stages.definitions:
                 raise ValueError(

@@ -1,13 +1,14 @@
 """Turns SymPy expressions into CasADi's, such that each has a derivative everywhere."""
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 
 import casadi
 from casadi import SX
 from sympy import Expr, Symbol
 
+from halfshaft.model.base.definitions import Recipe, worked_out
 from halfshaft.model.language import opaque
 from halfshaft.model.language.operations import OPERATIONS
 
@@ -39,20 +40,16 @@ class Translation:
         self._done |= values
 
     def __call__(self, expression: Expr, name: str = "") -> SX:
-        done, waiting = self._done, [(expression, name)]
-        while waiting:  # not recursion: a long chain of shafts is deeper than Python's stack
-            current, name = waiting[-1]
-            if current in done:
-                waiting.pop()
-                continue
-            parts = (self._definitions[current],) if current.is_Symbol else current.args
-            if missing := [part for part in parts if part not in done]:
-                waiting += [(part, current.name if current.is_Symbol else name) for part in missing]
-            else:
-                done[current] = self._combined(current, [done[part] for part in parts], name)
-        return done[expression]
+        names = {expression: name}  # of the definition that each part is met in
 
-    def _combined(self, expression: Expr, parts: list[SX], name: str) -> SX:
+        def recipe(current: Expr) -> Recipe[SX]:
+            parts = (self._definitions[current],) if current.is_Symbol else current.args
+            names.update(dict.fromkeys(parts, current.name if current.is_Symbol else names[current]))
+            return parts[::-1], lambda *done: self._combined(current, done[::-1], names[current])
+
+        return worked_out(expression, self._done, recipe)
+
+    def _combined(self, expression: Expr, parts: Sequence[SX], name: str) -> SX:
         if expression.is_Symbol or isinstance(expression, opaque.Faded):
             return parts[0]
         if expression.is_Atom:

@@ -1,9 +1,14 @@
 """Named expressions that use one another: their order, what they rest on, and their values."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from graphlib import TopologicalSorter
+from typing import TypeVar
 
 from sympy import Expr, Symbol
+
+Value = TypeVar("Value")
+#: The expressions to work out first, and what makes a value of theirs.
+Recipe = tuple[Sequence[Expr], Callable[..., Value]]
 
 
 def symbols_in(expression: Expr) -> list[Symbol]:
@@ -30,6 +35,21 @@ def reached_from(expressions: Iterable[Expr], definitions: Mapping[Symbol, Expr]
     return reached
 
 
+def worked_out(expression: Expr, done: dict[Expr, Value], recipe: Callable[[Expr], Recipe[Value]]) -> Value:
+    """Adds it to `done`, after all that it needs. A long chain of shafts is too deep for recursion."""
+    recipes, waiting = {}, [expression]
+    while waiting:
+        if (current := waiting.pop()) in done:
+            continue
+        if current not in recipes:
+            recipes[current] = recipe(current)
+            waiting += [current, *reversed(recipes[current][0])]
+        else:
+            parts, combine = recipes[current]
+            done[current] = combine(*(done[part] for part in parts))
+    return done[expression]
+
+
 class Substitution:
     """Replaces defined symbols, recursively, stopping at those that are given values."""
 
@@ -38,14 +58,13 @@ class Substitution:
         self._known = dict(values)
 
     def __call__(self, expression: Expr) -> Expr:
-        waiting = self._unknown_in(expression)
-        while waiting:  # not recursion: a long chain of shafts is deeper than Python's stack
-            definition = self._definitions[waiting[-1]]
-            if needed := self._unknown_in(definition):
-                waiting.extend(needed)
-            else:
-                self._known[waiting.pop()] = definition.xreplace(self._known)
+        for symbol in self._unknown_in(expression):
+            worked_out(symbol, self._known, self._recipe)
         return expression.xreplace(self._known)
+
+    def _recipe(self, symbol: Symbol) -> Recipe[Expr]:
+        definition = self._definitions[symbol]
+        return self._unknown_in(definition), lambda *_: definition.xreplace(self._known)
 
     def _unknown_in(self, expression: Expr) -> list[Symbol]:
         return [s for s in expression.free_symbols if s in self._definitions and s not in self._known]
