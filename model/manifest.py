@@ -12,6 +12,9 @@ from typing import Any, Literal
 
 #: Within an FMU.
 MANIFEST_PATH = "resources/manifest.json"
+DESCRIPTION_PATH = "documentation/description.toml"
+
+FrictionKind = Literal["clutch", "differential", "brake"]
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class Entry:
 class FrictionElement:
     """Anything that sticks and slips. A gearbox that slips into gear by itself is one too."""
 
-    kind: Literal["clutch", "differential", "brake"]
+    kind: FrictionKind
     slip: str
     torque: str
     capacity: str
@@ -58,6 +61,7 @@ class Launcher:
 
     kind: Literal["dry", "fluid"]
     bite_rpm: str = ""  # where that is 0, the pedal alone works it
+    needs_pedal: bool = False  # it has no bite of its own, and reads the pedal
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """Holds each component to its role's contract, and adds what follows from the parts that it has provided."""
 
-from sympy import Add, Expr, S
+from collections.abc import Collection, Iterable
+
+from sympy import Add, Expr
 
 from halfshaft.model.base.definitions import reached_from
 from halfshaft.model.base.errors import InputError, suggest
@@ -19,14 +21,14 @@ def check_declarations(m: Equations) -> None:
     least = max(roles.ROLES[each].shafts for each in roles.lineage(role))
     if len(part.shafts) < least:
         raise _broken(m, f"which needs {least} or more shafts among its flanges; it has {len(part.shafts)}")
-    _check_members(part, "flange", "key", "signal")
+    _demand(part, [member for member in roles.required(role) if member[0] != "output"])
 
 
 def fulfil(m: Equations) -> None:
     """Once the component has stated its equations."""
     if any(each.holds == 0 for _, each in m.statement.requirements):
         return  # it has refused its description, which is the error to give
-    _check_members(Part(m), "output")
+    _demand(Part(m), roles.required(m.component.role))
     if m.component.plays("commandedFriction") and not m.statement.rows:
         raise _broken(m, "but states no m.row for its friction")
     if m.component.plays("powerUnit"):
@@ -43,14 +45,36 @@ def fulfil(m: Equations) -> None:
         _offer(tire, next(each for each in tire.shafts if each != "road"), rollingSpeed=tire.rolling_speed)
     elif m.component.plays("body"):
         _share(m, "Speed", m.speed_after("road"), "m/s")
+        if not Part(m).has("output", "acceleration"):
+            gained = m.rate(m.speed("road"), m.speed_after("road"))
+            m.output("acceleration", gained, "m/s2", "In the last substep")
+    elif m.component.plays("store"):
+        if not m.statement.stored_energy:
+            raise _broken(m, "but does not state its energy with m.stores")
+        m.fact("battery", True)
+
+
+def report_totals(parts: Collection[Equations]) -> None:
+    """The car's fuel and charge. Several stores' states of charge are weighted by their energies when full."""
+    units = (Part(m) for m in parts if m.component.plays("powerUnit"))
+    if engines := [unit for unit in units if unit.has("fact", "fuel")]:
+        rate, used = (Add(*(each.output(name) for each in engines)) for name in ("fuelRate", "fuelUsed"))
+        engines[-1].m.output("FuelRate", rate, "kg/s", "Of all engines", shared=True)
+        engines[-1].m.output("FuelUsed", used, "kg", "By all engines since the start", shared=True)
+    if stores := [Part(m) for m in parts if m.component.plays("store") and m.statement.outputs]:
+        power = Add(*(each.output("terminalPower") for each in stores))
+        sizes = [each.offer("fullEnergy", each.output("usableEnergy")) for each in stores]
+        charge = Add(*(size * each.output("charge") for size, each in zip(sizes, stores, strict=True)))
+        meaning = "At all batteries' terminals; positive when discharging"
+        stores[-1].m.output("BatteryPower", power, "W", meaning, shared=True)
+        stores[-1].m.output("StateOfCharge", charge / Add(*sizes), "", "0 to 1", shared=True)
 
 
 def _broken(m: Equations, cause: str) -> InputError:
     return InputError(source_of(m), f"{m.component.type} has the role {m.component.role!r}, {cause}")
 
 
-def _check_members(part: Part, *kinds: roles.Kind) -> None:
-    needed = [member for member in roles.required(part.m.component.role) if member[0] in kinds]
+def _demand(part: Part, needed: Iterable[tuple[roles.Kind, str]]) -> None:
     if missing := [f"the {kind} {name}" for kind, name in needed if not part.has(kind, name)]:
         raise _broken(
             part.m, f"but lacks {' and '.join(missing)}; add what is missing, or claim another role"
@@ -87,6 +111,12 @@ def _complete_power_unit(unit: PowerUnit) -> None:
     for channel, value in (("EngineRpm", speed / RPM), ("EngineTorque", torque)):
         statement.telemetry.setdefault(channel, (value, is_motor))
 
+    if unit.has("fact", "fuel"):
+        _demand(unit, roles.FUEL)
+        used = unit.output("fuelUsed")
+        m.output("fuelVolume", used / m["fuelDensity"], "m3", "Used since the start")
+        m.output("carbonDioxideMass", used * m["carbonDioxide"], "kg", "Emitted since the start")
+
     # A clutch or gearbox that reads one of these as a signal hears an engine before a motor.
     idle = None if is_motor else unit.idle_speed
     _offer(unit, shaft, fallback=is_motor, gearing=1, idleSpeed=idle, redlineSpeed=unit.top_speed)
@@ -109,6 +139,6 @@ def _complete_gearbox(box: Gearbox) -> None:
 
 def _complete_clutch(clutch: Clutch) -> None:
     for channel, value in (("ClutchSlip", clutch.slip_after), ("ClutchTorque", clutch.torque)):
-        clutch.m.statement.telemetry.setdefault(channel, (S(value), False))
+        clutch.m.statement.telemetry.setdefault(channel, (value, False))
     if clutch.opens_for_shifts:
         _offer(clutch, clutch.shafts[-1], clutchCapacity=clutch.capacity)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from sympy import S
 
 from halfshaft.model.base.constants import ROOM_TEMPERATURE
-from halfshaft.model.derivation.contracts import check_declarations, fulfil
+from halfshaft.model.derivation.contracts import check_declarations, fulfil, report_totals
 from halfshaft.model.derivation.custom import state_equations
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.graph import Graph
@@ -24,6 +24,7 @@ def state_all(graph: Graph) -> Mapping[str, Equations]:
         for m in sorted(parts.values(), key=_turn):
             state_equations(m)
             fulfil(m)
+    report_totals(parts.values())
     _complete_nodes(graph, parts)
     return parts
 

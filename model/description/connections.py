@@ -39,10 +39,10 @@ def graph_of(description: Description, vehicle: bool) -> Graph:
 def _is_missing_terminal(
     description: Description, components: Mapping[str, Component], path: str, text: str
 ) -> bool:
-    """A user's power unit may take the place of a preset's motor, and know nothing of its battery."""
+    """Any power unit may take the place of a preset's motor, and know nothing of its battery."""
     name, _, flange = str(text).rpartition(".")
     unit = components.get(name)
-    if flange != "terminal" or unit is None or unit.role != "powerUnit" or unit.is_built_in():
+    if flange != "terminal" or unit is None or not unit.plays("powerUnit"):
         return False
     if any(each.domain == "electric" or each.name == flange for each in type(unit).flanges):
         return False

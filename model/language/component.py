@@ -106,5 +106,10 @@ class Component(ABC):
         """States the physics, by calling `m`, an `Equations`."""
 
     @property
+    def shafts(self) -> list[str]:
+        """Its mechanical flanges."""
+        return [flange.name for flange in self.flanges if flange.domain == "mechanical"]
+
+    @property
     def is_vehicle_part(self) -> bool:
         return self.role in ("body", "tire", "trailer", "driver")

@@ -23,7 +23,7 @@ class Part:
 
     def __init__(self, m: Equations) -> None:
         self.m, self.name = m, m.name
-        self.shafts = [flange.name for flange in m.component.flanges if flange.domain == "mechanical"]
+        self.shafts = m.component.shafts
 
     @classmethod
     def all(cls, m: Equations) -> list[Self]:
@@ -48,8 +48,7 @@ class Part:
 
     def has(self, kind: roles.Kind, name: str) -> bool:
         component, statement = self.m.component, self.m.statement
-        if not roles.allows(component.role, kind, name):
-            raise LookupError(f"the role {component.role!r} has no {kind} {name!r}")
+        roles.check_allowed(component.role, kind, name)
         members: Collection[str]
         match kind:
             case "flange":

@@ -31,16 +31,17 @@ ROLES = {
         "An engine or a motor. One that has an idle speed is an engine",
         shafts=1,
         may={
-            "key": "idleRpm redlineRpm maxRpm torqueCurve torqueScale control sparkLag airLag regenTorque regenCurve",
+            "key": "idleRpm redlineRpm maxRpm torqueCurve torqueScale control sparkLag airLag regenTorque regenCurve "
+            "heatingValue fuelDensity carbonDioxide",
             "signal": "throttle torqueRequest torqueChange startSpeed stop",
-            "output": "torque",
+            "output": "torque fuelRate fuelUsed combustionLoss",
             "offer": "idleSpeed redlineSpeed turnsBackwards gearing fullTorque dragTorque "
             "unitTorque driverTorque leastTorque mostTorque",
-            "fact": "reverses",
+            "fact": "reverses fuel",
         },
     ),
     "gearbox": Contract(
-        "Its first shaft is its input, and its last its output",
+        "A gearbox. Its first shaft is its input, and its last its output",
         shafts=2,
         must={"output": "gear engagement inputSpeed"},
         may={
@@ -73,14 +74,14 @@ ROLES = {
         may={"key": "lockupClutchTorque lockupRpm", "offer": "torqueGain", "fact": "locksUp"},
     ),
     "differential": Contract(
-        "Its last two shafts are its outputs",
+        "A differential. Its last two shafts are its outputs",
         shafts=2,
         must={"output": "slip crossTorque capacity"},
         may={"key": "diffType", "signal": "mode carrierTorque", "output": f"vectoringTorque {_WARMS}"},
     ),
     "spring": Contract("A joint that twists, or has play", shafts=1, must={"output": "twist"}, may={"key": "gap", "output": "torque"}),
     "wheel": Contract(
-        "Its first shaft is its hub",
+        "A wheel. Its first shaft is its hub",
         shafts=1,
         may={
             "flange": "rim",
@@ -98,7 +99,7 @@ ROLES = {
     "body": Contract(
         "What the tires carry",
         must={"flange": "road"},
-        may={"output": "dragForce", "offer": "roadLoadA roadLoadB roadLoadC"},
+        may={"output": "acceleration dragForce", "offer": "roadLoadA roadLoadB roadLoadC"},
     ),
     "trailer": Contract(
         "What the body pulls",
@@ -108,13 +109,19 @@ ROLES = {
     "driver": Contract("Stands in for the pedals"),
     "store": Contract(
         "A battery",
-        must={"output": "energyDrawn usableEnergy charge"},
-        may={"offer": "source resistance mostOut mostIn"},
+        must={"output": "terminalPower energyDrawn usableEnergy charge"},
+        may={"offer": "source resistance mostOut mostIn fullEnergy"},
     ),
     "load": Contract("Draws electric power for something other than the drive"),
     "heatPath": Contract("Stores or passes on heat that others have booked as lost"),
     "source": Contract("Imposes a torque or a speed, as a test bench does", shafts=1),
 }  # fmt: skip
+
+#: What a power unit that states the fact `fuel` must provide as well.
+FUEL: list[tuple[Kind, str]] = [
+    *(("key", name) for name in ("heatingValue", "fuelDensity", "carbonDioxide")),
+    *(("output", name) for name in ("fuelRate", "fuelUsed", "combustionLoss")),
+]
 
 
 def lineage(role: str) -> Iterator[str]:
@@ -129,6 +136,8 @@ def required(role: str) -> list[tuple[Kind, str]]:
     return [(kind, name) for must in musts for kind, names in must.items() for name in names.split()]
 
 
-def allows(role: str, kind: Kind, name: str) -> bool:
-    contracts = (ROLES[each] for each in lineage(role))
-    return any(name in group.get(kind, "").split() for each in contracts for group in (each.must, each.may))
+def check_allowed(role: str, kind: Kind, name: str) -> None:
+    """Whoever asks a part for what its role does not name is guessing."""
+    groups = (group for each in lineage(role) for group in (ROLES[each].must, ROLES[each].may))
+    if not any(name in group.get(kind, "").split() for group in groups):
+        raise LookupError(f"the role {role!r} has no {kind} {name!r}")

@@ -1,8 +1,8 @@
 """The manifest says what each part is, whatever its variables are called."""
 
 import json
+import shlex
 import zipfile
-from dataclasses import replace
 
 import pytest
 
@@ -10,10 +10,10 @@ import halfshaft
 from halfshaft.authoring import THROTTLE, Component, Flange, Number, Signal, clamp, pedal
 from halfshaft.model.derivation.derive import derive
 from halfshaft.model.derivation.manifest import derive_manifest
-from halfshaft.model.manifest import MANIFEST_PATH
+from halfshaft.model.manifest import DESCRIPTION_PATH, MANIFEST_PATH
 from halfshaft.validation.manoeuvres.traction import icy_side
 from halfshaft.validation.running.instances.instance import opened
-from tests.support import fmu_of
+from tests.support import fmu_of, run_cli
 from tests.validation.models import table
 
 
@@ -100,18 +100,22 @@ def repacked(path, change):
     return path
 
 
-@pytest.mark.parametrize("unloaded", [b"nothing", b"combustionEngine", b"tire"])
-def test_an_fmu_without_one_gets_it_from_its_description(car, tmp_path, unloaded):
-    def older(name, data):
-        renamed = data.replace(b'type = "%s"' % unloaded, b'type = "somebodys"')
-        return None if name == MANIFEST_PATH else renamed if name.endswith("description.toml") else data
+def test_an_fmu_without_one_gets_the_command_that_rebuilds_it(car, tmp_path):
+    path = repacked(tmp_path / "old car.fmu", lambda name, data: None if name == MANIFEST_PATH else data)
+    refused = run_cli("simulate", path, "-o", tmp_path / "run")
+    assert refused.code != 0
+    assert run_cli(*shlex.split(refused.err.partition("inside it: halfshaft ")[2])).code == 0
+    with opened(tmp_path / "old car-rebuilt.fmu") as fmu:
+        assert fmu.manifest == car("automatic").manifest
 
-    carried, types = car("automatic").manifest, set(Component.registry)
-    with opened(repacked(tmp_path / "old.fmu", older)) as fmu:
-        rebuilt = fmu.manifest
-    assert set(Component.registry) == types
-    assert ("somebodys" in {entry.type for entry in rebuilt.components.values()}) == (unloaded != b"nothing")
-    assert replace(rebuilt, components=carried.components) == carried
+
+def test_an_fmu_without_a_description_is_no_source(tmp_path):
+    path = repacked(tmp_path / "bare.fmu", lambda name, data: None if name == DESCRIPTION_PATH else data)
+    with pytest.raises(halfshaft.InputError, match=r"bare\.fmu: holds no documentation/description"):
+        halfshaft.load(path)
+    path.write_text("not an archive")
+    with pytest.raises(halfshaft.InputError, match=r"bare\.fmu: its description cannot be read"):
+        halfshaft.load(path)
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,6 @@ from halfshaft.validation.running.runs.results import Results
 #: In the order in which the energy passes them.
 STAGES = ("source", "power unit", "transmission", "road")
 _ROAD = {"wheel": "brakes", "tire": "tires", "body": "air drag", "trailer": "trailer"}
-#: They only pass on what others have already booked as lost.
-_THERMAL = ("heatCapacity", "thermalConductor", "ambient")
 
 
 @dataclass(frozen=True)
@@ -49,11 +47,10 @@ def ledger(manifest: Manifest, stores: Stores, results: Results) -> Ledger:
         return float(results[name][-1] - results[name][0])
 
     def members(variables: dict[str, str]) -> dict[str, str]:
-        return {
-            name: each for name, each in variables.items() if manifest.components[name].type not in _THERMAL
-        }
+        return {name: each for name, each in variables.items() if name not in manifest.with_role("heatPath")}
 
     sums: dict[tuple[str, str], float] = defaultdict(float)
+    gained: dict[str, float] = defaultdict(float)
     for name, fuel in stores.fuels.items():
         sums["source", "fuel"] += rise(f"{name}.fuelUsed") * fuel.heating_value
         sums["power unit", f"{name}: exhaust, coolant"] += rise(f"{name}.combustionLoss")
@@ -62,7 +59,7 @@ def ledger(manifest: Manifest, stores: Stores, results: Results) -> Ledger:
     for name, power in members(manifest.account.power).items():
         work = float((results[power][1:] + results[power][:-1]) @ lengths / 2)
         if manifest.components[name].role in ("body", "trailer"):
-            sums["road", "height gained"] -= work
+            gained["height"] -= work
         elif name not in stores.fuels:
             sums["source", f"{name}: net work"] += work
             is_counted = False
@@ -73,16 +70,16 @@ def ledger(manifest: Manifest, stores: Stores, results: Results) -> Ledger:
         if name in stores.batteries:
             sums["source", name] -= rise(stored)
         else:
-            sums["road", "motion gained"] += rise(stored)
+            gained["motion"] += rise(stored)
+    for form, energy in gained.items():  # a descent is a source
+        sums[("source", f"{form} lost") if energy < 0 else ("road", f"{form} gained")] = abs(energy)
 
     entries = [_turned(Entry(*key, energy)) for key, energy in sums.items()]
     return Ledger(tuple(sorted(entries, key=lambda entry: STAGES.index(entry.stage))), is_counted)
 
 
 def _turned(entry: Entry) -> Entry:
-    """A descent is a source, and a battery that ends fuller is none."""
-    if entry.energy < 0 and entry.label.endswith(" gained"):
-        return Entry("source", entry.label.replace("gained", "lost"), -entry.energy)
+    """A battery that ends fuller is no source."""
     if entry.energy < 0 and entry.stage == "source":
         return Entry("power unit", f"back into {entry.label}", -entry.energy)
     return entry
@@ -96,4 +93,4 @@ def _place_of_loss(manifest: Manifest, stores: Stores, name: str) -> tuple[str, 
         return "power unit", f"{name}: friction, pumping"
     if entry.role == "powerUnit" or name in stores.batteries:
         return "power unit", f"{name}: losses"
-    return "power unit" if entry.type in ("auxiliaryLoad", "currentLoad") else "transmission", name
+    return "power unit" if entry.role == "load" else "transmission", name

@@ -87,7 +87,8 @@ def is_named(port: Port) -> bool:
 
 def _precedence(component: Component) -> int:
     """As a root: what drives comes first, and what has no shaft last."""
-    has_shafts = any(flange.domain == "mechanical" for flange in component.flanges)
-    if component.type.endswith("Source") and has_shafts:
-        return 1
-    return {"powerUnit": 0, "wheel": 3, "tire": 4, "body": 5}.get(component.role, 2) if has_shafts else 6
+    return (
+        {"powerUnit": 0, "source": 1, "wheel": 3, "tire": 4, "body": 5}.get(component.role, 2)
+        if component.shafts
+        else 6
+    )

@@ -1,7 +1,6 @@
 from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import UNBOUNDED
-from halfshaft.model.library import totals
 from halfshaft.model.library.electric import bus, cell
 
 _FILTER = 1e-4  # F, across the terminal
@@ -31,7 +30,7 @@ class Battery(Component):
         m.start_at("terminal", cells.initial_voltage)
         bus.supply(m, source=cells.source, resistance=cells.resistance, mostOut=most_out, mostIn=most_in)
 
-        power = m.publish("terminalPower", m.after(voltage) * current)
+        power = m.let("terminalPower", m.after(voltage) * current)
         drawn = m.state("energyDrawn", 0, "J", "counter")
         m.der(drawn, power)
         m.output("terminalVoltage", m.after(voltage), "V", "At the terminal")
@@ -40,21 +39,5 @@ class Battery(Component):
         m.output("energyDrawn", drawn.after, "J", "At the terminal since the start, less what was put back")
         m.output("charge", cells.charge.after, "", "State of charge, 0 to 1")
         m.output("usableEnergy", cells.usable_energy, "J", "Stored between minCharge and maxCharge")
-        m.fact("battery", True)
         m.publish("stateOfCharge", cells.charge.before)
-        _report_all(m, cells)
-
-
-def _report_all(m: Equations, cells: cell.Cells) -> None:
-    """Several batteries' states of charge are weighted by their energies when full."""
-    m.publish("fullEnergy", cells.full_energy)
-    m.publish("weightedCharge", cells.full_energy * cells.charge.after)
-    batteries = [each for each in m.components() if isinstance(each, Battery)]
-    if totals.is_last(m, batteries):
-        parts = totals.up_to(m, batteries)
-        charge = totals.total(parts, "weightedCharge") / totals.total(parts, "fullEnergy")
-        power = totals.total(parts, "terminalPower")
-        m.output(
-            "BatteryPower", power, "W", "At all batteries' terminals; positive when discharging", shared=True
-        )
-        m.output("StateOfCharge", charge if parts[1:] else cells.charge.after, "", "0 to 1", shared=True)
+        m.publish("fullEnergy", cells.full_energy)

@@ -3,11 +3,9 @@
 from sympy import Expr
 
 from halfshaft.model.base.variables import ANY, FOLLOW, NON_NEGATIVE, POSITIVE, Range
-from halfshaft.model.language.component import Component
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import RPM, TINY, clamp, lookup2d, maximum, minimum, select
 from halfshaft.model.language.parameters import ABSENT, Grid, Number
-from halfshaft.model.library import totals
 
 _CUTOFF = 1.5  # times idle
 _CLOSED = 0.01  # of the drag at idle: less combustion counts as none, since a lag never quite reaches 0
@@ -35,7 +33,7 @@ def burn_fuel(
 ) -> None:
     """Needs `KEYS`. Combustion gives the torque `given`, and takes fuel for `wasted` too. `full` is net."""
     _check_keys(m)
-    if not _burns(m.component):
+    if not _burns(m):
         return
     speed, torque = m.let("meanSpeed", m.mean_speed("shaft")), m.let("fuelled", given + wasted)
     if m.given("fuelMap"):
@@ -49,24 +47,14 @@ def burn_fuel(
     used, heat = m.state("fuelUsed", 0, "kg", "counter"), m.state("combustionLoss", 0, "J", "counter")
     m.der(used, rate)
     m.der(heat, rate * m["heatingValue"] - given * speed)
-    m.output("fuelRate", m.publish("fuelRate", rate), "kg/s", "Mean over the last substep")
-    m.output("fuelUsed", m.publish("fuelUsed", used.after), "kg", "Since the start")
-    m.output("fuelVolume", used.after / m["fuelDensity"], "m3", "Used since the start")
-    m.output("carbonDioxideMass", used.after * m["carbonDioxide"], "kg", "Emitted since the start")
+    m.output("fuelRate", rate, "kg/s", "Mean over the last substep")
+    m.output("fuelUsed", used.after, "kg", "Since the start")
     m.output("combustionLoss", heat.after, "J", "The fuel's energy that went to the exhaust and the coolant")
     m.fact("fuel", "map" if m.given("fuelMap") else "willans")
 
-    engines = list(filter(_burns, m.components()))
-    if totals.is_last(m, engines):
-        parts = totals.up_to(m, engines)
-        m.output("FuelRate", totals.total(parts, "fuelRate"), "kg/s", "Of all engines", shared=True)
-        m.output(
-            "FuelUsed", totals.total(parts, "fuelUsed"), "kg", "By all engines since the start", shared=True
-        )
 
-
-def _burns(component: Component) -> bool:
-    return _WILLANS[0] in component.parameters and bool(component.given & {"indicatedEfficiency", "fuelMap"})
+def _burns(m: Equations) -> bool:
+    return m.given("indicatedEfficiency") or m.given("fuelMap")
 
 
 def _check_keys(m: Equations) -> None:
@@ -74,7 +62,7 @@ def _check_keys(m: Equations) -> None:
         m.require(not m.given("fuelMap"), key, "belongs to the Willans line; give that or fuelMap, not both")
         m.require(m.given("indicatedEfficiency"), key, "needs indicatedEfficiency")
     for key in (each.key for each in _ANY_LAW if m.given(each.key)):
-        m.require(_burns(m.component), key, "needs indicatedEfficiency or fuelMap")
+        m.require(_burns(m), key, "needs indicatedEfficiency or fuelMap")
 
 
 def _willans(m: Equations, speed: Expr, torque: Expr, full: Expr, idle_drag: Expr) -> tuple[Expr, Expr]:

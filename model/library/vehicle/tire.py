@@ -49,7 +49,6 @@ class Tire(Component):
             m.torque("hub", -moment * clamp(rolling, -1, 1), slope)
 
         slip_after = row.slip_after / maximum(abs(m.speed_after("road")), floor)
-        m.publish("rollingSpeed", travel / radius, "hub")
         m.output("force", -row.torque, "N", "On the body, positive forwards")
         m.output("capacity", grip, "N", "The most force that it can carry")
         m.output("slipRatio", slip_after, "", "Positive when driving; -1 when locked")

@@ -3,6 +3,7 @@
 import itertools
 import math
 import os
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,11 +16,9 @@ from halfshaft.fmu.toolchain.binaries import damage
 from halfshaft.fmu.toolchain.platforms import library_here, this_target
 from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.base.variables import Range
-from halfshaft.model.manifest import MANIFEST_PATH, Manifest
+from halfshaft.model.manifest import DESCRIPTION_PATH, MANIFEST_PATH, Manifest
 from halfshaft.validation.running.files.scratch import is_out_of_room
-from halfshaft.validation.running.loading.manifests import read_manifest
 
-_DESCRIPTION = "documentation/description.toml"
 _TYPES = {"Real": "Real", "Float64": "Real", "Integer": "Integer", "Int32": "Integer", "Boolean": "Boolean"}
 
 
@@ -58,16 +57,26 @@ class Unpacked:
         self.version = int(self.declared.fmiVersion[0])
         self.library = self._library()
         try:
-            self.description = (folder / _DESCRIPTION).read_text(encoding="utf-8")
+            self.description = (folder / DESCRIPTION_PATH).read_text(encoding="utf-8")
         except (OSError, ValueError):
             if not (folder / MANIFEST_PATH).is_file():
-                raise InputError(self.place, f"has lost its {_DESCRIPTION}; build it again") from None
+                raise InputError(self.place, f"has lost its {DESCRIPTION_PATH}; build it again") from None
             self.description = ""  # an FMU that was built only to be run has none
 
     @cached_property
     def manifest(self) -> Manifest:
-        kinds = {name: (variable.causality, variable.unit) for name, variable in self.variables.items()}
-        return read_manifest(self.folder, self.place.file, self.description, kinds)
+        try:
+            return Manifest.from_json((self.folder / MANIFEST_PATH).read_bytes())
+        except FileNotFoundError:
+            cause = f"has no {MANIFEST_PATH}"
+        except (OSError, ValueError):
+            cause = f"has a {MANIFEST_PATH} that is damaged, or from a later release"
+        old = Path(self.place.file)
+        command = ["halfshaft", "build", str(old), "-o", str(old.with_stem(f"{old.stem}-rebuilt"))]
+        command += ["--vehicle"] * ("Speed" in self.variables) + ["--fmi", "3"] * (self.version == 3)
+        raise InputError(
+            self.place, f"{cause}; build it again from the description inside it: {shlex.join(command)}"
+        )
 
     @cached_property
     def by_causality(self) -> dict[str, list[str]]:
@@ -100,7 +109,7 @@ class Unpacked:
 
 
 def _is_needed(member: str) -> bool:
-    return member == _DESCRIPTION or not member.startswith(("sources/", "documentation/"))
+    return member == DESCRIPTION_PATH or not member.startswith(("sources/", "documentation/"))
 
 
 def _elements(variable: Any) -> Iterator[tuple[str, Declaration]]:
