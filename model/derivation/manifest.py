@@ -131,7 +131,7 @@ def derive_manifest(model: Model) -> Manifest:
         ),
         regeneration=tuple(
             variable
-            for face in playing("powerUnit").values()
+            for face in (playing("powerUnit") | playing("supervisor")).values()
             for variable in (*face.keys("regenTorque"), *face.listed("regenCurve", ",2"))
         ),
         vehicle=model.vehicle,

@@ -107,6 +107,7 @@ ROLES = {
         may={"key": "rollingResistance dragArea"},
     ),
     "driver": Contract("Stands in for the pedals"),
+    "supervisor": Contract("Shares the driver's demand among the power units", may={"key": "regenTorque regenCurve"}),
     "store": Contract(
         "A battery",
         must={"output": "terminalPower energyDrawn usableEnergy charge"},

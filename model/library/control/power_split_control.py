@@ -26,6 +26,7 @@ class PowerSplitControl(Component):
     """
 
     type = "powerSplitControl"
+    role = "supervisor"
     supervises = True
     parameters = (
         Number("ratio", REQUIRED, "The planetary set's", "", POSITIVE),
