@@ -9,7 +9,7 @@ import pytest
 from pytest import approx
 
 import halfshaft
-from halfshaft.authoring import RPM, Component
+from halfshaft.authoring import CLUTCH_PEDAL, Component, pedal
 from halfshaft.model.derivation.derive import derive
 from halfshaft.model.derivation.manifest import derive_manifest
 from halfshaft.model.language import roles
@@ -76,7 +76,7 @@ def launch(petrol):
 def test_our_gearbox_shifts_by_an_own_engine_s_redline(launch):
     shift = np.flatnonzero(launch["Gear"] == 2)[0]
     assert launch["EngineRpm"][shift - 1] == approx(0.94 * 4000, rel=0.01)
-    assert launch["WheelSpeed_FL"][shift - 1] * 3.42 * 4.06 == approx(0.94 * 4000 * RPM, rel=0.01)
+    assert launch["WheelSpeed_FL"][shift - 1] * 3.42 * 4.06 == approx(0.94 * 4000 * np.pi / 30, rel=0.01)
 
 
 def test_an_own_clutch_hears_the_engine_s_idle_and_opens_for_shifts(launch, petrol):
@@ -105,6 +105,20 @@ def test_the_manifest_lists_own_parts_by_their_roles_alone(petrol):
     assert list(manifest.frictions) == ["clutch", "front", *WHEELS]
     assert (manifest.converters, manifest.springs, manifest.regeneration) == ({}, {}, ())
     assert manifest.drag_forces == ("body.dragForce",)
+
+
+def test_scenarios_work_the_pedal_of_an_own_clutch_that_reads_it(petrol, own):
+    class PedalClutch(own["Clutch"]):
+        type = "ownPedalClutch"
+
+        def equations(self, m):
+            super().equations(m)
+            m.output("travel", pedal(m, CLUTCH_PEDAL), "", "")
+
+    car = petrol.copy()
+    car.parts["clutch"].type = PedalClutch.type
+    launchers = [derive_manifest(derive(each)).launchers["clutch"] for each in (petrol, car)]
+    assert [each.needs_pedal for each in launchers] == [False, True]
 
 
 def rolling(hybrid):
@@ -199,8 +213,8 @@ def probes(source):
 
 
 def test_nothing_learns_what_a_part_is_by_probing():
-    # Only where an error is located does it matter whose code a component is.
-    exempt = {ROOT / "model" / "derivation" / "custom.py"}
+    # These locate an error in a user's code, list the types, and read tables.
+    exempt = {"custom.py", "catalogue.py", "inputs.py"}
     rooms = (
         "model/library",
         "model/derivation",
@@ -208,8 +222,7 @@ def test_nothing_learns_what_a_part_is_by_probing():
         "validation/analysis",
         "validation/manoeuvres",
     )
-    files = {path for room in rooms for path in (ROOT / room).rglob("*.py")} - exempt
-    files -= {ROOT / "model" / "library" / "catalogue.py"}
+    files = {path for room in rooms for path in (ROOT / room).rglob("*.py") if path.name not in exempt}
     assert len(files) > 100
     assert [(path.name, each) for path in sorted(files) for each in probes(path.read_text("utf-8"))] == []
 

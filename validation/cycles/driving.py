@@ -43,11 +43,9 @@ def without_driver(description: Description) -> Description:
 
 
 def drivers_in(description: Description) -> list[str]:
-    if any(part.type == "driver" for part in description.parts.values()):
-        return [name for name, part in description.parts.items() if part.type == "driver"]
-    from halfshaft.model.language.component import Component  # it imports SymPy
+    from halfshaft.model.library.catalogue import component_types  # it imports SymPy
 
-    own = {name for name, kind in Component.registry.items() if kind.role == "driver"}
+    own = {name for name, kind in component_types().items() if kind.plays("driver")}
     return [name for name, part in description.parts.items() if part.type in own]
 
 

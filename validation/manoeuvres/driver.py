@@ -48,7 +48,9 @@ class Driver:
         self.throttle = self.brake = 0.0
         self.shifts = bool(self.gearbox) and not manifest.automatic  # whether the driver chooses the gears
         self._shifted_at = -math.inf
-        self._works_clutch = any(fmu.get(each.bite_rpm, 1) == 0 for each in manifest.launchers.values())
+        self._works_clutch = any(
+            each.needs_pedal or fmu.get(each.bite_rpm, 1) == 0 for each in manifest.launchers.values()
+        )
         self._lifts = not (self.gearbox and self.gearbox.overlaps)
         self._is_busy = False  # whether the lever or the clutch may need a hand before the longest hold ends
         self._glance = (0.0, 0.0)  # the time of the last look at the speed, and that speed
