@@ -3,8 +3,8 @@ from sympy import S
 from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import maximum, select
-from halfshaft.model.library.control.shift import box, clutch_table, elements, overlap, schedule
-from halfshaft.model.library.control.shift.manners import Gears, Manners
+from halfshaft.model.library.control.shift import box, clutch_table, controller, elements, schedule
+from halfshaft.model.library.control.shift.layout import Gears, Manners
 from halfshaft.model.library.friction.launch import report_launch
 
 
@@ -19,8 +19,8 @@ class TransmissionControl(Component):
     role = "gearbox"
     supervises = shifts_under_load = True
     flanges = (Flange("input", "The shaft that drives the gear sets"), Flange("output", "The shaft that they drive"))  # fmt: skip
-    parameters = (*clutch_table.KEYS, *overlap.AUTOMATIC_KEYS, *schedule.KEYS, box.PARK_TORQUE)
-    signals = overlap.SIGNALS
+    parameters = (*clutch_table.KEYS, *controller.AUTOMATIC_KEYS, *schedule.KEYS, box.PARK_TORQUE)
+    signals = controller.SIGNALS
 
     def equations(self, m: Equations) -> None:
         table = clutch_table.ClutchTable(m)
@@ -30,8 +30,8 @@ class TransmissionControl(Component):
         gears = Gears([table.ratios[number] for number in table.forward], reverse, table.reverses)
         manners = Manners(skips=table.swaps_one, brakes_with_gears=False, creeps=True)
         fill_time = maximum(*(elements.time_to_ready(m, each) for each in table.elements.values()))
-        control = overlap.ShiftControl(
-            m, gears, manners, overlap.Hardware(fill_time, inertias=table.inertias)
+        control = controller.ShiftControl(
+            m, gears, manners, controller.Hardware(fill_time, inertias=table.inertias)
         )
         shed, taken = elements.work(m, control, table)
         taken = m.let("inputTorque", select(control.shifting, taken, control.senses.demand))

@@ -3,8 +3,8 @@ from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import select
 from halfshaft.model.language.parameters import Number
-from halfshaft.model.library.control.shift import box, overlap, schedule
-from halfshaft.model.library.control.shift.manners import RATIOS, Gears, Manners
+from halfshaft.model.library.control.shift import box, controller, schedule
+from halfshaft.model.library.control.shift.layout import RATIOS, Gears, Manners
 from halfshaft.model.library.friction.element import LOSSES, add_losses, friction_row
 from halfshaft.model.library.friction.launch import report_launch
 
@@ -21,20 +21,20 @@ class AutomaticGearbox(Component):
     flanges = (Flange("input", "Towards the power unit"), Flange("output", "After the final drive"))
     parameters = (
         *RATIOS,
-        *overlap.AUTOMATIC_KEYS,
+        *controller.AUTOMATIC_KEYS,
         *schedule.KEYS,
         Number("inputInertia", 0.05, "Input shaft and turbine", "kg.m2", NON_NEGATIVE),
         Number("outputInertia", 0.05, "At the speed after the final drive", "kg.m2", NON_NEGATIVE),
         box.PARK_TORQUE,
         *LOSSES,
     )
-    signals = overlap.SIGNALS
+    signals = controller.SIGNALS
 
     def equations(self, m: Equations) -> None:
         m.inertia("input", m["inputInertia"])
         m.inertia("output", m["outputInertia"])
         manners = Manners(skips=lambda left, taken: True, brakes_with_gears=False, creeps=True)
-        control = overlap.ShiftControl(m, Gears.listed(m), manners, overlap.Hardware())
+        control = controller.ShiftControl(m, Gears.listed(m), manners, controller.Hardware())
         speed, output = m.speed("input"), m.speed("output")
         capacity = m.let("capacity", select(control.lets_go, 0, control.oncoming))
         new = friction_row(m, "clutch", control.ratio * output - speed, capacity)

@@ -14,7 +14,7 @@ from halfshaft.model.language.functions import (
 from halfshaft.model.language.parameters import Flag, Number
 from halfshaft.model.language.parts import Clutch
 from halfshaft.model.library.control.shift import box, interruption, schedule
-from halfshaft.model.library.control.shift.manners import RATIOS, Gears, Manners
+from halfshaft.model.library.control.shift.layout import RATIOS, Gears, Manners
 from halfshaft.model.library.control.shift.selection import SIGNALS, Selection
 from halfshaft.model.library.friction.element import LOSSES, add_losses, is_stuck
 

@@ -6,7 +6,7 @@ from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import TINY, any_of, clamp, maximum, select
 from halfshaft.model.language.parts import CommandedFriction
 from halfshaft.model.library.control.shift.clutch_table import ClutchTable, by_gear
-from halfshaft.model.library.control.shift.overlap import ShiftControl
+from halfshaft.model.library.control.shift.controller import ShiftControl
 
 _KISS = 1e-9  # a command that fills an element, or keeps it filled, and carries no torque
 _SETTLING = 2.5  # time constants in which the offgoing element's pressure falls to what its load needs

@@ -11,8 +11,8 @@ from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import any_of, clamp, maximum, pick, select
 from halfshaft.model.library import power_unit
 from halfshaft.model.library.control.direction import may_turn
-from halfshaft.model.library.control.shift.automatic import Automatic
-from halfshaft.model.library.control.shift.manners import Gears, Manners
+from halfshaft.model.library.control.shift.gear_choice import Automatic
+from halfshaft.model.library.control.shift.layout import Gears, Manners
 
 _LONG_AGO = 1e6  # s
 _BREATH = 0.03  # s in gear between two shifts under load

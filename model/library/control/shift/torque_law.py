@@ -10,7 +10,7 @@ from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import clamp, maximum, minimum, select, sqrt
 from halfshaft.model.language.parts import PowerUnit
 from halfshaft.model.library import power_unit
-from halfshaft.model.library.control.shift.senses import Senses
+from halfshaft.model.library.control.shift.observer import Senses
 
 #: Times inertiaTime: from then on, comfort gives way to finishing.
 PATIENCE = 2

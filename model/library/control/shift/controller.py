@@ -17,10 +17,10 @@ from halfshaft.model.language.functions import TINY, UNBOUNDED, Value, clamp, ma
 from halfshaft.model.language.parameters import Number
 from halfshaft.model.library.control.sensing import memo
 from halfshaft.model.library.control.shift import box, selection
-from halfshaft.model.library.control.shift.inertia_phase import PATIENCE, InertiaPhase
-from halfshaft.model.library.control.shift.manners import Gears, Manners
+from halfshaft.model.library.control.shift.layout import Gears, Manners
+from halfshaft.model.library.control.shift.observer import Senses
 from halfshaft.model.library.control.shift.selection import Selection
-from halfshaft.model.library.control.shift.senses import Senses
+from halfshaft.model.library.control.shift.torque_law import PATIENCE, InertiaPhase
 from halfshaft.model.library.friction.element import is_stuck
 
 #: The modes, each with the word by which plots and reports know it.

@@ -9,8 +9,8 @@ from halfshaft.model.language.primitives import Memory
 from halfshaft.model.library import power_unit
 from halfshaft.model.library.control.sensing import memo, smoothed
 from halfshaft.model.library.control.shift.box import STANDING
-from halfshaft.model.library.control.shift.manners import Gears, Manners
-from halfshaft.model.library.control.shift.restraint import HillMemory, road_under
+from halfshaft.model.library.control.shift.hill_memory import HillMemory, road_under
+from halfshaft.model.library.control.shift.layout import Gears, Manners
 from halfshaft.model.library.control.shift.schedule import Schedule
 
 _BRAKING = 0.05  # brake pedal above which it no longer shifts up early
