@@ -21,7 +21,8 @@ from halfshaft.model.language.parameters import ABSENT, Choice, Number, Table
 from halfshaft.model.language.parts import Gearbox
 from halfshaft.model.language.primitives import Row
 from halfshaft.model.library import power_unit
-from halfshaft.model.library.control.sensing import inertias_ahead, memo, quick_share, smoothed
+from halfshaft.model.library.control.power_units import PowerUnits
+from halfshaft.model.library.control.sensing import memo, observer_gain, smoothed
 from halfshaft.model.library.friction.element import is_stuck
 
 _RELEASE = 0.85  # of the speed at which it closes: a closed clutch opens below this
@@ -43,7 +44,7 @@ SIGNALS = (
     Signal("engagedGear", "The gearbox's gear, or 0 during a shift", via="b", type="Integer"),
     Signal("lockableGear", "The lower of the two gears of a shift under load", via="b", type="Integer"),
     Signal("throttle", "For lockupMap; Throttle unless rewired"),
-    Signal("driverTorque", "What the engine gives if left alone", "N.m", via="a", geared="torque"),
+    Signal("driverTorque", "What the power units give if left alone", "N.m"),
     power_unit.gearing("a"),
 )
 
@@ -56,6 +57,7 @@ class Lockup:
 
     def __init__(self, m: Equations, coupling_torque: Expr) -> None:
         self._m, self._share = m, memo(m, "lockupShare")
+        self._units = PowerUnits(m, "a")
         boxes = Gearbox.beyond(m, "b")
         if m.given("lockupMinGear") and "engagedGear" not in m.component.rewired:
             m.advise(
@@ -93,7 +95,8 @@ class Lockup:
         m, share = self._m, self._share
         full, time = maximum(m["lockupClutchTorque"], TINY), maximum(m["lockupTime"], m.step)
         through = m.let("through", abs(clutch.torque + fluid.torque))
-        asked = m.signal("driverTorque", clutch.torque + fluid.torque)
+        told = self._units.driver_torque(S.One) if self._units.drives else clutch.torque + fluid.torque
+        asked = m.signal("driverTorque", told)
         closes, shifts = m.state("closes", kind="mode"), self._engaged == 0
         pulls_as_hard = asked < select(closes.before, _UNLOCKING, 1) * self._coupling_torque
         if m.given("lockupMap"):
@@ -101,7 +104,7 @@ class Lockup:
         wanted = select(shifts, closes.before, pulls_as_hard & (closes.before | self._may_close))
         closes.update = m.let("closes", wanted & self._may_hold)
 
-        own, inertia = inertias_ahead(m, "a", m.signal("gearing", 1))
+        own, inertia = self._units.own_inertia, self._units.inertia
         gap, span = abs(clutch.slip_after), memo(m, "lockupSpan")
         span.update = select(closes.before, maximum(span.before, gap), gap)
         rate = minimum(2 * sqrt(span.after * gap) / time, _FLYWHEEL * through / inertia)
@@ -109,7 +112,7 @@ class Lockup:
         turbine.update = select(shifts, turbine.before, turbine.update)
         gaining = m.rate(m.speed("a"), m.speed_after("a")) - turbine.after
         widening = select(clutch.slip_after < 0, gaining, -gaining)
-        gain = minimum(own, inertia * quick_share(m))
+        gain = minimum(own, inertia * observer_gain(m))
         shed = abs(fluid.last_torque) - abs(fluid.torque)
         taking = clamp(share.before + (shed + gain * (widening + maximum(rate, _SLOWEST))) / full)
         closing = select(

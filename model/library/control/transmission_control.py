@@ -3,8 +3,15 @@ from sympy import S
 from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import maximum, select
-from halfshaft.model.library.control.shift import box, clutch_table, controller, elements, schedule
-from halfshaft.model.library.control.shift.layout import Gears, Manners
+from halfshaft.model.library.control.shift import (
+    box,
+    calibration,
+    clutch_table,
+    controller,
+    elements,
+    schedule,
+)
+from halfshaft.model.library.control.shift.layout import Gears, Layout
 from halfshaft.model.library.friction.launch import report_launch
 
 
@@ -19,7 +26,7 @@ class TransmissionControl(Component):
     role = "gearbox"
     supervises = shifts_under_load = True
     flanges = (Flange("input", "The shaft that drives the gear sets"), Flange("output", "The shaft that they drive"))  # fmt: skip
-    parameters = (*clutch_table.KEYS, *controller.AUTOMATIC_KEYS, *schedule.KEYS, box.PARK_TORQUE)
+    parameters = (*clutch_table.KEYS, *calibration.AUTOMATIC_KEYS, *schedule.KEYS, box.PARK_TORQUE)
     signals = controller.SIGNALS
 
     def equations(self, m: Equations) -> None:
@@ -28,13 +35,13 @@ class TransmissionControl(Component):
             return
         reverse = -table.ratios[-1] if table.reverses else S.Zero
         gears = Gears([table.ratios[number] for number in table.forward], reverse, table.reverses)
-        manners = Manners(skips=table.swaps_one, brakes_with_gears=False, creeps=True)
+        layout = Layout(skips=table.swaps_one, brakes_with_engine=False, creeps=True)
         fill_time = maximum(*(elements.time_to_ready(m, each) for each in table.elements.values()))
-        control = controller.ShiftControl(
-            m, gears, manners, controller.Hardware(fill_time, inertias=table.inertias)
+        control = controller.ShiftController(
+            m, gears, layout, controller.Hardware(fill_time, inertias=table.inertias)
         )
         shed, taken = elements.work(m, control, table)
-        taken = m.let("inputTorque", select(control.shifting, taken, control.senses.demand))
+        taken = m.let("inputTorque", select(control.shifting, taken, control.observer.demand))
         delivered = control.left_ratio * shed + control.ratio * taken
         control.finish((control.offgoing, shed), (control.oncoming, taken), delivered)
 

@@ -3,8 +3,8 @@ from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import select
 from halfshaft.model.language.parameters import Number
-from halfshaft.model.library.control.shift import box, controller, schedule
-from halfshaft.model.library.control.shift.layout import RATIOS, Gears, Manners
+from halfshaft.model.library.control.shift import box, calibration, controller, schedule
+from halfshaft.model.library.control.shift.layout import RATIOS, Gears, Layout
 from halfshaft.model.library.friction.element import LOSSES, add_losses, friction_row
 from halfshaft.model.library.friction.launch import report_launch
 
@@ -21,7 +21,7 @@ class AutomaticGearbox(Component):
     flanges = (Flange("input", "Towards the power unit"), Flange("output", "After the final drive"))
     parameters = (
         *RATIOS,
-        *controller.AUTOMATIC_KEYS,
+        *calibration.AUTOMATIC_KEYS,
         *schedule.KEYS,
         Number("inputInertia", 0.05, "Input shaft and turbine", "kg.m2", NON_NEGATIVE),
         Number("outputInertia", 0.05, "At the speed after the final drive", "kg.m2", NON_NEGATIVE),
@@ -33,8 +33,8 @@ class AutomaticGearbox(Component):
     def equations(self, m: Equations) -> None:
         m.inertia("input", m["inputInertia"])
         m.inertia("output", m["outputInertia"])
-        manners = Manners(skips=lambda left, taken: True, brakes_with_gears=False, creeps=True)
-        control = controller.ShiftControl(m, Gears.listed(m), manners, controller.Hardware())
+        layout = Layout(skips=lambda left, taken: True, brakes_with_engine=False, creeps=True)
+        control = controller.ShiftController(m, Gears.listed(m), layout, controller.Hardware())
         speed, output = m.speed("input"), m.speed("output")
         capacity = m.let("capacity", select(control.lets_go, 0, control.oncoming))
         new = friction_row(m, "clutch", control.ratio * output - speed, capacity)

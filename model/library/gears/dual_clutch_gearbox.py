@@ -3,8 +3,8 @@ from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import minimum, select
 from halfshaft.model.language.parameters import Number
-from halfshaft.model.library.control.shift import box, controller, schedule
-from halfshaft.model.library.control.shift.layout import RATIOS, Gears, Manners
+from halfshaft.model.library.control.shift import box, calibration, controller, schedule
+from halfshaft.model.library.control.shift.layout import RATIOS, Gears, Layout
 from halfshaft.model.library.friction import launch
 from halfshaft.model.library.friction.element import LOSSES, add_losses, friction_row
 
@@ -24,7 +24,7 @@ class DualClutchGearbox(Component):
         Number("maxTorque", 500, "Capacity of each clutch", "N.m", NON_NEGATIVE, tunable=True),
         launch.BITE,
         Number("shiftTime", 0.1, "The torque phase, in which one clutch hands the load to the other", "s", NON_NEGATIVE, tunable=True),
-        *controller.PHASE_KEYS,
+        *calibration.PHASE_KEYS,
         Number("syncTorque", 120, "The most that a clutch adds to the engine's torque to change its speed", "N.m", NON_NEGATIVE, tunable=True),
         *schedule.KEYS,
         Number("inputInertia", 0.05, "Clutch housing, at engine speed", "kg.m2", NON_NEGATIVE),
@@ -38,8 +38,8 @@ class DualClutchGearbox(Component):
         m.inertia("input", m["inputInertia"])
         m.inertia("output", m["outputInertia"])
         hardware = controller.Hardware(extra_torque=m["syncTorque"], launches=True)
-        manners = Manners(skips=lambda left, taken: True)
-        control = controller.ShiftControl(m, Gears.listed(m), manners, hardware)
+        layout = Layout(skips=lambda left, taken: True)
+        control = controller.ShiftController(m, Gears.listed(m), layout, hardware)
         engine, output = m.speed("input"), m.speed("output")
         whole = m.let("whole", m["maxTorque"] * launch.bite(m, engine, control.ratio * output))
         capacity = m.let("capacity", select(control.lets_go, 0, minimum(control.oncoming, whole)))

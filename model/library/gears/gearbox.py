@@ -13,8 +13,9 @@ from halfshaft.model.language.functions import (
 )
 from halfshaft.model.language.parameters import Flag, Number
 from halfshaft.model.language.parts import Clutch
+from halfshaft.model.library.control.power_units import PowerUnits
 from halfshaft.model.library.control.shift import box, interruption, schedule
-from halfshaft.model.library.control.shift.layout import RATIOS, Gears, Manners
+from halfshaft.model.library.control.shift.layout import RATIOS, Gears, Layout
 from halfshaft.model.library.control.shift.selection import SIGNALS, Selection
 from halfshaft.model.library.friction.element import LOSSES, add_losses, is_stuck
 
@@ -28,6 +29,7 @@ class Gearbox(Component):
 
     type = "gearbox"
     role = "gearbox"
+    supervises = True
     flanges = (Flange("input", "Towards the power unit"), Flange("output", "After the final drive"))
     parameters = (
         *RATIOS,
@@ -49,9 +51,11 @@ class Gearbox(Component):
 
     def equations(self, m: Equations) -> None:
         gears, clutch = Gears.listed(m), _clutch_ahead(m)
-        selection = Selection(
-            m, gears, Manners(m["shiftTime"], m.option("sequential"), creeps=clutch is None)
+        units, layout = (
+            PowerUnits(m, "input"),
+            Layout(m["shiftTime"], m.option("sequential"), creeps=clutch is None),
         )
+        selection = Selection(m, gears, layout, units)
         is_open = m.let("open", (selection.elapsed < m["shiftTime"]) | (selection.gear == 0))
         progress = m.let(
             "progress", (selection.elapsed - m["shiftTime"]) / maximum(m["clutchEngageTime"], TINY)
@@ -59,7 +63,7 @@ class Gearbox(Component):
         engagement = m.let("engagement", select(is_open, 0, clamp(progress)))
 
         speed = m.speed(clutch.shafts[0], of=clutch.m) if clutch else m.speed("input")
-        gentle = interruption.catching_up(m, selection, speed, gears.forward[0])
+        gentle = interruption.catching_up(m, selection, speed, gears.forward[0], units)
         if clutch:
             m.relate(m.speed("input") - selection.ratio * m.speed("output"))
             m.publish("engagement", engagement, "input")

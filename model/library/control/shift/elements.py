@@ -6,7 +6,7 @@ from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import TINY, any_of, clamp, maximum, select
 from halfshaft.model.language.parts import CommandedFriction
 from halfshaft.model.library.control.shift.clutch_table import ClutchTable, by_gear
-from halfshaft.model.library.control.shift.controller import ShiftControl
+from halfshaft.model.library.control.shift.controller import ShiftController
 
 _KISS = 1e-9  # a command that fills an element, or keeps it filled, and carries no torque
 _SETTLING = 2.5  # time constants in which the offgoing element's pressure falls to what its load needs
@@ -18,7 +18,7 @@ def time_to_ready(m: Equations, element: CommandedFriction) -> Expr:
     return fill if element.pressure_lag is None else maximum(fill, _SETTLING * element.pressure_lag)
 
 
-def work(m: Equations, control: ShiftControl, table: ClutchTable) -> tuple[Expr, Expr]:
+def work(m: Equations, control: ShiftController, table: ClutchTable) -> tuple[Expr, Expr]:
     """Commands each element, and returns what the offgoing and the oncoming ones take from the input."""
     offgoing, oncoming = [], []
     for name, element in table.elements.items():

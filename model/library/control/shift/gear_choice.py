@@ -10,7 +10,7 @@ from halfshaft.model.library import power_unit
 from halfshaft.model.library.control.sensing import memo, smoothed
 from halfshaft.model.library.control.shift.box import STANDING
 from halfshaft.model.library.control.shift.hill_memory import HillMemory, road_under
-from halfshaft.model.library.control.shift.layout import Gears, Manners
+from halfshaft.model.library.control.shift.layout import Gears, Layout
 from halfshaft.model.library.control.shift.schedule import Schedule
 
 _BRAKING = 0.05  # brake pedal above which it no longer shifts up early
@@ -25,11 +25,11 @@ _KICKDOWN = 0.3  # if it is this much further down than at the last upshift
 class Automatic:
     """`gear` is the gearbox's state, and `waited` the time since its last shift. Call `finish` at the end."""
 
-    def __init__(self, m: Equations, gears: Gears, manners: Manners, gear: Memory, waited: Expr) -> None:
+    def __init__(self, m: Equations, gears: Gears, layout: Layout, gear: Memory, waited: Expr) -> None:
         self._m, self._gear, self._waited, self._count = m, gear, waited, len(gears.forward)
         self._throttle = throttle = power_unit.throttle(m)
         braking = m.let("braking", m.input(interface.BRAKE, shared=True) > _BRAKING)
-        demand = m.let("shiftDemand", select(braking, 1, throttle) if manners.brakes_with_gears else throttle)
+        demand = m.let("shiftDemand", select(braking, 1, throttle) if layout.brakes_with_engine else throttle)
         self._schedule = Schedule(m, gears.forward, demand)
         #: The lowest gear that the speed allows, and the one that it wants.
         self.lowest, self.wanted = self._schedule.lowest, S.One
@@ -46,8 +46,8 @@ class Automatic:
         braked.update = ~drives_on & (braked.before | (braking & (gear.after < gear.before)))
         highest = select(braking | braked.before, self.lowest, self._count)
         self._highest = m.let("highestAllowed", minimum(self._hill.highest, highest))
-        self._is_ready = m.let("isReady", waited > manners.shift_time + m["shiftHold"])
-        self.wanted, holding = self._skipping() if manners.skips else self._stepping()
+        self._is_ready = m.let("isReady", waited > layout.shift_time + m["shiftHold"])
+        self.wanted, holding = self._skipping() if layout.skips else self._stepping()
         if m.given("kickdownHold"):
             went_up = m.state("wentUp", kind="mode")
             went_up.update = select(

@@ -1,6 +1,6 @@
 """How a gearbox that opens the drive for a shift brings the engine and its own input to the new speed."""
 
-from sympy import Expr
+from sympy import Add, Expr
 
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import (
@@ -11,6 +11,7 @@ from halfshaft.model.language.functions import (
     minimum,
     select,
 )
+from halfshaft.model.library.control.power_units import PowerUnits
 from halfshaft.model.library.control.sensing import memo
 from halfshaft.model.library.control.shift.schedule import redline
 from halfshaft.model.library.control.shift.selection import Selection
@@ -39,7 +40,9 @@ def limit_throttle(
     m.publish("throttleCeiling", ceiling, "input")
 
 
-def catching_up(m: Equations, selection: Selection, speed: Expr, first_ratio: Expr) -> Expr:
+def catching_up(
+    m: Equations, selection: Selection, speed: Expr, first_ratio: Expr, units: PowerUnits
+) -> Expr:
     """The most torque for dragging an engine up to a new gear's speed, which brakes alike in every gear.
 
     It is unbounded from when the speeds have met, and without an engine that tells its torque.
@@ -48,7 +51,8 @@ def catching_up(m: Equations, selection: Selection, speed: Expr, first_ratio: Ex
     is_slower = m.after(speed) < selection.ratio * m.speed_after("output") - _MET
     is_recent = (gentle.before < _NO_LIMIT) | (selection.elapsed < m["shiftTime"] + m.step)
     extra = _GENTLE_SHARE * full * first_ratio / maximum(abs(selection.ratio), TINY)
-    limit = maximum(-m.signal("driverTorque", -full), 0) + extra
+    told = Add(*(drive.unit.driver_torque / drive.gearing for drive in units.drives[:1]))
+    limit = maximum(-m.signal("driverTorque", told), 0) + extra
     gentle.update = select(is_slower & is_recent & (full > 0), limit, UNBOUNDED)
     return gentle.before
 

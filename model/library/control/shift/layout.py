@@ -33,16 +33,20 @@ class Gears:
 
 
 @dataclass(frozen=True)
-class Manners:
+class Layout:
     #: shiftHold counts from this long after a shift's start, or from when the box was last `busy`.
     shift_time: Expr = S.Zero
     #: Even by hand it takes each gear in turn.
     sequential: bool = False
     #: One forward gear cannot be changed for another yet.
     busy: Expr = S.Zero
+    #: The gear to which a shift under way can still be turned round; 0 for none.
+    way_back: Expr = S.Zero
+    #: s from the choice of a higher gear until the input starts to slow down.
+    reaction_time: Expr = S.Zero
     #: Whether two gears that are more than one apart can follow each other. Without it, none can.
     skips: Callable[[int, int], bool] | None = None
     #: The brake selects the full-throttle points. Otherwise it only bars early upshifts.
-    brakes_with_gears: bool = True
+    brakes_with_engine: bool = True
     #: An idling engine moves the car, so it does not come to rest by itself.
     creeps: bool = False

@@ -1,57 +1,69 @@
-"""What the control of a shift knows of the input shaft. Torques are positive when the input drives."""
+"""Estimates the torques on the input shaft. They are positive when the input drives."""
 
 from sympy import Expr
 
+from halfshaft.model.language.component import Signal
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import faded, minimum, select
-from halfshaft.model.library.control.sensing import inertias_ahead, memo, quick_share, smoothed
+from halfshaft.model.library.control.power_units import PowerUnits
+from halfshaft.model.library.control.sensing import memo, observer_gain, smoothed
+from halfshaft.model.library.control.shift import calibration
 
-_CALM = 0.08  # s: the lag of the output's acceleration, which keeps the shafts' vibration out
-_HABIT = 0.7  # s: the lag of what the engine has been giving
+SIGNALS = (
+    Signal("unitTorque", "What the power units give, with the change asked of them", "N.m"),
+    Signal("torqueGain", "The torque ratio of a converter ahead", via="input", start=1),
+)
 
 
-class Senses:
-    """`inner` and `coupled` are the gear sets' inertias during the shift: on the input, and from it to the output."""
+class Observer:
+    """Between two gears, the gear sets add the inertia `inner` to the input, and `coupled` from it to the output."""
 
-    def __init__(self, m: Equations, ratio: Expr, inner: Expr, coupled: Expr) -> None:
+    def __init__(self, m: Equations, units: PowerUnits, ratio: Expr, inner: Expr, coupled: Expr) -> None:
         self._m, output = m, m.speed("output")
-        own, ahead = inertias_ahead(m, "input", m.signal("gearing", 1))
-        self._own, self._turning = own + inner, m.let("turningInertia", ahead + inner)
-        self._load, self._unexplained = memo(m, "load"), memo(m, "unexplained")
-        self._felt, self._cruise = memo(m, "feltTorque"), memo(m, "cruiseTorque")
-        gaining = smoothed(m, "outputAcceleration", m.rate(output, m.after(output)), _CALM).before
-        self._inner_load = coupled * gaining
-        driver = m.signal("driverTorque", self._felt.before)  # a power unit that does not tell is felt
-        self._offered = m.let("offered", driver * m.signal("torqueGain", 1))
-
-        #: What the engine must move to change the input's speed at a steady output torque, and the part
-        #: of it that the output would otherwise pay for.
-        self.borrowed = m.let("borrowedInertia", -select(ratio == 0, 0, coupled / ratio))
-        self.inertia = m.let("shiftInertia", self._turning - self.borrowed)
-        #: What the new gear will carry, and what the power unit adds to that when asked.
-        self.demand = m.let("demand", self._offered - self.inertia * ratio * gaining)
-        self.change = m.let("change", m.signal("unitTorque", driver) - driver)
-        #: What the elements have carried lately; the input's torque beyond what is known of; that before the shift.
-        self.load, self.unexplained, self.cruise = (
-            self._load.before,
-            self._unexplained.before,
-            self._cruise.before,
+        self._own, self._turning = units.own_inertia + inner, m.let("turningInertia", units.inertia + inner)
+        self._load, self._disturbance = memo(m, "load"), memo(m, "disturbance")
+        self._earlier = memo(m, "earlierTorque")
+        # Where no power unit tells its torque, as on a test bench, the estimate stands in for it.
+        self._estimate = None if units.drives else memo(m, "estimatedTorque")
+        lag, gain = calibration.OUTPUT_ACCELERATION_LAG, m.signal("torqueGain", 1)
+        acceleration = smoothed(m, "outputAcceleration", m.rate(output, m.after(output)), lag).before
+        driver = m.signal(
+            "driverTorque", self._estimate.before if self._estimate else units.driver_torque(gain)
         )
-        self.load_after = self._load.after
+        self._supplied, self._inner_load = m.let("supplied", driver * gain), coupled * acceleration
 
-    def learn(self, carried: Expr, shifting: Expr, begins: Expr, is_blind: Expr) -> None:
-        """`is_blind` while an element that should hold slips, and so tells only its own capacity."""
-        m, quick = self._m, quick_share(self._m)
-        load = self.load + quick * (select(is_blind, self.demand, carried) - self.load)
+        #: The inertia whose torque would reach the output as the input changes speed,
+        self.reaction_inertia = m.let("reactionInertia", -select(ratio == 0, 0, coupled / ratio))
+        #: and that which the power units must move to change the input's speed at a steady output torque.
+        self.inertia = m.let("shiftInertia", self._turning - self.reaction_inertia)
+        #: What the new gear will carry,
+        self.demand = m.let("demand", self._supplied - self.inertia * ratio * acceleration)
+        #: and what the power units add to that now.
+        self.change = m.let("change", m.signal("unitTorque", driver + units.change) - driver)
+        #: What the elements carry together, before this substep and after it.
+        self.load, self.load_after = self._load.before, self._load.after
+        #: The torque that nothing above explains: an error in a power unit's torque, or in an element's friction.
+        self.disturbance = self._disturbance.before
+        #: What the input got before the shift.
+        self.earlier_torque = self._earlier.before
+
+    def update(self, carried: Expr, commanded: Expr, shifting: Expr, begins: Expr, has_let_go: Expr) -> None:
+        """While one element sticks, the load is `carried`. While both slip, only what they are `commanded` is known.
+
+        `has_let_go` while an element slips that is meant to hold.
+        """
+        m, gain, speed = self._m, observer_gain(self._m), self._m.speed("input")
+        load = self.load + gain * (select(has_let_go, self.demand, carried) - self.load)
         self._load.update = select(begins, carried, select(shifting, faded(load), 0))
 
-        speed = m.speed("input")
-        given = m.let("given", carried + self._turning * m.rate(speed, m.after(speed)) + self._inner_load)
-        error = given - self._offered - self.change - self.unexplained
+        given = m.let("given", commanded + self._turning * m.rate(speed, m.after(speed)) + self._inner_load)
+        error = given - self._supplied - self.change - self.disturbance
         # Behind an open converter only the input's own inertia answers at once, which bounds the gain.
-        gain = minimum(quick, self._own / self._turning)
-        self._unexplained.update = select(shifting, faded(self.unexplained + gain * error), 0)
+        gain = minimum(gain, self._own / self._turning)
+        self._disturbance.update = select(shifting, faded(self.disturbance + gain * error), 0)
 
-        slow, felt = m.step / (m.step + _HABIT), self._felt.before
-        self._felt.update = select(begins, given, select(shifting, felt + slow * (given - felt), 0))
-        self._cruise.update = faded(self.cruise + select(shifting, 0, slow * (self._offered - self.cruise)))
+        slow, earlier = m.step / (m.step + calibration.TORQUE_MEMORY), self.earlier_torque
+        self._earlier.update = faded(earlier + select(shifting, 0, slow * (self._supplied - earlier)))
+        if estimate := self._estimate:
+            moved = estimate.before + slow * (given - estimate.before)
+            estimate.update = select(begins, given, select(shifting, moved, 0))

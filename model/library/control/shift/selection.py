@@ -11,11 +11,12 @@ from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import any_of, clamp, maximum, pick, select
 from halfshaft.model.library import power_unit
 from halfshaft.model.library.control.direction import may_turn
+from halfshaft.model.library.control.power_units import PowerUnits
 from halfshaft.model.library.control.shift.gear_choice import Automatic
-from halfshaft.model.library.control.shift.layout import Gears, Manners
+from halfshaft.model.library.control.shift.layout import Gears, Layout
 
 _LONG_AGO = 1e6  # s
-_BREATH = 0.03  # s in gear between two shifts under load
+_SHIFT_GAP = 0.03  # s in gear between two shifts under load, in which the last one's torques settle
 
 SIGNALS = (
     Signal("gearRequest", "The gear asked for; GearRequest unless rewired", type="Integer"),
@@ -23,7 +24,7 @@ SIGNALS = (
     Signal("redlineSpeed", "The power unit's top speed", "rad/s", via="input", geared="speed"),
     Signal("idleSpeed", "The engine's idle speed", "rad/s", via="input", geared="speed"),
     Signal("fullTorque", "The power unit's full-throttle torque at its present speed", "N.m", via="input", geared="torque"),
-    Signal("driverTorque", "What the power unit gives if left alone", "N.m", via="input", geared="torque"),
+    Signal("driverTorque", "What the power units give if left alone", "N.m"),
     power_unit.gearing("input"),
     Signal("turnsBackwards", "1 if the power unit reverses by turning backwards", via="input"),
     Signal("wheelSpeed", "Of the nearest wheel; reverse waits until it is slow", "rad/s", via="output"),
@@ -33,8 +34,8 @@ SIGNALS = (
 class Selection:
     """Needs the schedule's `KEYS`, `SIGNALS`, and the flanges `input` and `output`. Call `finish` at the end."""
 
-    def __init__(self, m: Equations, gears: Gears, manners: Manners) -> None:
-        self._m, self._gears, self._manners = m, gears, manners
+    def __init__(self, m: Equations, gears: Gears, layout: Layout, units: PowerUnits) -> None:
+        self._m, self._gears, self._manners = m, gears, layout
         self._by_motor = by_motor = S.Zero if gears.has_reverse_gear else m.signal("turnsBackwards", 0)
         count = len(gears.forward)
         has_reverse = gears.reverse > 0 if not gears.reverse.is_number else S.Zero
@@ -60,10 +61,10 @@ class Selection:
         if m.option("mode") == "automatic":
             selector = m.input(interface.SELECTOR, shared=True)
             direction = m.let("wantedDirection", select(request < 0, lowest, 1))
-            self._automatic = Automatic(m, gears, manners, self._state, self._waited)
+            self._automatic = Automatic(m, gears, layout, self._state, self._waited)
             self._state.initial = select(first == 0, self._automatic.lowest, self._state.initial)
             automatic = select(direction > 0, self._automatic.wanted, direction)
-            is_urgent = S.One if manners.creeps else (power_unit.throttle(m) > 0) | (held == 0)
+            is_urgent = S.One if layout.creeps else (power_unit.throttle(m) > 0) | (held == 0)
             output = m.speed("output")
             turns = m.let("mayTurn", may_turn(direction, output, is_urgent, m.signal("wheelSpeed", output)))
             by_hand = select(selector == FOLLOW_REQUEST, wanted, 0)
@@ -76,7 +77,7 @@ class Selection:
         self.ratio = m.let("ratio", self.ratio_of(self.gear))
         self.starts = m.let("shiftStarts", self.gear != held)
         self.held_ratio = m.let("heldRatio", self.ratio_of(held))
-        since = m.let("sinceShift", select(self.starts | manners.busy, 0, timer.before))
+        since = m.let("sinceShift", select(self.starts | layout.busy, 0, timer.before))
         timer.update = since + m.step
         #: From the start of the last shift to the middle of this substep.
         self.elapsed = since + m.step / 2
@@ -103,15 +104,15 @@ class Selection:
 
     def _reachable(self, wanted: Expr) -> Expr:
         """The gear on the way to `wanted` that can be taken now."""
-        m, held, manners = self._m, self.held, self._manners
-        if manners.sequential:
-            reach = self._waited > manners.shift_time
+        m, held, layout = self._m, self.held, self._manners
+        if layout.sequential:
+            reach = self._waited > layout.shift_time
             return clamp(wanted, held - reach, held + reach)
-        if manners.skips is None:
+        if layout.skips is None:
             return wanted
         wanted = m.let("wantedGear", wanted)
-        step = _next_stop(held, wanted, len(self._gears.forward), manners.skips)
-        is_free = ~manners.busy & (self._waited > _BREATH)
+        step = _next_stop(held, wanted, len(self._gears.forward), layout.skips)
+        is_free = ~layout.busy & (self._waited > _SHIFT_GAP)
         return select((held > 0) & (wanted > 0), select(is_free, step, held), wanted)
 
 

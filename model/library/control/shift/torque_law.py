@@ -1,82 +1,87 @@
-"""The part of a shift in which the input changes speed.
+"""The capacities of the two elements in each phase of a shift, and what is asked of the power units.
 
-The engine is asked for all that this takes, so the elements carry the load alone. They make up for what it
-cannot give, as far as that neither jolts the car nor leaves it a hole.
+In the inertia phase the power units are asked for all that the change of speed takes, so the elements carry
+the load alone. They make up for what does not arrive, as far as that neither jolts the car nor leaves it a hole.
 """
 
-from sympy import Expr, Rational
+from sympy import Expr
 
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import clamp, maximum, minimum, select, sqrt
-from halfshaft.model.language.parts import PowerUnit
+from halfshaft.model.language.functions import UNBOUNDED, Value, clamp, maximum, minimum, select, sqrt
 from halfshaft.model.library import power_unit
-from halfshaft.model.library.control.shift.observer import Senses
-
-#: Times inertiaTime: from then on, comfort gives way to finishing.
-PATIENCE = 2
-_EASING = Rational(1, 4)  # of inertiaTime: the slip's rate builds up in this, and dies away in it
-_LAST_RATE = 0.03  # of the full rate: how fast the slip reaches 0
-_SLOWEST = 30  # rad/s²: the least full rate
-_HASTE = Rational(1, 3)  # of the planned rate: what an element sees to where the engine does not
-_MADE_UP = 0.7  # of the torque that does not arrive, as behind a converter: what the engine is asked to add
-_LEAD = 1.5  # times its lag: how early an engine is told to stop
-_FIRM = 0.4  # of the step between the gears: how far the oncoming element may exceed the load
-_SOFT, _HARD = (
-    0.9,
-    1.3,
-)  # of the load: the least that the oncoming element takes, and the most for the offgoing
-_KEPT = 0.25  # of its torque: what a kickdown leaves the wheels meanwhile,
-_KEPT_OF_CRUISE = 0.75  # or this share of the torque before it, if that is more
-_BRISK = 0.55  # and still leaves the engine enough for this share of the planned rate
+from halfshaft.model.library.control.shift import calibration as cal
+from halfshaft.model.library.control.shift.observer import Observer
+from halfshaft.model.library.control.shift.phases import Phases
 
 
-class InertiaPhase:
+class TorqueLaw:
     """`way` is 1 if the input must slow down, and else −1. `span` is the whole change of its speed."""
 
-    def __init__(self, m: Equations, senses: Senses, way: Expr, span: Expr) -> None:
-        self._m, self._senses, self._way = m, senses, way
-        self._full_rate = m.let("fullRate", maximum(span / ((1 - _EASING) * m["inertiaTime"]), _SLOWEST))
-        #: The torque that closes the last of the slip.
-        self.nudge = m.let("nudge", _LAST_RATE * senses.inertia * self._full_rate)
+    def __init__(self, m: Equations, observer: Observer, phases: Phases, way: Expr, span: Expr) -> None:
+        self._m, self._observer, self._phases, self._way = m, observer, phases, way
+        peak = span / ((1 - cal.RATE_RAMP) * m["inertiaTime"])
+        self._peak_rate = m.let("peakRate", maximum(peak, cal.MIN_PEAK_RATE))
 
-    def pull(self, is_on: Expr, elapsed: Expr, target: Expr, step: Expr, most_extra: Expr | float) -> Expr:
-        """Positive from the oncoming element, and negative from the offgoing one. It also asks the engine.
+    def slip_rates(self, gap: Expr, lag: Expr) -> tuple[Expr, Expr]:
+        """How fast the slip `gap` is to fall, and what to ask for so that a power unit with a `lag` ends in time.
 
-        `target` is the new gear's speed, and `step` the change of ratio over the new one.
+        It is a trapezium in time, whose last side is steered by the slip that is left.
         """
-        m, senses, way = self._m, self._senses, self._way
-        rate, asked_rate = self._rates(elapsed, maximum(way * (m.speed("input") - target), 0))
-        needed = m.let("needed", senses.inertia * rate)
-        helps = is_on & (target > m.signal("idleSpeed", 0))
-        m.publish(
-            "torqueChange",
-            select(helps, -way * senses.inertia * asked_rate - _MADE_UP * senses.unexplained, 0),
-            "input",
-        )
-        missing = m.let("missing", needed + way * senses.change)
-
-        demand = m.let("demandAlong", way * senses.demand)
-        steady = m.let("steadyPull", demand + senses.borrowed * rate)
-        spare = (1 - _BRISK) * needed - steady - missing
-        kept = maximum(minimum(_KEPT_OF_CRUISE * minimum(senses.cruise, -demand), spare), -_KEPT * demand)
-        kicks_down = (way < 0) & (power_unit.throttle(m) > 0)
-        opposed = select(kicks_down, -kept, -_FIRM * demand)
-        comfortable = select(demand > 0, steady + _FIRM * minimum(step, 1) * demand, opposed)
-        haste = _HASTE * ((demand > 0) + maximum(elapsed / m["inertiaTime"] - PATIENCE, 0))
-        upper = maximum(comfortable, steady + missing + (haste - 1) * needed)
-        upper = minimum(upper, maximum(demand, 0) + most_extra)
-        lower = steady - demand + minimum(_SOFT * demand, _HARD * demand)
-        return m.let("pull", clamp(steady + missing + way * senses.unexplained, lower, upper))
-
-    def _rates(self, elapsed: Expr, gap: Expr) -> tuple[Expr, Expr]:
-        """How fast the slip is to fall, and what to ask for so that an engine with a lag ends it in time.
-
-        It is a trapezium in time, whose last side is steered by the gap that is left.
-        """
-        m, full = self._m, self._full_rate
-        jerk = m.let("slipJerk", full / (_EASING * m["inertiaTime"]))
-        rising = m.let("risingRate", minimum(full, jerk * (elapsed + m.step / 2)))
+        m, peak = self._m, self._peak_rate
+        jerk = m.let("slipJerk", peak / (cal.RATE_RAMP * m["inertiaTime"]))
+        rising = m.let("risingRate", minimum(peak, jerk * (self._phases.elapsed + m.step / 2)))
         falling = m.let("fallingRate", minimum(sqrt(2 * jerk * gap), gap / m.step))
-        rate = m.let("slipRate", maximum(minimum(rising, falling), _LAST_RATE * full))
-        lags = [unit.cut_lag for unit in PowerUnit.all(m) if not unit.cut_lag.is_zero]
-        return rate, minimum(rising, falling - _LEAD * jerk * lags[0]) if lags else rate
+        rate = m.let("slipRate", maximum(minimum(rising, falling), cal.CLOSING_RATE * peak))
+        return rate, select(lag > 0, minimum(rising, falling - cal.CUT_LEAD * jerk * lag), rate)
+
+    def request(self, rate: Expr) -> Expr:
+        """What the power units are to add to the driver's torque."""
+        observer = self._observer
+        return -self._way * observer.inertia * rate - cal.DISTURBANCE_GAIN * observer.disturbance
+
+    def slip_torque(self, rate: Expr, step: Expr, most_extra: Value) -> Expr:
+        """Towards the new gear's speed: positive from the oncoming element, and negative from the offgoing one.
+
+        `step` is the change of ratio over the new one.
+        """
+        m, observer, way = self._m, self._observer, self._way
+        inertial = m.let("inertialTorque", observer.inertia * rate)
+        shortfall = m.let("shortfall", inertial + way * observer.change)
+        load = m.let("loadAlong", way * observer.demand)
+        reaction = observer.reaction_inertia * rate
+        feed_forward = m.let("feedForward", load + reaction + shortfall)
+
+        spare = (1 - cal.MIN_FLARE_RATE) * inertial - feed_forward
+        kept = minimum(cal.KICKDOWN_PULL * minimum(observer.earlier_torque, -load), spare)
+        kicks_down = (way < 0) & (power_unit.throttle(m) > 0)
+        opposed = select(kicks_down, -maximum(kept, -cal.MIN_KICKDOWN_PULL * load), -cal.MAX_SURGE * load)
+        comfortable = select(load > 0, load + reaction + cal.MAX_SURGE * minimum(step, 1) * load, opposed)
+        overdue = maximum(self._phases.elapsed / m["inertiaTime"] - cal.TIME_LIMIT, 0)
+        least_rate = cal.MIN_ELEMENT_RATE * ((load > 0) + overdue)
+        upper = maximum(comfortable, feed_forward + (least_rate - 1) * inertial)
+        upper = minimum(upper, maximum(load, 0) + most_extra)
+        lower = reaction + minimum(cal.MIN_ONCOMING_LOAD * load, cal.MAX_OFFGOING_LOAD * load)
+        return m.let("slipTorque", clamp(feed_forward + way * observer.disturbance, lower, upper))
+
+    def capacities(self, slip_torque: Expr) -> tuple[dict[str, Expr], dict[str, Expr]]:
+        """The offgoing element's and the oncoming one's, by phase."""
+        m, observer, elapsed, margin = self._m, self._observer, self._phases.elapsed, cal.CAPACITY_MARGIN
+        handover = maximum(m["shiftTime"], m.step)
+        progress, late = m.let("progress", (elapsed + m.step) / handover), m["overlap"] / handover
+        load, along = abs(observer.load), m.let("along", maximum(self._way * observer.load, 0))
+        against, done = load - along, minimum(progress, 1)
+        left = m.let("leftToShed", maximum(1 - done + late, 0))
+        closing = m.let("closingTorque", cal.CLOSING_RATE * observer.inertia * self._peak_rate)
+        offgoing = {
+            "fill": select(elapsed > 0, margin * maximum(load, abs(observer.demand)) + closing, UNBOUNDED),
+            "torqueFirst": margin * load * minimum(left, 1),
+            "inertia": maximum(-slip_torque, 0) + margin * along * clamp(late - progress),
+            "torqueLast": against * select(progress < 1 + late, left, 0),
+        }
+        oncoming = {
+            "inGear": UNBOUNDED,
+            "torqueFirst": along * done,
+            "inertia": maximum(slip_torque, 0),
+            "torqueLast": margin * along + progress * (margin * against + closing),
+        }
+        return offgoing, oncoming

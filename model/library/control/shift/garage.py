@@ -1,0 +1,30 @@
+"""A garage shift: drive or reverse is taken from neutral near rest, and the input must be slowed to match."""
+
+from sympy import Expr
+
+from halfshaft.model.language.equations import Equations
+from halfshaft.model.language.functions import UNBOUNDED, faded, maximum, minimum, select, sqrt
+from halfshaft.model.library.control.sensing import memo, observer_gain
+from halfshaft.model.library.control.shift import calibration
+
+
+class GarageShift:
+    """The element takes what drives the input, and only as much more as slows it at a rate that tapers to 0.
+
+    `slip` is the input's speed less the gear's. Needs the key `clutchEngageTime`, and a call of `finish`.
+    """
+
+    def __init__(self, m: Equations, is_on: Expr, slip: Expr, inertia: Expr) -> None:
+        self._m, self._is_on, self._inertia = m, is_on, inertia
+        self._way, self._drive, span = select(slip > 0, 1, -1), memo(m, "garageDrive"), memo(m, "garageSpan")
+        span.update = m.let("garageSpan", select(is_on, maximum(span.before, abs(slip)), 0))
+        least = calibration.CLOSING_RATE * span.update
+        rate = maximum(sqrt(span.update * abs(slip)), least) / maximum(m["clutchEngageTime"], m.step)
+        rate = minimum(rate, maximum(abs(slip), least) / m.step)
+        self.capacity = select(is_on, maximum(self._drive.before, 0) + inertia * rate, UNBOUNDED)
+
+    def finish(self, commanded: Expr) -> None:
+        """Takes the capacity that the element was given."""
+        m, drive = self._m, self._drive.before
+        seen = commanded + self._way * self._inertia * m.rate(m.speed("input"), m.speed_after("input"))
+        self._drive.update = select(self._is_on, faded(drive + observer_gain(m) * (seen - drive)), 0)
