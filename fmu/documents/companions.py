@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from lxml import etree
+from lxml.builder import E
 
 from halfshaft.fmu.code.sources import MAIN_SOURCE
 from halfshaft.fmu.documents.model_description import as_file
@@ -12,16 +12,11 @@ from halfshaft.model.derivation.derive import Model
 
 
 def build_description(identifier: str) -> bytes:
-    root = etree.Element("fmiBuildDescription", fmiVersion="3.0")
     remark = "For the same bits on every platform, the compiler must not fuse multiplication and addition"
-    configuration = etree.SubElement(
-        root, "BuildConfiguration", modelIdentifier=identifier, description=remark
-    )
-    files = etree.SubElement(
-        configuration, "SourceFileSet", language="C99", compilerOptions=" ".join(EXACT_ARITHMETIC)
-    )
-    etree.SubElement(files, "SourceFile", name=MAIN_SOURCE)
-    return as_file(root)
+    options = " ".join(EXACT_ARITHMETIC)
+    files = E.SourceFileSet(E.SourceFile(name=MAIN_SOURCE), language="C99", compilerOptions=options)
+    configuration = E.BuildConfiguration(files, modelIdentifier=identifier, description=remark)
+    return as_file(E.fmiBuildDescription(configuration, fmiVersion="3.0"))
 
 
 def wheel_members(model: Model) -> dict[str, dict[str, str]]:
@@ -49,19 +44,12 @@ def wheel_members(model: Model) -> dict[str, dict[str, str]]:
 
 def terminals(members: Mapping[str, Mapping[str, str]]) -> bytes:
     """A tire or a brake controller has only some of a wheel's members, so each terminal is a bus."""
-    root = etree.Element("fmiTerminalsAndIcons", fmiVersion="3.0")
-    listed = etree.SubElement(root, "Terminals")
+    listed = E.Terminals()
     for wheel, variables in members.items():
         attributes = {"name": markup_safe(wheel), "matchingRule": "bus", "terminalKind": "halfshaft.wheel"}
-        terminal = etree.SubElement(
-            listed, "Terminal", attributes, description=markup_safe(f"The wheel {wheel}")
+        signals = (
+            E.TerminalMemberVariable(variableName=name, memberName=member, variableKind="signal")
+            for member, name in variables.items()
         )
-        for member, name in variables.items():
-            etree.SubElement(
-                terminal,
-                "TerminalMemberVariable",
-                variableName=name,
-                memberName=member,
-                variableKind="signal",
-            )
-    return as_file(root)
+        listed.append(E.Terminal(attributes, *signals, description=markup_safe(f"The wheel {wheel}")))
+    return as_file(E.fmiTerminalsAndIcons(listed, fmiVersion="3.0"))

@@ -2,11 +2,13 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.metadata import version
+from typing import Any
 
 from lxml import etree
+from lxml.builder import E
 
 from halfshaft.fmu.code.sources import MAIN_SOURCE
 from halfshaft.fmu.variables.bounds import declared_bounds, remark_on_range
@@ -36,10 +38,14 @@ def model_description(
 ) -> bytes:
     """The file, without a date: the same model gives the same bytes."""
     declared = declare(entries, variant)
-    parameters = [entry for entry in entries if entry.causality == "parameter"]
+    substep = next(repr(float(entry.variable.start)) for entry in entries if entry.causality == "parameter")
     structured = all(_STRUCTURED_NAME.fullmatch(each.name) for each in declared)
-    root = etree.Element(
-        "fmiModelDescription",
+    variables = E.ModelVariables()
+    for each in declared:
+        _add_variable(variables, each, variant)
+    if variant.version == 3:
+        variables.append(_time(len(entries), {each.name for each in declared}))
+    root = E.fmiModelDescription(
         {
             "fmiVersion": f"{variant.version}.0",
             "modelName": markup_safe(name),
@@ -47,32 +53,16 @@ def model_description(
             "description": "A drivetrain. documentation/index.html gives its layout, variables and equations",
             "generationTool": _tool(),
             "variableNamingConvention": "structured" if structured else "flat",
-        }
-        | ({"numberOfEventIndicators": "0"} if variant.version == 2 else {}),
+        },
+        {"numberOfEventIndicators": "0"} if variant.version == 2 else {},
+        *_interfaces(model_identifier(name), variant),
+        # Never empty: MaxSubstep is in s.
+        E.UnitDefinitions(*map(_unit, sorted({each.unit for each in declared} - {""}))),
+        E.LogCategories(*(E.Category(name=key, description=text) for key, text in _LOG_CATEGORIES.items())),
+        E.DefaultExperiment(startTime="0.0", stopTime="10.0", stepSize=substep),
+        variables,
+        E.ModelStructure(*_structure(entries, declared, first_dependencies, variant)),
     )
-    substep = repr(float(parameters[0].variable.start))
-    _add_interfaces(root, model_identifier(name), variant)
-    _add_units(root, sorted({each.unit for each in declared} - {""}))
-    categories = etree.SubElement(root, "LogCategories")
-    for category, meaning in _LOG_CATEGORIES.items():
-        etree.SubElement(categories, "Category", name=category, description=meaning)
-    etree.SubElement(root, "DefaultExperiment", startTime="0.0", stopTime="10.0", stepSize=substep)
-
-    variables = etree.SubElement(root, "ModelVariables")
-    for each in declared:
-        _add_variable(variables, each, variant)
-    # By a parameter's position: how the structure names it. The start time follows the last.
-    known = [
-        each.first.reference for each in declared if each.first.causality == "parameter" for _ in each.entries
-    ]
-    outputs = [entry.reference for entry in entries if entry.causality == "output"]
-    if variant.version == 2:
-        followed = [[known[i] for i in some if i < len(known)] for some in first_dependencies]
-        _add_structure_of_2(root, outputs, followed)
-    else:
-        known.append(len(entries))
-        _add_time(variables, len(entries), {each.name for each in declared})
-        _add_structure_of_3(root, outputs, [sorted({known[i] for i in some}) for some in first_dependencies])
     return as_file(root)
 
 
@@ -85,41 +75,30 @@ def _tool() -> str:
     return f"Halfshaft {version('halfshaft')}"
 
 
-def _add_interfaces(root: etree._Element, identifier: str, variant: Variant) -> None:
-    if variant.version == 2:
-        shared = ["canNotUseMemoryManagementFunctions", "canGetAndSetFMUstate", "canSerializeFMUstate"]
-    else:
-        shared = ["canGetAndSetFMUState", "canSerializeFMUState"]
-    for tag, is_offered, own in (
-        (
-            "ModelExchange",
-            variant.model_exchange,
-            ["completedIntegratorStepNotNeeded"] * (variant.version == 2),
-        ),
-        ("CoSimulation", variant.co_simulation, ["canHandleVariableCommunicationStepSize"]),
-    ):
-        if is_offered:
-            element = etree.SubElement(
-                root, tag, {"modelIdentifier": identifier} | dict.fromkeys(own + shared, "true")
-            )
-            if variant.version == 2:
-                etree.SubElement(etree.SubElement(element, "SourceFiles"), "File", name=MAIN_SOURCE)
+def _interfaces(identifier: str, variant: Variant) -> Iterator[etree._Element]:
+    def interface(tag: str, own: list[str]) -> Any:
+        if variant.version == 2:
+            shared = ["canNotUseMemoryManagementFunctions", "canGetAndSetFMUstate", "canSerializeFMUstate"]
+        else:
+            shared = ["canGetAndSetFMUState", "canSerializeFMUState"]
+        sources = [E.SourceFiles(E.File(name=MAIN_SOURCE))] * (variant.version == 2)
+        return E(tag, dict.fromkeys(own + shared, "true"), *sources, modelIdentifier=identifier)
+
+    if variant.model_exchange:
+        yield interface("ModelExchange", ["completedIntegratorStepNotNeeded"] * (variant.version == 2))
+    if variant.co_simulation:
+        yield interface("CoSimulation", ["canHandleVariableCommunicationStepSize"])
 
 
-def _add_units(root: etree._Element, units: Sequence[str]) -> None:
-    definitions = etree.SubElement(root, "UnitDefinitions")  # never empty: MaxSubstep is in s
-    for unit in units:
-        element = etree.SubElement(definitions, "Unit", name=unit)
-        if meaning := base_unit(unit):
-            attributes = {base: str(exponent) for base, exponent in meaning.exponents.items()}
-            if meaning.factor != 1:
-                attributes["factor"] = repr(meaning.factor)
-            etree.SubElement(element, "BaseUnit", attributes)
-        for shown in DISPLAY_UNITS.get(unit, ()):
-            attributes = {"name": shown.name, "factor": repr(shown.factor)}
-            etree.SubElement(
-                element, "DisplayUnit", attributes | ({"offset": repr(shown.offset)} if shown.offset else {})
-            )
+def _unit(unit: str) -> Any:
+    children = []
+    if meaning := base_unit(unit):
+        factor = {"factor": repr(meaning.factor)} if meaning.factor != 1 else {}
+        children.append(E.BaseUnit({base: str(power) for base, power in meaning.exponents.items()}, factor))
+    for shown in DISPLAY_UNITS.get(unit, ()):
+        offset = {"offset": repr(shown.offset)} if shown.offset else {}
+        children.append(E.DisplayUnit(offset, name=shown.name, factor=repr(shown.factor)))
+    return E.Unit(*children, name=unit)
 
 
 def _add_variable(parent: etree._Element, declared: Declared, variant: Variant) -> None:
@@ -147,8 +126,7 @@ def _add_variable(parent: etree._Element, declared: Declared, variant: Variant) 
         etree.SubElement(etree.SubElement(parent, "ScalarVariable", outer), kind, typed)
     else:
         element = etree.SubElement(parent, _TYPES_OF_3[kind], outer | typed)
-        for size in declared.shape:
-            etree.SubElement(element, "Dimension", start=str(size))
+        element.extend(E.Dimension(start=str(size)) for size in declared.shape)
 
 
 def _remark(declared: Declared) -> str:
@@ -170,39 +148,34 @@ def _literal(kind: ValueType, value: float) -> str:
     return repr(float(value) if kind == "Real" else int(value))
 
 
-def _add_time(parent: etree._Element, reference: int, taken: set[str]) -> None:
+def _time(reference: int, taken: set[str]) -> Any:
     name = "time"
     while name in taken:
         name += "_"
-    attributes = {
-        "name": name,
-        "valueReference": str(reference),
-        "description": "The time that has been reached",
-    }
-    etree.SubElement(
-        parent, "Float64", attributes, causality="independent", variability="continuous", unit="s"
-    )
+    named = {"name": name, "valueReference": str(reference), "description": "The time that has been reached"}
+    return E.Float64(named, causality="independent", variability="continuous", unit="s")
 
 
-def _add_structure_of_2(
-    root: etree._Element, outputs: Sequence[int], followed: Sequence[Sequence[int]]
-) -> None:
-    structure = etree.SubElement(root, "ModelStructure")
-    running, initial = (etree.SubElement(structure, tag) for tag in ("Outputs", "InitialUnknowns"))
-    for output, knowns in zip(outputs, followed, strict=True):
-        etree.SubElement(running, "Unknown", index=str(output + 1), dependencies="")
-        etree.SubElement(
-            initial, "Unknown", index=str(output + 1), dependencies=" ".join([str(k + 1) for k in knowns])
-        )
-
-
-def _add_structure_of_3(
-    root: etree._Element, outputs: Sequence[int], followed: Sequence[Sequence[int]]
-) -> None:
-    structure = etree.SubElement(root, "ModelStructure")
-    for output in outputs:  # once running, it follows no parameter either until the next step
-        etree.SubElement(structure, "Output", valueReference=str(output), dependencies="")
-    for output, knowns in zip(outputs, followed, strict=True):
-        etree.SubElement(
-            structure, "InitialUnknown", valueReference=str(output), dependencies=" ".join(map(str, knowns))
-        )
+def _structure(
+    entries: Sequence[Entry],
+    declared: Sequence[Declared],
+    followed: Sequence[Sequence[int]],
+    variant: Variant,
+) -> Iterator[etree._Element]:
+    """Once running, an output follows no input or parameter until the next step."""
+    # By a parameter's position: how the structure names it. The start time follows the last.
+    known = [
+        each.first.reference for each in declared if each.first.causality == "parameter" for _ in each.entries
+    ]
+    outputs = [entry.reference for entry in entries if entry.causality == "output"]
+    if variant.version == 2:  # it counts from 1, and has no variable for the time
+        indices = [{"index": str(output + 1)} for output in outputs]
+        lists = (" ".join(str(known[i] + 1) for i in some if i < len(known)) for some in followed)
+        yield E.Outputs(*(E.Unknown(index, {"dependencies": ""}) for index in indices))
+        yield E.InitialUnknowns(*map(E.Unknown, indices, ({"dependencies": each} for each in lists)))
+        return
+    known.append(len(entries))
+    yield from (E.Output(valueReference=str(output), dependencies="") for output in outputs)
+    for output, some in zip(outputs, followed, strict=True):
+        references = " ".join(map(str, sorted({known[i] for i in some})))
+        yield E.InitialUnknown(valueReference=str(output), dependencies=references)
