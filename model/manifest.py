@@ -53,6 +53,7 @@ class PowerUnit:
     torques: tuple[str, ...] = ()
     torque_scale: str = ""
     reverses: bool = False  # by turning backwards
+    turns_with_wheels: bool = False  # with no gearbox or planetary set between
 
 
 @dataclass(frozen=True)
@@ -134,6 +135,16 @@ class Wheel:
     side: str
     speed: str
     grip: str = ""
+    torque: str = ""  # in its half-shaft
+    slip_ratio: str = ""  # of its tire
+
+
+@dataclass(frozen=True)
+class Store:
+    charge: str
+    #: The limits of that.
+    lowest: str = ""
+    highest: str = ""
 
 
 @dataclass(frozen=True)
@@ -175,6 +186,7 @@ class Manifest:
     regeneration: tuple[str, ...]
     vehicle: bool  # it has a body, and so a Speed
     automatic: bool  # it has a Selector
+    stores: dict[str, Store] = field(default_factory=dict)
     format: Literal[1] = 1
 
     def with_role(self, role: str) -> list[str]:

@@ -9,6 +9,8 @@ from halfshaft.api.runnable import fmu_for, prepared
 from halfshaft.model.base.errors import InputError, Place, located, notices
 from halfshaft.model.manifest import Manifest
 from halfshaft.validation.analysis import dragged, metrics
+from halfshaft.validation.analysis.alarms.alarm import Alarm
+from halfshaft.validation.analysis.alarms.alarms import alarms, recording
 from halfshaft.validation.analysis.drawn import drawn
 from halfshaft.validation.analysis.misses import missed
 from halfshaft.validation.course.course import Course
@@ -37,6 +39,8 @@ class Simulation:
     _measured: Results = field(repr=False)  # what the metrics and the figure need
     _plotted: list[str] = field(repr=False)
     _outcome: Outcome | None = field(repr=False)  # of a cycle
+    #: What a real vehicle would not have done or survived, in the order of time.
+    alarms: list[Alarm] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)
 
     @cached_property
@@ -136,7 +140,8 @@ def _run(
     recorded = course.run(fmu, recordings, settings, duration, progress)
     results, measured = recorded[0], recorded[-1]
     check_left_alone(settings, fmu, "--set", course.label)
-    remarks, found = [*missed(results), *dragged.notices_after(fmu)], None
+    raised, found = alarms(measured, fmu), None
+    remarks = [*missed(results), *dragged.notices_after(fmu), *(f"alarm {each}" for each in raised)]
     if course.cycle:
         found = outcome(course.cycle, measured, fmu)
         remarks += found.shortfall()[:1]
@@ -146,7 +151,9 @@ def _run(
         ]
     for remark in remarks:
         notices.warning(located(Place(fmu.name), remark))
-    return Simulation(f"{fmu.name}: {course.name}", results, course, fmu.manifest, measured, plotted, found)
+    return Simulation(
+        f"{fmu.name}: {course.name}", results, course, fmu.manifest, measured, plotted, found, raised
+    )
 
 
 def _recordings(
@@ -164,8 +171,8 @@ def _recordings(
         )  # to see if anything moves
     holds_all = asked.names is None and all(fmu.variables[name].causality != "parameter" for name in plotted)
     if holds_all and (asked.every is None or (asked.every < substep and not course.cycle)):
-        return [first]
-    return [first, Recording(names, course.measuring_pace(substep, duration))]
+        return [recording(fmu, None, first.every)]
+    return [first, recording(fmu, names, course.measuring_pace(substep, duration))]
 
 
 def _written(simulation: Simulation, folder: Path, stem: str) -> list[Path]:

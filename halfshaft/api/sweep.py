@@ -18,7 +18,7 @@ from halfshaft.validation.running.runs.runner import check_seconds
 from halfshaft.validation.sweep.batch import Job, Outcome, check_free_inputs
 from halfshaft.validation.sweep.journal import Journal
 from halfshaft.validation.sweep.pool import check_workers
-from halfshaft.validation.sweep.table import FAILURE, KNOWN_METRICS, Table, write_csv
+from halfshaft.validation.sweep.table import ALARMS, FAILURE, KNOWN_METRICS, Table, write_csv
 from halfshaft.validation.sweep.variants import Variant, axis_of, check_count, targets_of, variants_of
 from halfshaft.validation.sweep.workers import outcomes
 
@@ -153,6 +153,7 @@ def _tabled(
             **dict(zip(varied, variant, strict=True)),
             **{name: outcome.figures.get(name) for name in measured},
             FAILURE: outcome.failure,
+            ALARMS: outcome.alarms,
         }
         for variant, outcome in outcomes
     ]

@@ -77,7 +77,8 @@ def _faces(model: Model) -> dict[str, _Face]:
 
 
 def derive_manifest(model: Model) -> Manifest:
-    graph, faces, inputs = model.graph, _faces(model), {each.name for each in model.system.inputs}
+    graph, faces = model.graph, _faces(model)
+    declared = {each.name for each in (*model.system.inputs, *model.system.outputs)}
 
     def playing(role: str) -> dict[str, _Face]:
         return {name: face for name, face in faces.items() if face.component.plays(role)}
@@ -85,9 +86,14 @@ def derive_manifest(model: Model) -> Manifest:
     def outputs(key: str, role: str = "") -> dict[str, str]:
         return {name: variable for name, face in playing(role).items() if (variable := face.output(key))}
 
-    units = {name: _power_unit(face) for name, face in playing("powerUnit").items()}
+    units = {name: _power_unit(face, graph) for name, face in playing("powerUnit").items()}
     wheels = {
-        name: manifest.Wheel(*place, f"WheelSpeed_{name}", grip if (grip := f"Grip_{name}") in inputs else "")
+        name: manifest.Wheel(
+            *place,
+            f"WheelSpeed_{name}",
+            *(each if each in declared else "" for each in (f"Grip_{name}", f"DriveTorque_{name}")),
+            _slip_ratio(name, graph, outputs("slipRatio", "tire")),
+        )
         for name, place in wheel_places(graph).items()
     }
     frictions = {
@@ -135,7 +141,11 @@ def derive_manifest(model: Model) -> Manifest:
             for variable in (*face.keys("regenTorque"), *face.listed("regenCurve", ",2"))
         ),
         vehicle=model.vehicle,
-        automatic=SELECTOR.name in inputs,
+        automatic=SELECTOR.name in declared,
+        stores={
+            name: manifest.Store(face.output("charge"), face.key("minCharge"), face.key("maxCharge"))
+            for name, face in playing("store").items()
+        },
     )
 
 
@@ -145,7 +155,7 @@ def _only_converts(statement: Statement) -> bool:
     return bool(supplies) and not any(supplies)
 
 
-def _power_unit(face: _Face) -> manifest.PowerUnit:
+def _power_unit(face: _Face, graph: Graph) -> manifest.PowerUnit:
     idle, request = face.key("idleRpm"), face.variable("signal", "torqueRequest")
     is_steered = bool(request) or GEAR_REQUEST in face.statement.inputs
     top_speeds = (*face.keys("redlineRpm", "maxRpm"), *face.listed("torqueCurve", ",1")[-1:])
@@ -161,7 +171,25 @@ def _power_unit(face: _Face) -> manifest.PowerUnit:
         torques=tuple(each.name for each in face.own["key"].values() if each.unit == "N.m"),
         torque_scale=face.key("torqueScale"),
         reverses=face.fact("reverses", not idle and is_steered),
+        turns_with_wheels=_turns_with_wheels(Port(face.component.name, face.component.shafts[0]), graph),
     )
+
+
+def _turns_with_wheels(shaft: Port, graph: Graph) -> bool:
+    def is_fixed(part: Component) -> bool:
+        return not part.plays("gearbox") and (len(part.shafts) == 2 or part.plays("differential"))
+
+    return any(
+        graph.components[end.component].plays("wheel")
+        and all(is_fixed(graph.components[entry.component]) for entry, _ in route)
+        for end, route in graph.routes(shaft)
+    )
+
+
+def _slip_ratio(wheel: str, graph: Graph, of_tires: Mapping[str, str]) -> str:
+    rim = Port(wheel, "rim")
+    touching = graph.neighbours(rim) if rim in graph.shaft_of else []
+    return next((of_tires[port.component] for port in touching if port.component in of_tires), "")
 
 
 def _launchers(clutches: Mapping[str, _Face], graph: Graph, has_engine: bool) -> dict[str, manifest.Launcher]:

@@ -111,7 +111,7 @@ ROLES = {
     "store": Contract(
         "A battery",
         must={"output": "terminalPower energyDrawn usableEnergy charge"},
-        may={"offer": "source resistance mostOut mostIn fullEnergy"},
+        may={"key": "minCharge maxCharge", "offer": "source resistance mostOut mostIn fullEnergy"},
     ),
     "load": Contract("Draws electric power for something other than the drive"),
     "heatPath": Contract("Stores or passes on heat that others have booked as lost"),

@@ -119,7 +119,9 @@ def test_elements_that_no_controller_works_fail_for_their_tie_up(tmp_path, undra
 
 def test_the_user_s_own_run_gets_a_row_and_a_close_up_for_each_shift(tmp_path, undrawn):
     pedal = {"time": [0, 4, 4, 6], "Throttle": [0.2, 0.2, 1, 1]}
-    validation = halfshaft.validate("automatic", tmp_path, input=pedal, overrides={"InitialSpeed": 15})
+    validation = halfshaft.validate(
+        "automatic", tmp_path, input=pedal, overrides={"InitialSpeed": 15, "InitialGear": 3}
+    )
     (section,) = validation.sections
     rows = table(tmp_path / "shifts.csv")
     assert validation.passed, str(validation)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from halfshaft.model.manifest import Manifest
+from halfshaft.validation.analysis.alarms.alarm import Alarm
 from halfshaft.validation.analysis.energy import EnergyAccount
 from halfshaft.validation.analysis.events import Transition, frictions
 from halfshaft.validation.analysis.findings import Check
@@ -37,6 +38,11 @@ def general_checks(seen: Observed) -> Iterator[Check]:
     under_load = seen.shifts_under_load
     yield from shift_checks(under_load)
     yield from tie_up_check([*seen.overlaps, *(shift.tie_up for shift in under_load if shift.tie_up)])
+
+
+def alarm_checks(alarms: list[Alarm]) -> list[Check]:
+    failed = [Check(f"No alarm: {each.kind}", False, str(each)) for each in alarms]
+    return failed or [Check("No alarm", True, "none is raised")]
 
 
 def energy_text(joules: float) -> str:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -68,7 +69,7 @@ class _Glances(Drive):
         shared = math.gcd(substeps, *(max(1, round(every / GLANCE * substeps)) for every in rows))
         return super().run_recording(
             fmu,
-            [Recording(each.names, every) for each, every in zip(recordings, rows, strict=True)],
+            [replace(each, every=every) for each, every in zip(recordings, rows, strict=True)],
             settings,
             duration=duration,
             step=step or GLANCE * shared / substeps,
@@ -91,7 +92,7 @@ def drive_of(cycle: Cycle, fmu: Instance) -> Drive:
     speed = cycle.speed_at(times)
     slope, ahead = ((cycle.speed_at(times + span) - speed) / span for span in (GLANCE, _PREVIEW))
     channels = [
-        Channel(f"{driver}.speed", times, speed),
+        Channel(f"{driver}.speed", times, speed, goes_on=True),
         Channel(f"{driver}.acceleration", times, slope, held=True),
         Channel(f"{driver}.accelerationAhead", times, ahead, held=True),
     ]

@@ -87,7 +87,10 @@ class Outcome:
         """The consumption in each phase that was begun, and last in the whole run."""
         end = float(self.results.time[-1])
         spans = [*(phase for phase in self.cycle.phases if phase.start < end), ("whole", 0, end)]
-        return {name: consumption(self.stores, self.results, start, stop) for name, start, stop in spans}
+        found = {name: consumption(self.stores, self.results, start, stop) for name, start, stop in spans}
+        for figures in found.values() if self.tracking.misses else ():
+            figures.pop("range", None)  # it would be that of a slower drive
+        return found
 
     @property
     def metrics(self) -> dict[str, float]:

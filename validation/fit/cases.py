@@ -11,11 +11,15 @@ import numpy as np
 
 from halfshaft.model.base.errors import HalfshaftError
 from halfshaft.model.base.tables.units import Values
+from halfshaft.validation.analysis.alarms.alarm import Alarm
+from halfshaft.validation.analysis.alarms.alarms import alarms, recording
 from halfshaft.validation.fit.unknowns import Term, resolved
 from halfshaft.validation.running.files.scratch import scratch_folder
 from halfshaft.validation.running.instances.instance import Instance, opened
 from halfshaft.validation.running.runs.playback import Drive
 from halfshaft.validation.running.runs.results import Results
+
+_ALARM_PACE = 0.02  # s between rows, however far apart the log's are
 
 
 @dataclass(frozen=True)
@@ -86,8 +90,16 @@ class Case:
     traces: Sequence[Trace]
 
     def run(self, fmu: Instance, values: Mapping[str, float]) -> Results:
-        settings = {name: resolved(term, values) for name, term in self.settings.items()}
-        return self.drive.run(fmu, settings, record=[trace.output for trace in self.traces], every=self.every)
+        outputs = [trace.output for trace in self.traces]
+        return self.drive.run(fmu, self._settings(values), record=outputs, every=self.every)
+
+    def alarms(self, fmu: Instance, values: Mapping[str, float]) -> list[Alarm]:
+        """Takes a run of its own, so that the trials pay nothing for them."""
+        [results] = self.drive.run_recording(fmu, [recording(fmu, every=_ALARM_PACE)], self._settings(values))
+        return alarms(results, fmu)
+
+    def _settings(self, values: Mapping[str, float]) -> dict[str, float]:
+        return {name: resolved(term, values) for name, term in self.settings.items()}
 
 
 @dataclass(frozen=True)
@@ -106,13 +118,19 @@ Request = tuple[int, Mapping[str, float], bool]
 
 
 @contextmanager
-def running(models: Sequence[bytes], cases: Sequence[Case]) -> Iterator[Callable[[Request], Outcome]]:
-    """What a worker does. A run that fails is an outcome like any other."""
+def loaded(models: Sequence[bytes]) -> Iterator[list[Instance]]:
     with scratch_folder() as folder, ExitStack() as stack:
         fmus = []
         for number, model in enumerate(models):
             (path := folder / f"{number}.fmu").write_bytes(model)
             fmus.append(stack.enter_context(opened(path)))
+        yield fmus
+
+
+@contextmanager
+def running(models: Sequence[bytes], cases: Sequence[Case]) -> Iterator[Callable[[Request], Outcome]]:
+    """What a worker does. A run that fails is an outcome like any other."""
+    with loaded(models) as fmus:
 
         def outcome(request: Request) -> Outcome:
             index, values, whole = request

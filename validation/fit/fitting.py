@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from halfshaft.model.base.errors import HalfshaftError
-from halfshaft.validation.fit.cases import Case, Outcome, running
+from halfshaft.validation.fit.cases import Case, Outcome, loaded, running
 from halfshaft.validation.fit.objective import Objective
 from halfshaft.validation.fit.result import Fit
 from halfshaft.validation.fit.score import Score
@@ -69,6 +69,12 @@ def run_fit(
     scores = {case.name: _scores(case, first, last) for case, first, last in runs if not last.failure}
     checks = [case.name for case in cases if case.is_check]
     troubles = _troubles(objective, after)
+    with loaded(models) as fmus:
+        for case in (case for case in cases if case.name in scores):
+            raised = (
+                replace(each, time=each.time + case.start) for each in case.alarms(fmus[case.model], values)
+            )
+            troubles += [f"In {case.name}, an alarm {each}." for each in raised]
     return Fit(name, estimates, tangles, scores, checks, None, objective.trials, troubles, objective.seconds)
 
 

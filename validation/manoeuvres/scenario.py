@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Literal, NamedTuple
 
 from halfshaft.model.base.errors import InputError, Place
@@ -96,7 +96,7 @@ class Scenario:
             paces = [min(each.every or tick, MAX_SUBSTEPS_PER_RUN * substep) for each in recordings]
             paces = [whole_substeps(pace, substep) for pace in paces]
             step = substep * math.gcd(*(round(pace / substep) for pace in (tick, *paces)))
-            recordings = [Recording(each.names, pace) for each, pace in zip(recordings, paces, strict=True)]
+            recordings = [replace(each, every=pace) for each, pace in zip(recordings, paces, strict=True)]
 
         def script(fmu: Instance) -> Steps:
             return (tick * max(1, round(seconds / tick)) for seconds in steps(fmu))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from halfshaft.model.base.constants import RPM
+from halfshaft.validation.analysis.alarms.limits import OVERSPEED
 from halfshaft.validation.analysis.findings import Check
 from halfshaft.validation.analysis.observed import Observed
 from halfshaft.validation.analysis.ratings import gearing, redline_rpm, shift_points
@@ -17,7 +18,6 @@ from halfshaft.validation.manoeuvres.expectations import (
 from halfshaft.validation.manoeuvres.scenario import CAR, Finding, Need, scenario
 from halfshaft.validation.running.runs.runner import Steps
 
-_OVERSPEED = 1.05  # of the redline; the limiter has cut fully at 1.02
 _SHIFT_POINT_TOLERANCE = 0.01  # of the redline
 _KICKDOWN_DELAY = 0.5  # s, beyond any hold after the shift before
 _WHEELSPIN = 0.3  # a slip ratio well past a tire's peak
@@ -41,8 +41,8 @@ def _upshifts(seen: Observed) -> Iterator[Finding]:
     if not (gearbox and unit.speed and (redline := redline_rpm(seen.fmu, unit))):
         return
     highest = float(seen.results[unit.speed].max()) / RPM
-    claim = f"{name} stays within {(_OVERSPEED - 1) * 100:.0f} % of its redline, {redline:.0f} rpm"
-    yield Check(claim, highest <= _OVERSPEED * redline, f"reaches {highest:.0f} rpm")
+    claim = f"{name} stays within {(OVERSPEED - 1) * 100:.0f} % of its redline, {redline:.0f} rpm"
+    yield Check(claim, highest <= OVERSPEED * redline, f"reaches {highest:.0f} rpm")
     asked = seen.results[gearbox.asked_speed] / gearing(seen.fmu, gearbox) / RPM
     offsets = [
         asked[seen.row(shift.time)] - points[1]

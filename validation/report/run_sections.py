@@ -7,7 +7,8 @@ import numpy as np
 
 from halfshaft.model.derivation.tie_ups import holding_test
 from halfshaft.validation.analysis import dragged, metrics
-from halfshaft.validation.analysis.checks import followed_springs, general_checks
+from halfshaft.validation.analysis.alarms.alarms import alarms, recording
+from halfshaft.validation.analysis.checks import alarm_checks, followed_springs, general_checks
 from halfshaft.validation.analysis.findings import Check, Section
 from halfshaft.validation.analysis.observed import Event, Observed, observe, worth_recording
 from halfshaft.validation.analysis.shift_checks import is_faulty, is_tied_up
@@ -23,7 +24,7 @@ from halfshaft.validation.report.plots.style import save
 from halfshaft.validation.running.runs.playback import Drive
 from halfshaft.validation.running.runs.recording import Recording
 from halfshaft.validation.running.runs.results import Column, Results
-from halfshaft.validation.running.runs.runner import USUAL_STEP, run
+from halfshaft.validation.running.runs.runner import USUAL_STEP, run_recording
 
 _MOST_CLOSE_UPS = 12  # of the user's own run
 _MOST_FAULTS = 2  # drawn for a scenario, beside its usual events
@@ -31,15 +32,15 @@ _MOST_FAULTS = 2  # drawn for a scenario, beside its usual events
 
 def scenario_section(bench: Bench, scenario: Scenario, section: Section, *, is_main: bool) -> None:
     fmu = bench.fmu
-    results = run(
+    [results] = run_recording(
         fmu,
+        [recording(fmu, worth_recording(fmu))],
         scenario.script(fmu),
         step=bench.substep,
         duration=bench.seconds(scenario),
         parameters={"MaxSubstep": bench.substep},
-        record=worth_recording(fmu),
     )
-    seen = _observed(bench, section, results)
+    seen = _observed(bench, section, results, is_users=False)
     found = scenario.findings(seen)
     section.checks[:0] = found.checks
     section.remarks += found.remarks
@@ -52,7 +53,8 @@ def scenario_section(bench: Bench, scenario: Scenario, section: Section, *, is_m
 
 def input_section(bench: Bench, drive: Drive, section: Section) -> None:
     fmu = bench.fmu
-    results = drive.run(fmu, bench.settings, record=worth_recording(fmu), duration=bench.duration)
+    recordings = [recording(fmu, worth_recording(fmu))]
+    [results] = drive.run_recording(fmu, recordings, bench.settings, duration=bench.duration)
     seen = _observed(bench, section, results)
     section.checks += followed_springs(seen.manifest)
     section.figures = _headlines(seen)
@@ -72,7 +74,7 @@ def input_section(bench: Bench, drive: Drive, section: Section) -> None:
 
 def cycle_section(bench: Bench, drive: Drive, cycle: Cycle, section: Section) -> None:
     fmu = bench.fmu
-    recordings = [Recording(worth_recording(fmu), bench.substep), Recording(needed(fmu))]
+    recordings = [recording(fmu, worth_recording(fmu), bench.substep), Recording(needed(fmu))]
     results, glances = drive.run_recording(fmu, recordings, bench.settings, duration=bench.duration)
     found = outcome(cycle, glances, fmu)
     section.checks += [Check(*check) for check in found.checks]
@@ -87,11 +89,14 @@ def cycle_section(bench: Bench, drive: Drive, cycle: Cycle, section: Section) ->
     glances.write_csv(bench.folder / section.data)
 
 
-def _observed(bench: Bench, section: Section, results: Results) -> Observed:
-    """Fills in what every run has."""
+def _observed(bench: Bench, section: Section, results: Results, *, is_users: bool = True) -> Observed:
+    """Fills in what every run has. An alarm that one of our scenarios forces is no fault of the model's."""
     seen = observe(bench.fmu, results, holding_test(bench.model))
     section.shifts, section.transitions = seen.shifts, seen.transitions
     section.checks += general_checks(seen)
+    raised = alarms(results, bench.fmu)
+    section.checks += alarm_checks([each for each in raised if is_users or not each.forced])
+    section.remarks += [f"Alarm {each}" for each in raised if each.forced and not is_users]
     section.remarks += dragged.notices_after(bench.fmu)
     section.energy = [*seen.account.entries(), ("residual", "", float(seen.account.residual[-1]))]
     return seen

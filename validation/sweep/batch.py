@@ -11,6 +11,7 @@ from typing import Any
 
 from halfshaft.model.base.errors import HalfshaftError
 from halfshaft.validation.analysis import dragged, metrics
+from halfshaft.validation.analysis.alarms.alarms import alarms, recording
 from halfshaft.validation.analysis.misses import missed
 from halfshaft.validation.course.course import Course
 from halfshaft.validation.cycles.outcome import outcome
@@ -55,11 +56,12 @@ class Outcome:
     figures: dict[str, float]
     failure: str = ""
     remarks: dict[str, str] = field(default_factory=dict)  # by kind
+    alarms: str = ""
 
     @staticmethod
     def parsed(kept: Any) -> "Outcome":
         figures = {name: float(value) for name, value in kept["figures"].items()}
-        return Outcome(figures, str(kept["failure"]), dict(kept["remarks"]))
+        return Outcome(figures, str(kept["failure"]), dict(kept["remarks"]), str(kept["alarms"]))
 
 
 def check_free_inputs(job: Job, fmu: Instance, variant: Variant) -> None:
@@ -84,16 +86,20 @@ def _outcome(job: Job, fmu: Instance, recorded: list[str], variant: Variant) -> 
     course, settings = job.course, job.settings_for(variant)
     try:
         pace = course.measuring_pace(substep_of(fmu, settings), job.duration)
-        [results] = course.run(fmu, [Recording(recorded, pace)], settings, job.duration)
+        [results] = course.run(fmu, [recording(fmu, recorded, pace)], settings, job.duration)
     except HalfshaftError as error:
         return Outcome({}, str(error).removeprefix(f"{fmu.name} failed ").removeprefix("at 0 s: "))
     if changed := [name for name in settings if name in fmu.scripted]:
         return Outcome({}, f"{course.label} sets {changed[0]} itself")
     remarks = {"missed": missed(results), "dragged": dragged.notices_after(fmu)}
+    raised = alarms(results, fmu)
+    remarks |= {f"{each.kind} {each.part}": [f"alarm {each}"] for each in reversed(raised)}
     if course.cycle:
         found = outcome(course.cycle, results, fmu)
         figures, remarks["short"] = found.metrics, found.shortfall()
     else:
         figures = metrics.measure(results, fmu.manifest, with_shifts=course.measures_shifts)
     finals = {name: fmu[name] for name in job.finals}
-    return Outcome(figures | finals, remarks={kind: texts[0] for kind, texts in remarks.items() if texts})
+    firsts = {kind: texts[0] for kind, texts in remarks.items() if texts}
+    listed = ", ".join(f"{each.part} {each.kind} at {each.time:.2f} s" for each in raised)
+    return Outcome(figures | finals, remarks=firsts, alarms=listed)

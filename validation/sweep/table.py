@@ -8,7 +8,7 @@ from halfshaft.validation.analysis.metrics import METRICS
 from halfshaft.validation.cycles.outcome import CYCLE_METRICS
 from halfshaft.validation.running.runs.results import write_table
 
-FAILURE = "failure"
+FAILURE, ALARMS = "failure", "alarms"
 KNOWN_METRICS = CYCLE_METRICS | METRICS
 _MOST_PRINTED = 30  # rows
 _SAME_SPEED = 1.01
@@ -21,7 +21,7 @@ class Table:
     varied: list[str]
     measured: list[str]
     #: One for each variant, so `pandas.DataFrame(rows)` works. A figure that the run does not show is None.
-    #: "failure" holds the reason why a variant could not be run, or else "".
+    #: "failure" holds the reason why a variant could not be run, or else "". "alarms" lists what it raised.
     rows: list[dict[str, Any]] = field(repr=False)
     units: dict[str, str] = field(repr=False)
     is_grid: bool = field(repr=False)
@@ -37,10 +37,12 @@ class Table:
         counts = [f"{len(self.rows)} variant{'s' * (len(self.rows) != 1)}"]
         counts += [f"{self.resumed} kept from an earlier run"] * bool(self.resumed)
         counts += [f"{len(self.failed)} failed"] * bool(self.failed)
+        alarmed = sum(bool(row[ALARMS]) for row in self.rows)
+        counts += [f"{alarmed} with alarms"] * bool(alarmed)
         names = [*self.varied, *self.measured]
         table = [["", *map(label_of, names), ""], ["", *(self.units[name] for name in names), ""]]
         for label, row in self._printed():
-            table.append([label, *(_text(name, row[name]) for name in names), row[FAILURE]])
+            table.append([label, *(_text(name, row[name]) for name in names), row[FAILURE] or row[ALARMS]])
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         lines = [
             "  ".join([label.ljust(widths[0]), *map(str.rjust, cells, widths[1:]), failure]).rstrip()
@@ -61,7 +63,7 @@ class Table:
 
 
 def write_csv(sweep: Table, path: Path) -> None:
-    header = [*sweep.varied, *sweep.measured, FAILURE]
+    header = [*sweep.varied, *sweep.measured, FAILURE, ALARMS]
     write_table(path, header, ([row[name] for name in header] for row in sweep.rows))
 
 

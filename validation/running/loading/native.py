@@ -16,7 +16,7 @@ WARNING = 1
 #: About a tenth of a second. Python sees Ctrl-C only between calls, so none takes more.
 SUBSTEPS_PER_CALL = 200_000
 
-_SOURCES = ("loop.c", "calls.h", "run.h", "batch.h")
+_SOURCES = ("loop.c", "calls.h", "watch.h", "run.h", "batch.h")
 _LOADING = threading.Lock()
 
 
@@ -31,7 +31,7 @@ class Group(Structure):
 class Channel(Structure):
     _fields_ = (
         *((name, c_void_p) for name in ("times", "values")),
-        *((name, c_int64) for name in ("last", "cursor", "type", "is_held")),
+        *((name, c_int64) for name in ("last", "cursor", "type", "is_held", "goes_on")),
         ("cell", c_void_p),
     )
 
@@ -45,6 +45,14 @@ class Recorder(Structure):
     )
 
 
+class Watch(Structure):
+    _fields_ = (
+        *((name, c_int64) for name in ("type", "reference")),
+        *((name, c_double) for name in ("least", "time", "low", "high", "last")),
+        *((name, c_int64) for name in ("direction", "turns")),
+    )
+
+
 class Run(Structure):
     _fields_ = (
         ("fmi", Fmi),
@@ -52,8 +60,9 @@ class Run(Structure):
         *((name, c_double) for name in ("step", "still_until")),
         *((name, c_int64) for name in ("taken", "misses", "first_miss")),
         ("inputs", Group * 3),
-        *((name, c_void_p) for name in ("channels", "recorders")),
-        *((name, c_int64) for name in ("n_channels", "n_recorders")),
+        *((name, c_void_p) for name in ("channels", "recorders", "watches")),
+        *((name, c_int64) for name in ("n_channels", "n_recorders", "n_watches")),
+        *((name, c_int64) for name in ("substeps", "pause", "looks", "next_burst")),
     )
 
 

@@ -19,6 +19,7 @@ class Channel:
     times: Column  # s, not falling; a repeated one is a jump
     values: Column
     held: bool = False  # rather than interpolated. Whole numbers always are
+    goes_on: bool = False  # the model carries it on within a step, so a step that is split must renew it
 
 
 class Player:
@@ -42,6 +43,7 @@ class Player:
                     raise ValueError(f"{channel.name} has {len(times)} times and {len(values)} values")
                 entry.times, entry.values, entry.last = self._kept(times), self._kept(values), len(times) - 1
                 entry.type, entry.is_held = number, channel.held or kind != "Real"
+                entry.goes_on = channel.goes_on
                 entry.cell = row.ctypes.data + index * row.itemsize
         fmu.note_played(channel.name for channel in channels)
 

@@ -1,15 +1,15 @@
 """The tables that the run loop fills."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from halfshaft.model.base.errors import InputError, Place
 from halfshaft.validation.running.instances.instance import Instance
 from halfshaft.validation.running.loading import native
-from halfshaft.validation.running.runs.results import Column, Results
+from halfshaft.validation.running.runs.results import Column, Results, Swing
 
 MAX_RECORDED_VALUES = 500_000_000  # 4 GB
 _FIRST_ROWS = 2**15  # of a run whose length is not known. Rows that stay unused take no memory
@@ -22,6 +22,8 @@ class Recording:
     names: Iterable[str] | None = None
     #: Seconds between rows, each at the nearest step; by default every step. The last step always has a row.
     every: float | None = None
+    #: The variables to watch for chatter between the rows, each with the least swing that counts.
+    watched: Mapping[str, float] = field(default_factory=dict)
 
 
 class Recorder:
@@ -34,7 +36,7 @@ class Recorder:
         self._names = [name for name in dict.fromkeys(wanted) if name in fmu]
         self._most_rows = MAX_RECORDED_VALUES // (len(self._names) + 1)
         self._every = min(max(1.0, (recording.every or 0) / step), 2.0**40)
-        self.native = native.Recorder(every=self._every)
+        self.native, self.watched = native.Recorder(every=self._every), recording.watched
         # An FMU gives outputs fastest when no other variable comes before them.
         ordered = sorted(self._names, key=lambda name: fmu.variables[name].causality != "output")
         scalars = [name for name in ordered if fmu.variables[name].size == 1]
@@ -72,7 +74,7 @@ class Recorder:
     def last_time(self) -> float:
         return float(self._times[self.native.rows - 1])
 
-    def results(self, misses: int, first_miss: float | None) -> Results:
+    def results(self, misses: int, first_miss: float | None, chatter: Mapping[str, Swing]) -> Results:
         """Ends the recording."""
         self._resize(self.native.rows)
         columns: dict[str, Column] = {"time": self._times}
@@ -84,7 +86,7 @@ class Recorder:
             if name not in columns:  # an element of an array, which only parameters are
                 columns[name] = np.full(len(self._times), self._fmu[name])
         units = {"time": "s"} | {name: self._fmu.variables[name].unit for name in self._names}
-        return Results({name: columns[name] for name in units}, units, misses, first_miss)
+        return Results({name: columns[name] for name in units}, units, misses, first_miss, chatter)
 
     def _rows_for(self, steps: float) -> int:
         rows = math.ceil(steps / self._every) + 4

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,12 @@ Column = NDArray[Any]
 
 _VALUES_AT_ONCE = 2**16
 _EXACT_POWERS = 10.0 ** np.arange(23)
+
+
+class Swing(NamedTuple):
+    time: float
+    low: float
+    high: float
 
 
 class Results(dict[str, Column]):
@@ -31,12 +37,15 @@ class Results(dict[str, Column]):
         units: Mapping[str, str],
         misses: int = 0,
         first_miss: float | None = None,
+        chatter: Mapping[str, Swing] | None = None,
     ) -> None:
         super().__init__(columns)
         self.units = units
         #: In how many steps of the whole run the solver ran out of rounds, and when the first began, s.
         self.misses = misses
         self.first_miss = first_miss
+        #: When each watched variable was first seen to swing from substep to substep.
+        self.chatter = chatter or {}
 
     def __missing__(self, name: str) -> Column:
         raise KeyError(f"{name} was not recorded; {suggest(name, self)}")
@@ -69,7 +78,7 @@ class Results(dict[str, Column]):
                 file.write(_lines(np.column_stack([each[start : start + rows] for each in self.values()])))
 
     def _with(self, columns: Mapping[str, Column]) -> "Results":
-        return Results(columns, self.units, self.misses, self.first_miss)
+        return Results(columns, self.units, self.misses, self.first_miss, self.chatter)
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[str | float | None]]) -> None:

@@ -10,7 +10,7 @@ from halfshaft.validation.running.instances.instance import Instance
 from halfshaft.validation.running.loading import native
 from halfshaft.validation.running.runs.channels import Channel, Player
 from halfshaft.validation.running.runs.recording import Recorder, Recording
-from halfshaft.validation.running.runs.results import Results
+from halfshaft.validation.running.runs.results import Results, Swing
 
 #: Sets inputs, then yields how long to hold them, s; 0 means one step. What it sets before its first
 #: yield, parameters included, is the initial condition.
@@ -21,6 +21,7 @@ Progress = Callable[[float, float], None]
 
 USUAL_STEP = 0.01  # s
 MAX_SUBSTEPS_PER_RUN = 1_000_000_000  # 11 days at 1 ms
+_UNWATCHED = 120  # substeps between two bursts of looks for chatter
 
 
 def check_seconds(option: str, seconds: float | None) -> None:
@@ -145,6 +146,7 @@ class _Loop:
 
     def start(self) -> None:
         self._fmu.start()
+        self._watch()
         for recorder in self._recorders:
             self._record(recorder)
 
@@ -173,7 +175,23 @@ class _Loop:
             if recorder.last_time < self._fmu.time:
                 self._record(recorder)
         first_miss = self._run.first_miss * self._step if self._run.misses else None
-        return [recorder.results(self._run.misses, first_miss) for recorder in self._recorders]
+        chatter = {name: Swing(w.time, w.low, w.high) for name, w in self._watches.items() if w.time}
+        return [recorder.results(self._run.misses, first_miss, chatter) for recorder in self._recorders]
+
+    def _watch(self) -> None:
+        """In short bursts, which cost little. A run that has a row for each substep is watched throughout."""
+        watchers, run = [each for each in self._recorders if each.watched], self._run
+        least = {name: swing for each in watchers for name, swing in each.watched.items()}
+        table = (native.Watch * len(least))()
+        self._watches = dict(zip(least, table, strict=True))
+        for name, watch in self._watches.items():
+            variable = self._fmu.variables[name]
+            watch.type, watch.reference = native.TYPES.index(variable.type), variable.reference
+            watch.least = least[name]
+        run.watches, run.n_watches = addressof(table), len(least)
+        run.substeps = max(1, int(steps_in(self._step, self._fmu["MaxSubstep"])))
+        is_dense = any(each.native.every * run.substeps == 1 for each in watchers)
+        run.pause = 0 if is_dense else math.ceil(_UNWATCHED / run.substeps)
 
     def _plan_pause(self, until: float) -> None:
         self.make_room(min(until, self.taken + 1))

@@ -13,6 +13,7 @@
 #endif
 
 #include "calls.h"
+#include "watch.h"
 
 #include "batch.h"
 #include "run.h"

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     const double *times, *values;
-    int64_t last, cursor, type, is_held;
+    int64_t last, cursor, type, is_held, goes_on;
     void *cell; /* its place in the row of its type's group */
 } Channel;
 
@@ -32,7 +32,10 @@ typedef struct {
     Group inputs[N_TYPES];
     Channel *channels;
     Recorder **recorders;
-    int64_t n_channels, n_recorders;
+    Watch *watches;
+    int64_t n_channels, n_recorders, n_watches;
+    int64_t substeps;                 /* in a step */
+    int64_t pause, looks, next_burst; /* steps between bursts, the looks taken in this one, and its first step */
 } Run;
 
 /* Time only moves on, so the search starts where the last one ended. */
@@ -45,6 +48,16 @@ static inline double value_at(Channel *channel, double time, double margin) {
     return values[row] + (time - times[row]) / (times[row + 1] - times[row]) * (values[row + 1] - values[row]);
 }
 
+static inline int send(Run *run) {
+    for (int type = 0; type < N_TYPES; type++) {
+        const Group *group = &run->inputs[type];
+        if (!group->count) continue;
+        const int status = transfer(&run->fmi, run->fmi.set[type], run->instance, group->references, group->count, group->rows);
+        if (status > WARNING) return status;
+    }
+    return OK;
+}
+
 static inline int play(Run *run) {
     const double time = run->taken * run->step;
     run->still_until = __builtin_inf();
@@ -55,13 +68,7 @@ static inline int play(Run *run) {
         const double until = each->is_held || each->values[row] == each->values[row + 1] ? each->times[row + 1] : time;
         if (until < run->still_until) run->still_until = until;
     }
-    for (int type = 0; type < N_TYPES; type++) {
-        const Group *group = &run->inputs[type];
-        if (!group->count) continue;
-        const int status = transfer(&run->fmi, run->fmi.set[type], run->instance, group->references, group->count, group->rows);
-        if (status > WARNING) return status;
-    }
-    return OK;
+    return send(run);
 }
 
 static inline int record(Run *run, Recorder *recorder) {
@@ -77,6 +84,35 @@ static inline int record(Run *run, Recorder *recorder) {
     return OK;
 }
 
+/* A step whose first substeps are taken one by one, with a look at the watched variables after each. */
+static int watched_step(Run *run, double time) {
+    const double length = run->step / run->substeps;
+    int worst = OK;
+    for (int64_t done = 0; done < run->substeps;) {
+        const int64_t count = run->looks < BURST || !run->pause ? 1 : run->substeps - done;
+        const double start = time + done * length;
+        int status = OK;
+        if (done) {
+            for (Channel *each = run->channels; each < run->channels + run->n_channels; each++)
+                if (each->goes_on) store(&run->fmi, each->type, each->cell, value_at(each, start, 0));
+            status = send(run);
+        }
+        if (status == OK) status = do_step(&run->fmi, run->instance, start, count * length);
+        if (status > WARNING) return status;
+        worst |= status;
+        done += count;
+        if (run->looks >= BURST && run->pause) continue;
+        for (Watch *each = run->watches; each < run->watches + run->n_watches; each++) {
+            double value;
+            if ((status = get_one(&run->fmi, run->instance, each->type, (uint32_t)each->reference, &value))) return status;
+            look(each, value, start + length, !run->looks);
+        }
+        run->looks++;
+    }
+    if (run->looks >= BURST && run->pause) run->looks = 0, run->next_burst = run->taken + 1 + run->pause;
+    return worst;
+}
+
 EXPORT int play_inputs(Run *run) { return play(run); }
 
 EXPORT int record_row(Run *run, Recorder *recorder) { return record(run, recorder); }
@@ -87,7 +123,8 @@ EXPORT int advance(Run *run, int64_t until) {
     while (run->taken < until) {
         const double time = run->taken * run->step;
         int status = time + JUMP_MARGIN * run->step < run->still_until ? OK : play(run);
-        if (status == OK) status = do_step(&run->fmi, run->instance, time, run->step);
+        const bool is_watched = run->n_watches && run->taken >= run->next_burst;
+        if (status == OK) status = is_watched ? watched_step(run, time) : do_step(&run->fmi, run->instance, time, run->step);
         if (status > WARNING) return status;
         if (status == WARNING && !run->misses++) run->first_miss = run->taken;
         run->taken++;
