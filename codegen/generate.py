@@ -54,6 +54,7 @@ def generate(system: System) -> dict[str, str]:
         "sizes": sizes,
         "stored": [stored.name for stored in kernels.stored],
         "input_starts": [float(variable.start) for variable in system.inputs],
+        "under_way": [i for i, variable in enumerate(system.parameters) if variable in system.under_way],
         "requirements": [requirement.message for requirement in system.requirements],
         "grounded": kernels.grounded,
         "watched": kernels.watched,

@@ -91,3 +91,5 @@ class System:
     states: tuple[State, ...]
     requirements: tuple[Requirement, ...]
     retry: Expr  # true after a substep that must be repeated with CAUTIOUS set
+    #: If any of these parameters is not 0, the start is worked out with the inputs as set, and not their start values.
+    under_way: tuple[Variable, ...] = ()

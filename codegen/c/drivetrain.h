@@ -19,8 +19,11 @@ typedef enum {
  * outputs keep describing the last one. */
 static const char *drivetrain_configure(Drivetrain *d, const double *parameters);
 
-/* Starts from the parameters in force. The first outputs depend on no input. */
-static void drivetrain_initialize(Drivetrain *d, double time);
+/* Starts from the parameters in force, and from `inputs`. With NULL it takes their start values. */
+static void drivetrain_initialize(Drivetrain *d, const double *inputs, double time);
+
+/* Whether it starts moving. It has then had the first inputs for a while, so the start must know them. */
+static int drivetrain_is_under_way(const Drivetrain *d);
 
 /* Advances by `duration` > 0 from `time`, in equal substeps. All values must be finite. */
 static StepStatus drivetrain_step(Drivetrain *d, const double *inputs, double time, double duration);

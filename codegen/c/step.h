@@ -42,9 +42,11 @@ static const char *drivetrain_configure(Drivetrain *d, const double *parameters)
     return NULL;
 }
 
-static void drivetrain_initialize(Drivetrain *d, double time) {
+static int drivetrain_is_under_way(const Drivetrain *d) { return (void)d, IS_UNDER_WAY(d->state.parameters); }
+
+static void drivetrain_initialize(Drivetrain *d, const double *inputs, double time) {
     State *state = &d->state;
-    memcpy(state->inputs, INPUTS_AT_START, sizeof state->inputs);
+    memcpy(state->inputs, inputs ? inputs : INPUTS_AT_START, sizeof state->inputs);
     memset(state->clock, 0, sizeof state->clock);
     memset(state->side, 0, sizeof state->side);
     state->clock[CLOCK_STEP] = MAX_SUBSTEP(*state);

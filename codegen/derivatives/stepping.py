@@ -102,9 +102,10 @@ def step_function(
 
 
 def initial_state(substep: Substep, values: Mapping[str, float]) -> NDArray[np.float64]:
-    """As in the FMU, it is worked out with the inputs at their start values."""
+    """As in the FMU, it is worked out with the inputs at their start values, unless it is under way."""
     parameters = [values[symbol.name()] for symbol in casadi.vertsplit(substep.parameters)]
-    inputs = [variable.start for variable in substep.system.inputs]
+    given = values if any(values[variable.name] for variable in substep.system.under_way) else {}
+    inputs = [given.get(variable.name, variable.start) for variable in substep.system.inputs]
     initial = Function("initial", substep.point[1:], [substep.initial])
     return np.asarray(initial(inputs, parameters, [values["MaxSubstep"], 0, 0])).ravel()
 

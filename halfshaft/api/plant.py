@@ -10,18 +10,23 @@ from halfshaft.model.base.errors import HalfshaftError, InputError, Place
 from halfshaft.model.description.description import Description
 from halfshaft.validation.running.instances.instance import Instance
 from halfshaft.validation.running.instances.settings import number_for, unknown_variable
-from halfshaft.validation.running.runs.stepping import Saved
+from halfshaft.validation.running.runs.stepping import Begin, Saved
 
 
 class Plant(Stateful):
     """`plant[name]` gets or sets a variable of the FMU, or a state. What it refuses leaves it as it was."""
 
     def __init__(
-        self, fmu: Instance, description: Description | None, settings: dict[str, float], cleanup: ExitStack
+        self,
+        fmu: Instance,
+        description: Description | None,
+        settings: dict[str, float],
+        begin: Begin,
+        cleanup: ExitStack,
     ) -> None:
         super().__init__(fmu, cleanup)
         self._description = description  # None for a ready FMU
-        self._settings, self._access = settings, fmu.access
+        self._settings, self._start, self._access = settings, begin, fmu.access
         self._origin = self._length = 0.0
         self._usual_length: float | None = None  # of a step that needs no checks
         #: For each input, the values that the FMU is sure to take, and whether they are whole.
@@ -108,8 +113,7 @@ class Plant(Stateful):
         """Goes back to how `start` left it, but for these parameters and inputs."""
         settings = self._settings | self._numbers({**(values or {}), **named}, at_start=True)
         with self._undoing_a_refusal():
-            self._fmu.restart(settings)
-            self._fmu.start()
+            self._start(self._fmu, settings)
         self._origin, self._length, self._usual_length = 0.0, 0.0, None
 
     def _numbers(self, values: Mapping[str, Any], at_start: bool) -> dict[str, float]:
@@ -145,7 +149,7 @@ class Plant(Stateful):
         state, time = self._fmu.save(), self.time
         try:
             yield
-        except HalfshaftError:
-            reason = self._fmu.reason(0)
+        except HalfshaftError as error:
+            reason = error.cause if isinstance(error, InputError) else self._fmu.reason(0)
             self._fmu.restore(state, time)
             raise InputError(Place(self.name), reason) from None

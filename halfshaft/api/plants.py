@@ -12,7 +12,7 @@ from halfshaft.validation.running.instances.instance import Instance
 from halfshaft.validation.running.loading.native import WARNING
 from halfshaft.validation.running.runs.members import Members
 from halfshaft.validation.running.runs.results import Column
-from halfshaft.validation.running.runs.stepping import Saved, Stepped
+from halfshaft.validation.running.runs.stepping import Begin, Saved, Stepped
 
 _FAILED = 3  # FMI's status for an error
 
@@ -25,11 +25,18 @@ class Plants(Stepped):
     """
 
     def __init__(
-        self, fmu: Instance, count: int, settings: dict[str, Any], jobs: int | None, cleanup: ExitStack
+        self,
+        fmu: Instance,
+        count: int,
+        settings: dict[str, Any],
+        begin: Begin,
+        jobs: int | None,
+        cleanup: ExitStack,
     ) -> None:
         from loky import cpu_count  # heeds a container's share of the cores
 
         self._members = Members(fmu, count, jobs or cpu_count())
+        self._start = begin
         self._all = np.arange(count)
         self._origins, self._lengths = np.zeros(count), np.zeros(count)
         self._failures: dict[int, str] = {}
@@ -136,8 +143,10 @@ class Plants(Stepped):
             fmu = self._members.instances[member]
             self._begin(member, 0.0, 0.0, 0.0, "")
             try:
-                fmu.restart({name: each[index] for name, each in settings.items()})
-                fmu.start()
+                self._start(fmu, {name: each[index] for name, each in settings.items()})
+            except InputError as error:
+                self._begin(member, 0.0, 0.0, 0.0, f"at 0 s: {error.cause}")
+                notices.warning(located(Place(self.name), f"member {member} failed: {error.cause}"))
             except HalfshaftError:
                 self._members.statuses[member] = _FAILED
         self._note_statuses()

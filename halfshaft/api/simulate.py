@@ -90,6 +90,7 @@ def simulate(
     scenario: str | None = None,
     input: Inputs = None,
     cycle: str | Path | None = None,
+    steady: bool = False,
     duration: float | None = None,
     step: float | None = None,
     record: Iterable[str] | None = None,
@@ -104,9 +105,11 @@ def simulate(
     inputs for longer. `step` (s) is the time between rows. `record` names the variables to keep, and `plot`
     those to add to the figure; a * stands for any text. `overrides` may also name the FMU's own parameters,
     and inputs that the run leaves alone. In a long run, `progress` is called with the seconds done and in all.
+    `steady` starts it as if it had long held `InitialSpeed`; with no other way to drive, it then holds that pedal.
     """
     check_seconds("--duration", duration)
     check_seconds("--step", step)
+    scenario = "free" if steady and all(each is None for each in (scenario, input, cycle)) else scenario
     request = Request(scenario, input, cycle)
     if output is not None:
         check_writable(Path(output))
@@ -115,10 +118,12 @@ def simulate(
         path = fmu_for(source, description, scratch, vehicle=request.needs_vehicle, whole=output is not None)
         with opened(path) as fmu:
             settings = settings_of(overrides, fmu, description)
-            course = request.course(fmu, settings, duration)
+            course = request.course(fmu, [*settings, *["GearRequest"] * steady], duration)
             asked = Recording(None if record is None else recordable(record, fmu, "--record"), step)
             plotted = recordable(plot, fmu, "--plot")
-            simulation = _run(fmu, course, settings, duration or course.seconds, asked, plotted, progress)
+            start = course.steadied(fmu, settings, description) if steady else settings
+            simulation = _run(fmu, course, start, duration or course.seconds, asked, plotted, progress)
+            check_left_alone(settings, fmu, "--set", course.label)
         if output is not None:
             files = [path] * (description is not None)
             files += _written(simulation, scratch, f"{path.stem}-{course.name}")
@@ -139,7 +144,6 @@ def _run(
     recordings = _recordings(fmu, course, substep_of(fmu, settings), duration, asked, plotted)
     recorded = course.run(fmu, recordings, settings, duration, progress)
     results, measured = recorded[0], recorded[-1]
-    check_left_alone(settings, fmu, "--set", course.label)
     raised, found = alarms(measured, fmu), None
     remarks = [*missed(results), *dragged.notices_after(fmu), *(f"alarm {each}" for each in raised)]
     if course.cycle:

@@ -1,5 +1,6 @@
 from collections.abc import Mapping
 from contextlib import ExitStack
+from functools import partial
 from numbers import Integral
 from typing import Any, overload
 
@@ -11,15 +12,21 @@ from halfshaft.api.plants import Plants
 from halfshaft.api.runnable import fmu_for, prepared
 from halfshaft.model.base.errors import InputError, Place
 from halfshaft.validation.running.files.scratch import scratch_folder
-from halfshaft.validation.running.instances.instance import opened
+from halfshaft.validation.running.instances.instance import Instance, opened
 from halfshaft.validation.running.instances.settings import settings_of
+from halfshaft.validation.running.runs.stepping import Begin
 
 MAX_MEMBERS = 100_000
 
 
 @overload
 def start(
-    source: Source, *, count: None = None, vehicle: bool = True, overrides: Mapping[str, Any] | None = None
+    source: Source,
+    *,
+    count: None = None,
+    vehicle: bool = True,
+    steady: bool = False,
+    overrides: Mapping[str, Any] | None = None,
 ) -> Plant: ...
 
 
@@ -29,6 +36,7 @@ def start(
     *,
     count: int,
     vehicle: bool = True,
+    steady: bool = False,
     overrides: Mapping[str, Any] | None = None,
     jobs: int | None = None,
 ) -> Plants: ...
@@ -39,6 +47,7 @@ def start(
     *,
     count: int | None = None,
     vehicle: bool = True,
+    steady: bool = False,
     overrides: Mapping[str, Any] | None = None,
     jobs: int | None = None,
 ) -> Plant | Plants:
@@ -46,7 +55,7 @@ def start(
 
     `overrides` may also name the FMU's own parameters and inputs. With `count` it gives a batch of that many,
     stepped by `jobs` threads, by default one for each core. A NumPy array in `overrides` then gives each
-    member its own value.
+    member its own value. With `steady` it starts as if it had long held `InitialSpeed`, with the pedal that does so.
     """
     _check_whole("count", count, MAX_MEMBERS)
     _check_whole("jobs", jobs, MAX_MEMBERS)
@@ -59,9 +68,19 @@ def start(
         with scratch_folder() as scratch:
             fmu = cleanup.enter_context(opened(fmu_for(source, description, scratch, vehicle=vehicle)))
         settings = settings_of(left, fmu, description)
+        begin: Begin = _begin
+        if steady:
+            from halfshaft.validation.manoeuvres.steady import start_steady  # it imports SymPy and CasADi
+
+            begin = partial(start_steady, description=description)
         if count is None:
-            return Plant(fmu, description, settings, cleanup)
-        return Plants(fmu, int(count), settings | by_member, jobs, cleanup)
+            return Plant(fmu, description, settings, begin, cleanup)
+        return Plants(fmu, int(count), settings | by_member, begin, jobs, cleanup)
+
+
+def _begin(fmu: Instance, settings: Mapping[str, float]) -> None:
+    fmu.restart(settings)
+    fmu.start()
 
 
 def _check_whole(name: str, value: object, most: int) -> None:

@@ -34,6 +34,9 @@ def simulate(
     ] = None,
     inputs: InputFile = None,
     cycle: CycleName = None,
+    steady: Annotated[
+        bool, typer.Option("--steady", help="Start settled at InitialSpeed, with the pedal that holds it.")
+    ] = False,
     output: Annotated[
         Path | None,
         typer.Option(
@@ -71,6 +74,7 @@ def simulate(
             scenario=scenario,
             input=inputs,
             cycle=cycle,
+            steady=steady,
             duration=duration,
             step=step,
             record=record or None,

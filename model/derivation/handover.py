@@ -44,7 +44,7 @@ def hand_over(
     outputs = car_outputs(graph, parts) if is_car else {}
     outputs |= {variable: value for s in statements.values() for variable, value in s.outputs.items()}
     outputs |= _SOLVER_OUTPUTS
-    speeds = dynamics.free_speeds(initial_speeds(graph, kinematics, statements))
+    speeds = dynamics.free_speeds(initial_speeds(graph, kinematics, parts))
     shafts, constraints = dynamics.shafts(), dynamics.constraints()
     states = [
         State(state.name, state.before, state.after, state.initial, S(state.update), state.unit, state.kind)
@@ -84,6 +84,8 @@ def hand_over(
         in_dependency_order(definitions | {stored.before: stored.initial for stored in (*speeds, *states)})
     except CycleError as error:
         raise loop_error(description, error) from None
+    wheels = [name for name, component in graph.components.items() if component.plays("wheel")]
+    rolling = {interface.INITIAL_SPEED.name, *(f"InitialWheelSpeed_{name}" for name in wheels)}
     return System(
         name=description.name,
         parameters=parameters,
@@ -96,6 +98,7 @@ def hand_over(
         states=tuple(states),
         requirements=tuple(dict.fromkeys(requirements)),
         retry=retry,
+        under_way=tuple(each for each in parameters if each.name in rolling),
     )
 
 

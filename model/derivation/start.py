@@ -7,18 +7,21 @@ from sympy import Add, Expr, S, Symbol
 from halfshaft.model.base.definitions import Substitution
 from halfshaft.model.base.linear import solve
 from halfshaft.model.derivation.kinematics import Kinematics
+from halfshaft.model.derivation.suited_start import suited
+from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.graph import Graph
-from halfshaft.model.language.primitives import Statement
 
 
-def initial_speeds(
-    graph: Graph, kinematics: Kinematics, statements: Mapping[str, Statement]
-) -> dict[int, Expr]:
+def initial_speeds(graph: Graph, kinematics: Kinematics, parts: Mapping[str, Equations]) -> dict[int, Expr]:
     """By free shaft.
 
     Gears come first, then stated speeds (the free shafts' first), then rows that start without slip, then
-    fallbacks. A shaft that none of these fixes is at rest.
+    fallbacks. A shaft that none of these fixes is at rest, or in a vehicle suits the clutches that are closed.
     """
+    statements = {name: m.statement for name, m in parts.items()}
+    suits = all(
+        any(m.component.plays(role) for m in parts.values()) for role in ("wheel", "commandedFriction")
+    )
     rank = {shaft: position for position, shaft in enumerate(kinematics.free)}
     stated = [
         (graph.shaft_of[p], speed) for s in statements.values() for p, speed in s.initial_speeds.items()
@@ -32,13 +35,38 @@ def initial_speeds(
     spare = [request for statement in statements.values() for request in statement.spare_speeds.items()]
     wishes += [({graph.shaft_of[port]: S.One}, speed) for port, speed in spare]
     wishes += [({shaft: S.One}, S.Zero) for shaft in kinematics.free]
+    resting = len(wishes) - len(kinematics.free)
     granted = kinematics.independent([terms for terms, _ in wishes])
 
-    unknown = [Symbol(f"$start{shaft}") for shaft in range(len(graph.shafts))]
-    equations = []
-    for terms, value in (wishes[position] for position in granted):
+    unled = _unled_units(parts) if suits else {}
+    loose: dict[
+        Symbol, Expr
+    ] = {}  # stand-ins for the wishes that are to suit the clutches, with those wishes
+    unknown, equations = [Symbol(f"$start{shaft}") for shaft in range(len(graph.shafts))], []
+    for position in granted:
+        terms, value = wishes[position]
+        if suits and (position >= resting or value.has(*unled)):
+            stand_in = Symbol(f"$loose{position}")
+            loose[stand_in], value = value, stand_in
         equation = {unknown[shaft]: weight for shaft, weight in terms.items()}
         equations.append(equation if value == S.Zero else equation | {value: -S.One})
     solution = {s: Add(*(w * x for x, w in terms.items())) for s, terms in solve(equations, unknown).items()}
     resolved = Substitution(solution, {})
-    return {shaft: resolved(unknown[shaft]) for shaft in kinematics.free}
+    if not loose:
+        return {shaft: resolved(unknown[shaft]) for shaft in kinematics.free}
+
+    speeds = dict(enumerate(map(resolved, unknown)))
+    found = suited(parts, kinematics, speeds, list(loose))
+    for stand_in, wish in loose.items():
+        for signal in wish.free_symbols & unled.keys():  # an engine still has its say: it may have to idle
+            unled[signal].statement.definitions[signal], found[stand_in] = found[stand_in], wish
+    return {shaft: speeds[shaft].xreplace(found) for shaft in kinematics.free}
+
+
+def _unled_units(parts: Mapping[str, Equations]) -> dict[Symbol, Equations]:
+    """The power units that no gearbox tells a `startSpeed`, by that signal."""
+    units = [
+        m for m in parts.values() if m.component.plays("powerUnit") and "startSpeed" in m.statement.signals
+    ]
+    by_signal = {m.statement.signals["startSpeed"][0]: m for m in units}
+    return {signal: m for signal, m in by_signal.items() if m.statement.definitions[signal].is_zero}

@@ -105,6 +105,7 @@ def test_a_speed_error_fades_in_the_correction_time():
 def test_the_distance_lost_to_an_unknown_resistance_grows_with_the_learning_time(learning):
     """Each error is made up in correctionTime, so the loss is the resistance times both times."""
     start = {"driver.learningTime": learning, "driver.correctionTime": 0.9, "driver.footLag": 0}
+    start["driver.initialResistance"] = 0
     with driven("electric") as fmu:
         results = follow(fmu, route((0, 40), (40, 40)), start | {"MaxSubstep": 0.002}).results
     pull = (190_000 / 1830 + 3) / (40 + 1)  # as it judges the throttle: power over mass and speed

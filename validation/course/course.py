@@ -5,6 +5,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from halfshaft.model.description.description import Description
 from halfshaft.validation.analysis import metrics
 from halfshaft.validation.cycles import outcome
 from halfshaft.validation.cycles.cycle import Cycle
@@ -69,6 +70,18 @@ class Course:
         """What the metrics are worked out from. `briefly` leaves out what only a cycle's figures need."""
         names = metrics.needed(fmu.manifest, with_shifts=self.measures_shifts)
         return names + (outcome.needed(fmu, plots=not briefly) if self.cycle else [])
+
+    def steadied(
+        self, fmu: Instance, settings: Mapping[str, float], description: Description | None
+    ) -> dict[str, float]:
+        """Makes the FMU's next runs start steady, under the first row's inputs but its pedals. Gives their settings."""
+        from halfshaft.validation.manoeuvres.steady import start_steady  # it imports SymPy and CasADi
+
+        first = {**self.drive.parameters, **self.drive.first_inputs()} if self.drive else {}
+        held = {name: value for name, value in first.items() if name not in ("Throttle", "Brake")}
+        steady = start_steady(fmu, {**held, **settings}, description)
+        fmu.on_start = steady.put
+        return steady.settings
 
     def run(
         self,

@@ -14,11 +14,13 @@ from halfshaft.validation.running.instances.instance import Instance
 from halfshaft.validation.running.runs.playback import Channel, Drive
 from halfshaft.validation.running.runs.recording import Recording
 from halfshaft.validation.running.runs.results import Results
-from halfshaft.validation.running.runs.runner import Progress
+from halfshaft.validation.running.runs.runner import Progress, run
 
 CYCLE_SUBSTEP = 0.02  # s
 GLANCE = 0.1  # s between the driver's looks at the trace, and between rows unless others are asked for
 _PREVIEW = 0.6  # s
+_RUN_UP = 12.0  # s in which the driver settles on a speed
+_HELD = 0.3  # m/s from it
 
 
 def with_driver(description: Description) -> Description:
@@ -53,6 +55,10 @@ def drivers_in(description: Description) -> list[str]:
 class _Glances(Drive):
     """The driver carries the target on by itself, so steps may be long. Shorter ones give the same run."""
 
+    def first_inputs(self) -> dict[str, float]:
+        slopes = (".acceleration", ".accelerationAhead")
+        return {name: value for name, value in super().first_inputs().items() if not name.endswith(slopes)}
+
     def run_recording(
         self,
         fmu: Instance,
@@ -63,6 +69,7 @@ class _Glances(Drive):
         step: float | None = None,
         progress: Progress | None = None,
     ) -> list[Results]:
+        settings = self._with_run_up(fmu, {**self.parameters, **(settings or {})})
         fmu.restart(settings)
         substeps = math.ceil(GLANCE / fmu["MaxSubstep"] - 1e-6)  # in a glance
         rows = [each.every or GLANCE for each in recordings]
@@ -75,6 +82,18 @@ class _Glances(Drive):
             step=step or GLANCE * shared / substeps,
             progress=progress,
         )
+
+    def _with_run_up(self, fmu: Instance, settings: dict[str, float]) -> dict[str, float]:
+        """For a start at speed: the gear and what the driver has learnt, after a while at that speed."""
+        if not (speed := settings["InitialSpeed"]):
+            return settings
+        [driver, *_], box = fmu.manifest.with_role("driver"), fmu.manifest.gearbox
+        start = settings | self.first_inputs() | {f"{driver}.speed": speed}
+        run(fmu, step=GLANCE, duration=_RUN_UP, parameters=start, record=[], every=_RUN_UP)
+        found = {"InitialGear": fmu[box.gear]} if box else {}
+        if f"{driver}.initialResistance" in fmu:
+            found[f"{driver}.initialResistance"] = fmu[f"{driver}.resistance"]
+        return found | settings if abs(fmu["Speed"] - speed) < _HELD else settings
 
 
 def drive_of(cycle: Cycle, fmu: Instance) -> Drive:

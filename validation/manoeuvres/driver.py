@@ -45,7 +45,7 @@ class Driver:
         self._habits = habits.Habits(
             habits.NUMBERS, fmu.get(unit.idle_rpm) * RPM if unit else 0.0, self.redline
         )
-        self.throttle = self.brake = 0.0
+        self.throttle, self.brake = fmu.get("Throttle"), fmu.get("Brake")
         self.shifts = bool(self.gearbox) and not manifest.automatic  # whether the driver chooses the gears
         self._shifted_at = -math.inf
         self._works_clutch = any(

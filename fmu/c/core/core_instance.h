@@ -151,7 +151,7 @@ static FMI_RARE Status configure(Instance *instance, const double *values) {
 static FMI_RARE Status apply_parameters(Instance *instance) {
     Run *run = &instance->run;
     if (configure(instance, run->values) != STATUS_OK) return STATUS_ERROR;
-    if (!run->initialized) drivetrain_initialize(&instance->drivetrain, run->start_time);
+    if (!run->initialized) drivetrain_initialize(&instance->drivetrain, NULL, run->start_time);
     run->pending = 0;
     return STATUS_OK;
 }

@@ -145,6 +145,8 @@ static Status enter_initialization(Instance *instance) {
 static Status exit_initialization(Instance *instance) {
     if (!is_legal(instance, MAY_EXIT_INITIALIZATION, API "ExitInitializationMode")) return STATUS_ERROR;
     if (instance->run.pending && apply_parameters(instance) != STATUS_OK) return STATUS_ERROR;
+    if (drivetrain_is_under_way(&instance->drivetrain))
+        drivetrain_initialize(&instance->drivetrain, instance->run.values, instance->run.start_time);
     instance->run.initialized = !instance->run.is_model_exchange; /* there, not until time moves on */
 #if HAS_MODEL_EXCHANGE
     memcpy(instance->run.before_event, instance->run.values, sizeof instance->run.before_event);

@@ -5,13 +5,14 @@ from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE, PROPER_FRACTI
 from halfshaft.model.language import functions, interface
 from halfshaft.model.language.component import Component, Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import minimum, select
+from halfshaft.model.language.functions import maximum, minimum, select
 from halfshaft.model.language.parameters import Number
 from halfshaft.model.language.parts import Body, PowerUnit
 from halfshaft.model.library.control import driving, habits
 
 _STANDING = 0.05  # m/s
 _HOLDING = 2  # m/s² of braking at a stop, beyond what the slope takes
+_ROLLING_BACK = 2  # m; a hill start takes less
 
 
 class Driver(Component):
@@ -31,6 +32,7 @@ class Driver(Component):
         Number("footLag", 0.1, "Of the pedals behind its intention", "s", NON_NEGATIVE, tunable=True),
         Number("upshiftLanding", habits.UPSHIFT_LANDING, "A manual's gentlest upshift lands this share of the way from idle to redline",
                "", PROPER_FRACTION, tunable=True),
+        Number("initialResistance", 0, "What it has learnt at the start. A cycle that starts at speed finds it", "m/s2"),
     )  # fmt: skip
     signals = (
         Signal("speed", "The target", "m/s", range=NON_NEGATIVE),
@@ -51,10 +53,11 @@ class Driver(Component):
 
         pull = m.let("pull", _pull(m, body.mass, speed))
         climbing = GRAVITY * m.input(interface.GRADE, shared=True)
-        resistance = m.state("resistance", unit="m/s2")
+        resistance = m.state("resistance", m["initialResistance"], "m/s2")
         waits = m.let("waits", (now < _STANDING) & (ahead < _STANDING))
         wanted = ahead + (now - speed) / m["correctionTime"] + climbing + resistance.before
-        wanted = m.let("wanted", select(waits, -_HOLDING - abs(climbing), wanted))
+        stands = m.let("stands", waits | _is_stranded(m, speed, waits | (climbing <= 0)))
+        wanted = m.let("wanted", select(stands, -_HOLDING - abs(climbing), wanted))
         intention = m.lag("intention", minimum(wanted, pull), m["footLag"], unit="m/s2").before
         demand, brake, expected = map(
             m.let, ("demand", "brake", "expected"), habits.pedals(functions, intention, pull)
@@ -64,8 +67,9 @@ class Driver(Component):
         (throttle, gear), clutch = driving.work_lever(m, demand, in_gear), driving.work_clutch(m, demand)
         surprise = expected - climbing - m.rate(speed, m.after(speed)) - resistance.before
         # A pause for a shift says nothing about the road, and nor does standing on the brake.
-        learning = select(waits, -resistance.before, select(in_gear | (brake > 0), surprise, 0))
+        learning = select(stands, -resistance.before, select(in_gear | (brake > 0), surprise, 0))
         m.der(resistance, learning / m["learningTime"])
+        m.output("resistance", resistance.after, "m/s2", "What it has learnt to make up for with the pedals")
 
         controls = (interface.THROTTLE, interface.BRAKE, interface.CLUTCH_PEDAL, interface.GEAR_REQUEST)
         for variable, value in zip(controls, (throttle, brake, clutch, gear), strict=True):
@@ -83,6 +87,16 @@ def _target(m: Equations) -> Expr:
     speed, slope = m.signal("speed"), m.signal("acceleration")
     m.output("TargetSpeed", speed + slope * gone.after, "m/s", "What the driver follows", shared=True)
     return m.let("target", speed + slope * elapsed)
+
+
+def _is_stranded(m: Equations, speed: Expr, tries_again: Expr) -> Expr:
+    """Whether it has rolled back so far that the hill is too much for the vehicle."""
+    lost = m.state("rolledBack", unit="m", kind="timer")
+    stranded = m.let("stranded", lost.before > _ROLLING_BACK)
+    lost.update = select(
+        tries_again, 0, select(stranded, lost.before, maximum(lost.before - speed * m.step, 0))
+    )
+    return stranded
 
 
 def _units(m: Equations) -> list[tuple[PowerUnit, Expr]]:

@@ -6,7 +6,7 @@ from halfshaft.model.language import functions
 from halfshaft.model.language.drives import drives_of
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import any_of, select
-from halfshaft.model.language.interface import CLUTCH_PEDAL
+from halfshaft.model.language.interface import CLUTCH_PEDAL, INITIAL_GEAR
 from halfshaft.model.language.parts import Clutch, Gearbox, PowerUnit
 from halfshaft.model.library.control.habits import PATIENCE, Habits
 
@@ -27,7 +27,9 @@ def work_lever(m: Equations, demand: Expr, in_gear: Expr) -> tuple[Expr, Expr]:
         return demand, select(given < 0, 1, given)
     habits = Habits(functions, drive.unit.idle_speed, drive.unit.top_speed, m["upshiftLanding"])
     speeds = [box.output_speed / drive.gearing * ratio for ratio in box.ratios]
-    gear = m.state("heldGear", select(given < 0, habits.cruising_gear(speeds), given), kind="mode")
+    first = m.parameter(INITIAL_GEAR)
+    own = select(first > 0, first, habits.cruising_gear(speeds))
+    gear = m.state("heldGear", select(given < 0, own, given), kind="mode")
     since = m.state("sinceShift", PATIENCE, "s", "timer")
     chosen = habits.next_gear(gear.before, speeds, demand, since.before)
     gear.update = m.let("chosenGear", select(given < 0, chosen, given))

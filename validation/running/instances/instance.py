@@ -1,6 +1,6 @@
 """One instance of a packed FMU, addressed by variable name."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from ctypes import byref, c_double, c_size_t, c_void_p, create_string_buffer
 from pathlib import Path
@@ -27,6 +27,8 @@ class Instance:
         self._do_step = library.stepper(self.pointer, self._time, self._length)
         #: For each variable that was used: what gets it into its cells, what sets it from them, and those.
         self.access: dict[str, tuple[Call, Call, Any, Declaration]] = {}
+        #: Puts in a state that no parameter can give.
+        self.on_start: Callable[[], None] | None = None
         self._scripted: set[str] = set()
         self._starting: dict[str, list[str]] = {}
         library.on_closing(self._forget_functions)
@@ -93,6 +95,8 @@ class Instance:
 
     def start(self) -> None:
         self._call("ExitInitializationMode")
+        if self.on_start:
+            self.on_start()
 
     def step(self, length: float, end: float | None = None) -> bool:
         """Takes one communication step, and says if the solver missed. `end` is its end without rounding drift."""

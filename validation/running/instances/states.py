@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
 from halfshaft.codegen.derivatives.linear_model import LinearModel, Pole
 from halfshaft.codegen.derivatives.linearization import Linearizer
@@ -21,6 +22,8 @@ from halfshaft.model.manifest import MANIFEST_PATH
 from halfshaft.model.system import System
 from halfshaft.validation.running.instances.instance import Instance
 from halfshaft.validation.running.loading.library import Library
+
+Numbers = NDArray[np.float64]
 
 _CHECKSUM_BYTES = 8
 _linearizers: "WeakKeyDictionary[Library, Linearizer]" = WeakKeyDictionary()
@@ -38,6 +41,18 @@ class States:
         kinds = ["continuous"] * len(self._system.speeds) + [""] * len(self._system.constraints)
         kinds += [state.kind for state in self._system.states]
         self.physical = [each.name for each, kind in zip(names, kinds, strict=True) if kind == "continuous"]
+        #: The places of the shafts' and the body's speeds,
+        self.motions = [i for i, speed in enumerate(self._system.speeds) if speed.unit in ("rad/s", "m/s")]
+        gathering = {
+            *(s.charge for s in fmu.manifest.stores.values()),
+            *(f"{w}.angle" for w in fmu.manifest.wheels),
+        }
+        #: and of what adds up as it drives: counters, angles, charges and temperatures.
+        self.totals = [
+            i
+            for i, each in enumerate(names)
+            if kinds[i] == "counter" or each.unit == "K" or each.name in gathering
+        ]
         if any(fmu.get(name, value) != value for name, value in self.read(self.physical).items()):
             raise _of_another_version(fmu)
 
@@ -46,11 +61,21 @@ class States:
         return {name: float(after[self.positions[name]]) for name in names}
 
     def write(self, values: Mapping[str, float]) -> None:
-        saved = bytearray(self._fmu.save())
-        before, after = self._stored(saved)
+        before, after = numbers = self.numbers
         moved = self._linearizer.local.moved(self._point(), {self.positions[n]: v for n, v in values.items()})
         before += moved - after  # so that outputs such as an acceleration do not jump
         after[:] = moved
+        self.numbers = numbers
+
+    @property
+    def numbers(self) -> Numbers:
+        """All that is stored: a row from before the last substep, and one from after it."""
+        return self._stored(self._fmu.save()).copy()
+
+    @numbers.setter
+    def numbers(self, numbers: Numbers) -> None:
+        saved = bytearray(self._fmu.save())
+        self._stored(saved)[:] = numbers
         saved[-_CHECKSUM_BYTES:] = _checksum(saved[:-_CHECKSUM_BYTES])
         self._fmu.restore(bytes(saved), self._fmu.time)
 
@@ -64,7 +89,7 @@ class States:
         )
         return Point(self._stored(fmu.save())[1].copy(), inputs, parameters, fmu.time)
 
-    def _stored(self, saved: bytes | bytearray) -> np.typing.NDArray[np.float64]:
+    def _stored(self, saved: bytes | bytearray) -> Numbers:
         count = 2 * len(self._linearizer.names)
         if (start := len(saved) - _CHECKSUM_BYTES - 8 * count) < 0:
             raise _of_another_version(self._fmu)

@@ -20,6 +20,12 @@ class Drive:
     #: Start values, such as the first gear. The user's settings win over them.
     parameters: Mapping[str, float] = field(default_factory=dict)
 
+    def first_inputs(self) -> dict[str, float]:
+        """Those that would hold the first row's conditions."""
+        return {
+            each.name: each.values[max(each.times.searchsorted(0, "right") - 1, 0)] for each in self.channels
+        }
+
     def run(
         self,
         fmu: Instance,

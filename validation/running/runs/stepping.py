@@ -2,7 +2,7 @@
 
 import math
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from numbers import Real
@@ -14,6 +14,9 @@ from halfshaft.validation.running.instances.settings import unknown_variable, va
 from halfshaft.validation.running.loading.native import SUBSTEPS_PER_CALL
 from halfshaft.validation.running.loading.unpacking import Declaration
 from halfshaft.validation.running.runs.runner import MAX_SUBSTEPS_PER_RUN
+
+#: Starts an instance anew, with these parameters and inputs.
+Begin = Callable[[Instance, Mapping[str, float]], object]
 
 
 @dataclass(frozen=True)
