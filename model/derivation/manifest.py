@@ -91,8 +91,9 @@ def derive_manifest(model: Model) -> Manifest:
         name: manifest.Wheel(
             *place,
             f"WheelSpeed_{name}",
-            *(each if each in declared else "" for each in (f"Grip_{name}", f"DriveTorque_{name}")),
-            _slip_ratio(name, graph, outputs("slipRatio", "tire")),
+            grip=grip if (grip := f"Grip_{name}") in declared else "",
+            torque=torque if (torque := f"DriveTorque_{name}") in declared else "",
+            slip_ratio=_slip_ratio(name, graph, outputs("slipRatio", "tire")),
         )
         for name, place in wheel_places(graph).items()
     }

@@ -124,13 +124,15 @@ def garage_bangs(results: Results, fmu: Instance) -> Iterator[Alarm]:
     for name, box in manifest.drive_gearboxes.items() if manifest.automatic and manifest.wheels else ():
         way = np.sign(results[box.gear])
         rows = np.flatnonzero((way[1:] != way[:-1]) & (way[1:] != 0)) + 1
-        found += [alarm for row in rows if (alarm := _bang(results, fmu, name, box, row))]
+        found += [alarm for row in rows if (alarm := _bang(results, fmu, name, box, int(row)))]
     return iter({each.forced: each for each in reversed(found)}.values())
 
 
 def _bang(results: Results, fmu: Instance, name: str, box: Gearbox, row: int) -> Alarm | None:
     wheels, unit = fmu.manifest.wheels.values(), fmu.manifest.power_unit
-    if unit is None or any(abs(results[wheel.speed][row]) > _STANDING for wheel in wheels):
+    if unit is None or not any(wheel.torque for wheel in wheels):
+        return None
+    if any(abs(results[wheel.speed][row]) > _STANDING for wheel in wheels):
         return None
     around = results.rows(slice(row, row_at(results.time, results.time[row] + _ENGAGING + _SETTLING) + 1))
     held = {each: STEADY[each] for each in STEADY if each in around} | {box.gear: 0}

@@ -23,7 +23,8 @@ class Drive:
     def first_inputs(self) -> dict[str, float]:
         """Those that would hold the first row's conditions."""
         return {
-            each.name: each.values[max(each.times.searchsorted(0, "right") - 1, 0)] for each in self.channels
+            each.name: each.values[max(int(each.times.searchsorted(0, "right")) - 1, 0)]
+            for each in self.channels
         }
 
     def run(
