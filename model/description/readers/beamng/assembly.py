@@ -202,11 +202,8 @@ class Assembly:
         section = self._scopes[fitted].substituted(fitted.part[name], fitted.part.origin_of(name), name)
         if name != "nodes" or not isinstance(section, Array) or not section:
             return section
-        shifts = Object(section.origin)
-        shifts.update({key: self._shifts[fitted].get(key, "") for key in NODE_SHIFTS})
-        shifted = Array(section.origin)
-        shifted.extend([section[0], shifts, *section[1:]])
-        return shifted
+        shifts = Object(section.origin, {key: self._shifts[fitted].get(key, "") for key in NODE_SHIFTS})
+        return Array(section.origin, [section[0], shifts, *section[1:]])
 
 
 def _children_first(parts: list[_Fitted]) -> Iterator[_Fitted]:

@@ -32,9 +32,7 @@ class Scope:
         if isinstance(value, str):
             return self._resolved(value, origin, key) if value.startswith("$") else value
         if isinstance(value, Array):
-            items = Array(value.origin)
-            items.extend(self.substituted(item, value.origin, key) for item in value)
-            return items
+            return Array(value.origin, (self.substituted(item, value.origin, key) for item in value))
         if isinstance(value, Object):
             result = Object(value.origin)
             for name, item in value.items():
@@ -49,7 +47,7 @@ class Scope:
                 cause = f"is an expression of {len(text)} characters; the limit is {MAX_EXPRESSION_LENGTH}"
                 raise origin.error(cause, printable(key))
             try:
-                return _located(self._evaluate(text[2:], origin), origin)
+                return self._evaluate(text[2:], origin)
             except LuaError as error:
                 self.report.skip(origin, f"is left unset, since {shown(text)} fails: {error}", key)
                 return None
@@ -119,18 +117,11 @@ class Scope:
         if name not in lua.FUNCTIONS:
             raise LuaError(f"there is no function {printable(name)}")
         try:
-            return lua.FUNCTIONS[name](*arguments)
+            value = lua.FUNCTIONS[name](*arguments)
         except TypeError:
             raise LuaError(f"{name} does not take {len(arguments)} arguments") from None
-
-
-def _located(value: Any, origin: Origin) -> Any:
-    """A vector that an expression made, as an object like those that are read."""
-    if type(value) is not dict:
-        return value
-    result = Object(origin)
-    result.update(value)
-    return result
+        # A vector becomes an object like those that are read.
+        return Object(origin, value) if type(value) is dict else value
 
 
 @cache

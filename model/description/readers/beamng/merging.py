@@ -18,9 +18,7 @@ MODIFIERS: dict[str, Callable[[float, float], float]] = {
 def merged(parent: Any, child: Any) -> Any:
     """Tables append their rows, objects merge one level deep, and anything else is replaced."""
     if isinstance(parent, Array) and isinstance(child, Array) and parent:
-        table = Array(parent.origin)
-        table.extend(parent + child[1:])
-        return table
+        return Array(parent.origin, parent + child[1:])
     if isinstance(parent, Object) and isinstance(child, Object):
         return _merged_object(parent, child)
     empty = child is None or (isinstance(child, list | dict) and not child)

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from halfshaft.model.base.errors import InputError, Place
-from halfshaft.model.base.files import text_of
+from halfshaft.model.base.files import read_bytes, text_of
 from halfshaft.model.base.limits import MAX_FILE_BYTES
 from halfshaft.model.description.readers.beamng.limits import MAX_FILES, MAX_TEXT_BYTES
 from halfshaft.model.description.readers.beamng.syntax import Object, parse, printable
@@ -33,8 +33,6 @@ class File:
         except _READ_ERRORS as error:
             reason = getattr(error, "strerror", None) or error
             raise InputError(Place(self.name), f"cannot be read: {reason}") from None
-        if len(data) > MAX_FILE_BYTES:
-            raise InputError(Place(self.name), f"is too large; the limit is {MAX_FILE_BYTES // 2**20} MiB")
         return text_of(data, self.name).read()
 
     def parsed(self) -> Object:
@@ -45,11 +43,7 @@ Files = dict[PurePosixPath, File]
 
 
 def disk_file(path: Path) -> File:
-    def read_bytes() -> bytes:
-        with path.open("rb") as file:
-            return file.read(MAX_FILE_BYTES + 1)
-
-    return File(str(path), read_bytes)
+    return File(str(path), partial(read_bytes, path))
 
 
 def folder_files(folder: Path) -> Files:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -57,14 +58,16 @@ class Origin(NamedTuple):
 class Array(list[Any]):
     """A list in brackets."""
 
-    def __init__(self, origin: Origin) -> None:
+    def __init__(self, origin: Origin, items: Iterable[Any] = ()) -> None:
+        super().__init__(items)
         self.origin = origin
 
 
 class Object(dict[str, Any]):
     """Keys and values in braces."""
 
-    def __init__(self, origin: Origin) -> None:
+    def __init__(self, origin: Origin, items: Mapping[str, Any] | None = None) -> None:
+        super().__init__(items or {})
         self.origin = origin
         self.origins: dict[str, Origin] = {}
 
@@ -77,8 +80,7 @@ class Object(dict[str, Any]):
 
     def overlaid(self, other: Object) -> Object:
         """A copy in which the keys of `other` replace ours."""
-        result = Object(self.origin)
-        result.update(self, **other)
+        result = Object(self.origin, self | other)
         result.origins = self.origins | other.origins
         return result
 
