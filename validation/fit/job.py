@@ -1,7 +1,6 @@
 """What to fit to what, as a TOML file or the arguments say it."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat,
 
 from halfshaft.model.base.errors import InputError, Place, suggest
 from halfshaft.model.base.files import read_text
-from halfshaft.model.description.readers.structure import refuse_deep_nesting, syntax_error, validated
+from halfshaft.model.description.readers.structure import toml_data, validated
 from halfshaft.model.description.readers.toml_places import places_in
 
 #: In `drive`, the column that a driver follows.
@@ -136,13 +135,7 @@ def job_of(path: Path | None, given: Mapping[str, Any], log_folder: Path | None 
 
 def _read(path: Path) -> tuple[dict[str, Any], dict[str, Place]]:
     text, file = read_text(path), str(path)
-    refuse_deep_nesting(text, file)
-    try:
-        data = tomllib.loads(text)
-    except ValueError as error:
-        cause, _, position = str(error).partition(" (at ")
-        line, column, *_ = [*map(int, re.findall(r"\d+", position)), None, None]
-        raise syntax_error("TOML", cause, text, Place(file, line, column)) from None
+    data = toml_data(text, file)
     numbers = iter(range(1, len(text)))
     numbered = re.sub(r"(?m)^[ \t]*\[\[\s*logs\s*\]\]", lambda _: f'["logs[{next(numbers)}]"]', text)
     return data, places_in(numbered, file)

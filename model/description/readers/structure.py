@@ -1,6 +1,7 @@
 """What the readers of nested files share: the nesting limit, and the parsers' findings as our errors."""
 
 import re
+import tomllib
 import unicodedata
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -52,6 +53,16 @@ def syntax_error(language: str, finding: str, text: str, place: Place) -> InputE
     else:
         hint = f", at {shown(rest)}"
     return InputError(place, f"is not valid {language}: {finding}{hint}")
+
+
+def toml_data(text: str, file: str) -> dict[str, Any]:
+    refuse_deep_nesting(text, file)
+    try:
+        return tomllib.loads(text)
+    except ValueError as error:
+        cause, _, position = str(error).partition(" (at ")
+    numbers = [int(number) for number in re.findall(r"\d+", position)] or [text.rstrip().count("\n") + 1]
+    raise syntax_error("TOML", cause, text, Place(file, numbers[0], (*numbers, None)[1]))
 
 
 def validated(schema: type[Schema], data: Any, place_of: Callable[[str], Place]) -> Schema:

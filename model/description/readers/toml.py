@@ -1,19 +1,17 @@
 """Reads our own description format."""
 
 import os
-import re
-import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from halfshaft.model.base.errors import InputError, Place, suggest
+from halfshaft.model.base.errors import suggest
 from halfshaft.model.base.files import read_text
 from halfshaft.model.base.limits import MAX_SUBSYSTEM_DEPTH
 from halfshaft.model.description.description import Description
-from halfshaft.model.description.readers.structure import refuse_deep_nesting, syntax_error, validated
+from halfshaft.model.description.readers.structure import toml_data, validated
 from halfshaft.model.description.readers.toml_places import places_in
 from halfshaft.model.description.subsystems import Group, Member, expand
 from halfshaft.model.language.parameters import shown
@@ -65,12 +63,8 @@ def parse_toml(text: str, file: str) -> Description:
 
 def _parsed(text: str, file: str) -> tuple[Description, _File]:
     """The description is empty yet, but knows where each key stands."""
-    refuse_deep_nesting(text, file)
     source = Description(Path(file).stem, file=file, places=places_in(text, file))
-    try:
-        data = tomllib.loads(text)
-    except ValueError as error:
-        raise _syntax_error(str(error), text, file) from None
+    data = toml_data(text, file)
     _refuse_unknown_keys(source, "", data, _File, "description")
     _check_format(source, data)
     return source, validated(_File, data, lambda key: source.place(key.removeprefix("components.")))
@@ -159,9 +153,3 @@ def _members(source: Description, prefix: str, components: dict[str, _Component]
         kind = component.type or original.type
         members[name] = Member(kind, original.values | values, original.signals | component.signals)
     return members
-
-
-def _syntax_error(message: str, text: str, file: str) -> InputError:
-    cause, _, position = message.partition(" (at ")
-    numbers = [int(number) for number in re.findall(r"\d+", position)] or [text.rstrip().count("\n") + 1]
-    return syntax_error("TOML", cause, text, Place(file, numbers[0], (*numbers, None)[1]))
