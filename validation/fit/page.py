@@ -1,13 +1,11 @@
 """The report of a fit: one HTML page that holds its own figures, and its two tables as CSV."""
 
 import base64
-from importlib import metadata, resources
 from pathlib import Path
-
-import jinja2
 
 from halfshaft.validation.fit.result import Fit
 from halfshaft.validation.report.plots.style import save
+from halfshaft.validation.report.templating import write_page
 from halfshaft.validation.running.runs.results import write_table
 
 FITTED, PAGE, PARAMETERS, SCORES = FILES = ("fitted.toml", "index.html", "parameters.csv", "scores.csv")
@@ -18,14 +16,7 @@ def write_report(fit: Fit, seed: int, folder: Path) -> list[Path]:
     for log in fit.scores:
         save(fit.figure(log), folder / "figure.png")
         pictures[log] = base64.b64encode((folder / "figure.png").read_bytes()).decode()
-    environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    template = resources.files(__package__).joinpath("templates/fit.html.j2").read_text(encoding="utf-8")
-    page = environment.from_string(template).render(
-        fit=fit, pictures=pictures, seed=seed, version=metadata.version("halfshaft")
-    )
-    (folder / PAGE).write_text(page, encoding="utf-8", errors="replace")
+    write_page(folder / PAGE, "fit/templates/fit.html.j2", fit=fit, pictures=pictures, seed=seed)
     write_table(
         folder / PARAMETERS,
         ("parameter", "unit", "start", "fitted", "uncertainty", "low", "high", "onBound"),

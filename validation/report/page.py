@@ -2,10 +2,7 @@
 
 import base64
 from collections.abc import Sequence
-from importlib import metadata, resources
 from pathlib import Path
-
-import jinja2
 
 from halfshaft.model.base.constants import RPM
 from halfshaft.model.derivation.derive import Model
@@ -15,6 +12,7 @@ from halfshaft.model.inspection.render.report import inertia_html
 from halfshaft.validation.analysis.checks import energy_text
 from halfshaft.validation.analysis.findings import Section, Validation
 from halfshaft.validation.analysis.shifts import Shift
+from halfshaft.validation.report.templating import write_page
 from halfshaft.validation.running.runs.results import write_table
 
 TABLES = ("checks.csv", "shifts.csv", "sticks.csv", "energy.csv")
@@ -37,22 +35,18 @@ def write_report(validation: Validation, folder: Path, model: Model, substep: fl
     def embedded(data: bytes, kind: str) -> str:
         return f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
 
-    environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.filters["energy"] = energy_text
-    environment.filters["embedded"] = lambda file: embedded((folder / file).read_bytes(), "png")
-    template = resources.files("halfshaft.validation.report").joinpath("templates/report.html.j2")
-    page = environment.from_string(template.read_text(encoding="utf-8")).render(
+    write_page(
+        folder / validation.report.name,
+        "report/templates/report.html.j2",
+        energy_text=energy_text,
+        embedded=lambda file: embedded((folder / file).read_bytes(), "png"),
         validation=validation,
         diagram=embedded(layout_svg(model).encode(), "svg+xml"),
         equations=equations_html(model),
         inertias=inertia_html(model),
         substep=substep,
-        version=metadata.version("halfshaft"),
         RPM=RPM,
     )
-    (folder / validation.report.name).write_text(page, encoding="utf-8")
     _write_tables(validation.sections, folder)
 
 
