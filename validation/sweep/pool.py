@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, as_completed
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, Generic, TypeVar
 
@@ -24,14 +25,11 @@ _tasks: list[Task[Any, Any]] = []  # in a worker process, its one task
 _held_open = ExitStack()
 
 
+@dataclass(frozen=True)
 class Pool(Generic[Item, Result]):
-    def __init__(self, workers: int, run: Callable[[Sequence[Sequence[Item]]], Finished]) -> None:
-        self.workers = workers
-        self._run = run
-
-    def completed(self, batches: Sequence[Sequence[Item]]) -> Iterator[tuple[int, list[Result]]]:
-        """Each batch's index and results, as they finish."""
-        return self._run(batches)
+    workers: int
+    #: From batches to each one's index and results, as they finish.
+    completed: Callable[[Sequence[Sequence[Item]]], Iterator[tuple[int, list[Result]]]]
 
     def map(self, items: Sequence[Item]) -> list[Result]:
         """In the items' order."""
