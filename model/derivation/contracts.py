@@ -1,6 +1,6 @@
 """Holds each component to its role's contract, and adds what follows from the parts that it has provided."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 from sympy import Add, Expr
 
@@ -12,6 +12,18 @@ from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import RPM, Value, select
 from halfshaft.model.language.parts import Clutch, Gearbox, Part, PowerUnit, Tire, Wheel
 
+#: Of the outputs that a role requires. Controllers and reports take their numbers to be in these.
+_UNITS = {
+    "rad/s": "slip inputSpeed pumpSpeed turbineSpeed",
+    "N.m": "torque capacity crossTorque turbineTorque",
+    "rad": "twist",
+    "W": "terminalPower",
+    "J": "energyDrawn usableEnergy combustionLoss",
+    "kg": "fuelUsed",
+    "kg/s": "fuelRate",
+    "": "charge engagement",
+}
+
 
 def check_declarations(m: Equations) -> None:
     """Before any component states its equations, since others read these."""
@@ -22,6 +34,8 @@ def check_declarations(m: Equations) -> None:
     if len(part.shafts) < least:
         raise _broken(m, f"which needs {least} or more shafts among its flanges; it has {len(part.shafts)}")
     _demand(part, [member for member in roles.required(role) if member[0] != "output"])
+    if m.component.plays("gearbox") and part.has("key", "gears") and not isinstance(m.option("gears"), list):
+        raise _broken(m, "whose key gears is the list of its ratios; declare it with Numbers, or rename it")
 
 
 def fulfil(m: Equations) -> None:
@@ -74,11 +88,31 @@ def _broken(m: Equations, cause: str) -> InputError:
     return InputError(source_of(m), f"{m.component.type} has the role {m.component.role!r}, {cause}")
 
 
-def _demand(part: Part, needed: Iterable[tuple[roles.Kind, str]]) -> None:
+def _demand(part: Part, needed: Collection[tuple[roles.Kind, str]]) -> None:
     if missing := [f"the {kind} {name}" for kind, name in needed if not part.has(kind, name)]:
         raise _broken(
             part.m, f"but lacks {' and '.join(missing)}; add what is missing, or claim another role"
         )
+    for wanted, names in _UNITS.items():
+        for name in names.split():
+            if ("output", name) in needed and (unit := _other_unit(part, name, wanted)):
+                advice = f"in {wanted}" if wanted else "from 0 to 1"
+                raise _broken(part.m, f"but its output {name} is in {unit}; give it {advice}")
+
+
+def _other_unit(part: Part, output: str, wanted: str) -> str:
+    """The output's unit if it makes the numbers differ, as rpm does from rad/s, and else ""."""
+    unit = next(each.unit for each in part.m.statement.outputs if each.name == f"{part.name}.{output}")
+    if unit in ("", wanted):
+        return ""
+    import numpy as np
+
+    from halfshaft.model.base.tables.units import UnitError, converted  # few builds need Pint
+
+    try:
+        return "" if np.allclose(converted(np.ones(1), unit, wanted), 1) else unit
+    except UnitError:  # such as N, of a part that travels
+        return ""
 
 
 def _offer(part: Part, towards: str | None, *, fallback: bool = False, **values: Value | None) -> None:

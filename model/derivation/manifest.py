@@ -254,8 +254,9 @@ def _differential(face: _Face, model: Model) -> manifest.Differential:
         tuple(wheels_beyond(model.graph, model.statements, Port(component.name, flange)))
         for flange in component.shafts[-2:]
     )
+    types = component.values.get("diffType")
     return manifest.Differential(
-        types=tuple(component.values.get("diffType", [component.type])),
+        types=tuple(types) if isinstance(types, list) else (str(types or component.type),),
         mode=face.variable("signal", "mode"),
         wheels=(first, second),
         vectoring=face.output("vectoringTorque"),

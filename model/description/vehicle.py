@@ -19,7 +19,14 @@ def completed(description: Description) -> Description:
     types = component_types()
     roles = {name: types[part.type].role for name, part in description.parts.items() if part.type in types}
     connected = {flange for connection in description.connections for flange in connection}
-    bare = [name for name, role in roles.items() if role == "wheel" and f"{name}.rim" not in connected]
+    beside_a_tire = {
+        flange.rpartition(".")[0]
+        for connection in description.connections
+        if any(roles.get(each.rpartition(".")[0]) == "tire" for each in connection)
+        for flange in connection
+    }
+    wheels = (name for name, role in roles.items() if role == "wheel" and name not in beside_a_tire)
+    bare = [name for name in wheels if f"{name}.rim" not in connected]
     if not bare:
         return description
     complete = description.copy()
@@ -27,6 +34,9 @@ def completed(description: Description) -> Description:
     if body is None:
         complete.add(body := unused_name(complete, "body"), "body")
     for wheel in bare:
+        if all(flange.name != "rim" for flange in types[description.parts[wheel].type].flanges):
+            cause = "has no flange rim for the default tire; give its type one, or connect a tire to it"
+            raise description.error(wheel, cause)
         position = 0 if wheel_place(wheel, description.parts[wheel].values).axle == "front" else 1
         complete.add(tire := unused_name(complete, f"tire{wheel}"), "tire", position=position)
         complete.connect(f"{wheel}.rim", f"{tire}.hub")

@@ -9,10 +9,12 @@ import pytest
 from pytest import approx
 
 import halfshaft
-from halfshaft.authoring import CLUTCH_PEDAL, Component, pedal
+from halfshaft.authoring import CLUTCH_PEDAL, RPM, Choice, Component, Flange, Number, pedal
 from halfshaft.model.derivation.derive import derive
 from halfshaft.model.derivation.manifest import derive_manifest
 from halfshaft.model.language import roles
+from halfshaft.validation.cycles.consumption import Fuel, Stores, consumption
+from halfshaft.validation.running.runs.results import Results
 from tests.support import Rig, fmu_of
 from tests.support.builds import ROOT
 
@@ -182,6 +184,88 @@ def test_a_broken_contract_is_an_error_in_the_plugin_s_file(tmp_path, role, caus
     bench.connect("half.b", "load.a")
     with pytest.raises(halfshaft.InputError, match=rf"half\.py:5: half has the role '{role}', {cause}"):
         derive(bench)
+
+
+def with_part(name, kind):
+    """The hatchback with a part of this class in the place of one of its own."""
+    car = halfshaft.load("hatchback")
+    car.parts[name].type, car.parts[name].values = kind.type, {}
+    return car
+
+
+@pytest.mark.parametrize(("unit", "is_refused"), [("rpm", True), ("rad/sec", False), ("m/s", False)])
+def test_a_slip_in_another_unit_than_the_role_s_is_refused(unit, is_refused):
+    class Slipper(Component):
+        type, role = "slipper", "clutch"
+        flanges = (Flange("a", ""), Flange("b", ""))
+
+        def equations(self, m):
+            row = m.row("lining", m.speed("b") - m.speed("a"), -200, 200)
+            m.output("slip", row.slip_after / RPM, unit, "")
+            m.output("torque", row.torque, "Nm", "")
+            m.output("capacity", 200, "", "")
+
+    if is_refused:
+        with pytest.raises(halfshaft.InputError, match=r"roles\.py:\d+: .*slip is in rpm; give it in rad/s"):
+            derive(with_part("clutch", Slipper))
+    else:
+        assert list(derive_manifest(derive(with_part("clutch", Slipper))).launchers) == ["clutch"]
+
+
+def test_a_number_of_gears_is_not_taken_for_a_ratio(own):
+    class Counted(own["Gearbox"]):
+        type = "countedGearbox"
+        flanges = (Flange("input", ""), Flange("output", ""))
+        parameters = (Number("gears", 5, "How many"),)
+
+    with pytest.raises(
+        halfshaft.InputError, match="gears is the list of its ratios; declare it with Numbers"
+    ):
+        derive(with_part("gearbox", Counted))
+
+
+def test_an_own_differential_may_have_a_single_type():
+    class Torsen(Component):
+        type, role = "torsen", "differential"
+        flanges = tuple(Flange(name, "") for name in ("input", "output1", "output2"))
+        parameters = (Choice("diffType", "helical", "", ("helical", "worm")),)
+
+        def equations(self, m):
+            m.relate(2 * m.speed("input") - m.speed("output1") - m.speed("output2"))
+            row = m.row("gears", m.speed("output1") - m.speed("output2"), -50, 50)
+            for name, value in {"slip": row.slip_after, "crossTorque": row.torque, "capacity": 50}.items():
+                m.output(name, value, "", "")
+
+    assert derive_manifest(derive(with_part("front", Torsen))).differentials["front"].types == ("helical",)
+
+
+def test_a_wheel_without_a_rim_takes_a_tire_on_its_hub_and_no_default_one():
+    class Disc(Component):
+        type, role = "disc", "wheel"
+        flanges = (Flange("hub", "", optional=True),)
+
+        def equations(self, m):
+            m.inertia("hub", 1)
+
+    car = halfshaft.Description("barrow")
+    car.add("wheel", Disc)
+    with pytest.raises(halfshaft.InputError, match="wheel has no flange rim for the default tire"):
+        derive(car, vehicle=True)
+    car.add("tire", "tire")
+    car.add("body", "body")
+    car.connect("wheel.hub", "tire.hub")
+    car.connect("tire.road", "body.road")
+    assert list(derive(car, vehicle=True).components) == ["wheel", "tire", "body"]
+
+
+def test_a_hybrid_s_charge_is_made_up_for_by_an_engine_that_has_no_drag():
+    """It turns 30 % of its fuel into work, so more fuel is needed than the charge's own energy."""
+    columns = {"time": [0, 1], "Distance": [0, 0], "engine.fuelUsed": [0, 1]}
+    columns |= {"battery.storedEnergy": [3e6, 0], "battery.energyDrawn": [0, 3e6]}
+    columns |= {"engine.combustionLoss": [0, 28e6]}
+    stores = Stores({"engine": Fuel(40e6, 750, 3)}, {"battery": 3e6}, True)
+    found = consumption(stores, Results({name: np.array(each) for name, each in columns.items()}, {}), 0, 1)
+    assert 1 + 3 / 12 < found["correctedFuelMass"] < 1 + 3 / 12 / 0.7
 
 
 def test_the_manual_has_every_role_with_all_that_it_must_provide():

@@ -31,7 +31,9 @@ class Stores:
 
 
 def with_fact(manifest: Manifest, fact: str) -> list[str]:
-    return [name for name, entry in manifest.components.items() if entry.facts.get(fact)]
+    """Only a power unit's contract says what follows from the fact `fuel`."""
+    among = manifest.power_units if fact == "fuel" else manifest.components
+    return [name for name, entry in manifest.components.items() if name in among and entry.facts.get(fact)]
 
 
 def consumption_variables(manifest: Manifest) -> list[str]:
@@ -94,6 +96,7 @@ def _per_distance(stores: Stores, burnt: dict[str, float], distance: float) -> d
 def _charge_per_fuel(fuel: Fuel, engine: str, results: Results) -> float:
     """J/kg, at the engine's mean efficiency over the whole run."""
     heat = float(results[f"{engine}.fuelUsed"][-1]) * fuel.heating_value
-    work = heat - float(results[f"{engine}.combustionLoss"][-1] + results[f"{engine}.lossEnergy"][-1])
+    losses = (f"{engine}.combustionLoss", f"{engine}.lossEnergy")  # an engine with no drag lacks the second
+    work = heat - sum(float(results[name][-1]) for name in losses if name in results)
     efficiency = max(work / heat if heat > 0 else 0, _LEAST_ENGINE_EFFICIENCY)
     return efficiency * _GENERATING * fuel.heating_value

@@ -19,8 +19,8 @@ class Road:
         for wheel in model.wheels:
             rim = Port(wheel, "rim")
             for port in graph.neighbours(rim) if rim in graph.shaft_of else ():
-                if "radius" in components[port.component].values:
-                    self.radii[wheel] = self._parameter(components[port.component], "radius")
+                if (tire := components[port.component]).plays("tire") and tire.values.get("radius"):
+                    self.radii[wheel] = self._parameter(tire, "radius")
         first: dict[float, Symbol] = {}
         #: Tires of one size share a symbol: the first one's.
         self.same_radius = {s: first.setdefault(self.parameters[s].start, s) for s in self.radii.values()}
