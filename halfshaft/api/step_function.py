@@ -7,7 +7,7 @@ from halfshaft.api.runnable import prepared
 from halfshaft.codegen.derivatives import stepping
 from halfshaft.model.base.errors import InputError, Place, suggest
 from halfshaft.model.derivation.derive import derive
-from halfshaft.model.library.catalogue import component_types
+from halfshaft.model.description.vehicle import is_road_going
 from halfshaft.model.system import System
 from halfshaft.validation.running.instances.settings import matching
 
@@ -31,10 +31,7 @@ def step_function(
     description, left = prepared(source, overrides)
     if description is None:
         raise InputError(Place(str(source)), "is an FMU; a step function is made from the description")
-    road_going = {name for name, kind in component_types().items() if kind.role in ("wheel", "body")}
-    system = derive(
-        description, vehicle and any(p.type in road_going for p in description.parts.values())
-    ).system
+    system = derive(description, vehicle and is_road_going(description)).system
     offered = [
         [variable.name for variable in each] for each in (system.inputs, system.parameters, system.outputs)
     ]

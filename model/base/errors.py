@@ -2,7 +2,8 @@
 
 import difflib
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 notices = logging.getLogger("halfshaft")
@@ -47,6 +48,16 @@ def located(place: Place, text: str) -> str:
     if not str(place):
         return text
     return f"{place}{' ' if place.key else ': '}{text}"
+
+
+@contextmanager
+def silenced() -> Iterator[None]:
+    """For deriving again a model whose notices were already given."""
+    notices.addFilter(silence := lambda _: False)
+    try:
+        yield
+    finally:
+        notices.removeFilter(silence)
 
 
 def closest(word: str, choices: Iterable[str], likeness: float = 0.6) -> str | None:

@@ -6,6 +6,12 @@ from halfshaft.model.language.wheel_places import wheel_place
 from halfshaft.model.library.catalogue import component_types
 
 
+def is_road_going(description: Description) -> bool:
+    """A model with neither wheels nor a body has no vehicle, whatever is asked."""
+    road_going = {name for name, kind in component_types().items() if kind.role in ("wheel", "body")}
+    return any(part.type in road_going for part in description.parts.values())
+
+
 def with_vehicle(description: Description) -> Description:
     complete = completed(description)
     if added := ", ".join(name for name in complete.parts if name not in description.parts):

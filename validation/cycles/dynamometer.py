@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from halfshaft.model.base.constants import RPM
-from halfshaft.model.base.errors import HalfshaftError, notices
+from halfshaft.model.base.errors import HalfshaftError, notices, silenced
 from halfshaft.model.description.description import Description, Part
 from halfshaft.model.description.readers.toml import parse_toml
 from halfshaft.validation.cycles.outcome import Outcome
 from halfshaft.validation.running.files.scratch import scratch_folder
 from halfshaft.validation.running.instances.instance import Instance, opened
-from halfshaft.validation.running.loading.building import build_for_running
+from halfshaft.validation.running.loading.building import build_runnable
 from halfshaft.validation.running.runs.playback import Channel, Drive
 from halfshaft.validation.running.runs.results import Column
 
@@ -57,7 +57,8 @@ def _swept(
 ) -> tuple[Column, Column, Column]:
     """Finds the full load at each speed, and then steps through its shares."""
     with scratch_folder() as folder:
-        build_for_running(bench, path := folder / "bench.fmu", vehicle=False, quietly=True)
+        with silenced():
+            build_runnable(bench, path := folder / "bench.fmu", vehicle=False)
         with opened(path) as fmu:
             settings = {key: value for key, value in parameters.items() if key in fmu}
             full, _ = _measured(fmu, name, settings, rpm, np.full(_SPEEDS, _EVERYTHING))

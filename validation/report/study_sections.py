@@ -2,12 +2,10 @@
 
 from functools import partial
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 
-from halfshaft.model.base.errors import notices
-from halfshaft.model.description.description import Description
+from halfshaft.model.base.errors import silenced
 from halfshaft.model.inspection.proof.proofs import prove
 from halfshaft.validation.analysis import metrics
 from halfshaft.validation.analysis.checks import ENERGY_TOLERANCE, ROUNDING, followed_springs, general_checks
@@ -33,15 +31,6 @@ def derivation(bench: Bench, section: Section) -> None:
     section.checks += followed_springs(bench.fmu.manifest)
 
 
-def _build_quietly(variant: Description, path: Path) -> None:
-    """The model's notices were given already."""
-    notices.addFilter(silence := lambda _: False)
-    try:
-        build_runnable(variant, path)
-    finally:
-        notices.removeFilter(silence)
-
-
 def differential_types(bench: Bench, section: Section) -> None:
     """Builds the car again, with the axles' differentials switchable between all the types."""
     names = list(bench.fmu.manifest.axles or bench.fmu.manifest.differentials)
@@ -51,7 +40,8 @@ def differential_types(bench: Bench, section: Section) -> None:
     columns = ["time", "Speed", *(f"{name}.{key}" for name in names for key in ("slip", "crossTorque"))]
     runs, failures = {}, []
     with scratch_folder() as scratch:
-        _build_quietly(description, path := scratch / "types.fmu")
+        with silenced():
+            build_runnable(description, path := scratch / "types.fmu")
         with opened(path) as fmu:
             for mode, kind in enumerate(TYPES):
                 parameters = {"MaxSubstep": bench.substep} | {f"{name}.mode": mode for name in names}

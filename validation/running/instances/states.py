@@ -4,7 +4,6 @@ The numbers are read from the FMU's serialized state, which ends with those befo
 and a checksum. Their names and their equations come from deriving the FMU's description once more.
 """
 
-import logging
 from collections.abc import Mapping, Sequence
 from weakref import WeakKeyDictionary
 
@@ -14,11 +13,10 @@ from numpy.typing import NDArray
 from halfshaft.codegen.derivatives.linear_model import LinearModel, Pole
 from halfshaft.codegen.derivatives.linearization import Linearizer
 from halfshaft.codegen.derivatives.local import Point
-from halfshaft.model.base.errors import InputError, Place, notices
+from halfshaft.model.base.errors import InputError, Place, silenced
 from halfshaft.model.derivation.derive import derive
 from halfshaft.model.description.description import Description
 from halfshaft.model.description.readers.toml import parse_toml
-from halfshaft.model.manifest import MANIFEST_PATH
 from halfshaft.model.system import System
 from halfshaft.validation.running.instances.instance import Instance
 from halfshaft.validation.running.loading.library import Library
@@ -104,22 +102,12 @@ def shuffle_mode(fmu: Instance, description: Description | None = None) -> Pole 
         return None
 
 
-def quietly_derived(description: Description, vehicle: bool) -> System:
-    def is_new(_: logging.LogRecord) -> bool:
-        return False  # the build gave them
-
-    notices.addFilter(is_new)
-    try:
-        return derive(description, vehicle).system
-    finally:
-        notices.removeFilter(is_new)
-
-
 def _system_of(fmu: Instance, description: Description | None) -> System:
-    if not (fmu.folder / MANIFEST_PATH).is_file() or not (description or fmu.description):
+    if not (description or fmu.description):
         raise _of_another_version(fmu)
     vehicle = bool(fmu.manifest.with_role("body"))
-    system = quietly_derived(description or parse_toml(fmu.description, fmu.name), vehicle)
+    with silenced():
+        system = derive(description or parse_toml(fmu.description, fmu.name), vehicle).system
     if {v.name for v in (*system.inputs, *system.parameters, *system.outputs)} != fmu.variables.keys():
         raise _of_another_version(fmu)
     return system
