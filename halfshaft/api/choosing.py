@@ -4,8 +4,7 @@ from collections.abc import Collection, Iterable
 
 from halfshaft.model.base.errors import InputError, Place, suggest
 from halfshaft.model.base.variables import Range
-from halfshaft.model.language.parameters import BadValueError, checked_number
-from halfshaft.validation.running.instances.settings import matching
+from halfshaft.validation.running.instances.settings import matching, number_at
 
 _STEPS = Range(1e-7, 1000)
 
@@ -27,12 +26,5 @@ def chosen(
     return found
 
 
-def number(place: Place, value: object, accepted: Range, *, whole: bool = False) -> float:
-    try:
-        return checked_number(value, accepted, whole=whole)
-    except BadValueError as error:
-        raise InputError(place, error.cause) from None
-
-
 def checked_step(step: object) -> float:
-    return number(Place(key="step"), step, _STEPS)
+    return number_at(Place(key="step"), step, _STEPS)

@@ -2,12 +2,12 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from halfshaft.api.choosing import number
 from halfshaft.api.load import Source, load
 from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.base.variables import FRACTION, Range
 from halfshaft.model.derivation.derive import derive
 from halfshaft.model.inspection.render.report import Inspection
+from halfshaft.validation.running.instances.settings import number_at
 
 _SPEEDS = Range(-200, 200, nonzero=True)  # m/s
 _USUAL_PEDAL = 0.3
@@ -36,8 +36,8 @@ def inspect(
         return Inspection(derive(description, vehicle=vehicle), gear, inputs)
     from halfshaft.api.under_way import under_way  # it imports CasADi
 
-    speed = number(Place(key="--speed"), speed, _SPEEDS)
-    pedal = number(Place(key="--pedal"), _USUAL_PEDAL if pedal is None else pedal, FRACTION)
+    speed = number_at(Place(key="--speed"), speed, _SPEEDS)
+    pedal = number_at(Place(key="--pedal"), _USUAL_PEDAL if pedal is None else pedal, FRACTION)
     return Inspection(
         derive(description, vehicle=True),
         gear,

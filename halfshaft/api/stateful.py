@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from halfshaft.api.choosing import checked_step, chosen, number
+from halfshaft.api.choosing import checked_step, chosen
 from halfshaft.model.base.errors import InputError, Place, located, notices, suggest
-from halfshaft.model.base.variables import ANY
 from halfshaft.model.description.description import Description
+from halfshaft.validation.running.instances.settings import number_at
 from halfshaft.validation.running.runs.stepping import Stepped
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class Stateful(Stepped):
                 raise InputError(
                     self._place(name), f"is no state; {suggest(str(name), self._states.physical)}"
                 )
-        self._states.write({name: number(self._place(name), value, ANY) for name, value in values.items()})
+        self._states.write({name: number_at(self._place(name), value) for name, value in values.items()})
 
     def linearize(
         self, inputs: Iterable[str] = (), outputs: Iterable[str] = (), step: float | None = None

@@ -1,7 +1,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from halfshaft.api.choosing import checked_step, chosen, number
+from halfshaft.api.choosing import checked_step, chosen
 from halfshaft.api.load import Source
 from halfshaft.api.runnable import prepared
 from halfshaft.codegen.derivatives import stepping
@@ -9,7 +9,7 @@ from halfshaft.model.base.errors import InputError, Place, suggest
 from halfshaft.model.derivation.derive import derive
 from halfshaft.model.description.vehicle import is_road_going
 from halfshaft.model.system import System
-from halfshaft.validation.running.instances.settings import matching
+from halfshaft.validation.running.instances.settings import matching, number_at
 
 
 def step_function(
@@ -56,5 +56,5 @@ def _values(system: System, overrides: Mapping[str, Any]) -> dict[str, float]:
         for variable in (variables[name] for name in names):
             whole = variable.type != "Real"
             given = int(value) if whole and isinstance(value, bool) else value
-            values[variable.name] = number(place, given, variable.range, whole=whole)
+            values[variable.name] = number_at(place, given, variable.range, whole=whole)
     return values

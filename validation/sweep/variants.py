@@ -7,10 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from halfshaft.model.base.errors import InputError, Place
-from halfshaft.model.base.variables import ANY
-from halfshaft.model.language.parameters import BadValueError, checked_number, shown
+from halfshaft.model.language.parameters import shown
 from halfshaft.validation.running.instances.instance import Instance
-from halfshaft.validation.running.instances.settings import variables_named
+from halfshaft.validation.running.instances.settings import number_at, variables_named
 
 #: One value for each axis.
 Variant = tuple[float, ...]
@@ -34,7 +33,7 @@ def axis_of(name: str, values: str | Iterable[float]) -> Axis:
         listed = list(values) if isinstance(values, Iterable) else [values]
         if not listed:
             raise InputError(place, "has no values; give one or more numbers")
-        return Axis(name, list(dict.fromkeys(_number(place, value) for value in listed)))
+        return Axis(name, list(dict.fromkeys(number_at(place, value) for value in listed)))
     if ":" not in values:
         return axis_of(name, [_parsed(place, word) for word in values.split(",")])
     low, high, *rest = (_parsed(place, word) for word in values.split(":"))
@@ -53,19 +52,12 @@ def axis_of(name: str, values: str | Iterable[float]) -> Axis:
 
 def _parsed(place: Place, word: str) -> float:
     try:
-        return _number(place, float(word))
+        return number_at(place, float(word))
     except ValueError:
         choice = (
             ". A choice changes the equations, so sweep once for each with --set" * word.strip().isalpha()
         )
         raise InputError(place, f"has {shown(word.strip())}, which is no number; {_SYNTAX}{choice}") from None
-
-
-def _number(place: Place, value: object) -> float:
-    try:
-        return checked_number(value, ANY)
-    except BadValueError as error:
-        raise InputError(place, error.cause) from None
 
 
 def _rounded(value: float) -> float:

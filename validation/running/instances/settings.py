@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from halfshaft.model.base.errors import HalfshaftError, InputError, Place, located, notices, suggest
-from halfshaft.model.base.variables import Range
+from halfshaft.model.base.variables import ANY, Range
 from halfshaft.model.description.description import Description
 from halfshaft.model.language.parameters import BadValueError, checked_number, shown
 from halfshaft.validation.running.instances.instance import Instance
@@ -131,7 +131,11 @@ def number_for(place: Place, value: Any, kind: str) -> float:
         raise InputError(place, f"is {shown(value)}; a built FMU takes one number here")
     if kind != "Real" and isinstance(value, bool):
         return float(value)
+    return number_at(place, value, Range() if kind == "Real" else _C_INTEGER, whole=kind != "Real")
+
+
+def number_at(place: Place, value: object, accepted: Range = ANY, *, whole: bool = False) -> float:
     try:
-        return checked_number(value, Range() if kind == "Real" else _C_INTEGER, whole=kind != "Real")
+        return checked_number(value, accepted, whole=whole)
     except BadValueError as error:
         raise InputError(place, error.cause) from None
