@@ -8,10 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from halfshaft.model.base.constants import RPM
+from halfshaft.validation.analysis.metrics import ZERO_CELSIUS
 from halfshaft.validation.cycles.cycle import KMH
 from halfshaft.validation.cycles.dynamometer import EfficiencyMap, efficiency_map
 from halfshaft.validation.cycles.outcome import Outcome
 from halfshaft.validation.report.plots import style
+from halfshaft.validation.report.plots.overview import lines
 from halfshaft.validation.report.plots.style import Line, Panel, Phase, legend, over_time, shortened, stacked
 
 _BAND = "#C9DFEE"
@@ -22,7 +24,6 @@ _STAGE_COLOURS = {
     "road": style.BLUE,
 }
 _SMALL = 5e-4  # of the energy supplied: a smaller entry gets no bar
-_ZERO_CELSIUS = 273.15
 _MOST_POINTS = 6000
 _MOST_MAPS = 4
 
@@ -83,11 +84,6 @@ def trace(outcome: Outcome) -> Figure:
 def _further_panels(outcome: Outcome) -> list[Panel]:
     results = outcome.results
 
-    def lines(names: dict[str, str], factor: float = 1, offset: float = 0) -> list[Line]:
-        return [
-            Line(label, results[name] * factor + offset) for label, name in names.items() if name in results
-        ]
-
     has_gears = outcome.manifest.gearbox and "Gear" in results and results["Gear"].max() > 1
     units = {name: outcome.manifest.power_units[name].speed for name in _turning_units(outcome)}
     warm = sorted(
@@ -96,19 +92,13 @@ def _further_panels(outcome: Outcome) -> list[Panel]:
     batteries = outcome.stores.batteries
     charges = {name if len(batteries) > 1 else "charge": f"{name}.charge" for name in batteries}
     return [
-        Panel("Pedals (%)", lines({"throttle": "Throttle", "brake": "Brake"}, 100), height=1.0),
-        Panel("Gear", lines({"gear": "Gear"} if has_gears else {}), height=0.9, whole=True),
-        Panel("Shaft speed (rpm)", lines(units, 1 / RPM), height=1.1),
-        Panel("Fuel (g/s)", lines({"fuel": "FuelRate"}, 1e3), height=1.0),
-        Panel("Battery (kW)", lines({"battery": "BatteryPower"}, 1e-3), height=1.0),
-        Panel(
-            "Charge (%)",
-            lines(charges, 100),
-            height=1.0,
-        ),
-        Panel(
-            "Temperature (°C)", lines({n.rpartition(".")[0]: n for n in warm}, 1, -_ZERO_CELSIUS), height=1.1
-        ),
+        Panel("Pedals (%)", lines(results, {"throttle": "Throttle", "brake": "Brake"}, 100), height=1.0),
+        Panel("Gear", lines(results, {"gear": "Gear"} if has_gears else {}), height=0.9, whole=True),
+        Panel("Shaft speed (rpm)", lines(results, units, 1 / RPM), height=1.1),
+        Panel("Fuel (g/s)", lines(results, {"fuel": "FuelRate"}, 1e3), height=1.0),
+        Panel("Battery (kW)", lines(results, {"battery": "BatteryPower"}, 1e-3), height=1.0),
+        Panel("Charge (%)", lines(results, charges, 100), height=1.0),
+        Panel("Temperature (°C)", [Line(n.rpartition(".")[0], results[n] - ZERO_CELSIUS) for n in warm], 1.1),
     ]
 
 
@@ -157,8 +147,8 @@ def _draw_map(axes: Axes, measured: EfficiencyMap, is_engine: bool) -> list[Any]
     if levels:
         tints = matplotlib.colormaps["Blues"](np.linspace(0.03, 0.45, len(levels) + 1))
         axes.contourf(*grid, percent, [-1, *levels, 101], colors=tints)
-        lines = axes.contour(*grid, percent, levels, colors=style.BLUE, linewidths=0.6)
-        axes.clabel(lines, fmt="%g", fontsize=8, colors=style.INK)
+        contours = axes.contour(*grid, percent, levels, colors=style.BLUE, linewidths=0.6)
+        axes.clabel(contours, fmt="%g", fontsize=8, colors=style.INK)
         handles += axes.plot([], [], color=style.BLUE, linewidth=0.6, label=f"efficiency, to {best:.1f} %")
     if not is_engine:
         axes.plot(measured.rpm[:, 0], measured.torque[:, 0], color=style.INK)
