@@ -10,6 +10,7 @@ from halfshaft.model.derivation.kinematics import Kinematics
 from halfshaft.model.derivation.suited_start import suited
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.graph import Graph
+from halfshaft.model.language.parts import PowerUnit
 
 
 def initial_speeds(graph: Graph, kinematics: Kinematics, parts: Mapping[str, Equations]) -> dict[int, Expr]:
@@ -65,8 +66,10 @@ def initial_speeds(graph: Graph, kinematics: Kinematics, parts: Mapping[str, Equ
 
 def _unled_units(parts: Mapping[str, Equations]) -> dict[Symbol, Equations]:
     """The power units that no gearbox tells a `startSpeed`, by that signal."""
-    units = [
-        m for m in parts.values() if m.component.plays("powerUnit") and "startSpeed" in m.statement.signals
-    ]
-    by_signal = {m.statement.signals["startSpeed"][0]: m for m in units}
-    return {signal: m for signal, m in by_signal.items() if m.statement.definitions[signal].is_zero}
+    units = [PowerUnit(m) for m in parts.values() if m.component.plays("powerUnit")]
+    read = {
+        unit.m: unit.m.statement.signals.get("startSpeed")
+        for unit in units
+        if unit.has("signal", "startSpeed")
+    }
+    return {each[0]: m for m, each in read.items() if each and m.statement.definitions[each[0]].is_zero}

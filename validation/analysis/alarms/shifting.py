@@ -28,7 +28,7 @@ STEADY = {
     "Selector": 0,
     "Grade": 0.005,
 }
-_STEADY_ACCELERATION = 0.2  # m/s², of a driver's target
+_STEADY_GRIP, _STEADY_ACCELERATION = 0.05, 0.2  # of a tire's friction, and m/s² of a driver's target
 
 _STANDING = 1.0  # rad/s of the wheels
 _ENGAGING, _SETTLING = 2.5, 0.4  # s in which the peak comes, and from there to the steady torque
@@ -44,6 +44,8 @@ def slides(results: Results, fmu: Instance) -> Iterator[Alarm]:
         if not (wheel.slip_ratio and wheel.torque and manifest.vehicle):
             continue
         speed, slip = results["Speed"], results[wheel.slip_ratio]
+        if np.abs(slip).max() < _SLIDING:
+            continue
         sliding = (slip * np.sign(speed) < -_SLIDING) & (np.abs(speed) > _LEAST_SPEED)
         sliding &= results[wheel.torque] * speed < 0
         if name in manifest.frictions:
@@ -90,12 +92,13 @@ def _is_too_low(results: Results, fmu: Instance, slip: str, row: int) -> bool:
 
 def hunts(results: Results, fmu: Instance) -> Iterator[Alarm]:
     """There, back and there again, while nothing else is asked of the car."""
+    is_given = gear_is_given(results, fmu)
     for name, box in fmu.manifest.drive_gearboxes.items():
         gear = results[box.gear]
         rows = shift_rows(gear)
         turns = np.flatnonzero(np.diff(np.sign(gear[rows] - gear[rows - 1])))
         for there, again in zip(rows[turns], rows[turns[1:] + 1], strict=False):
-            if not gear_is_given(results, fmu)[again] and _is_steady(results, fmu, there - 1, again):
+            if not is_given[again] and _is_steady(results, fmu, there - 1, again):
                 low, high = gear[there - 1 : again].min(), gear[there - 1 : again].max()
                 yield Alarm(
                     "hunting",
@@ -108,14 +111,15 @@ def hunts(results: Results, fmu: Instance) -> Iterator[Alarm]:
 
 def _is_steady(results: Results, fmu: Instance, start: int, end: int) -> bool:
     rows, time = slice(start, end + 1), results.time
-    limits = STEADY | {wheel.grip: 0.05 for wheel in fmu.manifest.wheels.values()}
+    if "TargetSpeed" in results:
+        asked = np.diff(results["TargetSpeed"][rows]) / np.diff(time[rows])
+        if time[end] - time[start] > _LONGEST_FOLLOWED_HUNT or np.ptp(asked) > _STEADY_ACCELERATION:
+            return False
+    limits = STEADY | {wheel.grip: _STEADY_GRIP for wheel in fmu.manifest.wheels.values()}
     inputs = limits.keys() & fmu.names("input")
-    if time[end] - time[start] > _LONGEST_HUNT or any(np.ptp(results[n][rows]) > limits[n] for n in inputs):
-        return False
-    if "TargetSpeed" not in results:
-        return True
-    asked = np.diff(results["TargetSpeed"][rows]) / np.diff(time[rows])
-    return bool(time[end] - time[start] < _LONGEST_FOLLOWED_HUNT and np.ptp(asked) < _STEADY_ACCELERATION)
+    return time[end] - time[start] < _LONGEST_HUNT and all(
+        np.ptp(results[n][rows]) <= limits[n] for n in inputs
+    )
 
 
 def garage_bangs(results: Results, fmu: Instance) -> Iterator[Alarm]:
