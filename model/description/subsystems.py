@@ -7,9 +7,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from halfshaft.model.base.errors import InputError, Place, suggest
-from halfshaft.model.base.limits import MAX_COMPONENTS, MAX_SUBSYSTEM_DEPTH
+from halfshaft.model.base.limits import MAX_COMPONENTS, MAX_GRID_POINTS, MAX_SUBSYSTEM_DEPTH
 from halfshaft.model.description.description import Description
 from halfshaft.model.language.parameters import REQUIRED, shown
+
+_MOST_ENTRIES = 4 * MAX_GRID_POINTS  # in one value: the largest grid, with its axes and rows
 
 
 class Member(NamedTuple):
@@ -54,6 +56,16 @@ def expand(description: Description, whole: Group, subsystems: Mapping[str, Grou
             description.places[f"connect[{len(description.connections)}]"] = place
 
 
+def _is_too_large(value: Any) -> bool:
+    """Lists that repeat a parameter multiply with each level, so the count stops early."""
+    entries = [value]
+    for entry in entries:
+        entries += entry if isinstance(entry, list) else []
+        if len(entries) > _MOST_ENTRIES:
+            return True
+    return False
+
+
 class _Scope:
     """One use of a group: what each name inside it is called in the flat description."""
 
@@ -69,6 +81,7 @@ class _Scope:
         self.names = {member: names.get(member, prefix + member) for member in group.members}
         self.inner: dict[str, _Scope] = {}
         self.size = 0
+        self._ports: dict[str, list[str]] = {}
         for name, member in group.members.items():
             if member.type in known:
                 self._refuse_cycle(name, [*trail, member.type])
@@ -125,11 +138,15 @@ class _Scope:
         return [self._renamed(text) or text]
 
     def port(self, name: str) -> list[str]:
+        """Each flange once, and worked out once: ports that repeat inner ones would multiply with each level."""
+        if name in self._ports:
+            return self._ports[name]
         given, place = self.group.ports[name], self.group.place(f"ports.{name}")
         texts = given if isinstance(given, list) and given else [given]
         if not all(isinstance(text, str) for text in texts):
             raise InputError(place, f'is {shown(given)}; it must be "member.flange", or a list of those')
-        return [flange for text in texts for flange in self.flanges(text, place)]
+        self._ports[name] = list(dict.fromkeys(each for text in texts for each in self.flanges(text, place)))
+        return self._ports[name]
 
     def _renamed(self, text: str) -> str | None:
         """Text that starts with a member's name, as the flat description spells it."""
@@ -140,9 +157,10 @@ class _Scope:
             if (scope := self.inner.get(name)) is None:
                 return f"{self.names[name]}.{rest}"
             port, dot, quantity = rest.partition(".")
-            if port in scope.group.ports and (dot or port not in scope.names) and not scope._renamed(rest):
+            inner = scope._renamed(rest)
+            if port in scope.group.ports and (dot or port not in scope.names) and not inner:
                 return scope.port(port)[0] + dot + quantity
-            return scope._renamed(rest) or f"{self.names[name]}.{rest}"
+            return inner or f"{self.names[name]}.{rest}"
         return None
 
     def add_members(self, description: Description, arguments: Mapping[str, _Argument]) -> None:
@@ -166,6 +184,10 @@ class _Scope:
             uses: list[tuple[_Argument, str]] = []
             place = self.group.member_place(f"{name}.{key}")
             value = resolved(value, place, "", uses)
+            if any(index for _, index in uses) and _is_too_large(value):
+                raise InputError(
+                    place, f"has over {_MOST_ENTRIES} entries, with its parameters put in; shorten it"
+                )
             for used, index in uses:
                 description.handed_down.setdefault(used.path, []).append(f"{self.names[name]}.{key}{index}")
             whole = next((used for used, index in uses if not index), None)
