@@ -12,10 +12,17 @@ _LONG_AGO = 40  # statements
 def statements(values: Mapping[str, str], stores: Mapping[str, Sequence[str]]) -> str:
     """Each value is stored as soon as it is known, which frees its register. `stores` lists its places."""
     places = {name: value for name, value in values.items() if value.startswith("arg[")}
-    lines = _reloading(_Blocks(values, Branches(values, stores)).statements(()), places)
+    lines = list(_reloading(_Blocks(values, Branches(values, stores)).statements(()), places))
+    # An argument may be loaded again before its first use, and compilers warn of the load that is then idle.
+    idle = (
+        places.keys()
+        - stores.keys()
+        - {read for name, text in lines for read in NAME.findall(text) if read != name}
+    )
     return "".join(
         indent(text, "  ") + "".join(f" {place}={name};" for place in stores.get(name, ())) + "\n"
         for name, text in lines
+        if name not in idle
     )
 
 
