@@ -20,7 +20,8 @@ GOAL = 50 / 3.6  # m/s
 class Launch(VectorEnv):
     """Observes the car's speed, m/s, and how much faster its quickest wheel rolls."""
 
-    metadata: ClassVar = {"autoreset_mode": AutoresetMode.SAME_STEP}
+    # As in Gymnasium's own environments, which its wrappers expect: a car starts again in the step after its last.
+    metadata: ClassVar = {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
     def __init__(self, num_envs: int, source: str = "electric") -> None:
         self.num_envs = num_envs
@@ -31,29 +32,33 @@ class Launch(VectorEnv):
         self.cars = halfshaft.start(source, count=num_envs)
         wheels = [name.partition("_")[2] for name in self.cars.outputs if name.startswith("WheelSpeed_")]
         self.radii = {wheel: self.cars[f"tire{wheel}.radius"] for wheel in wheels}
+        self.ended = np.zeros(num_envs, bool)
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None):
         super().reset(seed=seed)
-        self._start_again(np.ones(self.num_envs, bool))
+        self._start_again((options or {}).get("reset_mask", np.ones(self.num_envs, bool)))
         return self._observe(), {}
 
     def step(self, actions):
         before = self.cars["Distance"]
-        self.cars.step(PERIOD, Throttle=actions[:, 0])
+        self.cars.step(PERIOD, Throttle=np.asarray(actions)[:, 0])
         rewards = np.nan_to_num(self.cars["Distance"] - before)  # a car that failed reads NaN
+        if self.ended.any():
+            rewards[self.ended] = 0
+            self._start_again(self.ended)
         terminated = (self.cars["Speed"] >= GOAL) | self.cars.failed
-        truncated = (self.cars.time >= EPISODE) & ~terminated
-        info = {}
-        if (ended := terminated | truncated).any():
-            info = {"final_obs": self._observe(), "_final_obs": ended}
-            self._start_again(ended)
-        return self._observe(), rewards, terminated, truncated, info
+        truncated = (
+            self.cars.time > EPISODE - PERIOD / 2
+        ) & ~terminated  # summed steps fall short by rounding
+        self.ended = terminated | truncated
+        return self._observe(), rewards, terminated, truncated, {}
 
     def close_extras(self, **_: Any) -> None:
         self.cars.close()
 
     def _start_again(self, which) -> None:
         self.cars.reset(which, {"Grip_*": self.np_random.uniform(0.1, 0.5, self.num_envs)})
+        self.ended = self.ended & ~which
 
     def _observe(self):
         speed = self.cars["Speed"]
