@@ -4,6 +4,15 @@
  * order of System.inputs, .parameters and .outputs. Nothing here allocates or touches a global.
  */
 
+/* Without fused multiply-add, every processor gives the same bits. Importers that compile pass no flag for that. */
+#if defined(_MSC_VER) && !defined(__clang__)
+#pragma fp_contract(off)
+#elif defined(__GNUC__) && !defined(__clang__)
+#pragma GCC optimize("fp-contract=off")
+#else
+#pragma STDC FP_CONTRACT OFF
+#endif
+
 typedef struct State State;           /* all that decides what comes next: no pointers, no padding */
 typedef struct Drivetrain Drivetrain; /* its member `state`, and caches that never change a result */
 

@@ -1,7 +1,6 @@
 /* The FMI interface. It is the same for every model and holds no physics.
  *
- * This is the only file to compile. It needs C99 and the standard's three headers. For the same bits as the packed
- * binaries, turn off fused multiply-add (-ffp-contract=off).
+ * This is the only file to compile. It needs C99 and the standard's three headers.
  *
  * The files core_*.h are an instance, and know no version of FMI. The files v2_*.h or v3_*.h give it the standard's
  * functions.
@@ -20,10 +19,26 @@
 /* Room for the longest variable name, in four-byte characters, and a sentence about it. */
 #define MESSAGE_BYTES 2048
 
+/* Copies `text` into `room`, with each of the `special` characters twice. */
+static const char *doubled(const char *special, const char *text, char room[2 * MESSAGE_BYTES]) {
+    char *out = room;
+    for (; *text; text++) {
+        for (const char *each = special; *each; each++)
+            if (*each == *text) *out++ = *text;
+        *out++ = *text;
+    }
+    *out = '\0';
+    return room;
+}
+
 #if FMI_VERSION == 2
 #include "v2_importer.h"
 #else
 #include "v3_importer.h"
+#endif
+
+#ifdef __wasm__
+#include "core_wasm.h"
 #endif
 
 #include "step.h"

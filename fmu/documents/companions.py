@@ -12,17 +12,18 @@ from halfshaft.model.derivation.derive import Model
 
 
 def build_description(identifier: str) -> bytes:
-    remark = "For the same bits on every platform, the compiler must not fuse multiplication and addition"
-    options = " ".join(EXACT_ARITHMETIC)
-    files = E.SourceFileSet(E.SourceFile(name=MAIN_SOURCE), language="C99", compilerOptions=options)
-    configuration = E.BuildConfiguration(files, modelIdentifier=identifier, description=remark)
-    return as_file(E.fmiBuildDescription(configuration, fmiVersion="3.0"))
+    # Flags belong to a compiler, and the sources need none: the first is for any C99 compiler.
+    tuned = [{"compiler": name, "compilerOptions": " ".join(EXACT_ARITHMETIC)} for name in ("gcc", "clang")]
+    sets = (E.SourceFileSet(each, E.SourceFile(name=MAIN_SOURCE), language="C99") for each in ({}, *tuned))
+    configurations = (E.BuildConfiguration(files, modelIdentifier=identifier) for files in sets)
+    return as_file(E.fmiBuildDescription(*configurations, fmiVersion="3.0"))
 
 
 def wheel_members(model: Model) -> dict[str, dict[str, str]]:
     """By wheel, and by a name that is the same for every wheel: its inputs and outputs, such as WheelSpeed_FL."""
     present = {variable.name for variable in (*model.system.inputs, *model.system.outputs)}
-    members = {}
+    # A tire whose wheel is in another FMU has that wheel's name.
+    owners = {name: [name] for name, component in model.components.items() if component.role == "tire"}
     for wheel in model.wheels:
         # A tire's variables are named after its wheel.
         beside = {
@@ -31,10 +32,10 @@ def wheel_members(model: Model) -> dict[str, dict[str, str]]:
             if wheel in (p.component for p in shaft)
             for port in shaft
         }
-        owners = [wheel, *(name for name in sorted(beside) if model.components[name].role == "tire")]
-        names = [
-            v.name for owner in owners for s in [model.statements[owner]] for v in (*s.inputs, *s.outputs)
-        ]
+        owners[wheel] = [wheel, *(name for name in sorted(beside) if model.components[name].role == "tire")]
+    members = {}
+    for wheel, parts in owners.items():
+        names = [v.name for part in parts for s in [model.statements[part]] for v in (*s.inputs, *s.outputs)]
         ending = f"_{wheel}"
         members[wheel] = {
             name.removesuffix(ending): name for name in names if name in present and name.endswith(ending)

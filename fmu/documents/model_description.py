@@ -174,8 +174,11 @@ def _structure(
         yield E.Outputs(*(E.Unknown(index, {"dependencies": ""}) for index in indices))
         yield E.InitialUnknowns(*map(E.Unknown, indices, ({"dependencies": each} for each in lists)))
         return
+    for output, some in zip(outputs, followed, strict=True):
+        # Model Exchange takes a fixed parameter until time moves on, and then starts again.
+        late = {known[i] for i in some if i < len(known) and variant.model_exchange}
+        yield E.Output(valueReference=str(output), dependencies=" ".join(map(str, sorted(late))))
     known.append(len(entries))
-    yield from (E.Output(valueReference=str(output), dependencies="") for output in outputs)
     for output, some in zip(outputs, followed, strict=True):
         references = " ".join(map(str, sorted({known[i] for i in some})))
         yield E.InitialUnknown(valueReference=str(output), dependencies=references)

@@ -167,7 +167,9 @@ def _structure_problems(root, variables):
             k for k, kind in causalities.items() if kind == "output"
         ]:
             yield f"{path} is not the sorted list of outputs"
-    if any(unknown.get("dependencies") != "" for unknown in running):
+    # Model Exchange takes parameters late, which only FMI 3.0 can declare.
+    allowed = {"parameter"} if root.xpath("self::*[@fmiVersion='3.0']/ModelExchange") else set()
+    if any(set(map(causalities.get, each.get("dependencies", "all").split())) - allowed for each in running):
         yield "the list of outputs does not rule out dependencies"
     if any(
         "input" in map(causalities.get, each.get("dependencies", " ".join(causalities)).split())

@@ -140,10 +140,11 @@ class Unit:
         self.time = start
         return self.must("fmi2SetupExperiment", 0, 0.0, start, stop is not None, stop or 0.0)
 
-    def enter(self):
-        return self.must(
-            f"{self.api}EnterInitializationMode", *(0, 0.0, self.time, 0, 0.0) * (self.library.version == 3)
-        )
+    def enter(self, stop=None):
+        if stop is not None and self.library.version == 2:
+            self.set_up(self.time, stop)
+        experiment = (0, 0.0, self.time, stop is not None, stop or 0.0)
+        return self.must(f"{self.api}EnterInitializationMode", *experiment * (self.library.version == 3))
 
     def leave(self):
         return self.must(f"{self.api}ExitInitializationMode")

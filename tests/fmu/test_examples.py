@@ -51,6 +51,25 @@ def test_two_fmus_in_fmpy_accelerate_like_one(fmus, single_fmu_time):
     assert example("run_with_fmpy").time_to_100(fmus) == pytest.approx(single_fmu_time, rel=0.02)
 
 
+def test_the_two_fmus_terminals_match_and_hold_every_wire(fmus):
+    found = {}
+    for name, path in fmus.items():
+        with zipfile.ZipFile(path) as archive:
+            root = etree.fromstring(archive.read("terminalsAndIcons/terminalsAndIcons.xml"))
+        found[name] = {
+            (
+                terminal.get("name"),
+                terminal.get("terminalKind"),
+                member.get("memberName"),
+                member.get("variableName"),
+            )
+            for terminal in root.iter("Terminal")
+            for member in terminal
+        }
+    joined = {variable for *_, variable in found["drivetrain"] & found["chassis"]}
+    assert joined == {variable for _, variable, _ in example("two_fmus").WIRES}
+
+
 def test_the_ssp_follows_its_schema(system):
     schema = etree.XMLSchema(
         file=str(Path(fmpy.__file__).parent / "ssp/schema/SystemStructureDescription.xsd")

@@ -10,7 +10,7 @@ from fmpy.validation import validate_fmu
 
 import halfshaft
 from tests.fmu.conformance import problems, standard_functions
-from tests.fmu.importer import ERROR, RefusedError, Unit
+from tests.fmu.importer import ERROR, MODEL_EXCHANGE, RefusedError, Unit
 from tests.fmu.programs import run_in_importer
 from tests.fmu.test_importers import STAGES, STEP
 
@@ -81,6 +81,17 @@ def test_the_independent_variable_is_the_time_reached(offering_both):
     assert unit.start().step(0.25)["time"] == 5.25
     with pytest.raises(RefusedError, match="time is the independent variable"):
         unit.set({"time": 1.0})
+
+
+def test_evaluating_discrete_states_is_ignored(offering_both):
+    unit = Unit(offering_both[3].library, kind=MODEL_EXCHANGE).start()
+    first = unit.bits()
+    assert unit.must("fmi3EvaluateDiscreteStates").bits() == first
+    assert (unit.update(), unit.log) == (0.001, [])
+
+
+def test_a_hash_in_a_message_is_doubled_and_a_per_cent_sign_is_not(offering_both):
+    assert "is ##r1## 5%," in Unit(offering_both[3].library, guid="#r1# 5%").log[-1][2]
 
 
 def test_what_is_not_declared_cannot_be_instantiated(offering_both):

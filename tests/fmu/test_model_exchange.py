@@ -69,7 +69,8 @@ def test_a_substep_uses_what_was_set_at_its_start(both):
     assert unit["Speed"] == 10
     expected = Unit(both.library, kind=CO_SIMULATION).set(late | {"Throttle": 1.0}).start()
     for count in range(1, 50):
-        unit.set({"Brake": count / 50}).must(f"{api}SetTime", (count - 0.5) * H).set({"Brake": 1.0})
+        assert unit.set({"Brake": count / 50})["Speed"] == expected["Speed"]
+        unit.must(f"{api}SetTime", (count - 0.5) * H).set({"Brake": 1.0})
         unit.must(f"{api}SetTime", count * H).must(f"{api}EnterEventMode").set(
             {"body.dragCoefficient": 1.0 * count}
         )
@@ -79,6 +80,64 @@ def test_a_substep_uses_what_was_set_at_its_start(both):
     assert unit.bits() == expected.bits()
     with pytest.raises(RefusedError, match=r"body\.mass is fixed"):
         unit.set(late)
+
+
+@pytest.mark.parametrize("is_set_first", [False, True])
+@pytest.mark.parametrize("solver_steps", [1, 3])
+def test_a_ramp_may_be_set_before_the_time_or_after_it(is_set_first, solver_steps, both):
+    rolling = {"InitialSpeed": 10.0}
+    unit, expected = (
+        Unit(both.library, kind=kind).set(rolling).start() for kind in (MODEL_EXCHANGE, CO_SIMULATION)
+    )
+    api, slope = unit.api, 50  # of the pedal, 1/s
+    for count in range(10):
+        unit.update()
+        unit.must(f"{api}EnterContinuousTimeMode")
+        for time in np.linspace(count * H, (count + 1) * H, solver_steps + 1)[1:]:
+            if is_set_first:
+                unit.set({"Brake": round(slope * time, 9)}).must(f"{api}SetTime", time)
+            else:
+                unit.must(f"{api}SetTime", time).set({"Brake": round(slope * time, 9)})
+            assert unit["Speed"] == expected["Speed"]
+        unit.must(f"{api}EnterEventMode")
+        expected.set({"Brake": round(slope * count * H, 9)}).step(H)
+    unit.update()
+    assert unit.bits() == expected.bits()
+
+
+def test_no_substep_is_taken_past_the_stop_time(both):
+    unit = Unit(both.library, kind=MODEL_EXCHANGE).set({"Throttle": 1.0}).enter(stop=10 * H).leave()
+    unit.update()
+    unit.must(f"{unit.api}EnterContinuousTimeMode").must(f"{unit.api}SetTime", 1.0)  # a solver may look ahead
+    unit.must(f"{unit.api}SetTime", 10 * H + 1e-12).must(f"{unit.api}EnterEventMode").update()
+    with pytest.raises(RefusedError, match=r"the event is at 0\.011 s, past the stop time, 0\.01 s"):
+        unit.event_at(11 * H)
+    assert unit.bits() == stepped(both, 10).bits()
+
+
+def test_a_tunable_parameter_moves_no_output_before_the_next_substep(both):
+    rolling = {"InitialSpeed": 20.0, "InitialGear": 3}
+    unit, expected = (
+        Unit(both.library, kind=kind).set(rolling).start() for kind in (MODEL_EXCHANGE, CO_SIMULATION)
+    )
+    first, tuned = unit.bits(), {"body.dragCoefficient": 0.9}
+    assert Unit(both.library).set(rolling | tuned).start().bits() != first
+    assert unit.set(tuned).bits() == first
+    unit.update()
+    unit.event_at(H)
+    assert unit.bits() == expected.set(tuned).step(H).bits()
+
+
+def test_fmi_3_declares_what_a_late_fixed_parameter_moves(offering_both):
+    library = offering_both[3].library
+    unit = Unit(library, kind=MODEL_EXCHANGE).start()
+    first = unit.bits()
+    moved = {name for name, bits in unit.set({"InitialSpeed": 10.0}).bits().items() if bits != first[name]}
+    cause = library.variables["InitialSpeed"]
+    assert "Speed" in moved
+    assert moved <= {
+        output.variable.name for output in library.description.outputs if cause in output.dependencies
+    }
 
 
 def test_a_saved_state_goes_on_alike_but_only_in_its_own_interface(both):

@@ -1,16 +1,17 @@
 """What the model description and the package declare is true."""
 
 import math
+import platform
 import re
 from ctypes import c_char_p
 
 import pytest
 from lxml import etree
 
-from halfshaft.fmu.toolchain.compiler import compile_c
+from halfshaft.fmu.toolchain.compiler import compile_c, zig
 from halfshaft.model.description.presets import preset_names
 from tests.fmu.importer import ERROR, OK, RefusedError, Unit
-from tests.fmu.programs import need_linux_gcc, source_files
+from tests.fmu.programs import need, need_linux_gcc, run, source_files
 from tests.fmu.unpacked import Unpacked
 from tests.support import fmu_of
 
@@ -115,9 +116,37 @@ def test_each_wheel_has_a_terminal(drivetrain, car):
         assert members.items() >= {"WheelSpeed": "WheelSpeed_RL", own: f"{own}_RL"}.items()
 
 
-def test_the_build_description_has_the_floating_point_flag(car):
-    (options,) = etree.parse(car.folder / "sources/buildDescription.xml").xpath("//@compilerOptions")
-    assert "-ffp-contract=off" in options.split()
+def test_the_build_descriptions_flags_name_their_compiler(car):
+    sets = etree.parse(car.folder / "sources/buildDescription.xml").findall(".//SourceFileSet")
+    flags = {each.get("compiler"): each.get("compilerOptions", "").split() for each in sets}
+    assert flags[None] == []
+    assert "-ffp-contract=off" in flags["gcc"] and "-ffp-contract=off" in flags["clang"]
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_the_sources_turn_off_fused_multiply_add_without_a_flag(compiler, car, tmp_path):
+    need_linux_gcc()
+    need(platform.machine() == "x86_64", "an x86-64 compiler")
+    command = ["gcc"] if compiler == "gcc" else zig("x86_64-linux-gnu")
+    probe = "double probe(double a, double b, double c) { return a * b + c; }"
+
+    def is_fused(text):
+        (tmp_path / "probe.c").write_text(text)
+        run(
+            *command,
+            "-O2",
+            "-mfma",
+            "-S",
+            "-I",
+            car.folder / "sources",
+            "probe.c",
+            "-o",
+            "probe.s",
+            cwd=tmp_path,
+        )
+        return "vfmadd" in (tmp_path / "probe.s").read_text()
+
+    assert is_fused(probe) and not is_fused(f'#include "step.h"\n{probe}')
 
 
 @pytest.mark.parametrize("version", [2, 3])

@@ -86,7 +86,9 @@ typedef struct {
     double sampled_at;                 /* the importer's time at the last of them */
     double before_event[FIRST_OUTPUT]; /* the values with which the last event was entered */
     double held[FIRST_OUTPUT];         /* the values for the substep that is under way */
-    int64_t held_pending;              /* the parameters among them are not yet in force */
+    double dated[N_INPUTS + 1];        /* the inputs as set when the importer last showed which time they are for */
+    int32_t held_pending;              /* the parameters among the held ones are not yet in force */
+    int32_t may_start_again;           /* time has not moved on since initialization */
 #endif
 } Run;
 
@@ -98,6 +100,16 @@ typedef struct {
     char *name;
 } Instance;
 
+/* Importers set a new time's inputs before SetTime or after it. So an input is for the present time only once
+ * another call has followed it. */
+static inline void date_inputs(Instance *instance) {
+#if HAS_MODEL_EXCHANGE
+    if (instance && instance->run.is_model_exchange) memcpy(instance->run.dated, instance->run.values, sizeof instance->run.dated);
+#else
+    (void)instance;
+#endif
+}
+
 static void log_message(const Importer *importer, const char *name, Status status, const char *format,
                         va_list arguments) {
     char text[MESSAGE_BYTES];
@@ -105,6 +117,9 @@ static void log_message(const Importer *importer, const char *name, Status statu
                            : status == STATUS_DISCARD ? "logStatusDiscard"
                                                       : "logStatusWarning";
     vsnprintf(text, sizeof text, format, arguments);
+#ifdef __wasm__
+    strcpy(last_message, text);
+#endif
     deliver(importer, name, status, category, text);
 }
 

@@ -142,13 +142,18 @@ static Status enter_initialization(Instance *instance) {
     return STATUS_OK;
 }
 
+static Status make_start(Instance *instance, const double *inputs) {
+    if (instance->run.pending && apply_parameters(instance) != STATUS_OK) return STATUS_ERROR;
+    if (drivetrain_is_under_way(&instance->drivetrain)) drivetrain_initialize(&instance->drivetrain, inputs, instance->run.start_time);
+    return STATUS_OK;
+}
+
 static Status exit_initialization(Instance *instance) {
     if (!is_legal(instance, MAY_EXIT_INITIALIZATION, API "ExitInitializationMode")) return STATUS_ERROR;
-    if (instance->run.pending && apply_parameters(instance) != STATUS_OK) return STATUS_ERROR;
-    if (drivetrain_is_under_way(&instance->drivetrain))
-        drivetrain_initialize(&instance->drivetrain, instance->run.values, instance->run.start_time);
-    instance->run.initialized = !instance->run.is_model_exchange; /* there, not until time moves on */
+    if (make_start(instance, instance->run.values) != STATUS_OK) return STATUS_ERROR;
+    instance->run.initialized = 1;
 #if HAS_MODEL_EXCHANGE
+    instance->run.may_start_again = instance->run.is_model_exchange;
     memcpy(instance->run.before_event, instance->run.values, sizeof instance->run.before_event);
 #endif
     instance->run.mode = instance->run.is_model_exchange ? MODE_EVENT : MODE_STEP_COMPLETE;

@@ -15,24 +15,34 @@ static int is_at_sample(const Run *run, double time) {
     return fabs(time - (run->samples ? run->sampled_at : run->start_time)) <= sample_slack(run);
 }
 
-/* Keeps the values as set for the coming substep. Until the start is settled, a new parameter makes a new one. */
+/* Makes the new start that a fixed parameter has asked for, if one has. */
+static Status start_again(Instance *instance) {
+    Run *run = &instance->run;
+    if (run->initialized) return STATUS_OK;
+    run->held_pending = 0;
+    return make_start(instance, run->dated);
+}
+
+/* Keeps the values as set for the coming substep. */
 static Status hold(Instance *instance) {
     Run *run = &instance->run;
-    if (!run->initialized && run->pending && apply_parameters(instance) != STATUS_OK) return STATUS_ERROR;
+    date_inputs(instance);
+    if (start_again(instance) != STATUS_OK) return STATUS_ERROR;
     memcpy(run->held, run->values, sizeof run->held);
     run->held_pending |= run->pending;
     run->pending = 0;
     return STATUS_OK;
 }
 
-/* OpenModelica sets the parameters after initialization, and answers an event's outputs after leaving event mode. So
- * what is set counts until time moves on. An input's value from before the event does not: FMPy's solver repeats it. */
+/* OpenModelica answers an event's outputs after leaving event mode. So an input that is dated at this instant counts
+ * until time moves on. Its value from before the event does not: FMPy's solver repeats it. */
 static Status leave_instant(Instance *instance) {
     Run *run = &instance->run;
-    if ((run->mode == MODE_EVENT || (!run->initialized && run->pending)) && hold(instance) != STATUS_OK) return STATUS_ERROR;
+    if ((run->mode == MODE_EVENT ? hold(instance) : start_again(instance)) != STATUS_OK) return STATUS_ERROR;
     run->initialized = 1;
+    run->may_start_again = 0;
     for (int i = 0; i < N_INPUTS; i++)
-        if (run->values[i] != run->before_event[i]) run->held[i] = run->values[i];
+        if (run->dated[i] != run->before_event[i]) run->held[i] = run->dated[i];
     return STATUS_OK;
 }
 
@@ -48,6 +58,7 @@ static Status set_time(Instance *instance, double time) {
         return STATUS_ERROR;
     }
     run->time = time;
+    date_inputs(instance);
     return STATUS_OK;
 }
 
@@ -69,6 +80,9 @@ static Status update(Instance *instance, double *next_time, const char *function
     run = &instance->run;
     length = substep_length(run);
     reached = run->initialized ? (run->time - run->start_time + sample_slack(run)) / length : 0;
+    /* Not in set_time: a solver with a variable step looks past the end, and interpolates. */
+    if (run->time > run->stop_time + time_slack(run->time, length, SLACK_OF_STOP_TIME))
+        return report(instance, STATUS_ERROR, "the event is at %.15g s, past the stop time, %.15g s", run->time, run->stop_time);
     if (!(reached - run->samples <= MAX_SUBSTEPS_PER_STEP))
         return report_step(instance, STEP_TOO_LONG, run->time, run->time - sample_time(run, run->samples));
     while (run->samples + 1 <= reached) {
@@ -96,6 +110,7 @@ static Status complete_integrator_step(Instance *instance, Boolean *enter_event_
     const char *function = API "CompletedIntegratorStep";
     if (!is_legal_in(instance, MODEL_EXCHANGE, MAY_COMPLETE_INTEGRATOR_STEP, function)) return STATUS_ERROR;
     if (!enter_event_mode || !terminate_simulation) return refuse_null(instance, function);
+    date_inputs(instance);
     *enter_event_mode = *terminate_simulation = 0;
     return STATUS_OK;
 }
@@ -103,6 +118,7 @@ static Status complete_integrator_step(Instance *instance, Boolean *enter_event_
 /* For the calls that pass continuous states, their derivatives or event indicators. */
 static Status pass_none(Instance *instance, size_t count, const char *function) {
     if (!is_legal_in(instance, MODEL_EXCHANGE, ~0, function)) return STATUS_ERROR;
+    date_inputs(instance);
     if (count == 0) return STATUS_OK;
     return report(instance, STATUS_ERROR, "%s was given %.0f values; a sampled model has no continuous state and no event indicator",
                   function, (double)count);

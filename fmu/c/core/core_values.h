@@ -47,6 +47,15 @@ static int is_well_formed(Instance *instance, const Reference references[], size
                   access->function, (double)n_values, (double)needed), 0;
 }
 
+/* Whether a fixed parameter may still be set. OpenModelica sets them after initialization, which the standard forbids.
+ * Only that makes a new start, so an importer that keeps to the standard sees no output follow a parameter. */
+static int takes_fixed_parameter(Run *run) {
+#if HAS_MODEL_EXCHANGE
+    if (run->may_start_again) run->initialized = 0, run->pending = 1;
+#endif
+    return !run->initialized;
+}
+
 static Status set_checked(Instance *instance, Reference reference, double value) {
     Run *run = &instance->run;
     const int is_parameter = !comes_before(reference, FIRST_PARAMETER);
@@ -55,7 +64,7 @@ static Status set_checked(Instance *instance, Reference reference, double value)
         return report(instance, STATUS_ERROR, "%s is %s and cannot be set", name_of(reference),
                       is_time(reference) ? "the independent variable" : "an output");
     variable = &DECLARATIONS[reference];
-    if (is_parameter && !(variable->flags & IS_TUNABLE) && run->initialized)
+    if (is_parameter && !(variable->flags & IS_TUNABLE) && !takes_fixed_parameter(run))
         return report(instance, STATUS_ERROR, "%s is fixed; set it before " API "ExitInitializationMode", variable->name);
     if (!is_accepted(variable, value))
         return report(instance, STATUS_ERROR, "%s is set to %.15g; it must be %s", variable->name, value,
@@ -162,6 +171,7 @@ static FMI_APART Status get_scalars(Instance *instance, const Reference referenc
 /* Like set_values, it makes no call but its last. */
 static FMI_MERGED Status get_values(Instance *instance, const Reference references[], size_t count, void *values,
                                     size_t n_values, const Access *access) {
+    date_inputs(instance);
     if (!instance || !instance->run.initialized || !references || !values || n_values != count)
         return get_any(instance, references, count, values, n_values, access);
     for (size_t i = 0; i < count; i++) {

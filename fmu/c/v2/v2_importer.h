@@ -29,12 +29,6 @@ typedef struct {
 /* The text is passed as the format, since some importers cannot expand one. They read a single # as the start of a
  * value reference. */
 static void deliver(const Importer *importer, const char *name, int status, const char *category, const char *text) {
-    char format[2 * MESSAGE_BYTES], *out = format;
-    if (!importer->logger) return;
-    for (; *text; text++) {
-        if (*text == '%' || *text == '#') *out++ = *text;
-        *out++ = *text;
-    }
-    *out = '\0';
-    importer->logger(importer->environment, name, (fmi2Status)status, category, format);
+    char format[2 * MESSAGE_BYTES];
+    if (importer->logger) importer->logger(importer->environment, name, (fmi2Status)status, category, doubled("%#", text, format));
 }

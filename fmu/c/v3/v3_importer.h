@@ -17,9 +17,11 @@ typedef struct {
     fmi3InstanceEnvironment environment;
 } Importer;
 
+/* Importers read a single # as the start of a value reference. */
 static void deliver(const Importer *importer, const char *name, int status, const char *category, const char *text) {
+    char message[2 * MESSAGE_BYTES];
     (void)name;
-    if (importer->logger) importer->logger(importer->environment, (fmi3Status)status, category, text);
+    if (importer->logger) importer->logger(importer->environment, (fmi3Status)status, category, doubled("#", text, message));
 }
 
 /* All 75 functions are exported, whichever interfaces the FMU has, so many of them ignore their arguments. */

@@ -53,7 +53,9 @@ UNSUPPORTED(fmi3ActivateModelPartition, NO_CLOCK, (fmi3Instance c, fmi3ValueRefe
 
 UNSUPPORTED(fmi3EnterConfigurationMode, "it has no structural parameters", (fmi3Instance c))
 UNSUPPORTED(fmi3ExitConfigurationMode, "it has no structural parameters", (fmi3Instance c))
-UNSUPPORTED(fmi3EvaluateDiscreteStates, "providesEvaluateDiscreteStates is false", (fmi3Instance c))
+
+/* Without providesEvaluateDiscreteStates, the standard has the call ignored. */
+fmi3Status fmi3EvaluateDiscreteStates(fmi3Instance c) { return c ? fmi3OK : fmi3Error; }
 
 UNSUPPORTED(fmi3GetNumberOfVariableDependencies, "providesPerElementDependencies is false",
             (fmi3Instance c, fmi3ValueReference reference, size_t *count))

@@ -39,7 +39,10 @@ static void move_time(double time) {
 
 static void update(void) {
     fmi2EventInfo info = {1, 1, 1, 1, 0, NAN};
-    if (!expect_or(fmi2NewDiscreteStates(FMU, &info), unless_in(EVENT), model_may_refuse())) return;
+    const char *cause = unless_in(EVENT), *excuse = model_may_refuse();
+    if (!excuse && account.time > account.stop_time) excuse = "stop time";
+    if (!cause && !account.is_unusual && account.time > account.stop_time + 1e-3) cause = "stop time";
+    if (!expect_or(fmi2NewDiscreteStates(FMU, &info), cause, excuse)) return;
     require(!info.newDiscreteStatesNeeded && !info.terminateSimulation && info.nextEventTimeDefined, &importer, "the flags");
     require(info.nextEventTime > account.time, &importer, "the next event is not ahead");
     steps++;

@@ -24,7 +24,7 @@ def _log_2(environment: int, instance: bytes, status: int, category: bytes, mess
 
 
 def _log_3(environment: int, status: int, category: bytes, message: bytes) -> None:
-    _listening.get(environment, [])[:] = [message.decode(errors="replace")]
+    _listening.get(environment, [])[:] = [message.decode(errors="replace").replace("##", "#")]
 
 
 _LOGGER_2 = fmi2.fmi2CallbackLoggerTYPE(_log_2)
