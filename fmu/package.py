@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
-from halfshaft.fmu.code.sources import Sources, Stamp
+from halfshaft.fmu.code.sources import Sources, Stamp, bare_step
 from halfshaft.fmu.code.step_code import step_code
 from halfshaft.fmu.documents.companions import build_description, terminals, wheel_members
 from halfshaft.fmu.documents.model_description import model_description
@@ -48,9 +48,8 @@ class Package:
             manual = documentation(self._model, stamp.guid, platforms, self._variant)
             files |= {f"documentation/{name}": text.encode() for name, text in manual.items()}
             files["sources/buildDescription.xml"] = build_description(sources.identifier)
-            files |= {
-                f"sources/{n}": text.encode() for n, text in sorted((sources.files | stamp.as_c()).items())
-            }
+            code = sources.files | stamp.as_c() | bare_step(self._model.system)
+            files |= {f"sources/{name}": text.encode() for name, text in sorted(code.items())}
             return files | self._binaries(dict(zip(targets, libraries, strict=True)))
 
     def runnable(self, numbers: Mapping[str, float]) -> dict[str, bytes]:

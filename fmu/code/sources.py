@@ -1,10 +1,11 @@
 """The C sources of an FMU: the generated step, the generated tables and the fixed wrapper."""
 
 import math
+import re
 import struct
 import sys
 import uuid
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import resources
 
@@ -75,6 +76,24 @@ class Sources:
         if target not in self._blanks:
             self._blanks[target] = compiled(stamp.blank())
         return stamped(self._blanks[target], bytes(stamp.blank()), bytes(stamp)) or compiled(stamp)
+
+
+def bare_step(system: System) -> dict[str, str]:
+    """The header that names the variables for a program that calls the step without FMI."""
+    groups = {"input": system.inputs, "parameter": system.parameters, "output": system.outputs}
+    named = {causality: bare_names(causality, variables) for causality, variables in groups.items()}
+    return {"bare_step.h": _filled("bare_step.h", groups=named)}
+
+
+def bare_names(causality: str, variables: Iterable[Variable]) -> dict[str, Variable]:
+    """`gearbox.gears[1]` is PARAMETER_gearbox_gears_1. A name that is taken gains an underscore."""
+    named: dict[str, Variable] = {}
+    for variable in variables:
+        name = re.sub(r"\W", "_", f"{causality.upper()}_{variable.name.removesuffix(']')}", flags=re.ASCII)
+        while name in named:
+            name += "_"
+        named[name] = variable
+    return named
 
 
 def _filled(name: str, **values: object) -> str:

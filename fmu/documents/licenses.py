@@ -20,6 +20,16 @@ def licenses(platforms: Sequence[str], version: int) -> dict[str, str]:
     }
     if "win64" in platforms:
         notices["mingw-w64.txt"] = zig.joinpath("lib/libc/mingw/COPYING").read_text("utf-8")
+    if "wasm32" in platforms:
+        texts = (
+            "LICENSE",
+            "LICENSE-MIT",
+            "libc-bottom-half/cloudlibc/LICENSE",
+            "libc-top-half/musl/COPYRIGHT",
+        )
+        notices["wasi-libc.txt"] = "\n".join(
+            zig.joinpath(f"lib/libc/wasi/{name}").read_text("utf-8") for name in texts
+        )
     # The standard has importers look for this one.
     summary = "This FMU was built by Halfshaft. These notices cover all that it is made from.\n"
     whole = "".join(f"\n---- {name} ----\n\n{text.strip()}\n" for name, text in notices.items())

@@ -27,9 +27,21 @@ EXACT_ARITHMETIC = ("-O2", "-ffp-contract=off", "-fno-math-errno")
 _TUNING = ("-fno-tree-slp-vectorize", "-fomit-frame-pointer")
 # LLVM would move operations past a branch but not their loads, and hold those on the stack meanwhile.
 _ZIG_TUNING = ("-mllvm", "-instcombine-code-sinking=false")
-_SHARED_LIBRARY = (
-    *("-s", "-shared", "-fPIC", "-fvisibility=hidden"),
-    *("-DFMI2_OVERRIDE_FUNCTION_PREFIX", "-DFMI3_OVERRIDE_FUNCTION_PREFIX"),
+_PLAIN_EXPORTS = (
+    "-s",
+    "-fvisibility=hidden",
+    "-DFMI2_OVERRIDE_FUNCTION_PREFIX",
+    "-DFMI3_OVERRIDE_FUNCTION_PREFIX",
+)
+_SHARED_LIBRARY = ("-shared", "-fPIC", *_PLAIN_EXPORTS)
+# The host needs the module's memory for its arguments, and its table for a logger. The stack holds a copy of the state.
+_WASM_MODULE = (
+    *(
+        "-mexec-model=reactor",
+        "-rdynamic",
+        "-Wl,--export=malloc,--export=free,--export-table,--growable-table",
+    ),
+    *(f"-Wl,-z,stack-size={1 << 20}", *_PLAIN_EXPORTS),
 )
 # As the system, gcc, clang and zig put it.
 _NO_ROOM = re.compile(r"no ?space ?left|not enough space|disk ?quota", re.IGNORECASE)
@@ -71,6 +83,8 @@ def compile_library(files: Mapping[str, str], main: str, name: str, target: Targ
 def _link(
     files: Mapping[str, str], main: str, output: str, target: Target, compiler: list[str], uses_cc: bool
 ) -> bytes:
+    if target.suffix == ".wasm":
+        return compile_c(files, [*_WASM_MODULE, main], output, compiler)
     own_processor = "-march=native" if target.name.startswith("x86_64") else "-mcpu=native"
     arguments = [*_SHARED_LIBRARY, *[own_processor] * target.is_tuned, main]
     if uses_cc:

@@ -18,6 +18,7 @@ class Target:
     suffix: str
     triple: str  # as zig names it
     is_tuned: bool = False  # for this machine's own processor
+    is_in_all: bool = True  # desktop importers load it
 
 
 TARGETS = {
@@ -28,6 +29,7 @@ TARGETS = {
         Target("x86_64-windows", "win64", ".dll", "x86_64-windows-gnu"),
         Target("x86_64-darwin", "darwin64", ".dylib", "x86_64-macos.11.0"),
         Target("aarch64-darwin", "darwin64", ".dylib", "aarch64-macos.11.0"),
+        Target("wasm32-wasi", "wasm32", ".wasm", "wasm32-wasi", is_in_all=False),
     )
 }
 
@@ -49,7 +51,7 @@ def choose_targets(names: Sequence[str]) -> list[Target]:
     return [
         replace(target, is_tuned=target == here and "native" in names)
         for target in TARGETS.values()
-        if wanted & {target.platform, "all"}
+        if target.platform in wanted or ("all" in wanted and target.is_in_all)
     ]
 
 

@@ -24,10 +24,10 @@ def build(
     """Builds the FMU and returns its path.
 
     `vehicle` includes the straight-line body and tires. `platform` is "linux64", "aarch64-linux", "win64",
-    "darwin64", several of them, "all", or "native" for this very processor; the default is this machine's.
-    `fmi` is 2 or 3. `interface` is "co-simulation", "model-exchange" or "both"; the default is the first, or
-    with `modelica` both. `modelica` also writes a wrapper with a flange for each wheel, under the FMU's name
-    with the suffix .mo.
+    "darwin64", "all" of those, "wasm32", "native" for this very processor, or several; the default is this
+    machine's. `fmi` is 2 or 3. `interface` is "co-simulation", "model-exchange" or "both"; the default is the
+    first, or with `modelica` both. `modelica` also writes a wrapper with a flange for each wheel, under the
+    FMU's name with the suffix .mo.
     """
     variant = choose_variant(
         fmi, ("both" if modelica else "co-simulation") if interface is None else interface

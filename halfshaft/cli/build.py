@@ -18,7 +18,7 @@ def build(
         list[str] | None,
         typer.Option(
             metavar="NAME",
-            help="linux64, aarch64-linux, win64, darwin64, all, or native for this very processor. "
+            help="linux64, aarch64-linux, win64, darwin64, all of those, wasm32, or native for this very processor. "
             "Repeatable. Default: this one.",
         ),
     ] = None,
