@@ -3,6 +3,7 @@
 import ast
 import re
 import runpy
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,7 +14,9 @@ from halfshaft.authoring import CLUTCH_PEDAL, RPM, Choice, Component, Flange, Nu
 from halfshaft.model.derivation.derive import derive
 from halfshaft.model.derivation.manifest import derive_manifest
 from halfshaft.model.language import roles
+from halfshaft.validation.analysis.findings import Section
 from halfshaft.validation.cycles.consumption import Fuel, Stores, consumption
+from halfshaft.validation.report.study_sections import differential_types
 from halfshaft.validation.running.runs.results import Results
 from tests.support import Rig, fmu_of
 from tests.support.builds import ROOT
@@ -224,7 +227,7 @@ def test_a_number_of_gears_is_not_taken_for_a_ratio(own):
         derive(with_part("gearbox", Counted))
 
 
-def test_an_own_differential_may_have_a_single_type():
+def test_an_own_differential_may_have_a_single_type_which_a_validation_leaves_it():
     class Torsen(Component):
         type, role = "torsen", "differential"
         flanges = tuple(Flange(name, "") for name in ("input", "output1", "output2"))
@@ -236,7 +239,11 @@ def test_an_own_differential_may_have_a_single_type():
             for name, value in {"slip": row.slip_after, "crossTorque": row.torque, "capacity": 50}.items():
                 m.output(name, value, "", "")
 
-    assert derive_manifest(derive(with_part("front", Torsen))).differentials["front"].types == ("helical",)
+    manifest = derive_manifest(model := derive(with_part("front", Torsen)))
+    assert manifest.differentials["front"].types == ("helical",)
+    section = Section("differential-types", "")
+    differential_types(SimpleNamespace(model=model, fmu=SimpleNamespace(manifest=manifest)), section)
+    assert section.remarks == ["front is left as it is: it cannot be given these types"]
 
 
 def test_a_wheel_without_a_rim_takes_a_tire_on_its_hub_and_no_default_one():

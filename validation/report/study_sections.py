@@ -7,6 +7,8 @@ import numpy as np
 
 from halfshaft.model.base.errors import silenced
 from halfshaft.model.inspection.proof.proofs import prove
+from halfshaft.model.language.component import Component
+from halfshaft.model.language.parameters import Choice
 from halfshaft.validation.analysis import metrics
 from halfshaft.validation.analysis.checks import ENERGY_TOLERANCE, ROUNDING, followed_springs, general_checks
 from halfshaft.validation.analysis.differential_laws import TYPES, not_loaded, obeys_its_law
@@ -31,9 +33,21 @@ def derivation(bench: Bench, section: Section) -> None:
     section.checks += followed_springs(bench.fmu.manifest)
 
 
+def _has_all_types(differential: Component) -> bool:
+    choices = (each for each in differential.parameters if isinstance(each, Choice) and each.several)
+    return any(each.key == "diffType" and set(TYPES) <= set(each.choices) for each in choices)
+
+
 def differential_types(bench: Bench, section: Section) -> None:
     """Builds the car again, with the axles' differentials switchable between all the types."""
-    names = list(bench.fmu.manifest.axles or bench.fmu.manifest.differentials)
+    names = []
+    for name in bench.fmu.manifest.axles or bench.fmu.manifest.differentials:
+        if _has_all_types(bench.model.components[name]):
+            names.append(name)
+        else:
+            section.remarks.append(f"{name} is left as it is: it cannot be given these types")
+    if not names:
+        return
     description = bench.model.description.copy()
     for name in names:
         description.set(f"{name}.diffType", list(TYPES))
