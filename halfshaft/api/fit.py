@@ -33,6 +33,7 @@ def fit(
     free: Mapping[str, Sequence[float]] | None = None,
     drive: Mapping[str, Any] | None = None,
     compare: Mapping[str, Any] | None = None,
+    columns: Mapping[str, str | None] | None = None,
     checks: Any = (),
     job: str | Path | None = None,
     log_folder: str | Path | None = None,
@@ -49,14 +50,15 @@ def fit(
     is where its logs are. The other arguments add to the job. A log is a CSV or MDF file, a mapping of columns,
     a DataFrame, or a mapping with the keys of a job's [[logs]]. Those in `checks` are scored but never fitted.
     `drive` maps inputs, or "speed" for a driver to follow, to columns, and `compare` maps outputs to columns;
-    without them, columns are taken by their names. `jobs` is the number of processes, and `scheduler` a Dask
-    cluster's address. The folder `output` gets fitted.toml and a report, and lets an interrupted fit resume.
-    `progress` is called with the number of trials done and the number in all.
+    without them, columns are taken by their names, which `columns` may give them as for `simulate`. `jobs` is
+    the number of processes, and `scheduler` a Dask cluster's address. The folder `output` gets fitted.toml and
+    a report, and lets an interrupted fit resume. `progress` is called with the number of trials done and the
+    number in all.
     """
     check_workers(jobs, scheduler)
     given: dict[str, Any] = {"trials": trials, "seed": seed}
     given["logs"] = _entries(logs, {}) + _entries(checks, {"check": True})
-    tables = {"free": free, "drive": drive, "compare": compare, "set": overrides}
+    tables = {"free": free, "drive": drive, "compare": compare, "columns": columns, "set": overrides}
     given |= {key: dict(table) for key, table in tables.items() if table}
     source, plan = _job(source, job, given, None if log_folder is None else Path(log_folder))
     excerpts = excerpts_of(plan)

@@ -91,6 +91,7 @@ def simulate(
     input: Inputs = None,
     cycle: str | Path | None = None,
     steady: bool = False,
+    columns: Mapping[str, str | None] | None = None,
     duration: float | None = None,
     step: float | None = None,
     record: Iterable[str] | None = None,
@@ -100,17 +101,19 @@ def simulate(
 ) -> Simulation:
     """Builds the FMU, unless `source` is one, and runs it through a scenario, inputs over time, or a cycle.
 
-    `input` is a file's path, a mapping of names to arrays, or a DataFrame. The folder `output` gets the FMU, a
-    CSV file and a plot; without it nothing is written. `duration` (s) ends the run early, or holds the last
-    inputs for longer. `step` (s) is the time between rows. `record` names the variables to keep, and `plot`
-    those to add to the figure; a * stands for any text. `overrides` may also name the FMU's own parameters,
-    and inputs that the run leaves alone. In a long run, `progress` is called with the seconds done and in all.
-    `steady` starts it as if it had long held `InitialSpeed`; with no other way to drive, it then holds that pedal.
+    `input` is a file's path, a mapping of names to arrays, or a DataFrame. `columns` says which of its columns,
+    or a cycle's, is which, as in {"speed": "Speed (OBD)"}; None leaves one out. The folder `output` gets the
+    FMU, a CSV file and a plot; without it nothing is written. `duration` (s) ends the run early, or holds the
+    last inputs for longer. `step` (s) is the time between rows. `record` names the variables to keep, and
+    `plot` those to add to the figure; a * stands for any text. `overrides` may also name the FMU's own
+    parameters, and inputs that the run leaves alone. In a long run, `progress` is called with the seconds done
+    and in all. `steady` starts it as if it had long held `InitialSpeed`; with no other way to drive, it then
+    holds that pedal.
     """
     check_seconds("--duration", duration)
     check_seconds("--step", step)
     scenario = "free" if steady and all(each is None for each in (scenario, input, cycle)) else scenario
-    request = Request(scenario, input, cycle)
+    request = Request(scenario, input, cycle, columns)
     if output is not None:
         check_writable(Path(output))
     description, overrides = prepared(source, overrides, request)

@@ -45,6 +45,7 @@ def sweep(
     scenario: str | None = None,
     input: Inputs = None,
     cycle: str | Path | None = None,
+    columns: Mapping[str, str | None] | None = None,
     duration: float | None = None,
     final: Sequence[str] = (),
     jobs: int | None = None,
@@ -64,7 +65,7 @@ def sweep(
     check_count(axes, samples)
     check_seconds("--duration", duration)
     check_workers(jobs, scheduler)
-    request = Request(scenario, input, cycle)
+    request = Request(scenario, input, cycle, columns)
     if output is not None:
         check_writable(Path(output))
         check_not_in_use(Path(output, name) for name in (_TABLE, _PLOT))

@@ -29,21 +29,24 @@ def validate(
     *,
     input: Inputs = None,
     cycle: str | Path | None = None,
+    columns: Mapping[str, str | None] | None = None,
     duration: float | None = None,
     overrides: Mapping[str, Any] | None = None,
     progress: Callable[[str, int, int], None] | None = None,
 ) -> Validation:
     """Builds the FMU, runs every scenario that applies, and writes `index.html` with its figures and data.
 
-    With `input` or `cycle`, as `simulate` takes them, that one run is checked instead. `output` is the folder,
-    by default NAME-validation. `duration` (s) is how long that run, or a model without a driver, lasts.
-    `progress` is called before each task with its name, the number done and the number in all.
-    Only an earlier report's files are replaced. A failed check raises nothing: see `passed`.
+    With `input` or `cycle`, and `columns`, as `simulate` takes them, that one run is checked instead. `output`
+    is the folder, by default NAME-validation. `duration` (s) is how long that run, or a model without a driver,
+    lasts. `progress` is called before each task with its name, the number done and the number in all. Only an
+    earlier report's files are replaced. A failed check raises nothing: see `passed`.
     """
     check_seconds("--duration", duration)
     if is_fmu(source):
         raise InputError(Place(str(source)), "is already built; validate takes its description")
-    request = None if input is None and cycle is None else Request(None, input, cycle)
+    request = (
+        None if input is None and cycle is None and not columns else Request(None, input, cycle, columns)
+    )
     description, left = prepared(source, overrides, request) if request else (None, {})
     description = description or without_driver(load(source, overrides=overrides))
     stem = file_stem(description)

@@ -3,7 +3,15 @@ from typing import Annotated, Any
 
 import typer
 
-from halfshaft.cli.options import Configuration, Plugins, Settings, described, parsed_settings
+from halfshaft.cli.options import (
+    Columns,
+    Configuration,
+    Plugins,
+    Settings,
+    described,
+    parsed_columns,
+    parsed_settings,
+)
 from halfshaft.cli.progress import resumable_progress
 from halfshaft.model.base.errors import InputError, Place
 
@@ -36,6 +44,7 @@ def fit(
     compare: Annotated[
         list[str] | None, _option("--compare", "OUTPUT=COLUMN", "A column to compare with. Repeatable.")
     ] = None,
+    columns: Columns = None,
     job: Annotated[Path | None, _option("--job", "FILE", "A job file to use with this SOURCE.")] = None,
     log_folder: Annotated[
         Path | None, _option("--logs", "DIR", "Where the job's logs are. Default: beside the job.")
@@ -73,6 +82,7 @@ def fit(
             },
             drive=_pairs("--drive", drive, "Throttle=Pedal"),
             compare=_pairs("--compare", compare, "EngineRpm=Engine_Speed"),
+            columns=parsed_columns(columns),
             checks=checks or (),
             job=job,
             log_folder=log_folder,

@@ -42,6 +42,14 @@ CycleName = Annotated[
         help="A speed for a driver to follow: wltc, udds, hwfet, us06, nedc, or a file.",
     ),
 ]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column",
+        metavar="NAME=COLUMN",
+        help='Which column of the file is the time, the speed or an input, as in "speed=v (km/h)". Repeatable.',
+    ),
+]
 
 
 def described(
@@ -64,6 +72,18 @@ def parsed_settings(settings: list[str] | None) -> dict[str, Any]:
             raise InputError(Place("--set", key=setting), "is incomplete; write component.parameter=value")
         overrides[path] = _value(text)
     return overrides
+
+
+def parsed_columns(columns: list[str] | None) -> dict[str, str | None]:
+    """Nothing after the = leaves a column out."""
+    parsed: dict[str, str | None] = {}
+    for each in columns or ():
+        name, equals, text = (part.strip() for part in each.partition("="))
+        if not (name and equals):
+            raise InputError(Place("--column", key=each), 'is incomplete; write it as "speed=Speed (OBD)"')
+        if parsed.setdefault(name, text or None) != (text or None):
+            raise InputError(Place("--column", key=name), "is given twice; keep one")
+    return parsed
 
 
 def _value(text: str) -> Any:

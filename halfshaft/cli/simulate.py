@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from halfshaft.cli.options import (
+    Columns,
     Configuration,
     CycleName,
     InputFile,
     Plugins,
     Settings,
     described,
+    parsed_columns,
     parsed_settings,
 )
 from halfshaft.model.base.errors import InputError, Place
@@ -34,6 +36,7 @@ def simulate(
     ] = None,
     inputs: InputFile = None,
     cycle: CycleName = None,
+    columns: Columns = None,
     steady: Annotated[
         bool, typer.Option("--steady", help="Start settled at InitialSpeed, with the pedal that holds it.")
     ] = False,
@@ -73,6 +76,7 @@ def simulate(
             output or Path(f"{stem}-simulation"),
             scenario=scenario,
             input=inputs,
+            columns=parsed_columns(columns),
             cycle=cycle,
             steady=steady,
             duration=duration,

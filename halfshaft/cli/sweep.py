@@ -4,12 +4,14 @@ from typing import Annotated
 import typer
 
 from halfshaft.cli.options import (
+    Columns,
     Configuration,
     CycleName,
     InputFile,
     Plugins,
     Settings,
     Source,
+    parsed_columns,
     parsed_settings,
 )
 from halfshaft.cli.progress import resumable_progress
@@ -47,6 +49,7 @@ def sweep(
     ] = None,
     inputs: InputFile = None,
     cycle: CycleName = None,
+    columns: Columns = None,
     duration: Annotated[
         float | None, typer.Option("--duration", metavar="SECONDS", help="End each run at this time.")
     ] = None,
@@ -85,6 +88,7 @@ def sweep(
             seed=seed,
             scenario=scenario,
             input=inputs,
+            columns=parsed_columns(columns),
             cycle=cycle,
             duration=duration,
             final=final or (),

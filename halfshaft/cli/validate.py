@@ -4,12 +4,14 @@ from typing import Annotated
 import typer
 
 from halfshaft.cli.options import (
+    Columns,
     Configuration,
     CycleName,
     InputFile,
     Plugins,
     Settings,
     Source,
+    parsed_columns,
     parsed_settings,
 )
 from halfshaft.cli.simulate import runnable
@@ -25,6 +27,7 @@ def validate(
     ] = None,
     inputs: InputFile = None,
     cycle: CycleName = None,
+    columns: Columns = None,
     duration: Annotated[
         float | None,
         typer.Option(
@@ -53,6 +56,7 @@ def validate(
             description,
             output,
             input=inputs,
+            columns=parsed_columns(columns),
             cycle=cycle,
             duration=duration,
             overrides=parsed_settings(settings),

@@ -42,10 +42,10 @@ def column(log, name, unit=None):
             "starts at 2024",
         ),
         ("time", ("2024-03-01 10:00:00", "2024-03-01 10:00:00.500", "2024-03-01 10:00:02"), "starts at 2024"),
-        ("Time (hh:mm:ss)", ("23:59:59", "23:59:59.5", "00:00:01"), "00:00:01 to be in the next day"),
+        ("Time (hh:mm:ss)", ("23:59:59", "23:59:59.5", "00:00:01"), "line 4 to be in the next day"),
         ("time", ("11:59:59 AM", "11:59:59.5 AM", "12:00:01 PM"), "starts at 11:59:59 AM"),
         ("time", ("00:59.0", "00:59.5", "01:01.0"), "as minutes:seconds"),
-        ("time", ("31.01.2024 23:59:59", "31.01.2024 23:59:59.5", "01.02.2024 00:00:01"), "next day"),
+        ("time", ("31.01.2024 23:59:59", "31.01.2024 23:59:59.5", "01.02.2024 00:00:01"), "starts at 31.01"),
     ],
 )
 def test_every_clock_gives_seconds_from_the_start(read, caplog, header, stamps, notice):
@@ -74,9 +74,21 @@ def test_every_clock_gives_seconds_from_the_start(read, caplog, header, stamps, 
         ("x [C]", "K", 283.15),
         ("x [F]", "K", (10 + 459.67) / 1.8),
         ("x [g]", "m/s2", 98.0665),
-        ("x [m/s²]", "m/s2", 10),
+        ("x [ft/s²]", "m/s2", 3.048),
         ("x [kN/(m/s)]", "N.s/m", 1e4),
         ("x [mV]", "V", 0.01),
+        ("x [grad]", "rad", math.pi / 18),
+        ("x [°/s]", "rad/s", math.pi / 18),
+        ("x [kNm]", "N.m", 1e4),
+        ("x [KW]", "W", 1e4),
+        ("x [PS]", "W", 750 * 9.80665),
+        ("x [℃]", "K", 283.15),
+        ("x [MOhm]", "Ohm", 1e7),
+        ("x [mOhm]", "Ohm", 0.01),
+        ("x [ccps]", "m3/s", 1e-5),
+        ("x [L/h]", "m3/s", 0.01 / 3600),
+        ("x [min⁻¹]", "rad/s", math.pi / 3),
+        ("x [‰]", "rad", math.atan(0.01)),
     ],
 )
 def test_units_are_converted_with_a_notice(read, caplog, header, unit, expected):
@@ -85,7 +97,8 @@ def test_units_are_converted_with_a_notice(read, caplog, header, unit, expected)
 
 
 @pytest.mark.parametrize(
-    ("stated", "unit"), [("deg", ""), ("kg", "N.m"), ("furlongs per", "m"), ("9**9**9", "m"), ("-", "m/s")]
+    ("stated", "unit"),
+    [("deg", ""), ("kg", "N.m"), ("furlongs per", "m"), ("9**9**9", "m"), ("-", "m/s"), ("MOHM", "Ohm")],
 )
 def test_a_unit_of_another_kind_is_refused(read, stated, unit):
     with pytest.raises(InputError, match=r"log\.csv:1: x is in .*; give it"):
@@ -162,19 +175,6 @@ def test_arrays_are_read_as_files_are():
     assert column(log, "y").values.tolist() == [3, 3]
     with pytest.raises(InputError, match="input: x has 3 values for 2 times"):
         column(log_from({"time": [0, 1], "x": [1, 2, 3]}, "input"), "x")
-
-
-def test_mdf_channels_keep_their_units_and_times(tmp_path):
-    asammdf = pytest.importorskip("asammdf")
-    with asammdf.MDF(version="4.10") as mdf:
-        mdf.append(asammdf.Signal(np.array([36.0, 72, 0]), np.array([5.0, 6, 7]), name="v", unit="km/h"))
-        words = {"val_0": 1, "text_0": "first", "val_1": 2, "text_1": "second"}
-        mdf.append(asammdf.Signal(np.array([1, 2], "u1"), np.array([5.5, 8]), name="gear", conversion=words))
-        path = mdf.save(tmp_path / "log.mf4")
-    log = read_log(path)
-    speed, gear = column(log, "v", "m/s"), column(log, "gear", "")
-    assert (speed.times.tolist(), speed.values.tolist()) == ([0, 1, 2], pytest.approx([10, 20, 0]))
-    assert (gear.times.tolist(), gear.values.tolist()) == ([0.5, 3], [1, 2])
 
 
 def test_argonne_s_file_reads_as_it_is():

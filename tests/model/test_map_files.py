@@ -9,6 +9,7 @@ from scipy.interpolate import RegularGridInterpolator
 
 import halfshaft
 from halfshaft.model.description.readers.maps import read_map
+from halfshaft.model.description.readers.maps.curves import read_curve
 from halfshaft.model.library.catalogue import declared
 from tests.support import run_cli, shared
 
@@ -121,7 +122,15 @@ def test_the_prius_motors_grid_is_taken_cell_for_cell():
             columns("rpm,nm,gps") + "\n900,5,-1",
             r"map.csv:11: has -0.001 kg/s; in fuelMap that must be at least 0",
         ),
-        (columns("rpm,nm,fuel [L/h]"), "fuel is in L/h; give it in one of g/s"),
+        (columns("rpm,nm,fuel [mg/stroke]"), "fuel is in mg/stroke; give it in one of g/s"),
+        (
+            columns("rpm,nm,gps", lambda n, t, g: (f'"{n:,}"', t, 1)),
+            "is 1,000, which could have decimals or thousands",
+        ),
+        (
+            columns("rpm,torque asked,torque,gps", lambda n, t, g: (n, t, t, g)),
+            "could each be the map's torque",
+        ),
         (columns("rpm,torque [%],gps"), "torque is in %; give it in N.m"),
         (columns("a,b,c,d", lambda *point: (*point, 1)), "name three of them"),
         (columns("rpm,nm,fuel", lambda n, t, g: (n, t, 50 * g)), "states no unit"),
@@ -145,3 +154,92 @@ def test_a_converted_description_holds_the_maps_numbers_and_needs_no_file(tmp_pa
     assert halfshaft.load(tmp_path / "whole.toml").parts["engine"].values["fuelMap"] == approx(
         EXPECTED, rel=1e-4
     )
+
+
+def engine(folder, **files):
+    """The values of an engine that names these files."""
+    source = 'format = 1\nconnect = [["engine.shaft", "wheel.hub"]]\n[components.wheel]\ntype = "wheel"\n'
+    source += '[components.engine]\ntype = "combustionEngine"\nfuelDensity = 835\n'
+    for key, text in files.items():
+        (folder / f"{key}.csv").write_text(text)
+        source += f'{key} = "{key}.csv"\n'
+    (folder / "car.toml").write_text(source)
+    return halfshaft.load(folder / "car.toml").parts["engine"].values
+
+
+def test_fuel_by_volume_is_weighed_by_the_engine_s_own_density(tmp_path):
+    litres = columns("rpm,nm,fuel [L/h]", lambda n, t, g: (n, t, g * 3600 / 835))
+    assert engine(tmp_path, fuelMap=litres)["fuelMap"] == approx(EXPECTED, rel=1e-4)
+
+
+def test_a_hole_is_filled_with_a_notice(read, caplog):
+    read(columns("rpm,nm,gps", lambda n, t, g: (n, t, "NaN" if (n, t) == (2500, 100) else g)))
+    assert "map.csv:6: has no value here" in caplog.text
+
+
+def test_a_map_that_reaches_the_drag_gives_no_fuel_there_and_its_willans_line_above(read, caplog):
+    drags = {800: 20, 1200: 22, 1600: 24, 2000: 26, 2400: 28, 2800: 36, 3200: 46, 4000: 60}
+
+    def rate(rpm, torque):
+        return (torque + drags[rpm]) * rpm * math.pi / 30 / 0.42 / 43e6
+
+    points = [(n, t) for n, drag in drags.items() for t in (-drag, 0, 60, 120, 150 + drag)]
+    rows = read("\n".join(["rpm,nm,fuel [kg/s]", *(f"{n},{t},{rate(n, t)}" for n, t in points)]))
+    places = [(n, 2.4 - drag) for n, drag in drags.items()]
+    assert interpolated(rows, places) == approx([rate(*each) for each in places], rel=0.03)
+    assert interpolated(rows, [(n, -drag) for n, drag in drags.items()]) == approx(0, abs=1e-7)
+    assert not caplog.records
+
+
+@pytest.mark.parametrize(
+    ("heading", "value"),
+    [("P_el [kW]", lambda watts: watts / 900), ("Power loss (W)", lambda watts: watts / 9)],
+)
+def test_a_motor_s_map_may_give_its_electric_power_or_its_loss(read, heading, value):
+    text = columns(f"n [rpm],T [Nm],{heading}", lambda n, t, _: (n, t, value(n * t * math.pi / 30)))
+    assert read(text, EFFICIENCY)[1:, 1:] == approx(0.9)
+
+
+def test_a_power_without_a_unit_is_not_taken_for_per_cent(read):
+    with pytest.raises(halfshaft.InputError, match="has its values in no unit"):
+        read(columns("rpm,nm,P_el", lambda n, t, _: (n, t, n * t / 9000)), EFFICIENCY)
+
+
+def test_one_sheet_gives_the_full_load_and_the_drag(tmp_path):
+    sheet = "n [rpm],drag [Nm],full load [Nm]\n1000,-12,105\n3000,-28,150\n6400,-52,125\n"
+    values = engine(tmp_path, torqueCurve=sheet, engineBrakingCurve=sheet)
+    assert values["torqueCurve"] == [[1000, 105], [3000, 150], [6400, 125]]
+    assert values["engineBrakingCurve"] == [[1000, 12], [3000, 28], [6400, 52]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1000,100\n3000,200\n",
+        "Torque (lb-ft);RPM;Power (hp)\n147,5124;3000;84\n73,7562;1000;14\n",
+        f"rad/s,kW\n{100 * math.pi / 3},{10 * math.pi / 3}\n{100 * math.pi},{20 * math.pi}\n",
+    ],
+)
+def test_a_torque_curve_reads_the_same_in_any_order_and_unit(tmp_path, text):
+    assert engine(tmp_path, torqueCurve=text)["torqueCurve"] == approx(np.array([[1000, 100], [3000, 200]]))
+
+
+@pytest.mark.parametrize(
+    ("key", "text", "message"),
+    [
+        ("torqueCurve", "rpm,run 1 [Nm],run 2 [Nm]\n1000,100,101\n", "keep two"),
+        ("torqueCurve", "rpm,drag [Nm]\n1000,-10\n", "keep two"),
+        ("engineBrakingCurve", "rpm,full load [Nm]\n1000,100\n", "keep two"),
+        ("torqueCurve", "rpm,Nm\n1000,100\n1000,110\n", ":3: rpm is 1000 a second time"),
+        ("torqueCurve", "rpm,torque [%]\n1000,100\n", ":1: torque is in %"),
+        (
+            "engineBrakingCurve",
+            "rpm,Nm\n1000,-10\n2000,10\n",
+            ":2: Nm is -10; in engineBrakingCurve it must be",
+        ),
+    ],
+)
+def test_an_unclear_curve_is_refused(tmp_path, key, text, message):
+    (tmp_path / "curve.csv").write_text(text)
+    with pytest.raises(halfshaft.InputError, match=message):
+        read_curve(tmp_path / "curve.csv", declared("combustionEngine", key))

@@ -83,7 +83,7 @@ def test_the_run_equals_fmpy_s_own(play):
         ("time,Throttle\n", ":1: there are no rows"),
         ("time,Throttle\n0,1\n", "ends at time 0"),
         ("time,Throtle\n0,1\n1,1\n", ":1: Throtle is not an input of hatchback; did you mean Throttle?"),
-        ("time,Throttle,BrakePressure\n0,1,0\n1,1,0\n", "remove it or add a column Brake"),
+        ("time,Throttle,BrakePressure\n0,1,0\n1,1,0\n", '--column "Brake=" if it is another channel'),
         ("time,Gas\n0,1\n1,1\n", ":1: no column is an input"),
         ("time,Brake,brake\n0,1,1\n1,1,1\n", ":1: brake is a second column"),
         ("time,Brake,Time\n0,1,5\n1,1,6\n", ":1: Time is a second column"),

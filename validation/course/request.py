@@ -10,6 +10,7 @@ from halfshaft.model.description.description import Description
 from halfshaft.validation.course.course import Course
 from halfshaft.validation.cycles.driving import drive_of, drivers_in, with_driver, without_driver
 from halfshaft.validation.cycles.reading import read_cycle
+from halfshaft.validation.logs.choices import Choices
 from halfshaft.validation.manoeuvres.inputs import Inputs, input_table
 from halfshaft.validation.manoeuvres.scenarios import scenario_named, usual_scenario
 from halfshaft.validation.running.instances.instance import Instance
@@ -18,13 +19,17 @@ from halfshaft.validation.running.instances.instance import Instance
 class Request:
     """What the user asked for, read and checked before anything is built."""
 
-    def __init__(self, scenario: str | None, inputs: Inputs, cycle: str | Path | None) -> None:
+    def __init__(
+        self, scenario: str | None, inputs: Inputs, cycle: str | Path | None, columns: Choices | None = None
+    ) -> None:
         options = {"--scenario": scenario, "--input": inputs, "--cycle": cycle}
         if len(given := [option for option, value in options.items() if value is not None]) > 1:
             raise InputError(Place(), f"{given[0]} and {given[1]} both say how to drive; give one of them")
+        if columns and inputs is None and cycle is None:
+            raise InputError(Place(key="--column"), "chooses among a file's columns; give --input or --cycle")
         self._scenario = None if scenario is None else scenario_named(scenario)
-        self._table = None if inputs is None else input_table(inputs)
-        self.cycle = None if cycle is None else read_cycle(cycle)
+        self._table = None if inputs is None else input_table(inputs, columns)
+        self.cycle = None if cycle is None else read_cycle(cycle, columns)
         #: The user's own, which no output may replace.
         self.files = [Path(each) for each in (inputs, cycle) if isinstance(each, str | os.PathLike)]
 

@@ -1,6 +1,7 @@
 """Finds the cycle that a user names: one of the regulations', or a file."""
 
 import tomllib
+from collections.abc import Mapping
 from importlib import resources
 from pathlib import Path
 
@@ -12,9 +13,13 @@ from halfshaft.validation.cycles.cycle import KMH, MPH, Cycle, Phase
 CYCLES = ("wltc", "udds", "hwfet", "us06", "nedc")
 
 
-def read_cycle(source: str | Path) -> Cycle:
+def read_cycle(source: str | Path, columns: Mapping[str, str | None] | None = None) -> Cycle:
     """A built-in cycle by its name, in any case, or a file of speeds."""
     if isinstance(source, str) and source.lower() in CYCLES:
+        if columns:
+            raise InputError(
+                Place(key="--column"), f"chooses among a file's columns, and {source} is built in"
+            )
         return _built_in(source.lower())
     path = Path(source)
     if not path.suffix and not path.exists():
@@ -22,7 +27,7 @@ def read_cycle(source: str | Path) -> Cycle:
         raise InputError(Place(key="--cycle"), cause)
     from halfshaft.validation.cycles.files import cycle_from
 
-    return cycle_from(path)
+    return cycle_from(path, columns)
 
 
 def _built_in(name: str) -> Cycle:

@@ -39,6 +39,8 @@ class Trace:
     #: What each row's error, and the error of the total over its measured value, count in the cost.
     weight: float = 0.0
     total_weight: float = 0.0
+    #: Whether each row is compared with the output's mean over its span, so that their total is the run's own.
+    holds_means: bool = False
 
     @cached_property
     def spans(self) -> Values:
@@ -61,12 +63,24 @@ class Trace:
         if (lag := resolved(self.lag, values)) > 0 and len(signal) > 1:
             signal = _lagged(signal, float(results.time[1]), lag)
         delay = sum(resolved(each, values) for each in self.delays)
-        return np.asarray(np.interp(self.times - delay, results.time, signal) * self.factor + self.offset)
+        read = np.interp(self.times - delay, results.time, signal)
+        if self.holds_means:
+            edges = self.times[0] - delay + np.append(0, self.spans.cumsum())
+            sums = np.diff(_integral(edges, results.time, signal))
+            np.divide(sums, self.spans, out=read, where=self.spans > 0)
+        return np.asarray(read * self.factor + self.offset)
 
     def residuals(self, sensed: Values) -> Values:
         """The weighted error of each row, and then that of the total."""
         errors = sensed - self.measured
         return np.append(self.weight * errors, self.total_row @ errors)
+
+
+def _integral(ends: Values, times: Values, signal: Values) -> Values:
+    """From the first time to each end. Outside its times a signal holds its nearest value."""
+    sums = np.append(0, np.cumsum(np.diff(times) * (signal[1:] + signal[:-1]) / 2))
+    beyond = signal[0] * np.minimum(ends - times[0], 0) + signal[-1] * np.maximum(ends - times[-1], 0)
+    return np.asarray(np.interp(ends, times, sums) + beyond)
 
 
 def _lagged(signal: Values, step: float, lag: float) -> Values:

@@ -11,7 +11,7 @@ from halfshaft.validation.cycles.driving import drive_of
 from halfshaft.validation.fit.columns import Excerpt
 from halfshaft.validation.fit.job import SPEED, Driving, Job
 from halfshaft.validation.logs.log import Series
-from halfshaft.validation.manoeuvres.inputs import first_gear, input_series
+from halfshaft.validation.manoeuvres.inputs import first_gear, input_series, playable
 from halfshaft.validation.running.instances.instance import Instance
 from halfshaft.validation.running.runs.playback import Channel, Drive
 
@@ -37,7 +37,7 @@ def drive_for(job: Job, excerpt: Excerpt, driving: Mapping[str, Driving], fmu: I
 
 def _input(excerpt: Excerpt, name: str, column: Driving, place: Place, fmu: Instance) -> Series:
     """From the last row at or before the run's start."""
-    if name not in (inputs := fmu.names("input")):
+    if name not in (inputs := playable(fmu)):
         driven = ", in which a driver follows the speed" * excerpt.is_followed
         raise InputError(place, f"is no input of {fmu.name}{driven}; {suggest(name, [SPEED, *inputs])}")
     heading = excerpt.heading(column, place, fmu.variables[name].unit)

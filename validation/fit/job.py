@@ -74,6 +74,7 @@ class Content(_Table):
     free: dict[str, Any] = {}
     drive: Drives | None = None
     compare: dict[str, Annotated[Comparison, _BY_NAME]] = {}
+    columns: dict[str, str | None] = {}
     logs: list[LogEntry] = []
 
 
@@ -106,7 +107,7 @@ def job_of(path: Path | None, given: Mapping[str, Any], log_folder: Path | None 
     The file's logs are looked for in `log_folder`, or else beside it.
     """
     data, places = _read(path) if path else ({}, {})
-    for key in ("set", "free"):
+    for key in ("set", "free", "columns"):
         if isinstance(data.get(key), dict):
             data[key] = _flat(data[key])
     own = len(data["logs"]) if isinstance(data.get("logs"), list) else 0

@@ -7,14 +7,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from halfshaft.model.base.errors import InputError, Place, located, notices, suggest
-from halfshaft.model.base.tables.units import converted
+from halfshaft.model.base.tables.units import converted, is_kind
 from halfshaft.model.base.variables import NON_NEGATIVE
 from halfshaft.model.description.description import Description
 from halfshaft.validation.fit.cases import Case, Trace
 from halfshaft.validation.fit.columns import Excerpt, compare_by_names, drive_by_names, tell_choices
 from halfshaft.validation.fit.drives import drive_for
-from halfshaft.validation.fit.job import Comparison, Job
+from halfshaft.validation.fit.job import SPEED, Comparison, Job
 from halfshaft.validation.fit.unknowns import Term, Unknown, Unknowns, is_bounds, not_settable
+from halfshaft.validation.logs.choices import offer
+from halfshaft.validation.manoeuvres.inputs import playable
 from halfshaft.validation.running.instances.instance import Instance
 from halfshaft.validation.running.instances.settings import matching, number_for
 from halfshaft.validation.running.runs.playback import Drive
@@ -22,6 +24,8 @@ from halfshaft.validation.running.runs.runner import whole_substeps
 
 _ROLLING = 1.0  # m/s: a log that starts faster than this does not start from rest
 _ROUNDING = 1e-8  # a column that varies by less than this share of its size is constant
+_WITHIN_MEANS = 0.02  # s between the recorded rows that make up a mean: a cycle's substep
+_SLOW_ROWS = 0.15  # s: samples of a flow that lie further apart miss parts of a shift or a tip-in
 _BETWEEN_ROWS = 4  # recorded rows for each measured one, where the two do not fall together
 
 
@@ -43,6 +47,7 @@ def planned(
     for name, bounds in job.content.free.items():
         unknowns.free(name, bounds, job.place(f"free.{name}"), [m.fmu for m in models.values()], description)
     shared = list(unknowns.by_name.values())
+    excerpts = [_narrowed(job, excerpt, models[excerpt.is_followed].fmu) for excerpt in excerpts]
     cases = [_case(job, excerpt, models, shared, unknowns) for excerpt in excerpts]
     fitted = [case for case in cases if not case.is_check]
     if unknowns.by_name and not fitted:
@@ -57,6 +62,14 @@ def planned(
     ):
         raise InputError(job.place("compare"), "has only weights of 0; give one that is above 0")
     return cases, list(unknowns.by_name.values())
+
+
+def _narrowed(job: Job, excerpt: Excerpt, fmu: Instance) -> Excerpt:
+    named = [*job.content.compare, *(each.column for each in job.content.compare.values())]
+    named += [each.column for each in (excerpt.drive or {}).values()]
+    excerpt.log.check_choices([SPEED, "grade", *playable(fmu), *fmu.names("output"), *named])
+    driving = drive_by_names(excerpt.log, fmu) if excerpt.drive is None else excerpt.drive
+    return excerpt.narrowed([*driving.values(), *_compared(job, excerpt, fmu).values()])
 
 
 def _case(
@@ -129,6 +142,7 @@ def _compared(job: Job, excerpt: Excerpt, fmu: Instance) -> dict[str, Comparison
     }
     if not chosen:
         cause = f"has no column named after an output of {fmu.name}; say what to compare, as in --compare EngineRpm=COLUMN"
+        cause += f". For the road's speed, {offer('Speed', excerpt.log.headings)}"
         raise InputError(Place(excerpt.log.file, excerpt.log.header_line), cause)
     return chosen
 
@@ -146,7 +160,7 @@ def _trace(
     if output not in (outputs := fmu.names("output")):
         cause = f"is no output of {fmu.name}; {suggest(output, outputs)}"
         raise InputError(job.place(key + ".output" * bool(comparison.output)), cause)
-    own = fmu.variables[output].unit
+    own, per_own = _measured_as(excerpt.heading(comparison, job.place(key)).unit, output, fmu, job.place(key))
     heading = excerpt.heading(comparison, job.place(key), own)
     series = excerpt.shifted(excerpt.log.series(heading), comparison.scale)
     used = (series.times >= 0) & (series.times <= excerpt.seconds + 1e-9)
@@ -166,13 +180,31 @@ def _trace(
         unit,
         times,
         measured,
-        factor,
+        factor * per_own,
         -zero * factor,
         delays,
         lag,
         comparison.weight,
         comparison.total,
+        bool(comparison.total and np.median(np.diff(times)) > _SLOW_ROWS),
     )
+
+
+def _measured_as(stated: str | None, output: str, fmu: Instance, place: Place) -> tuple[str, float]:
+    """The output's unit and 1; or for fuel that is logged by volume, a unit of volume and one over the density."""
+    own = fmu.variables[output].unit
+    by_volume = {"kg/s": "m3/s", "kg": "m3"}.get(own)
+    if not (stated and by_volume and "fuel" in output.lower() and is_kind(stated, by_volume)):
+        return own, 1.0
+    engine = output.rpartition(".")[0]
+    densities = {fmu[name] for name in matching(f"{engine or '*'}.fuelDensity", fmu.names("parameter"))}
+    if len(densities) != 1:
+        raise InputError(
+            place, f"is logged in {stated}, and {fmu.name} has no one fuelDensity; give it by mass"
+        )
+    density = densities.pop()
+    notices.warning(located(place, f"is logged in {stated}; weighed by fuelDensity, {density:g} kg/m³"))
+    return by_volume, 1 / density
 
 
 def _rolling_start(drive: Drive, traces: Sequence[Trace], excerpt: Excerpt) -> Drive:
@@ -187,6 +219,8 @@ def _rolling_start(drive: Drive, traces: Sequence[Trace], excerpt: Excerpt) -> D
 
 
 def _row_step(trace: Trace, substep: float) -> float:
+    if trace.holds_means:
+        return whole_substeps(_WITHIN_MEANS, substep)
     gaps = np.diff(trace.times)
     step = whole_substeps(float(np.quantile(gaps[gaps > 0], 0.05, method="lower")), substep)
     aligned = np.allclose(trace.times / step, np.round(trace.times / step), rtol=0, atol=0.01)

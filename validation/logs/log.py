@@ -1,19 +1,21 @@
 """Named columns over time, whatever kind of file they came from."""
 
-import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from halfshaft.model.base.errors import InputError, Place, located, notices
+from halfshaft.model.base.errors import InputError, Place, located, notices, suggest
 from halfshaft.model.base.tables.headings import Heading, folded, taken_whole
-from halfshaft.model.base.tables.units import UnitError, Values, converted, same_unit
+from halfshaft.model.base.tables.units import UnitError, Values, converted, is_kind, same_unit
+from halfshaft.validation.logs.choices import TIME, Choices, chosen, named, offer, option
 
 MAX_LOG_BYTES = 256 * 2**20
-_SERIAL_DAYS = (36_526, 54_789)  # the years 2000 to 2050, as spreadsheets count them
+NO_ROUTES = "a route by distance cannot be followed, so give the speed over time"
+#: A gap is a step that is long both in seconds and beside the usual one, in a log with enough rows to have one.
+_GAP_SECONDS, _GAP_STEPS, _GAP_ROWS = 5, 10, 10
 Lines = NDArray[np.uint32] | None  # of each value; None where the source is not text
 
 
@@ -30,6 +32,14 @@ class Series:
             return Place(file, key=f"{key}[{row}]")
         return Place(file, int(self.lines[row]), key=key)
 
+    def gaps(self) -> NDArray[np.intp]:
+        """The rows after which the logger was silent."""
+        steps = np.diff(self.times)
+        long = np.flatnonzero(steps > _GAP_SECONDS)
+        if len(self.times) < _GAP_ROWS or not long.size:
+            return long[:0]
+        return long[steps[long] > _GAP_STEPS * np.median(steps[steps > 0])]
+
 
 @dataclass(frozen=True)
 class Log:
@@ -39,27 +49,92 @@ class Log:
     headings: Sequence[Heading]  # all but the clock
     times: Values  # s, from 0
     read: Callable[[Heading], Series]  # as written, with NaN for an empty cell
+    shares_times: bool = True  # or each channel has its own
+    choices: Choices = field(default_factory=dict)
+
+    def choosing(self, choices: Choices) -> "Log":
+        """Each chosen column takes the name of its quantity, from any other that had it."""
+        place = Place(self.file, self.header_line)
+        picked = [
+            replace(chosen(self.headings, name, text, place), name=name)
+            for name, text in choices.items()
+            if text and name != TIME
+        ]
+        taken = {each.index for each in picked}
+        names = set(map(folded, choices))
+        others = [h for h in self.headings if h.index not in taken and folded(h.name) not in names]
+        return replace(self, headings=[*picked, *others], choices=choices)
+
+    def check_choices(self, accepted: Sequence[str]) -> None:
+        """A choice that would have no effect is refused."""
+        for name, text in self.choices.items():
+            is_unused = folded(name) not in map(folded, accepted)
+            if is_unused and text and name != TIME:
+                cause = f"is nothing that this run takes from a log; {suggest(name, ['time', *accepted])}"
+                raise InputError(Place("--column", key=name), cause)
+
+    def is_chosen(self, name: str) -> bool:
+        return folded(name) in map(folded, self.choices)
 
     def find(self, *names: str) -> Heading | None:
-        """The column with the first of these names that one has, with or without its unit."""
+        """The column with the first of these names that one has. A name that the user has chosen for comes first."""
+        for name in filter(self.is_chosen, names):
+            return next((h for h in self.headings if folded(h.name) == folded(name)), None)
         for name in names:
-            found = (
-                [h for h in self.headings if h.written == name]
-                or [h for h in self.headings if folded(h.written) == folded(name)]
-                or [h for h in self.headings if folded(h.name) == folded(name)]
-            )
-            if found[1:]:
-                raise InputError(self.place(found[1]), f"is a second column for {name}; keep one")
-            if found:
-                return found[0]
+            if found := named(self.headings, name):
+                return self.only(name, found)
         return None
 
-    def series(self, heading: Heading, unit: str | None = None) -> Series:
+    def only(self, quantity: str, found: Sequence[Heading]) -> Heading:
+        """The user must choose among several, unless they are one channel in several units."""
+        if second := next((each for each in found[1:] if not self._agree(found[0], each)), None):
+            raise InputError(
+                self.place(second), f"is a second column for {quantity}; {offer(quantity, found)}"
+            )
+        return found[0]
+
+    def _agree(self, one: Heading, other: Heading) -> bool:
+        if one.index == other.index:
+            return True
+        if not (one.unit and other.unit) or folded(one.name) != folded(other.name):
+            return False
+        if same_unit(one.unit, other.unit) or not is_kind(other.unit, one.unit):
+            return False
+        first, second = self.read(one).values, converted(self.read(other).values, other.unit, one.unit)
+        rounding = 0.01 * np.nanmax(np.abs(first), initial=0)
+        return first.shape == second.shape and np.allclose(first, second, 0, rounding, equal_nan=True)
+
+    def narrowed(self, used: Iterable[Heading]) -> "Log":
+        """From the first to the last sample of these channels, so that the others' times decide nothing."""
+        if self.shares_times or not (own := [self.read(heading).times for heading in used]):
+            return self
+        times = np.unique(np.concatenate(own))
+        if not times.size:
+            return self
+
+        def read(heading: Heading) -> Series:
+            series = self.read(heading)
+            return replace(series, times=(series.times - times[0]).round(9))
+
+        return replace(self, times=(times - times[0]).round(9), read=read)
+
+    def series(self, heading: Heading, unit: str | None = None, *, tell_gaps: bool = True) -> Series:
         """In `unit`, if the column states its own. Empty cells are left out."""
         series = self._filled(heading, self.read(heading))
+        if tell_gaps:
+            self.tell_gaps(heading, series, series.gaps(), "the run goes on through that time")
         if unit is None or heading.unit is None or same_unit(heading.unit, unit):
             return series
         return replace(series, values=in_unit(series.values, heading.unit, unit, self.place(heading)))
+
+    def tell_gaps(self, heading: Heading, series: Series, gaps: NDArray[np.intp], outcome: str) -> None:
+        if gaps.size:
+            seconds = series.times[gaps + 1] - series.times[gaps]
+            others = f", and {gaps.size} gaps of {seconds.sum():g} s in all" * (gaps.size > 1)
+            place = series.place(self.file, heading.label, int(gaps[seconds.argmax()]))
+            notices.warning(
+                located(place, f"has a gap of {seconds.max():g} s after this row{others}; {outcome}")
+            )
 
     def place(self, heading: Heading) -> Place:
         return Place(self.file, self.header_line, key=heading.label)
@@ -79,12 +154,18 @@ class Log:
 
     def with_whole_names(self, known: Callable[[str], bool]) -> "Log":
         """A column that is named just as a `known` variable states no unit, however its name ends."""
-        return replace(self, headings=[taken_whole(h) if known(h.written) else h for h in self.headings])
+        whole = [
+            taken_whole(h) if known(h.written) and not self.is_chosen(h.name) else h for h in self.headings
+        ]
+        return replace(self, headings=whole)
 
     def _filled(self, heading: Heading, series: Series) -> Series:
         empty = np.isnan(series.values)
         if empty.all():
-            raise InputError(self.place(heading), "has no values; give at least one, or remove the column")
+            raise InputError(
+                self.place(heading),
+                f"has no values; give at least one, or leave it out with {option(heading.name)}",
+            )
         if not empty.any():
             return series
         place = series.place(self.file, heading.label, int(empty.argmax()))
@@ -103,30 +184,3 @@ def in_unit(values: Values, stated: str, wanted: str, place: Place) -> Values:
     if result is not values:
         notices.warning(located(place, f"is in {stated}; converted to {wanted or 'a fraction'}"))
     return result
-
-
-def run_times(stamps: Values, lines: Lines, clock: Heading, file: str, header_line: int | None) -> Values:
-    """Seconds from the first row, as a logger's clock need not start at 0."""
-    written = Series(stamps, stamps, lines)
-    if (missing := ~np.isfinite(stamps)).any():
-        place = written.place(file, clock.name, int(missing.argmax()))
-        raise InputError(place, "is empty; every row needs a time")
-    if (falling := stamps[1:] < stamps[:-1]).any():
-        row = int(falling.argmax()) + 1
-        cause = f"is {stamps[row]:.15g}; times must not fall; repeat one for a jump"
-        raise InputError(written.place(file, clock.name, row), cause)
-    start, unit = float(stamps[0]), "s" if same_unit(clock.unit or "", "") else str(clock.unit)
-    if (
-        clock.unit is None
-        and _SERIAL_DAYS[0] < start < _SERIAL_DAYS[1]
-        and 0 < stamps[-1] - start < min(0.5, len(stamps) / 5000)
-    ):
-        cause = f"is {start:.15g}, which may be a spreadsheet's date; head the column {clock.name} [day] or {clock.name} [s]"
-        raise InputError(written.place(file, clock.name, 0), cause)
-    if start < 0 or 0 < start < stamps[-1]:
-        digits = 14 - int(math.log10(max(-start, stamps[-1])))  # beyond them, the difference is rounding
-        stamps = np.round(stamps - start, digits)
-        remark = f"starts at {start:.15g} {unit}, which is the run's time 0"
-        advice = "; to wait that long, add a row at 0" * (start > 0)
-        notices.warning(located(written.place(file, clock.name, 0), remark + advice))
-    return in_unit(stamps, unit, "s", Place(file, header_line, key=clock.name))

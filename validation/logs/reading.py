@@ -1,52 +1,81 @@
 """From a file, or from arrays, to a Log."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from halfshaft.model.base.errors import InputError, Place, located, notices
+from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.base.files import read_bytes
-from halfshaft.model.base.tables.headings import Heading, heading_of
+from halfshaft.model.base.tables.headings import Heading, folded, heading_of
 from halfshaft.model.base.tables.table import read_table
 from halfshaft.model.base.tables.units import Values
-from halfshaft.validation.logs.clocks import Clock, clock_among, is_clock_time
-from halfshaft.validation.logs.log import MAX_LOG_BYTES, Log, Series, run_times
+from halfshaft.validation.logs.channels import by_own_clocks, by_readings
+from halfshaft.validation.logs.choices import TIME, Choices, checked, chosen, meant_by, offer
+from halfshaft.validation.logs.clocks import clocks_among, shown_seconds
+from halfshaft.validation.logs.log import MAX_LOG_BYTES, NO_ROUTES, Log, Series
 from halfshaft.validation.logs.mdf import is_mdf, read_mdf
+from halfshaft.validation.logs.times import run_times
+
+_NO_HEADER = "has no header naming a time column and at least one other, such as: time,Throttle"
 
 
-def read_log(path: Path) -> Log:
+def read_log(path: Path, columns: Choices | None = None) -> Log:
     """A CSV or MDF file."""
-    if is_mdf(path):
-        return read_mdf(path)
+    choices = checked(columns)
+    time = choices.get(TIME)
+    if not is_mdf(path):
+        return _text_log(path, time).choosing(choices)
+    if time:
+        raise InputError(Place(str(path)), "is an MDF file, whose channels have their own times; choose none")
+    return read_mdf(path).choosing(choices)
+
+
+def _text_log(path: Path, time: str | None) -> Log:
+    def key(headings: Sequence[Heading]) -> Heading | None:
+        return next(iter(meant_by(headings, time) if time else clocks_among(headings)), None)
+
     file = str(path)
-    table = read_table(read_bytes(path, MAX_LOG_BYTES), file, clock_among)
-    if table is None or (clock := clock_among(table.headings)) is None:
-        cause = "has no header naming a time column and at least one other, such as: time,Throttle"
-        raise InputError(Place(file), cause)
+    if (table := read_table(read_bytes(path, MAX_LOG_BYTES), file, key)) is None:
+        raise InputError(Place(file), _NO_HEADER)
     line = table.layout.header_line
+    clock = _clock(table.headings, time, Place(file, line))
     if not len(table.lines):
         raise InputError(Place(file, line), "there are no rows below the header; give at least one")
-    others = [heading for heading in table.headings if heading != clock]
-    if is_clock_time(first := table.columns[clock.index][0].partition("\n")[0].strip()):
-        shown = Clock(first, clock.unit)
-        stamps = table.parsed(clock, lambda block: shown.seconds(block.split("\n")))
-        notices.warning(located(Place(file, int(table.lines[0]), key=clock.name), shown.remark))
+    if (stamps := shown_seconds(table, clock)) is not None:
         clock = replace(clock, unit="s")
+    elif log := by_own_clocks(table, clock):
+        return log
     else:
         stamps = table.numbers(clock)
+    if log := by_readings(table, clock, stamps):
+        return log
     times = run_times(stamps, table.lines, clock, file, line)
+    others = [heading for heading in table.headings if heading.index != clock.index]
     return Log(file, line, clock, others, times, lambda h: Series(times, table.numbers(h), table.lines))
 
 
-def log_from(columns: Mapping[Any, Any], label: str) -> Log:
+def _clock(headings: Sequence[Heading], time: str | None, place: Place) -> Heading:
+    if not any(heading.written for heading in headings):
+        raise InputError(place, _NO_HEADER)
+    if time:
+        return chosen(headings, TIME, time, place)
+    if clocks := clocks_among(headings):
+        return clocks[0]
+    if any(re.match("dist|strecke|s$", folded(heading.name)) for heading in headings):
+        advice = ", or name its clock with --column time=NAME"
+        raise InputError(place, f"has a distance and no column named time; {NO_ROUTES}{advice}")
+    raise InputError(place, f"has no column named time; add one, or {offer(TIME, headings)}")
+
+
+def log_from(arrays: Mapping[Any, Any], label: str, columns: Choices | None = None) -> Log:
     """Arrays by name, one of them the time. NaN is an empty cell, and a single number holds throughout."""
-    headings = [heading_of(index, str(name)) for index, name in enumerate(columns)]
-    given = list(columns.values())
-    if (clock := clock_among(headings)) is None:
-        raise InputError(Place(label), "has no column named time; add one, in seconds")
+    headings = [heading_of(index, str(name)) for index, name in enumerate(arrays)]
+    given, choices = list(arrays.values()), checked(columns)
+    clock = _clock(headings, choices.get(TIME), Place(label))
     place = Place(label, key=clock.name)
     stamps = _floats(_seconds(given[clock.index]), place)
     if stamps.ndim != 1 or not stamps.size:
@@ -60,7 +89,8 @@ def log_from(columns: Mapping[Any, Any], label: str) -> Log:
             raise InputError(place, f"has {values.size} values for {times.size} times; give one for each")
         return Series(times, values if values.ndim else np.full(times.shape, values))
 
-    return Log(label, None, clock, [heading for heading in headings if heading != clock], times, read)
+    others = [heading for heading in headings if heading.index != clock.index]
+    return Log(label, None, clock, others, times, read).choosing(choices)
 
 
 def _seconds(times: Any) -> Any:

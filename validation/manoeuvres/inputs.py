@@ -13,6 +13,7 @@ from halfshaft.model.base.constants import FOLLOW_REQUEST
 from halfshaft.model.base.errors import InputError, Place, closest, located, notices, suggest
 from halfshaft.model.base.tables.headings import Heading, folded
 from halfshaft.model.base.tables.units import Values, same_unit
+from halfshaft.validation.logs.choices import TIME, Choices, offer, option
 from halfshaft.validation.logs.log import Log, Series
 from halfshaft.validation.logs.reading import log_from, read_log
 from halfshaft.validation.running.instances.instance import Instance
@@ -48,6 +49,7 @@ class InputTable:
         """`given` names the variables that the user has set."""
         log = self.log.with_whole_names(fmu.__contains__)
         headings, unused = _matched(log, fmu, given)
+        log = log.narrowed(headings.values())
         columns = {name: input_series(log, heading, name, fmu) for name, heading in headings.items()}
         place = Place(log.file, log.header_line)
         if unused:
@@ -69,17 +71,17 @@ class InputTable:
         return Drive(path.stem, f"Inputs from {path.name}", channels, float(log.times[-1]), parameters=start)
 
 
-def input_table(inputs: Inputs) -> InputTable:
+def input_table(inputs: Inputs, columns: Choices | None = None) -> InputTable:
     if isinstance(inputs, str | os.PathLike):
-        return InputTable(read_log(Path(inputs)))
+        return InputTable(read_log(Path(inputs), columns))
     if isinstance(inputs, Mapping):
-        return InputTable(log_from(inputs, "input"))
+        return InputTable(log_from(inputs, "input", columns))
     if not hasattr(inputs, "reset_index"):
         cause = (
             f"is a {type(inputs).__name__}; give a file's path, a mapping of names to arrays, or a DataFrame"
         )
         raise InputError(Place(key="input"), cause)
-    return input_table(_columns(inputs.to_frame() if inputs.ndim == 1 else inputs))
+    return input_table(_columns(inputs.to_frame() if inputs.ndim == 1 else inputs), columns)
 
 
 def _columns(frame: Any) -> dict[Any, Any]:
@@ -95,6 +97,12 @@ def _columns(frame: Any) -> dict[Any, Any]:
     return columns
 
 
+def playable(fmu: Instance) -> list[str]:
+    """The inputs, and the parameters that may change during a run."""
+    tunable = [name for name in fmu.names("parameter") if not fmu.variables[name].is_fixed]
+    return [*fmu.names("input"), *tunable]
+
+
 def input_series(log: Log, heading: Heading, name: str, fmu: Instance) -> Series:
     """A column as the input `name` takes it."""
     variable = fmu.variables[name]
@@ -102,7 +110,7 @@ def input_series(log: Log, heading: Heading, name: str, fmu: Instance) -> Series
     values = series.values
     if name in _PEDALS:
         if same_unit(heading.unit or "", ""):
-            advice = f"it looks like a percentage; head the column {heading.name} [%], or give it from 0 to 1"
+            advice = f"it looks like a percentage; give it from 0 to 1, or with {option(name, f'{heading.written} [%]')}"
             log.refuse(heading, series, (values > _PEDAL_OVERSHOOT) & (values == values.max()), advice)
         outside = (values < 0) | (values > 1)
         if remark := log.objection(heading, series, outside, "pedals are clamped to between 0 and 1"):
@@ -128,34 +136,50 @@ def first_gear(fmu: Instance, columns: Mapping[str, Series]) -> dict[str, float]
 def _matched(log: Log, fmu: Instance, given: Collection[str]) -> tuple[dict[str, Heading], list[str]]:
     """The column of each input that has one, and the names of the other columns."""
     inputs = fmu.names("input")
+    log.check_choices(playable(fmu))
     by_spelling = {folded(name): name for name in [*fmu.variables, *inputs]}
-    matched: dict[str, Heading] = {}
+    is_recording = {heading.name for heading in log.headings} >= RECORDED
+    played = set(
+        inputs if is_recording else playable(fmu)
+    )  # a recording may show parameters that it never set
+    found: dict[str, list[Heading]] = {}
     unknown = []
-    for heading in sorted(log.headings, key=lambda heading: heading.ends_in_unit):
+    for heading in log.headings:
         name = heading.name if heading.name in fmu else by_spelling.get(folded(heading.name))
-        if name in matched or folded(heading.name) == folded(log.clock.name):
-            if heading.ends_in_unit and not matched.get(name or "", log.clock).ends_in_unit:
-                continue
-            raise InputError(log.place(heading), f"is a second column for {name or 'the time'}; keep one")
+        if folded(heading.name) == folded(log.clock.name) and not (
+            heading.ends_in_unit or log.is_chosen(TIME)
+        ):
+            cause = f"is a second column for the time; {offer(TIME, [log.clock, heading])}"
+            raise InputError(log.place(heading), cause)
         if name is None and _TIRE_INPUT.match(folded(heading.name)) and fmu.manifest.vehicle:
             raise InputError(
                 log.place(heading), f"is not an input of {fmu.name}; build the FMU without --vehicle"
             )
-        if name in inputs:
-            matched[name] = heading
-        unknown += [heading] * (name is None)
+        if name is None:
+            unknown.append(heading)
+        elif name in played or log.is_chosen(name):
+            found.setdefault(name, []).append(heading)
+    matched = {
+        name: log.only(name, [each for each in headings if not each.ends_in_unit] or headings)
+        for name, headings in found.items()
+    }
     for heading in unknown:
-        if (meant := _meant(heading.name, inputs)) and meant not in matched and meant not in given:
-            advice = f"If it is another channel, remove it or add a column {meant}"
+        meant = _meant(heading.name, inputs)
+        if meant and meant not in (*matched, *given) and not log.is_chosen(meant):
+            advice = (
+                f"Give {option(meant, heading.written)} if so, and {option(meant)} if it is another channel"
+            )
             raise InputError(
                 log.place(heading), f"is not an input of {fmu.name}; did you mean {meant}? {advice}"
             )
     if not matched:
         cause = f"no column is an input of {fmu.name}; {suggest('', inputs)}"
-        advice = ". To follow a speed, give the file as --cycle" * any(
-            "speed" in folded(h.name) for h in log.headings
-        )
-        raise InputError(Place(log.file, log.header_line), cause + advice)
+        if any("speed" in folded(heading.name) for heading in log.headings):
+            cause += ". To follow a speed, give the file as --cycle"
+        if inputs:
+            example = "Throttle" if "Throttle" in inputs else inputs[0]
+            cause += f". For an input such as {example}, {offer(example, log.headings)}"
+        raise InputError(Place(log.file, log.header_line), cause)
     return matched, [heading.label for heading in log.headings if heading not in matched.values()]
 
 

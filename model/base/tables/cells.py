@@ -18,7 +18,7 @@ _MARKED = re.compile(
     r"^[+−-]?(?![1-9]\d{0,2}([.,])\d{3}(\1\d{3})* *$)[\d.,'’ \u00a0\u202f]{0,40}(?P<mark>[.,])\d+([eE][+-]?\d+)? *$",
     re.MULTILINE,
 )
-_WORDS = {"true": 1.0, "false": 0.0, "": math.nan}
+_WORDS = {"true": 1.0, "false": 0.0, **dict.fromkeys(("", "-", "--", "---", "–", "—"), math.nan)}
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
 

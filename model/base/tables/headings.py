@@ -1,15 +1,33 @@
 """What a column is called, and the unit that its name states."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from halfshaft.model.base.tables.units import UNIT
+from halfshaft.model.base.tables.units import SLOPE, UNIT
 
-_BRACKETED = re.compile(r"(?P<name>.*?)[\s_]*[\[({](?P<unit>[^\[\]]*)[\])}]", re.DOTALL)
+_BRACKETED = re.compile(
+    r"(?P<name>.*?)[\s_]*(?P<unit>\[[^\[\]]*\]|\{[^{}]*\}|\((?:[^()]|\([^()]*\))*\))", re.DOTALL
+)
+#: A unit that something else follows, as in "Speed (m/s) *OBD".
+_WITHIN = re.compile(rf"(?P<name>[^\[(]+?)\s*[\[(](?P<unit>{UNIT.pattern})[\])](?P<rest>.+)", re.IGNORECASE)
 #: Without brackets, only these pass for a unit: in BrakeRequest_FL or Grip_R the ending is none.
 _ENDING = re.compile(
     rf"(?P<name>.+?)(?:[\s_,/]+(?:in[\s_])?|(?=%))(?!gps)(?P<unit>{UNIT.pattern})", re.IGNORECASE
 )
+#: The names, with their units, that VECTO's and FASTSim's cycles have, and a speed that is headed by its unit alone.
+_KNOWN = {
+    "<t>": ("time", "s"),
+    "<s>": ("distance", "m"),
+    "<v>": ("speed", "km/h"),
+    "<grad>": ("grade", "%"),
+    "cycsecs": ("time", "s"),
+    "cycmps": ("speed", "m/s"),
+    "cycgrade": ("grade", SLOPE),
+    **{unit: (unit, unit) for unit in ("mps", "m/s", "mph", "kph", "kmh", "km/h")},
+}
+_LONGEST = 300  # characters, beyond which a cell is prose
 
 
 @dataclass(frozen=True)
@@ -26,14 +44,38 @@ class Heading:
     @property
     def ends_in_unit(self) -> bool:
         """Without brackets, as Brake_Nm does, which beside a column Brake is another channel."""
-        return self.name != self.written and not _BRACKETED.fullmatch(self.written)
+        ending = _ENDING.fullmatch(self.written)
+        return ending is not None and ending["name"] == self.name
 
 
 def heading_of(index: int, written: str) -> Heading:
-    match = _BRACKETED.fullmatch(written) or _ENDING.fullmatch(written)
-    if match is None or not match["name"]:
-        return Heading(index, written, None, written)
-    return Heading(index, match["name"], match["unit"].strip(), written)
+    name, unit = _parts(written) if len(written) < _LONGEST else (written, None)
+    name, usual = _KNOWN.get(name.lower(), (name, None))
+    return Heading(index, name, usual if unit is None else unit, written)
+
+
+def _parts(written: str) -> tuple[str, str | None]:
+    last, within = _BRACKETED.fullmatch(written), _WITHIN.fullmatch(written)
+    if within and not (last and UNIT.fullmatch(last["unit"][1:-1])):
+        return within["name"] + within["rest"], within["unit"]
+    if last:
+        return last["name"] or last["unit"][1:-1], last["unit"][1:-1].strip() if last["name"] else None
+    ending = None if UNIT.fullmatch(written) else _ENDING.fullmatch(written)
+    return (ending["name"], ending["unit"]) if ending else (written, None)
+
+
+def told_apart(headings: Sequence[Heading], sources: Sequence[str]) -> list[Heading]:
+    """Where columns are written alike, each gains its source, or else its number, so that one can be chosen."""
+    apart = list(headings)
+    for marks in (sources, [f"column {heading.index + 1}" for heading in headings]):
+        counts = Counter(heading.written for heading in apart)
+        apart = [
+            replace(heading, written=f"{heading.written} ({mark})")
+            if mark and heading.written and counts[heading.written] > 1
+            else heading
+            for heading, mark in zip(apart, marks, strict=True)
+        ]
+    return apart
 
 
 def taken_whole(heading: Heading) -> Heading:

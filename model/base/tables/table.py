@@ -3,8 +3,8 @@
 import io
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain, islice
+from dataclasses import dataclass, replace
+from itertools import chain, compress, islice
 from typing import Any, TextIO
 
 import numpy as np
@@ -14,11 +14,13 @@ from halfshaft.model.base.errors import InputError, Place, located, notices
 from halfshaft.model.base.files import text_of
 from halfshaft.model.base.tables.cells import CellError, decimal_mark, numbers
 from halfshaft.model.base.tables.headings import Heading
-from halfshaft.model.base.tables.layout import COMMENT, MAX_TITLE_LINES, Key, Layout, layout_of
+from halfshaft.model.base.tables.layout import MAX_TITLE_LINES, Key, Layout, layout_of
 from halfshaft.model.base.tables.units import Values
 
 _BLOCK = 2**13  # characters for each column: enough to hide the cost of a call to pandas
+_HEADER_LINES = 20  # with the first rows of values
 _LONGEST_CELL = 100  # lines
+_OPEN_QUOTE = 'has a quotation mark (") that is not closed in its row; close it or remove it'
 _SUMMARY = re.compile(r"(total|sum|average|mean|min(imum)?|max(imum)?|end)\b", re.IGNORECASE)
 
 
@@ -36,6 +38,27 @@ class Table:
 
     def cells(self, heading: Heading) -> list[str]:
         return [cell.strip() for block in self.columns[heading.index] for cell in block.split("\n")]
+
+    def first(self, heading: Heading) -> str:
+        return self.columns[heading.index][0].partition("\n")[0].strip()
+
+    def joined(self, one: Heading, other: Heading, between: str = " ") -> "Table":
+        """With each cell of `one` put before that of `other`, as a date before its time."""
+        columns = list(self.columns)
+        columns[other.index] = [
+            "\n".join(map(between.join, zip(first.split("\n"), second.split("\n"), strict=True)))
+            for first, second in zip(columns[one.index], columns[other.index], strict=True)
+        ]
+        return replace(self, columns=columns)
+
+    def where(self, rows: NDArray[np.bool_], *headings: Heading) -> "Table":
+        """These rows of these columns."""
+        columns: list[list[str]] = [[] for _ in self.columns]
+        for heading in headings:
+            wanted = iter(rows)
+            parts = (list(compress(block.split("\n"), wanted)) for block in self.columns[heading.index])
+            columns[heading.index] = ["\n".join(part) for part in parts if part]
+        return replace(self, lines=self.lines[rows], columns=columns)
 
     def mark(self, *headings: Heading) -> str:
         """The decimal mark of these columns, so that one that is not used decides nothing."""
@@ -64,7 +87,7 @@ class Table:
 def read_table(data: bytes, file: str, key: Key = lambda headings: None) -> Table | None:
     """None if the text has no row of two cells."""
     text = text_of(data, file)
-    head = list(islice(text, MAX_TITLE_LINES))
+    head = list(islice(text, MAX_TITLE_LINES + _HEADER_LINES))
     if (layout := layout_of(head, key)) is None:
         return None
     columns: list[list[str]] = [[] for _ in layout.headings]
@@ -97,7 +120,18 @@ def _split(block: Sequence[str], start: Place, layout: Layout) -> tuple[NDArray[
     import pandas as pd
 
     delimiter, width, first = layout.delimiter, len(layout.headings), start.line or 1
-    kept = ["" if "#" in line and COMMENT.match(line) else line.rstrip(f"{delimiter} \n") for line in block]
+    ending = f"{delimiter} \n"
+    kept = ["" if (bare := line.rstrip(ending)) in layout.repeated else bare for line in block]
+    comments = [row for row, line in enumerate(block) if "#" in line and layout.is_comment(line)]
+    if hidden := [
+        row for row in comments if layout.is_row(block[row]) and delimiter in block[row].lstrip("# ")
+    ]:
+        remark = f"leaving out this row, which starts with #, and {len(hidden) - 1} more like it"
+        notices.warning(
+            located(Place(start.file, first + hidden[0]), remark.removesuffix(", and 0 more like it"))
+        )
+    for row in comments:
+        kept[row] = ""
     # A first row of the header's width makes pandas pad shorter rows, and refuse longer ones.
     text = "\n".join([delimiter.join("x" * width), *kept, ""]).replace("\0", "\ufffd")
     try:
@@ -117,9 +151,20 @@ def _split(block: Sequence[str], start: Place, layout: Layout) -> tuple[NDArray[
     starts = first + np.arange(len(cells))
     if len(cells) < len(block):
         starts[1:] += np.cumsum(["".join(row).count("\n") for row in cells[:-1]], dtype=int)
+        for line, row in zip(starts, cells, strict=True):
+            if any(_holds_rows(cell, layout) for cell in row if "\n" in cell):
+                raise InputError(Place(start.file, int(line)), _OPEN_QUOTE)
         cells = np.array([[cell.replace("\n", " ") for cell in row] for row in cells], dtype=object)
     filled = (cells != "").any(axis=1)
     return cells[filled], starts[filled]
+
+
+def _holds_rows(cell: str, layout: Layout) -> bool:
+    """Two stray quotation marks make one cell of all that lies between them."""
+    delimiter = layout.delimiter
+    if cell.count(delimiter) >= len(layout.headings) - 1 and re.search(rf"\d{re.escape(delimiter)}", cell):
+        return True
+    return any(delimiter in line and layout.is_row(line) for line in cell.split("\n")[1:])
 
 
 def _trouble(message: str, layout: Layout) -> tuple[int, str]:
@@ -128,5 +173,5 @@ def _trouble(message: str, layout: Layout) -> tuple[int, str]:
         advice = "; with decimal commas, separate the columns by semicolons" * (layout.delimiter == ",")
         return int(found[1]) - 2, f"has {found[2]} values under {len(layout.headings)} column names{advice}"
     if found := re.search(r"string starting at row (\d+)", message):
-        return int(found[1]) - 1, 'has a quotation mark (") that is not closed; close it or remove it'
+        return int(found[1]) - 1, _OPEN_QUOTE
     return 0, f"is not CSV text: {message}"

@@ -14,11 +14,12 @@ from halfshaft.model.language.parameters import Grid
 _FAITHFUL = 0.01  # a point that the grid misses by more gets a notice
 
 
-def read_map(path: Path, parameter: Grid) -> list[list[float]]:
+def read_map(path: Path, parameter: Grid, density: float | None = None) -> list[list[float]]:
+    """`density` (kg/m³) is that of a fuel that is given by volume."""
     place = Place(str(path))
-    samples = in_units_of(samples_in(path), parameter, place)
+    samples = in_units_of(samples_in(path, parameter), parameter, density, place)
     _check(samples, parameter, path)
-    xs, ys, values, misses = gridded(samples.points, samples.is_grid)
+    xs, ys, values, misses = gridded(samples.points, samples.is_grid, parameter.ranges[2])
     if (len(xs) + 1) * (len(ys) + 1) > MAX_GRID_POINTS:
         cause = (
             f"is a grid of {len(xs)} by {len(ys)}; thin it out to {MAX_GRID_POINTS} cells, its axes included"
@@ -30,11 +31,7 @@ def read_map(path: Path, parameter: Grid) -> list[list[float]]:
             f" {len(misses)} move by over {_FAITHFUL:.0%}, and this one by {misses.max():.1%}"
         )
         notices.warning(located(Place(str(path), int(samples.lines[misses.argmax()])), remark))
-    accepted = parameter.ranges[2]
-    rows = [
-        [0, *ys],
-        *([x, *row] for x, row in zip(xs, np.clip(values, accepted.low, accepted.high), strict=True)),
-    ]
+    rows = [[0, *ys], *([x, *row] for x, row in zip(xs, values, strict=True))]
     return [[float(f"{number:.7g}") for number in row] for row in rows]
 
 

@@ -13,19 +13,19 @@ from halfshaft.model.base.files import read_bytes
 from halfshaft.model.base.tables.cells import CellError, numbers
 from halfshaft.model.base.tables.headings import Heading
 from halfshaft.model.base.tables.table import Table, read_table
-from halfshaft.model.base.tables.units import UNIT, Values
-from halfshaft.model.language.parameters import shown
+from halfshaft.model.base.tables.units import UNIT, Values, is_kind
+from halfshaft.model.language.parameters import Grid, shown
 
-_SPEED = re.compile(r"rpm|speed|rad[/_ ]?s|r/min|1/min", re.IGNORECASE)
-_TORQUE = re.compile(
+SPEED = re.compile(r"rpm|speed|rad[/_ ]?s|r/min|1/min", re.IGNORECASE)
+TORQUE = re.compile(
     r"torque|trq|(?<![a-z])n[\s.·*_-]?m(?![a-z])|lbf?[\s.·*_-]?ft|ft[\s.·*_-]?lb", re.IGNORECASE
 )
-#: The likelier first.
-_VALUES = [
-    re.compile(each, re.IGNORECASE) for each in (r"g[/_p]s|g[/_]h|flow|rate", "bsfc|kwh", "fuel", "eff|eta")
-]
+#: How the column of values may be headed, the likelier first.
+_FUEL = (r"g[/_p]s|g[/_]h|flow|rate", "bsfc|kwh", "fuel")
+POWER = r"p_?el|elec|p_?dc|batt|input.?power|loss"
+_EFFICIENCY = ("eff|eta|wirkung", POWER)
 _STATED = re.compile(rf"\[([^\]]+)\]|(?<![a-z])({UNIT.pattern})(?![a-z])|\(([^)]+)\)", re.IGNORECASE)
-_EMPTY = ("nan", "na", "n/a", "#n/a", "-", "–")
+_EMPTY = ("nan", "na", "n/a", "#n/a")
 _SHAPES = "a map is a grid, with torques along its first row and speeds down its first column, or columns of speed, torque and value"
 
 
@@ -34,36 +34,50 @@ class Samples:
     points: Values  # rows of x, y and the value
     lines: NDArray[np.uint32]
     units: Sequence[str]  # of those three; empty where none is stated
+    name: str  # of the value
     is_grid: bool
 
 
-def samples_in(path: Path) -> Samples:
+def samples_in(path: Path, parameter: Grid) -> Samples:
     table = read_table(read_bytes(path), str(path))
     if table is None or len(table.headings) < 3 or not len(table.lines):
         raise InputError(Place(str(path)), f"has no table of three columns or more; {_SHAPES}")
     first = table.cells(table.headings[0])
     is_list = len(table.headings) == 3 and re.match(r"[1-9]", first[0]) and len(set(first)) < len(first)
-    return _columns(table) if is_list or any(h.written for h in table.headings) else _grid(table)
+    return _columns(table, parameter) if is_list or any(h.written for h in table.headings) else _grid(table)
 
 
-def _numbers(table: Table, headings: Sequence[Heading], is_grid: bool) -> Values:
-    """The columns side by side. Only a value may be missing, and never its place on an axis."""
+def numbers_in(table: Table, headings: Sequence[Heading], axes: int, is_grid: bool = False) -> Values:
+    """The columns side by side, the first of them `axes`. Only a value may be missing, and never its place."""
     cells = np.array([table.cells(heading) for heading in headings], dtype=object).T
     is_axis = np.zeros(cells.shape, bool)
-    is_axis[:, : 1 if is_grid else 2] = True
+    is_axis[:, :axes] = True
     if is_grid:
         is_axis[0], cells[0, 0] = True, "0"
     text = "\n".join("" if cell.lower() in _EMPTY else cell.removesuffix("%") for cell in cells.flat)
     try:
         values = numbers(text, table.mark(*headings)).reshape(cells.shape)
         if (missing := is_axis & np.isnan(values)).any():
-            raise CellError(int(missing.argmax()), f"is empty; {_SHAPES}")
+            raise CellError(int(missing.argmax()), "is empty; it must be a number")
     except CellError as error:
         row, column = divmod(error.row, len(headings))
         raise InputError(
             Place(table.file, int(table.lines[row]), key=headings[column].label), error.cause
         ) from None
+    tell_holes(table.file, table.lines[np.nonzero(np.isnan(values))[0]], "has no value")
     return values
+
+
+def tell_holes(file: str, lines: NDArray[np.uint32], what: str) -> None:
+    if lines.size:
+        more = f", and at {lines.size - 1} more points" * (lines.size > 1)
+        notices.warning(
+            located(Place(file, int(lines[0])), f"{what} here{more}; the points around fill the hole")
+        )
+
+
+def unit_of(heading: Heading) -> str:
+    return heading.unit or ["", *_units_in(heading.written)][-1]
 
 
 def _units_in(text: str) -> list[str]:
@@ -71,13 +85,13 @@ def _units_in(text: str) -> list[str]:
 
 
 def _grid(table: Table) -> Samples:
-    values, corner = _numbers(table, table.headings, True), table.cells(table.headings[0])[0]
+    values, corner = numbers_in(table, table.headings, 1, True), table.cells(table.headings[0])[0]
     across, down, place = values[0, 1:], values[1:, 0], Place(table.file, int(table.lines[0]))
     for axis, lines in ((across, table.lines[:1].repeat(len(across))), (down, table.lines[1:])):
         if len(again := np.setdiff1d(range(len(axis)), np.unique(axis, return_index=True)[1])):
             cause = f"has {axis[again[0]]:g} twice on one axis of its grid; remove one"
             raise InputError(Place(table.file, int(lines[again[0]])), cause)
-    speed, torque = _SPEED.search(corner), _TORQUE.search(corner)
+    speed, torque = SPEED.search(corner), TORQUE.search(corner)
     if speed and torque:
         is_turned = torque.start() < speed.start()
     else:
@@ -91,41 +105,45 @@ def _grid(table: Table) -> Samples:
     rows, columns = np.nonzero(~np.isnan(values[1:, 1:]))
     axes = [across[columns], down[rows]] if is_turned else [down[rows], across[columns]]
     stated = _units_in(corner)
-    units = [next(filter(axis.search, stated), "") for axis in (_SPEED, _TORQUE)]
+    units = [next(filter(axis.search, stated), "") for axis in (SPEED, TORQUE)]
     units.append(next((unit for unit in reversed(stated) if unit not in units), ""))
     return Samples(
-        np.column_stack([*axes, values[rows + 1, columns + 1]]), table.lines[rows + 1], units, True
+        np.column_stack([*axes, values[rows + 1, columns + 1]]), table.lines[rows + 1], units, corner, True
     )
 
 
-def _columns(table: Table) -> Samples:
-    place, chosen = Place(table.file, table.layout.header_line), _chosen(table.headings)
+def _columns(table: Table, parameter: Grid) -> Samples:
+    place = Place(table.file, table.layout.header_line)
+    chosen = _chosen(table.headings, _FUEL if parameter.units[2] == "kg/s" else _EFFICIENCY, place)
     if chosen is None and len(table.headings) > 3:
         names = shown([heading.written for heading in table.headings])
-        raise InputError(
-            place, f"has the columns {names}; name three of them speed, torque, and fuel or efficiency"
-        )
+        cause = f"has the columns {names}; name three of them speed, torque, and fuel or efficiency"
+        raise InputError(place, cause)
     if chosen is None:
         chosen = table.headings
         remark = "the headings do not say which column is which, so they are the map's first axis, second axis and value"
         notices.warning(located(place, remark))
-    points = _numbers(table, chosen, False)
-    units = [heading.unit or ["", *_units_in(heading.written)][-1] for heading in chosen]
+    points = numbers_in(table, chosen, 2)
     filled = ~np.isnan(points[:, 2])
-    return Samples(points[filled], table.lines[filled], units, False)
+    return Samples(points[filled], table.lines[filled], list(map(unit_of, chosen)), chosen[2].name, False)
 
 
-def _chosen(headings: Sequence[Heading]) -> list[Heading] | None:
-    """The columns of speed, torque and value. The first that fits is taken."""
+def _chosen(headings: Sequence[Heading], values: Sequence[str], place: Place) -> list[Heading] | None:
+    """The columns of speed, torque and value."""
     chosen: list[Heading] = []
-    for patterns in ([_SPEED], [_TORQUE], [*_VALUES, *([re.compile("")] if len(headings) == 3 else [])]):
-        fitting = [
-            h
-            for each in patterns
-            for h in headings
-            if h not in chosen and each.search(f"{h.written} {h.unit or ''}")
-        ]
-        if not fitting:
+
+    def fitting(pattern: str) -> list[Heading]:
+        left = [heading for heading in headings if heading not in chosen]
+        return [h for h in left if re.search(pattern, f"{h.written} {h.unit or ''}", re.IGNORECASE)]
+
+    for axis, pattern, unit in (("speed", SPEED, "rpm"), ("torque", TORQUE, "N.m")):
+        if not (found := [h for h in fitting(pattern.pattern) if "loss" not in h.name.lower()]):
             return None
-        chosen.append(fitting[0])
-    return chosen
+        if found[1:]:
+            found = [h for h in found if is_kind(unit_of(h) or unit, unit)] or found
+        if found[1:]:
+            names = shown([heading.written for heading in found])
+            raise InputError(place, f"has {names}, which could each be the map's {axis}; keep one")
+        chosen.append(found[0])
+    found = [heading for pattern in (*values, *[""] * (len(headings) == 3)) for heading in fitting(pattern)]
+    return [*chosen, found[0]] if found else None

@@ -1,6 +1,7 @@
 """Converts a map by speed and torque from the units that engine and motor maps come in."""
 
 import math
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from halfshaft.model.base.errors import InputError, Place, located, notices
 from halfshaft.model.base.tables.units import UnitError, converted, is_kind, same_unit
-from halfshaft.model.description.readers.maps.sheet import Samples
+from halfshaft.model.description.readers.maps.sheet import POWER, Samples, tell_holes
 from halfshaft.model.language.parameters import Grid
 
 _RPM = math.pi / 30
@@ -18,7 +19,7 @@ _BEST_EFFICIENCY = (0.17, 0.58)  # of any engine; narrower than the ratio betwee
 _USUAL = ("g/s", "kg/h", "kg/s", "g/kWh")
 
 
-def in_units_of(samples: Samples, parameter: Grid, place: Place) -> Samples:
+def in_units_of(samples: Samples, parameter: Grid, density: float | None, place: Place) -> Samples:
     """A map over other axes than speed and torque is taken as it stands."""
     if parameter.units[:2] != ("rpm", "N.m") or not len(samples.points):
         return samples
@@ -32,7 +33,7 @@ def in_units_of(samples: Samples, parameter: Grid, place: Place) -> Samples:
             raise InputError(place, f"its {name} {error}") from None
     samples = replace(samples, points=points)
     if parameter.units[2] == "kg/s":
-        return _fuel(samples, place)
+        return _fuel(_by_mass(samples, density, place), place)
     return _efficiency(samples, place) if parameter.key == "efficiencyMap" else samples
 
 
@@ -40,6 +41,16 @@ def _kept(samples: Samples, keep: NDArray[np.bool_], values: NDArray[np.float64]
     return replace(
         samples, points=np.column_stack([samples.points[:, :2], values])[keep], lines=samples.lines[keep]
     )
+
+
+def _by_mass(samples: Samples, density: float | None, place: Place) -> Samples:
+    if not (density and is_kind(samples.units[2], "m3/s")):
+        return samples
+    notices.warning(
+        located(place, f"the fuel is in {samples.units[2]}; weighed by fuelDensity, {density:g} kg/m³")
+    )
+    rates = density * converted(samples.points[:, 2], samples.units[2], "m3/s")
+    return replace(_kept(samples, np.isfinite(rates), rates), units=[*samples.units[:2], "kg/s"])
 
 
 def _fuel(samples: Samples, place: Place) -> Samples:
@@ -84,8 +95,18 @@ def _fuel(samples: Samples, place: Place) -> Samples:
 
 def _efficiency(samples: Samples, place: Place) -> Samples:
     rpm, torque, values = samples.points.T
-    if same_unit(samples.units[2], "%"):
+    unit, is_motoring = samples.units[2], (rpm > 0) & (torque > 0)
+    if is_kind(unit, "W"):
+        shaft, given = rpm * _RPM * torque, converted(values, unit, "W")
+        drawn = shaft + given if re.search("loss|verlust", samples.name, re.IGNORECASE) else abs(given)
+        values = np.divide(shaft, drawn, out=np.zeros(len(shaft)), where=(given != 0) & (drawn != 0))
+    elif same_unit(unit, "%"):
         values = values / 100
+    elif not same_unit(unit, "") or re.search(
+        f"^(?!.*(eff|eta)).*({POWER}|power)", samples.name, re.IGNORECASE
+    ):
+        cause = f"has its values in {unit or 'no unit'}; give an efficiency, or an electric power or a loss in W or kW"
+        raise InputError(place, cause)
     elif np.median(values[values != 0] if values.any() else values) > 1:
         notices.warning(located(place, "the efficiencies are above 1, so they are taken as per cent"))
         values = values / 100
@@ -93,4 +114,5 @@ def _efficiency(samples: Samples, place: Place) -> Samples:
         remark = "points at negative speed or torque are left out; the motor loses there what it does motoring forwards"
         notices.warning(located(place, remark))
     # With no power there is no efficiency, and a 0 elsewhere is filler.
-    return _kept(samples, (rpm > 0) & (torque > 0) & (values != 0), values)
+    tell_holes(place.file, samples.lines[is_motoring & (values == 0)], "has 0 for a value")
+    return _kept(samples, is_motoring & (values != 0), values)

@@ -1,0 +1,90 @@
+"""Reads a curve, such as an engine's full load, from two columns of a CSV file."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from halfshaft.model.base.errors import InputError, Place, located, notices
+from halfshaft.model.base.files import read_bytes
+from halfshaft.model.base.tables.headings import Heading, folded
+from halfshaft.model.base.tables.table import read_table
+from halfshaft.model.base.tables.units import UnitError, Values, converted, is_kind
+from halfshaft.model.description.readers.maps.sheet import SPEED, TORQUE, numbers_in, unit_of
+from halfshaft.model.language.parameters import Table, shown
+
+_BRAKING = "drag|motoring|fric|braking|schlepp|regen|recup|generat|min(imum)?torque"
+#: How a sheet heads these curves. Those that brake are given with either sign.
+_NAMES = {
+    "torqueCurve": "full|max|wot|peak|drive|voll",
+    **dict.fromkeys(("engineBrakingCurve", "regenCurve", "frictionCurve"), _BRAKING),
+}
+
+
+def read_curve(path: Path, parameter: Table) -> list[list[float]]:
+    file, key = str(path), parameter.key
+    table = read_table(read_bytes(path), file)
+    if table is None or len(table.headings) < 2 or not len(table.lines):
+        raise InputError(Place(file), f"has no table of two columns or more; {key} is {parameter.accepts()}")
+    place = Place(file, table.layout.header_line)
+    x, y = _chosen(table.headings, parameter, place)
+    if others := [heading.written for heading in table.headings if heading not in (x, y)]:
+        notices.warning(located(place, f"{key} is taken from {y.written}; left out: {', '.join(others)}"))
+    points = numbers_in(table, [x, y], axes=1)
+    filled = ~np.isnan(points[:, 1])
+    xs = _converted(points[filled, 0], x, parameter.units[0], place)
+    if _is_power(y, parameter) and (xs > 0).all():
+        ys = _converted(points[filled, 1], y, "W", place) / converted(xs, "rpm", "rad/s")
+    else:
+        ys = _converted(points[filled, 1], y, parameter.units[1], place)
+    if _NAMES.get(key) == _BRAKING and (ys <= 0).all():
+        ys = abs(ys)
+    order = np.argsort(xs, kind="stable")
+    rows = [[float(f"{number:.7g}") for number in row] for row in zip(xs[order], ys[order], strict=True)]
+    for index, (row, line) in enumerate(zip(rows, table.lines[filled][order], strict=True)):
+        for number, heading, accepted in zip(row, (x, y), parameter.ranges, strict=True):
+            if number not in accepted:
+                raise InputError(
+                    Place(file, int(line), key=heading.label),
+                    f"is {number:g}; in {key} it must be {accepted}",
+                )
+        if index and row[0] == rows[index - 1][0]:
+            raise InputError(
+                Place(file, int(line), key=x.label), f"is {row[0]:g} a second time; keep one row"
+            )
+    return rows
+
+
+def _chosen(headings: Sequence[Heading], parameter: Table, place: Place) -> tuple[Heading, Heading]:
+    """The first column is x, unless another is the speed. Of several for y, the name must tell."""
+    key, unit = parameter.key, parameter.units[1]
+    speeds = [h for h in headings if parameter.units[0] == "rpm" and SPEED.search(f"{h.written} {h.unit}")]
+    x = speeds[0] if speeds else headings[0]
+    others = [h for h in headings if h != x]
+    if key == "torqueCurve":
+        others = [h for h in others if not re.search(_BRAKING, folded(h.name))]
+    fitting = [h for h in others if is_kind(unit_of(h) or unit, unit)]
+    fitting = fitting or [h for h in others if _is_power(h, parameter)] or others
+    named = [
+        h for h in fitting if re.search(_NAMES.get(key, folded(key.removesuffix("Curve"))), folded(h.name))
+    ]
+    if key == "torqueCurve":
+        named = named or [h for h in fitting if TORQUE.search(f"{h.written} {h.unit}")]
+    elif len(headings) > 2 or any(re.search(_NAMES["torqueCurve"], folded(h.name)) for h in fitting):
+        fitting = []  # what is left over is no drag just because it is a torque
+    if len(found := named or fitting) != 1:
+        names = shown([heading.written for heading in headings])
+        raise InputError(place, f"has the columns {names}; keep two, so that it is clear which is {key}")
+    return x, found[0]
+
+
+def _is_power(heading: Heading, parameter: Table) -> bool:
+    return parameter.units == ("rpm", "N.m") and is_kind(unit_of(heading), "W")
+
+
+def _converted(values: Values, heading: Heading, unit: str, place: Place) -> Values:
+    try:
+        return converted(values, unit_of(heading) or unit, unit)
+    except UnitError as error:
+        raise InputError(Place(place.file, place.line, key=heading.label), str(error)) from None
