@@ -9,6 +9,7 @@ from halfshaft.cli.options import (
     Plugins,
     Settings,
     described,
+    pairs,
     parsed_columns,
     parsed_settings,
 )
@@ -78,10 +79,10 @@ def fit(
             folder,
             free={
                 name: _bounds(name, text)
-                for name, text in _pairs("--free", free, "body.mass=1200:1800").items()
+                for name, text in pairs("--free", free, "body.mass=1200:1800").items()
             },
-            drive=_pairs("--drive", drive, "Throttle=Pedal"),
-            compare=_pairs("--compare", compare, "EngineRpm=Engine_Speed"),
+            drive=pairs("--drive", drive, "Throttle=Pedal"),
+            compare=pairs("--compare", compare, "EngineRpm=Engine_Speed"),
             columns=parsed_columns(columns),
             checks=checks or (),
             job=job,
@@ -95,17 +96,6 @@ def fit(
         )
     typer.echo(result)
     typer.echo(f"\nwrote {', '.join(map(str, result.files))}")
-
-
-def _pairs(option: str, given: list[str] | None, example: str) -> dict[str, str]:
-    pairs: dict[str, str] = {}
-    for each in given or ():
-        name, _, text = (part.strip() for part in each.partition("="))
-        if not (name and text):
-            raise InputError(Place(option, key=each), f"is incomplete; write it as {example}")
-        if pairs.setdefault(name, text) != text:
-            raise InputError(Place(option, key=name), "is given twice; keep one")
-    return pairs
 
 
 def _bounds(name: str, text: str) -> list[float]:

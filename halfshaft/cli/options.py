@@ -76,14 +76,22 @@ def parsed_settings(settings: list[str] | None) -> dict[str, Any]:
 
 def parsed_columns(columns: list[str] | None) -> dict[str, str | None]:
     """Nothing after the = leaves a column out."""
-    parsed: dict[str, str | None] = {}
-    for each in columns or ():
+    named = pairs("--column", columns, '"speed=Speed (OBD)"', may_be_empty=True)
+    return {name: text or None for name, text in named.items()}
+
+
+def pairs(
+    option: str, given: list[str] | None, example: str, *, twice: str = "keep one", may_be_empty: bool = False
+) -> dict[str, str]:
+    """The values of an option that is written NAME=TEXT, by name."""
+    found: dict[str, str] = {}
+    for each in given or ():
         name, equals, text = (part.strip() for part in each.partition("="))
-        if not (name and equals):
-            raise InputError(Place("--column", key=each), 'is incomplete; write it as "speed=Speed (OBD)"')
-        if parsed.setdefault(name, text or None) != (text or None):
-            raise InputError(Place("--column", key=name), "is given twice; keep one")
-    return parsed
+        if not (name and equals and (text or may_be_empty)):
+            raise InputError(Place(option, key=each), f"is incomplete; write it as {example}")
+        if found.setdefault(name, text) != text:
+            raise InputError(Place(option, key=name), f"is given twice; {twice}")
+    return found
 
 
 def _value(text: str) -> Any:

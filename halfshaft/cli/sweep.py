@@ -11,12 +11,13 @@ from halfshaft.cli.options import (
     Plugins,
     Settings,
     Source,
+    pairs,
     parsed_columns,
     parsed_settings,
 )
 from halfshaft.cli.progress import resumable_progress
 from halfshaft.cli.simulate import runnable
-from halfshaft.model.base.errors import HalfshaftError, InputError, Place
+from halfshaft.model.base.errors import HalfshaftError
 
 
 def sweep(
@@ -74,7 +75,7 @@ def sweep(
 
     from halfshaft.api.sweep import sweep as run
 
-    values = _values(vary)
+    values = pairs("--vary", vary, "gearbox.finalDrive=3:5:11", twice="put all its values in one list")
     subject, stem = runnable(source, settings, configuration, plugins, cycle)
     folder = output or Path(f"{stem}-sweep")
     with resumable_progress(
@@ -101,17 +102,3 @@ def sweep(
     typer.echo(f"wrote {', '.join(map(str, result.files))}")
     if len(result.failed) == len(result.rows):
         raise HalfshaftError("every variant failed")
-
-
-def _values(vary: list[str]) -> dict[str, str]:
-    values: dict[str, str] = {}
-    for each in vary:
-        name, _, text = (part.strip() for part in each.partition("="))
-        if not (name and text):
-            raise InputError(
-                Place("--vary", key=each), "is incomplete; write it as gearbox.finalDrive=3:5:11"
-            )
-        if name in values:
-            raise InputError(Place("--vary", key=name), "is given twice; put all its values in one list")
-        values[name] = text
-    return values
