@@ -187,6 +187,8 @@ class Manifest:
     vehicle: bool  # it has a body, and so a Speed
     automatic: bool  # it has a Selector
     stores: dict[str, Store] = field(default_factory=dict)
+    #: By parameter that follows its default at -1, the least value of its own. Between the two it follows too.
+    following: dict[str, float] = field(default_factory=dict)
     format: Literal[1] = 1
 
     def with_role(self, role: str) -> list[str]:

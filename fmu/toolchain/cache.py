@@ -22,6 +22,7 @@ import diskcache
 from platformdirs import user_cache_path
 
 from halfshaft.model.base.errors import InputError, Place
+from halfshaft.model.base.files import remover
 
 _USUAL_MEGABYTES = 200
 _SEAL_BYTES = hashlib.sha256().digest_size
@@ -103,9 +104,9 @@ def _spare_folder() -> Path:
 
 @cache
 def _folder_of_this_process() -> Path:
-    path = tempfile.mkdtemp(prefix="halfshaft-cache-")
-    atexit.register(shutil.rmtree, path, ignore_errors=True)
-    return Path(path)
+    path = Path(tempfile.mkdtemp(prefix="halfshaft-cache-"))
+    atexit.register(remover(path))
+    return path
 
 
 def _most_bytes() -> float:

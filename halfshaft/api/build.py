@@ -6,10 +6,11 @@ from halfshaft.api.load import Source, load, output_path
 from halfshaft.fmu.package import build_fmu
 from halfshaft.fmu.variables.variant import choose_variant
 from halfshaft.model.base.errors import InputError, Place
-from halfshaft.model.base.files import replacing
+from halfshaft.model.base.files import replacing, sparing_inputs
 from halfshaft.model.derivation.derive import derive
 
 
+@sparing_inputs()
 def build(
     source: Source,
     output: str | Path | None = None,

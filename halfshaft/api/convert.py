@@ -4,12 +4,13 @@ from typing import Any
 
 from halfshaft.api.load import Source, load, output_path
 from halfshaft.model.base.errors import InputError, Place
-from halfshaft.model.base.files import replacing
+from halfshaft.model.base.files import replacing, sparing_inputs
 from halfshaft.model.derivation.derive import derive
 from halfshaft.model.description.presets import preset_names, preset_text
 from halfshaft.model.description.writer import to_toml
 
 
+@sparing_inputs()
 def convert(
     source: Source, output: str | Path | None = None, *, overrides: Mapping[str, Any] | None = None
 ) -> Path:

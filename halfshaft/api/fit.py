@@ -7,7 +7,7 @@ from typing import Any
 from halfshaft.api.load import Source
 from halfshaft.api.runnable import fmu_for, prepared
 from halfshaft.model.base.errors import InputError, Place
-from halfshaft.model.base.files import read_text
+from halfshaft.model.base.files import read_text, sparing_inputs
 from halfshaft.model.description.description import Description
 from halfshaft.model.description.presets import preset_names, preset_text
 from halfshaft.validation.cycles.driving import with_driver
@@ -25,6 +25,7 @@ from halfshaft.validation.running.instances.settings import left_for_the_fmu, ma
 from halfshaft.validation.sweep.pool import check_workers
 
 
+@sparing_inputs()
 def fit(
     source: Source,
     logs: Any = (),
@@ -62,8 +63,8 @@ def fit(
     given |= {key: dict(table) for key, table in tables.items() if table}
     source, plan = _job(source, job, given, None if log_folder is None else Path(log_folder))
     excerpts = excerpts_of(plan)
-    folder = None if output is None else _folder(Path(output), source)
     description, left = _described(source, plan)
+    folder = None if output is None else _folder(Path(output))
     with scratch_folder() as scratch:
         with ExitStack() as stack:
             models: dict[bool, Model] = {}
@@ -135,14 +136,9 @@ def _described(source: Source, job: Job) -> tuple[Description | None, dict[str, 
     return description, left
 
 
-def _folder(output: Path, source: Source) -> ReportFolder:
-    from halfshaft.validation.fit.page import FILES, FITTED
+def _folder(output: Path) -> ReportFolder:
+    from halfshaft.validation.fit.page import FILES
 
-    file = source.file if isinstance(source, Description) else source
-    if file and Path(file).resolve() == (output / FITTED).resolve():
-        raise InputError(
-            Place(str(file)), "is the source itself, and would be replaced; choose another folder with -o"
-        )
     folder = ReportFolder(output)
     folder.check_free(FILES)
     return folder

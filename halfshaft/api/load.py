@@ -2,16 +2,20 @@
 
 import re
 import runpy
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from halfshaft.model.base.errors import InputError, Place
+from halfshaft.model.base.files import note_input, replaceable
 from halfshaft.model.description.description import Description
 from halfshaft.model.description.map_files import read_map_files
 from halfshaft.model.description.readers.sources import read_source
 
 Source = str | Path | Description
+
+_plugin_folders: set[str] = set()
 
 
 def load(
@@ -26,6 +30,7 @@ def load(
         description = source.copy()
     else:
         description = read_source(source, configuration, overrides)
+    note_input(description.file if isinstance(source, Description) else source)
     for path, value in (overrides or {}).items():
         if "." in path and not description.matching(path):
             description = _with_vehicle_if_meant(description, path)
@@ -45,12 +50,26 @@ def load_plugin(path: Path) -> None:
     """Runs a user's Python file, so that descriptions can name the components that it defines."""
     if not path.is_file():
         raise InputError(Place(str(path)), "is not a file; --plugin takes a Python file")
+    note_input(path)
+    _allow_imports_from(path.resolve().parent)
     try:
         runpy.run_path(str(path))
     except Exception as error:
         from halfshaft.model.derivation.custom import located_in  # it imports SymPy
 
         raise located_in(str(path), error) from error
+
+
+def _allow_imports_from(folder: Path) -> None:
+    """After the installed packages, so that no file there hides one, and before earlier plug-ins' folders."""
+    _plugin_folders.add(str(folder))
+    first = next((index for index, entry in enumerate(sys.path) if entry in _plugin_folders), len(sys.path))
+    if sys.path[first : first + 1] != [str(folder)]:
+        sys.path.insert(first, str(folder))
+    for file in folder.glob("*.py"):
+        loaded = Path(getattr(sys.modules.get(file.stem), "__file__", None) or file)
+        if loaded != file and str(loaded.parent) in _plugin_folders:
+            del sys.modules[file.stem]  # another plug-in's module of the same name
 
 
 def file_stem(description: Description) -> str:
@@ -64,6 +83,5 @@ def output_path(description: Description, output: str | Path | None, suffix: str
     path = Path(output) if output is not None else Path(file_stem(description) + suffix)
     if path.suffix.lower() != suffix:
         raise InputError(Place(str(path)), f"cannot be the output; its name must end in {suffix}")
-    if path.exists() and description.file and path.resolve() == Path(description.file).resolve():
-        raise InputError(Place(str(path)), "is the source itself; choose another output with -o")
+    replaceable(path)
     return path

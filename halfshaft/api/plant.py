@@ -12,6 +12,8 @@ from halfshaft.validation.running.instances.instance import Instance
 from halfshaft.validation.running.instances.settings import number_for, unknown_variable
 from halfshaft.validation.running.runs.stepping import Begin, Saved
 
+_NOT_PLAIN = (1.0, 0.0, False)  # no value lies between these
+
 
 class Plant(Stateful):
     """`plant[name]` gets or sets a variable of the FMU, or a state. What it refuses leaves it as it was."""
@@ -27,6 +29,7 @@ class Plant(Stateful):
         super().__init__(fmu, cleanup)
         self._description = description  # None for a ready FMU
         self._settings, self._start, self._access = settings, begin, fmu.access
+        self._calls = fmu.library.calls
         self._origin = self._length = 0.0
         self._usual_length: float | None = None  # of a step that needs no checks
         #: For each input, the values that the FMU is sure to take, and whether they are whole.
@@ -48,11 +51,15 @@ class Plant(Stateful):
 
     def __getitem__(self, name: str) -> float:
         """An output describes the last step."""
-        if known := self._access.get(name):  # as `Instance` does it, but spared a call
-            get, _, cells, variable = known
-            if not get():
-                value: float = cells[variable.index]
-                return value
+        try:
+            self._calls.append(None)
+            if known := self._access.get(name):  # as `Instance` does it, but spared a call
+                get, _, cells, variable = known
+                if not get():
+                    value: float = cells[variable.index]
+                    return value
+        finally:
+            self._calls.pop()
         try:
             return self._fmu[name]
         except KeyError:
@@ -79,22 +86,24 @@ class Plant(Stateful):
 
     def step(self, length: float, inputs: Mapping[str, float] | None = None, /, **named: float) -> None:
         """Sets the inputs, which hold until they are set again, and advances by `length` seconds."""
-        for name, value in {**inputs, **named}.items() if inputs else named.items():
-            if (
-                isinstance(value, float)
-                and (known := self._access.get(name))
-                and (plain := self._plain.get(name))
-            ):
-                low, high, is_whole = plain
-                if low <= value <= high and not is_whole:  # as `__setitem__` does it, but spared two calls
+        given = {**inputs, **named} if inputs else named
+        if length != self._usual_length:
+            return self._step_with_checks(length, given)
+        for name, value in given.items():
+            low, high, is_whole = self._plain.get(name, _NOT_PLAIN)
+            if not (isinstance(value, (float, int)) and low <= value <= high) or (is_whole and value % 1):
+                return self._step_with_checks(length, given)
+        try:
+            self._calls.append(None)
+            for name, value in given.items():
+                if (known := self._access.get(name)) and known[3].type == "Real":  # spared a call
                     known[2][0] = value
                     known[1]()
-                    continue
-            self[name] = value
-        if length == self._usual_length:
-            self._advance(length)
-        else:
-            self._step_with_checks(length)
+                else:
+                    self._fmu[name] = value
+        finally:
+            self._calls.pop()
+        return self._advance(length)
 
     def save(self) -> Saved:
         return Saved(self.time, self._fmu.save(), self._origin, self._length)
@@ -118,16 +127,18 @@ class Plant(Stateful):
 
     def _numbers(self, values: Mapping[str, Any], at_start: bool) -> dict[str, float]:
         return {
-            each: number_for(self._place(name), value, self._fmu.variables[each].type)
+            each: number_for(self._place(name), value, self._fmu, each)
             for name, value in values.items()
             for each in self._settable(name, at_start=at_start)
         }
 
-    def _step_with_checks(self, length: float) -> None:
-        """The FMU checks the rules between new parameters only now, so a refusal is undone."""
-        pieces = self._pieces(length, self._fmu["MaxSubstep"])
+    def _step_with_checks(self, length: float, given: Mapping[str, float]) -> None:
+        """The FMU checks the rules between new parameters only in the step, so any refusal undoes it all."""
         before = self.save()
         try:
+            for name, value in given.items():
+                self[name] = value
+            pieces = self._pieces(length, self._fmu["MaxSubstep"])
             for piece in pieces:
                 self._advance(piece)
         except HalfshaftError:

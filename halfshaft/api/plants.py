@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from halfshaft.model.base.errors import HalfshaftError, InputError, Place, located, notices
+from halfshaft.model.base.variables import FOLLOW
 from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.instances.settings import check_own_values
 from halfshaft.validation.running.loading.native import WARNING
 from halfshaft.validation.running.runs.members import Members
 from halfshaft.validation.running.runs.results import Column
@@ -84,11 +86,13 @@ class Plants(Stepped):
         self, length: float, inputs: Mapping[str, ArrayLike] | None = None, /, **named: ArrayLike
     ) -> None:
         """Sets the inputs, which hold until they are set again, and advances by `length` seconds."""
+        if not (self._usual and self._usual[0] == length):
+            self._pieces(length, self._substep(), len(self))  # refuses it before anything is set
         self._set({**inputs, **named} if inputs else named)
         if self._usual and self._usual[0] == length:
             self._advance(*self._usual)
             return
-        substep = float(np.fmin.reduce(self["MaxSubstep"], initial=1e9))
+        substep = self._substep()
         pieces = self._pieces(length, substep, len(self))
         for piece in pieces:
             self._advance(piece, piece / substep)
@@ -151,6 +155,9 @@ class Plants(Stepped):
                 self._members.statuses[member] = _FAILED
         self._note_statuses()
 
+    def _substep(self) -> float:
+        return float(np.fmin.reduce(self["MaxSubstep"], initial=1e9))
+
     def _begin(self, member: int, time: float, origin: float, length: float, failure: str) -> None:
         self._members.times[member], self._origins[member], self._lengths[member] = time, origin, length
         self._members.statuses[member] = _FAILED if failure else 0
@@ -185,6 +192,8 @@ class Plants(Stepped):
             raise InputError(self._place(name), "takes a number, or an array of numbers") from None
         if variable.type != "Real" and not ((array == np.round(array)) & (abs(array) < 2**31)).all():
             raise InputError(self._place(name), "takes whole numbers")
+        if variable.range.low == FOLLOW and (own := array[array > FOLLOW]).size:
+            check_own_values(self._place(name), own.min(), own.min(), self._fmu, name)
         if array.shape == chosen.shape:
             return array
         if array.shape == self._all.shape:

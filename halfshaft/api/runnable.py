@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from halfshaft.api.load import Source, file_stem, load
+from halfshaft.model.base.files import note_input
 from halfshaft.model.description.description import Description
 from halfshaft.validation.running.instances.settings import left_for_the_fmu, may_be_described
 
@@ -22,6 +23,7 @@ def prepared(
     """The description to build, if there is one, and the overrides that are left to set on the FMU."""
     overrides = overrides or {}
     if is_fmu(source):
+        note_input(str(source))
         return None, dict(overrides)
     described = {name: value for name, value in overrides.items() if may_be_described(name)}
     adds_driver = request and request.cycle

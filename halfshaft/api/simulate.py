@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from halfshaft.api.load import Source
 from halfshaft.api.runnable import fmu_for, prepared
-from halfshaft.model.base.errors import InputError, Place, located, notices
+from halfshaft.model.base.errors import Place, located, notices
+from halfshaft.model.base.files import sparing_inputs
 from halfshaft.model.manifest import Manifest
 from halfshaft.validation.analysis import dragged, metrics
 from halfshaft.validation.analysis.alarms.alarm import Alarm
@@ -83,6 +84,7 @@ class Simulation:
         return "\n".join([heading, *(f"  {label:<{width}}  {text}" for label, text in figures.items())])
 
 
+@sparing_inputs()
 def simulate(
     source: Source,
     output: str | Path | None = None,
@@ -130,7 +132,6 @@ def simulate(
         if output is not None:
             files = [path] * (description is not None)
             files += _written(simulation, scratch, f"{path.stem}-{course.name}")
-            _check_spared(request.files, [Path(output, file.name) for file in files])
             simulation.files.extend(publish(files, Path(output)))
     return simulation
 
@@ -191,9 +192,3 @@ def _written(simulation: Simulation, folder: Path, stem: str) -> list[Path]:
         files.append(folder / (f"{stem}.png" if len(files) == 1 else f"{stem}-{name}.png"))
         save(figure, files[-1])
     return files
-
-
-def _check_spared(inputs: list[Path], outputs: list[Path]) -> None:
-    for output in outputs:
-        if output.exists() and any(each.exists() and output.samefile(each) for each in inputs):
-            raise InputError(Place(str(output)), "is the input file itself; choose another folder with -o")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from halfshaft.api.load import Source
 from halfshaft.api.runnable import fmu_for, prepared
 from halfshaft.model.base.errors import InputError, Place, located, notices, suggest
+from halfshaft.model.base.files import sparing_inputs
 from halfshaft.validation.course.request import Request
 from halfshaft.validation.manoeuvres.inputs import Inputs
 from halfshaft.validation.running.files.folder import check_not_in_use, check_writable, publish
@@ -35,6 +36,7 @@ class Sweep(Table):
         return sweep_figure(self)
 
 
+@sparing_inputs()
 def sweep(
     source: Source,
     vary: Mapping[str, str | Iterable[float]],
@@ -66,10 +68,10 @@ def sweep(
     check_seconds("--duration", duration)
     check_workers(jobs, scheduler)
     request = Request(scenario, input, cycle, columns)
+    description, overrides = prepared(source, overrides, request)
     if output is not None:
         check_writable(Path(output))
-        check_not_in_use(Path(output, name) for name in (_TABLE, _PLOT))
-    description, overrides = prepared(source, overrides, request)
+        check_not_in_use(Path(output, name) for name in (_TABLE, _PLOT, _UNFINISHED))
     with scratch_folder() as scratch:
         path = fmu_for(source, description, scratch, vehicle=request.needs_vehicle)
         with opened(path) as fmu:

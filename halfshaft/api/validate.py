@@ -5,6 +5,7 @@ from typing import Any
 from halfshaft.api.load import Source, file_stem, load
 from halfshaft.api.runnable import is_fmu, prepared
 from halfshaft.model.base.errors import InputError, Place
+from halfshaft.model.base.files import sparing_inputs
 from halfshaft.validation.analysis.findings import Section, Validation
 from halfshaft.validation.course.request import Request
 from halfshaft.validation.cycles.driving import without_driver
@@ -13,7 +14,7 @@ from halfshaft.validation.report.bench import Bench
 from halfshaft.validation.report.page import TABLES, write_report
 from halfshaft.validation.report.painter import painting
 from halfshaft.validation.report.suite import own_run, scenario_substep, whole_suite
-from halfshaft.validation.running.files.folder import LEDGER, ReportFolder
+from halfshaft.validation.running.files.folder import ReportFolder
 from halfshaft.validation.running.files.scratch import scratch_folder
 from halfshaft.validation.running.instances.instance import opened
 from halfshaft.validation.running.instances.settings import check_left_alone, settings_of
@@ -23,6 +24,7 @@ from halfshaft.validation.running.runs.runner import check_seconds, substep_of
 _PAGE = "index.html"
 
 
+@sparing_inputs()
 def validate(
     source: Source,
     output: str | Path | None = None,
@@ -53,7 +55,6 @@ def validate(
     folder = Path(f"{stem}-validation" if output is None else output)
     destination = ReportFolder(folder)
     destination.check_free([_PAGE, f"{stem}.fmu", *TABLES])
-    _check_spared(request.files if request else [], folder)
     with scratch_folder() as scratch, painting() as painter:
         model = build_for_running(description, scratch / f"{stem}.fmu", not request or request.needs_vehicle)
         with opened(scratch / f"{stem}.fmu") as fmu:
@@ -80,14 +81,3 @@ def validate(
         # The page comes last, so that it never points to files that are not there.
         destination.replace_with(sorted(scratch.iterdir(), key=lambda file: file.name == _PAGE))
     return validation
-
-
-def _check_spared(inputs: list[Path], folder: Path) -> None:
-    """An earlier report's data can be played again, but not into that report's own folder, which is cleared."""
-    listed = (folder / LEDGER).read_bytes().splitlines() if (folder / LEDGER).is_file() else []
-    for file in inputs:
-        is_listed = any(entry.partition(b"  ")[2] == file.name.encode(errors="replace") for entry in listed)
-        if is_listed and file.is_file() and file.parent.samefile(folder):
-            raise InputError(
-                Place(str(file)), "belongs to the report that this one replaces; choose another -o"
-            )

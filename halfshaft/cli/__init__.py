@@ -5,15 +5,32 @@ import gc
 import importlib
 import logging
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
-from halfshaft.model.base.errors import HalfshaftError, InputError, notices
+from halfshaft.model.base.errors import HalfshaftError, InputError, Place, notices
+from halfshaft.model.base.files import sparing_inputs
 from halfshaft.validation.running.files.scratch import is_out_of_room, tidy_on_termination
 
 #: Each is a module of this package with a function of the same name.
 COMMANDS = ("build", "simulate", "inspect", "validate", "sweep", "fit", "convert", "presets")
+
+
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Of an option that is given twice, Typer would drop the first value."""
+        *_, given = self.make_parser(ctx).parse_args(list(args))
+        for option in given:
+            if (
+                isinstance(option, TyperOption)
+                and not (option.multiple or option.is_flag)
+                and given.count(option) > 1
+            ):
+                cause = "is given more than once, and takes one value; run the command once for each"
+                raise InputError(Place(key=option.opts[0]), cause)
+        return super().parse_args(ctx, args)
 
 
 def application() -> typer.Typer:
@@ -26,7 +43,7 @@ def application() -> typer.Typer:
     )
     app.callback()(_general_options)
     for name in COMMANDS:
-        app.command()(getattr(importlib.import_module(f"{__name__}.{name}"), name))
+        app.command(cls=_Command)(getattr(importlib.import_module(f"{__name__}.{name}"), name))
     return app
 
 
@@ -60,7 +77,7 @@ def main(arguments: list[str] | None = None) -> None:
     handler.setFormatter(logging.Formatter("notice: %(message)s"))
     notices.addHandler(handler)
     try:
-        with tidy_on_termination():
+        with tidy_on_termination(), sparing_inputs():
             application()(arguments, prog_name="halfshaft")
     except HalfshaftError as error:
         print(f"error: {error}", file=sys.stderr)

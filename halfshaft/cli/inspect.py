@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from halfshaft.cli.options import Configuration, Plugins, Settings, Source, described, parsed_settings
+from halfshaft.cli.options import Configuration, Plugins, Settings, Source, described, pairs, typed
 from halfshaft.model.base.errors import HalfshaftError, InputError, Place
 
 
@@ -89,8 +89,5 @@ def inspect(
 
 
 def _held(inputs: list[str]) -> dict[str, float]:
-    try:
-        values = parsed_settings(inputs)
-    except InputError as error:
-        raise InputError(Place("--input", key=error.place.key), "is incomplete; write name=value") from None
+    values = typed(pairs("--input", inputs, "name=value"))
     return {name: int(value) if isinstance(value, bool) else value for name, value in values.items()}

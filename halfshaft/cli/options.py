@@ -64,14 +64,12 @@ def described(
 
 
 def parsed_settings(settings: list[str] | None) -> dict[str, Any]:
+    return typed(pairs("--set", settings, "component.parameter=value"))
+
+
+def typed(texts: dict[str, str]) -> dict[str, Any]:
     """Values are written as in TOML; a bare word is text."""
-    overrides: dict[str, Any] = {}
-    for setting in settings or ():
-        path, equals, text = (part.strip() for part in setting.partition("="))
-        if not (path and equals and text):
-            raise InputError(Place("--set", key=setting), "is incomplete; write component.parameter=value")
-        overrides[path] = _value(text)
-    return overrides
+    return {name: _value(text) for name, text in texts.items()}
 
 
 def parsed_columns(columns: list[str] | None) -> dict[str, str | None]:

@@ -5,8 +5,9 @@ import os
 import shutil
 import stat
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import TextIO
 
@@ -14,9 +15,27 @@ from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.base.limits import MAX_FILE_BYTES
 
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_inputs: ContextVar[set[Path] | None] = ContextVar("inputs", default=None)
+
+
+@contextmanager
+def sparing_inputs() -> Iterator[None]:
+    """Around a command: no file that it reads is `replaceable`."""
+    token = _inputs.set(set(_inputs.get() or ()))
+    try:
+        yield
+    finally:
+        _inputs.reset(token)
+
+
+def note_input(path: str | Path) -> None:
+    """For a file that is not read by `read_bytes`."""
+    if (inputs := _inputs.get()) is not None:
+        inputs.add(Path(path).absolute())
 
 
 def read_bytes(path: Path, most: int = MAX_FILE_BYTES) -> bytes:
+    note_input(path)
     place = Place(str(path))
     try:
         with path.open("rb") as file:
@@ -58,6 +77,12 @@ def replaceable(path: Path) -> Path:
         raise InputError(Place(str(path)), "is a device or a pipe, not a file; choose another path")
     if stat.S_ISREG(mode) and not (mode & 0o222 and os.access(target, os.W_OK)):
         raise InputError(Place(str(path)), "is read-only; make it writable, or choose another path")
+    for each in _inputs.get() or () if stat.S_ISREG(mode) else ():
+        with suppress(OSError, ValueError):
+            if target.samefile(each):
+                raise InputError(
+                    Place(str(path)), "is one of this command's inputs; choose another output with -o"
+                )
     return target
 
 
@@ -81,3 +106,9 @@ def replacing(path: Path) -> Iterator[Path]:
         if scratch:
             with suppress(OSError):
                 scratch.unlink()
+
+
+def remover(folder: Path) -> Callable[[], None]:
+    """It does nothing in a forked child, which shares the folder. Nor does it fail: a virus scanner may hold a file."""
+    owner = os.getpid()
+    return lambda: shutil.rmtree(folder, ignore_errors=True) if os.getpid() == owner else None

@@ -124,7 +124,7 @@ def test_bad_arguments_exit_2(arguments, message, tmp_path, monkeypatch):
 def test_convert_never_overwrites_its_source(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "truck.toml").write_text(TRUCK)
-    assert "is the source itself" in run_cli("convert", "truck.toml").err
+    assert "is one of this command's inputs" in run_cli("convert", "truck.toml").err
     assert (tmp_path / "truck.toml").read_text() == TRUCK
 
 

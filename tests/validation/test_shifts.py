@@ -134,5 +134,5 @@ def test_the_user_s_own_run_gets_a_row_and_a_close_up_for_each_shift(tmp_path, u
     assert {"dip", "surge", "jerk", "flare", "tieUp", "time in inertia phase", "energy in oncoming"} <= rows[
         0
     ].keys()
-    with pytest.raises(halfshaft.InputError, match="belongs to the report"):
+    with pytest.raises(halfshaft.InputError, match="is one of this command's inputs"):
         halfshaft.validate("automatic", tmp_path, input=tmp_path / "input.csv")

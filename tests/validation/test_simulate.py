@@ -190,7 +190,8 @@ def test_it_spares_its_input_and_writes_all_files_or_none(tmp_path):
     table.write_text(lap)
     (tmp_path / "lap.csv").symlink_to(table)
     assert (
-        "is the input file itself" in run_cli("simulate", fmu, "--input", tmp_path / "lap.csv", "-o", out).err
+        "is one of this command's inputs"
+        in run_cli("simulate", fmu, "--input", tmp_path / "lap.csv", "-o", out).err
     )
     table.replace(tmp_path / "lap.csv")
     assert "it is a folder" in run_cli("simulate", fmu, "--input", tmp_path / "lap.csv", "-o", out).err

@@ -1,7 +1,6 @@
 """From what the user asked for to a course."""
 
 import math
-import os
 from collections.abc import Collection
 from pathlib import Path
 
@@ -30,8 +29,6 @@ class Request:
         self._scenario = None if scenario is None else scenario_named(scenario)
         self._table = None if inputs is None else input_table(inputs, columns)
         self.cycle = None if cycle is None else read_cycle(cycle, columns)
-        #: The user's own, which no output may replace.
-        self.files = [Path(each) for each in (inputs, cycle) if isinstance(each, str | os.PathLike)]
 
     @property
     def needs_vehicle(self) -> bool:

@@ -118,7 +118,7 @@ def _own_settings(job: Job, excerpt: Excerpt, fmu: Instance, unknowns: Unknowns)
             settings |= dict.fromkeys(variables, f"{excerpt.name}: {name}")
             continue
         for variable in variables:
-            settings[variable] = number = number_for(place, value, fmu.variables[variable].type)
+            settings[variable] = number = number_for(place, value, fmu, variable)
             if number not in fmu.variables[variable].range:
                 raise InputError(place, f"is {number:g}; it must be {fmu.variables[variable].range}")
     return settings

@@ -12,7 +12,7 @@ from halfshaft.model.base.errors import InputError, Place, located, notices
 from halfshaft.model.base.variables import ANY, FOLLOW, Range
 from halfshaft.model.description.description import Description
 from halfshaft.validation.running.instances.instance import Instance
-from halfshaft.validation.running.instances.settings import matching, unknown_variable
+from halfshaft.validation.running.instances.settings import check_own_values, matching, unknown_variable
 
 #: A number, or the name of the unknown that gives it.
 Term = float | str
@@ -76,12 +76,14 @@ class Unknowns:
     def variable(
         self, name: str, bounds: Any, place: Place, fmu: Instance, variables: Sequence[str], shared: bool
     ) -> None:
-        for declared in map(fmu.variables.__getitem__, variables):
+        for variable in variables:
+            declared = fmu.variables[variable]
             if declared.type != "Real":
                 raise InputError(
                     place, "is a whole number, which cannot be fitted; try its values with --set"
                 )
             low, high = checked_bounds(bounds, place, declared.range)
+            check_own_values(place, low, high, fmu, variable)
         start = fmu[variables[0]]
         if start == FOLLOW and low >= 0:
             start = (low + high) / 2

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from halfshaft.model.base.errors import InputError, Place
+from halfshaft.model.base.files import replaceable
 
 Result = TypeVar("Result")
 
@@ -17,7 +18,7 @@ class Journal(Generic[Result]):
 
     def __init__(self, folder: str | Path | None, job: str, parse: Callable[[Any], Result]) -> None:
         """`job` is a digest of all that the results depend on. Without a folder, they are only kept in memory."""
-        self._path, self._job = None if folder is None else Path(folder, "journal.jsonl"), job
+        self._path, self._job = None if folder is None else replaceable(Path(folder, "journal.jsonl")), job
         self.known: dict[str, Result] = {}
         text = ""
         with suppress(OSError):

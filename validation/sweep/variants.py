@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.language.parameters import shown
 from halfshaft.validation.running.instances.instance import Instance
-from halfshaft.validation.running.instances.settings import number_at, variables_named
+from halfshaft.validation.running.instances.settings import check_own_values, number_at, variables_named
 
 #: One value for each axis.
 Variant = tuple[float, ...]
@@ -82,6 +82,9 @@ def targets_of(axes: Sequence[Axis], fmu: Instance) -> dict[str, list[str]]:
         place, names = Place("--vary", key=axis.name), variables_named(axis.name, fmu, "--vary")
         if twice := set(names).intersection(itertools.chain(*targets.values())):
             raise InputError(place, f"varies {min(twice)} a second time; vary it once")
+        spans = [(min(axis.values), max(axis.values))] if axis.is_range else [(v, v) for v in axis.values]
+        for name, (low, high) in itertools.product(names, spans):
+            check_own_values(place, low, high, fmu, name)
         targets[axis.name] = names
     return targets
 

@@ -31,7 +31,7 @@ def check_writable(folder: Path) -> None:
 
 
 def check_not_in_use(paths: Iterable[Path]) -> None:
-    """On Windows, a file that a program such as Excel holds open cannot be replaced."""
+    """Nor protected, nor an input. On Windows, a file that a program such as Excel holds open cannot be replaced."""
     for path in paths:
         if replaceable(path).is_file():
             with _explaining(path):
@@ -114,9 +114,9 @@ class ReportFolder:
         self._path = path
 
     def check_free(self, names: Iterable[str]) -> None:
-        earlier = self._earlier()
+        earlier, names = self._earlier(), list(names)
+        check_not_in_use(self._path / name for name in (*earlier, *names))
         self._check_free(names, earlier)
-        check_not_in_use(self._path / name for name in earlier)
 
     def _check_free(self, names: Iterable[str], own: Container[str]) -> None:
         for path in (self._path / name for name in names if name not in own):

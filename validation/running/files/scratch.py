@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from halfshaft.model.base.errors import HalfshaftError, InputError
+from halfshaft.model.base.files import remover
 
 _NO_ROOM = (errno.ENOSPC, getattr(errno, "EDQUOT", errno.ENOSPC), errno.EFBIG)
 _ADVICE = "make room there, or set TMPDIR to another folder"
@@ -21,24 +22,25 @@ def is_out_of_room(error: BaseException) -> bool:
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """A failure to write there is told as such. One to remove it is none: a virus scanner may hold a file."""
+    """A failure to write there is told as such."""
     try:
-        folder = tempfile.TemporaryDirectory(prefix="halfshaft-", ignore_cleanup_errors=True)
+        name = tempfile.mkdtemp(prefix="halfshaft-")
     except OSError as error:
         raise HalfshaftError(f"no temporary folder can be made: {error.strerror}; {_ADVICE}") from None
-    with folder as name:
-        place = f"the temporary folder {Path(name).parent}"
-        try:
-            yield Path(name)
-        except OSError as error:
-            if not is_out_of_room(error) or not str(error.filename or name).startswith(name):
-                raise
-            reason = os.strerror(error.errno or 0)
-            raise HalfshaftError(f"{place} cannot be written: {reason}; {_ADVICE}") from None
-        except InputError as error:
-            if not (error.place.file.startswith(name) and error.cause.startswith("cannot be written")):
-                raise
-            raise HalfshaftError(f"{place} {error.cause.partition(';')[0]}; {_ADVICE}") from None
+    place, remove = f"the temporary folder {Path(name).parent}", remover(Path(name))
+    try:
+        yield Path(name)
+    except OSError as error:
+        if not is_out_of_room(error) or not str(error.filename or name).startswith(name):
+            raise
+        reason = os.strerror(error.errno or 0)
+        raise HalfshaftError(f"{place} cannot be written: {reason}; {_ADVICE}") from None
+    except InputError as error:
+        if not (error.place.file.startswith(name) and error.cause.startswith("cannot be written")):
+            raise
+        raise HalfshaftError(f"{place} {error.cause.partition(';')[0]}; {_ADVICE}") from None
+    finally:
+        remove()
 
 
 @contextmanager

@@ -22,6 +22,7 @@ class Instance:
         self.folder = library.unpacked.folder
         self.description = library.unpacked.description  # TOML
         self.time = 0.0
+        self._calls = library.calls
         self.pointer, self._messages = library.instantiate()
         self._time, self._length = c_double(), c_double()
         self._do_step = library.stepper(self.pointer, self._time, self._length)
@@ -31,7 +32,7 @@ class Instance:
         self.on_start: Callable[[], None] | None = None
         self._scripted: set[str] = set()
         self._starting: dict[str, list[str]] = {}
-        library.on_closing(self._forget_functions)
+        library.holders.append(self._forget_functions)
         self.restart()
 
     def twin(self) -> "Instance":
@@ -63,20 +64,28 @@ class Instance:
         return name in self.variables
 
     def __getitem__(self, name: str) -> float:
-        get, _, cells, variable = self.access.get(name) or self._first_access(name)
-        if status := get():
-            self.check(status)
-        value: float = cells[variable.index]
+        try:
+            self._calls.append(None)
+            get, _, cells, variable = self.access.get(name) or self._first_access(name)
+            if status := get():
+                self.check(status)
+            value: float = cells[variable.index]
+        finally:
+            self._calls.pop()
         return value
 
     def __setitem__(self, name: str, value: float) -> None:
-        get, put, cells, variable = self.access.get(name) or self._first_access(name)
-        if variable.size > 1:  # an array travels whole
-            self.check(get())
-        cells[variable.index] = value if variable.type == "Real" else round(value)
-        self._scripted.add(name)
-        if status := put():
-            self.check(status)
+        try:
+            self._calls.append(None)
+            get, put, cells, variable = self.access.get(name) or self._first_access(name)
+            if variable.size > 1:  # an array travels whole
+                self.check(get())
+            cells[variable.index] = value if variable.type == "Real" else round(value)
+            self._scripted.add(name)
+            if status := put():
+                self.check(status)
+        finally:
+            self._calls.pop()
 
     def get(self, name: str, default: float = 0.0) -> float:
         return self[name] if name in self.variables else default
@@ -86,7 +95,7 @@ class Instance:
         self.time = 0.0
         self._messages.clear()
         self._call("Reset")
-        self.check(self.library.enter_initialization(self.pointer))
+        self.check(self.library.call(lambda: self.library.enter_initialization(self.pointer)))
         try:
             for name, value in (settings or {}).items():
                 self[name] = value
@@ -102,7 +111,12 @@ class Instance:
         """Takes one communication step, and says if the solver missed. `end` is its end without rounding drift."""
         self._time.value, self._length.value = self.time, length
         self.time = end or self.time + length  # first, since Ctrl-C strikes just after a call
-        if (status := self._do_step()) > WARNING:
+        try:
+            self._calls.append(None)
+            status = self._do_step()
+        finally:
+            self._calls.pop()
+        if status > WARNING:
             self.time = self._time.value
             self.check(status)
         return status == WARNING
@@ -136,7 +150,7 @@ class Instance:
             raise HalfshaftError(f"{self.name} failed at {self.time:g} s: {self.reason(status)}")
 
     def _call(self, function: str, *arguments: Any) -> None:
-        self.check(self.library.function(function)(self.pointer, *arguments))
+        self.check(self.library.call(lambda: self.library.function(function)(self.pointer, *arguments)))
 
     def _forget_functions(self) -> None:
         self.access.clear()

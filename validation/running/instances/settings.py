@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from halfshaft.model.base.errors import HalfshaftError, InputError, Place, located, notices, suggest
-from halfshaft.model.base.variables import ANY, Range
+from halfshaft.model.base.variables import ANY, FOLLOW, Range
 from halfshaft.model.description.description import Description
 from halfshaft.model.language.parameters import BadValueError, checked_number, shown
 from halfshaft.validation.running.instances.instance import Instance
@@ -85,7 +85,7 @@ def settings_of(
     settings = {}
     for name, value in overrides.items():
         for variable in variables_named(name, fmu, "--set", _keys(description, name)):
-            settings[variable] = number_for(Place("--set", key=name), value, fmu.variables[variable].type)
+            settings[variable] = number_for(Place("--set", key=name), value, fmu, variable)
     try:
         fmu.restart(settings)
         fmu.start()
@@ -124,14 +124,27 @@ def _keys(description: Description | None, name: str) -> list[str]:
     return [f"{component}.{p.key}" for p in component_types()[description.parts[component].type].parameters]
 
 
-def number_for(place: Place, value: Any, kind: str) -> float:
-    """`kind` is the variable's type."""
+def check_own_values(place: Place, low: float, high: float, fmu: Instance, name: str) -> None:
+    """FMI's bounds have no gaps, so between -1 and a parameter's range the FMU would silently follow the default."""
+    if fmu.variables[name].range.low == FOLLOW < high and low < (
+        least := fmu.manifest.following.get(name, low)
+    ):
+        given = f"is {low:g}" if low == high else f"runs from {low:g} to {high:g}"
+        accepted = Range(least, fmu.variables[name].range.high, may_follow=low == high)
+        raise InputError(place, f"{given}; it must be {accepted}")
+
+
+def number_for(place: Place, value: Any, fmu: Instance, name: str) -> float:
+    """For the variable `name`."""
+    kind = fmu.variables[name].type
     value = value.item() if isinstance(value, np.generic | np.ndarray) and value.size == 1 else value
     if isinstance(value, str | list):
         raise InputError(place, f"is {shown(value)}; a built FMU takes one number here")
     if kind != "Real" and isinstance(value, bool):
         return float(value)
-    return number_at(place, value, Range() if kind == "Real" else _C_INTEGER, whole=kind != "Real")
+    number = number_at(place, value, Range() if kind == "Real" else _C_INTEGER, whole=kind != "Real")
+    check_own_values(place, number, number, fmu, name)
+    return number
 
 
 def number_at(place: Place, value: object, accepted: Range = ANY, *, whole: bool = False) -> float:

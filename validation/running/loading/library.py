@@ -4,13 +4,15 @@ Its functions are called on arguments that are made once, because FMPy's wrapper
 """
 
 import ctypes
+import os
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, chdir, contextmanager
 from ctypes import byref, c_bool, c_double, c_int, c_size_t, c_uint32, c_void_p
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from fmpy import fmi2, fmi3
 
@@ -19,6 +21,10 @@ from halfshaft.validation.running.loading import messages, native
 from halfshaft.validation.running.loading.unpacking import Declaration, Unpacked
 
 Call = Callable[[], int]  # gives an FMI status
+Answer = TypeVar("Answer")
+
+_NAP = 1e-3  # s between looks at whether other threads have left the library
+_PATIENCE = 2  # s; a call takes about a tenth of a second at most
 
 # FMPy changes the process's folder to load a library.
 _LOADING = threading.Lock()
@@ -37,7 +43,7 @@ class Library:
 
     def __init__(self, unpacked: Unpacked, cleanup: ExitStack) -> None:
         self.unpacked = unpacked
-        self._cleanup = cleanup
+        self._cleanup = ExitStack()
         self._is_3 = unpacked.version == 3
         self._functions: dict[str, Any] = {}
         self.c_types: dict[str, Any] = {
@@ -52,8 +58,14 @@ class Library:
                 unzipDirectory=str(unpacked.folder),
                 libraryPath=str(unpacked.library.absolute()),
             )
+        self._keeping_gil = ctypes.PyDLL(str(unpacked.library), handle=self._slave.dll._handle)
         self._is_open = True
-        cleanup.callback(self._unload)
+        #: An entry for each call under way, which closing waits for. A lock would cost half of a read.
+        self.calls: list[None] = []
+        #: Each makes one who holds functions of the library forget them.
+        self.holders: list[Callable[[], None]] = []
+        self._cleanup.callback(self._slave.freeLibrary)
+        cleanup.callback(self._close, os.getpid())
         self.for_the_loop = native.Fmi(
             unpacked.version,
             *(tuple(self._address(verb + kind) for kind in native.TYPES) for verb in ("Set", "Get")),
@@ -62,10 +74,12 @@ class Library:
 
     def function(self, name: str) -> Any:
         """By its name in FMI 2.0, without the prefix. It converts no argument, so give it C types."""
+        self.check_open()
         if name not in self._functions:
-            self.check_open()
             in_3 = _NAMES_IN_3.get(name, name).replace("FMUstate", "FMUState")
-            self._functions[name] = self._slave.dll[f"fmi3{in_3}" if self._is_3 else f"fmi2{name}"]
+            # Getting or setting a value takes less time than releasing the GIL.
+            dll = self._keeping_gil if name[3:] in native.TYPES else self._slave.dll
+            self._functions[name] = dll[f"fmi3{in_3}" if self._is_3 else f"fmi2{name}"]
         return self._functions[name]
 
     def check_open(self) -> int:
@@ -73,6 +87,15 @@ class Library:
         if not self._is_open:
             raise HalfshaftError(f"{self.unpacked.declared.modelName} has been closed; start it again")
         return 0
+
+    def call(self, action: Callable[[], Answer]) -> Answer:
+        """No other thread closes the library meanwhile. The paths that must be fastest spell this out."""
+        try:
+            self.calls.append(None)
+            self.check_open()
+            return action()
+        finally:
+            self.calls.pop()
 
     def on_closing(self, action: Callable[[], None]) -> None:
         self._cleanup.callback(action)
@@ -123,10 +146,18 @@ class Library:
         get, put = (partial(self.function(v + variable.type), *arguments, *counts) for v in ("Get", "Set"))
         return get, put, cells
 
-    def _unload(self) -> None:
+    def _close(self, owner: int) -> None:
         self._is_open = False
-        self._functions.clear()
-        self._slave.freeLibrary()
+        deadline = time.monotonic() + _PATIENCE * (os.getpid() == owner)
+        for _ in range(2):  # a call that was under way may have fetched a function anew
+            for forget in self.holders:
+                forget()
+            while self.calls:
+                if time.monotonic() >= deadline:
+                    return  # in a signal's handler or a forked child, that call never ends; the library stays loaded
+                time.sleep(_NAP)
+        if os.getpid() == owner:
+            self._cleanup.close()
 
     def _address(self, name: str) -> int | None:
         return ctypes.cast(self.function(name), c_void_p).value

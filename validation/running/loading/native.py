@@ -2,13 +2,18 @@
 
 import ctypes
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from ctypes import Structure, c_double, c_int, c_int64, c_size_t, c_uint32, c_void_p
 from functools import cache
 from importlib import resources
+from pathlib import Path
 
+from halfshaft.fmu.toolchain.cache import digest, folder
 from halfshaft.fmu.toolchain.compiler import native_library
 from halfshaft.fmu.toolchain.platforms import this_target
-from halfshaft.model.base.errors import HalfshaftError
+from halfshaft.model.base.errors import HalfshaftError, InputError
+from halfshaft.model.base.files import replacing
 from halfshaft.validation.running.files.scratch import scratch_folder
 
 TYPES = ("Real", "Integer", "Boolean")
@@ -103,9 +108,7 @@ def _loaded() -> ctypes.CDLL:
     sources = resources.files(__package__) / "c"
     files = {name: (sources / name).read_text(encoding="utf-8") for name in _SOURCES}
     compiled = native_library(files, "loop.c", "loop")
-    with scratch_folder() as folder:
-        path = folder / f"loop{this_target().suffix}"
-        path.write_bytes(compiled)
+    with _file_of(compiled, this_target().suffix) as path:
         try:
             library = ctypes.CDLL(str(path))
         except OSError as error:
@@ -115,3 +118,18 @@ def _loaded() -> ctypes.CDLL:
         function = getattr(library, name)
         function.restype, function.argtypes = result, arguments
     return library
+
+
+@contextmanager
+def _file_of(library: bytes, suffix: str) -> Iterator[Path]:
+    """Windows cannot delete a library that is loaded, so there all processes share one, beside the build cache."""
+    if suffix == ".dll":
+        path = folder() / f"loop-{digest(library)[:16]}.dll"
+        with suppress(InputError), replacing(path) as new:  # it fails while another process has it loaded
+            new.write_bytes(library)
+        if path.is_file() and path.read_bytes() == library:
+            yield path
+            return
+    with scratch_folder() as scratch:
+        (path := scratch / f"loop{suffix}").write_bytes(library)
+        yield path

@@ -48,7 +48,9 @@ class Members:
 
     def step(self, length: float, substeps: float) -> None:
         """From `times`, which the caller keeps."""
-        self._library.check_open()
+        self._library.call(lambda: self._step(length, substeps))
+
+    def _step(self, length: float, substeps: float) -> None:
         for own in range(
             1, min(len(self._shares), int(len(self.instances) * substeps / _SUBSTEPS_PER_THREAD))
         ):
@@ -69,6 +71,6 @@ class Members:
         self._helpers.shutdown()
 
     def _transfer(self, function: str, variable: Declaration) -> None:
-        self._library.check_open()
         kind = native.TYPES.index(variable.type)
-        getattr(self._c, function)(self._address, kind, variable.reference, self._values_address)
+        transfer = getattr(self._c, function)
+        self._library.call(lambda: transfer(self._address, kind, variable.reference, self._values_address))

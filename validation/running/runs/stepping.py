@@ -43,7 +43,7 @@ class Stepped:
         self.units = {name: variable.unit for name, variable in fmu.variables.items()}
 
     def close(self) -> None:
-        """Unloads the FMU and removes its files."""
+        """Unloads the FMU and removes its files. A thread that is stepping it gets a `HalfshaftError`."""
         self._finalizer()
 
     def __enter__(self) -> Self:
