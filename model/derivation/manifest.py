@@ -1,5 +1,6 @@
 """Works out a model's manifest from what each component provides for its role."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -105,6 +106,11 @@ def derive_manifest(model: Model) -> Manifest:
         for name, face in playing(role).items()
     }
     return Manifest(
+        following={
+            each.name: math.nextafter(each.range.low, math.inf) if each.range.open_low else each.range.low
+            for each in model.system.parameters
+            if each.range.may_follow
+        },
         components={
             name: manifest.Entry(face.component.type, face.component.role, dict(face.statement.facts))
             for name, face in faces.items()
