@@ -105,7 +105,7 @@ def test_a_bad_file_exits_2_with_its_place_and_cause_and_leaves_the_output_alone
     ("arguments", "message"),
     [
         (["hatchbak"], "hatchbak: there is no such file, and no preset; did you mean hatchback?"),
-        (["kart", "--set", "engine.inertia"], "write component.parameter=value"),
+        (["kart", "--set", "engine.inertia"], "write it as component.parameter=value"),
         (["kart", "--set", "motor.inertia=1"], "--set: motor.inertia names no component"),
         (["kart", "--set", "engine.inertia=-1"], "--set: engine.inertia is -1; it must be above 0"),
         (["kart", "--set", "gearbox.gears[2]=1"], "the index runs from 1 to 1"),
