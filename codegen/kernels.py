@@ -28,6 +28,7 @@ CLOCK = (
     symbols.STEP,
     symbols.TIME,
     symbols.SUBSTEP_INDEX,
+    symbols.SUBSTEP_COUNT,
     symbols.CAUTIOUS,
     symbols.SOLVER_ROUNDS,
     symbols.SOLVER_RESIDUAL,
@@ -70,7 +71,7 @@ class Kernels:
         self.arrays["gains"] = _symbols("gains", len(system.speeds))
 
         known = dict.fromkeys(self._leaves, Stage.START)
-        known |= dict.fromkeys([*named["parameters"], symbols.STEP], Stage.CONSTANT)
+        known |= dict.fromkeys([*named["parameters"], symbols.STEP, symbols.SUBSTEP_COUNT], Stage.CONSTANT)
         known |= dict.fromkeys([*named["after"], symbols.SOLVER_ROUNDS, symbols.SOLVER_RESIDUAL], Stage.END)
         slow = seldom_changing(system)
         #: Where each value that `settle` depends on is: its array, and its index there.

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import sympy
 from sympy import Expr, Symbol
 
-from halfshaft.model.system import STEP, System
+from halfshaft.model.system import STEP, SUBSTEP_COUNT, System
 
 # Operations that an input must spare to be worth watching. One that spares few, such as a throttle or a tire's
 # torque, is also likely to change in every step, which would repeat the work of all the others.
@@ -26,7 +26,7 @@ def seldom_changing(system: System) -> set[Symbol]:
 def _operations_by_leaf(system: System, leaves: set[Symbol]) -> Counter[Symbol]:
     """Of the step's operations that depend on nothing but these leaves and constants."""
     depends: dict[Expr, frozenset[Symbol] | None] = {leaf: frozenset([leaf]) for leaf in leaves}
-    depends |= dict.fromkeys([*system.parameters.values(), STEP], frozenset())
+    depends |= dict.fromkeys([*system.parameters.values(), STEP, SUBSTEP_COUNT], frozenset())
     spared: Counter[Symbol] = Counter()
 
     def of(expression: Expr) -> frozenset[Symbol] | None:

@@ -19,6 +19,7 @@ from halfshaft.model.base.variables import Variable
 STEP = Symbol("h", positive=True)  # the substep's length, s
 TIME = Symbol("t", real=True)  # the middle of the substep, s
 SUBSTEP_INDEX = Symbol("$index", real=True)  # 0 on the first substep of a communication step
+SUBSTEP_COUNT = Symbol("$count", positive=True)  # how many substeps the communication step has
 CAUTIOUS = Symbol("$cautious", real=True)  # 1 while a substep is repeated because of `System.retry`
 SOLVER_ROUNDS = Symbol("$rounds", real=True)
 SOLVER_RESIDUAL = Symbol("$residual", real=True)

@@ -35,6 +35,7 @@ typedef enum {
     CLOCK_STEP,     /* the substep's length, s */
     CLOCK_TIME,     /* its middle, s */
     CLOCK_INDEX,    /* its number within the communication step, from 0 */
+    CLOCK_COUNT,    /* how many that step has; it stays 1 unless COUNTS_SUBSTEPS */
     CLOCK_CAUTIOUS, /* 1 if it was repeated in its damped form */
     CLOCK_ROUNDS,   /* the most rounds in any substep of the communication step */
     CLOCK_RESIDUAL, /* and the largest residual, rad/s */

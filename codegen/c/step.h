@@ -50,6 +50,7 @@ static void drivetrain_initialize(Drivetrain *d, const double *inputs, double ti
     memset(state->clock, 0, sizeof state->clock);
     memset(state->side, 0, sizeof state->side);
     state->clock[CLOCK_STEP] = MAX_SUBSTEP(*state);
+    state->clock[CLOCK_COUNT] = 1;
     state->clock[CLOCK_TIME] = time;
     refresh_constants(d);
     kernel_initialize(d);
@@ -85,8 +86,9 @@ static StepStatus drivetrain_step(Drivetrain *d, const double *inputs, double ti
         count = (int)needed + ((int)needed < needed);
         length = duration / count;
     }
-    if (fabs(length - clock[CLOCK_STEP]) > STEP_JITTER * length) {
+    if (fabs(length - clock[CLOCK_STEP]) > STEP_JITTER * length || (COUNTS_SUBSTEPS && count != clock[CLOCK_COUNT])) {
         clock[CLOCK_STEP] = length;
+        if (COUNTS_SUBSTEPS) clock[CLOCK_COUNT] = count;
         refresh_constants(d);
     }
     ONE_BY_ONE

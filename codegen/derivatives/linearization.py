@@ -38,7 +38,7 @@ class Linearizer:
     ) -> LinearModel:
         longest = float(point.parameters[0])
         count = 1 if step is None else substeps_in(step, longest)
-        point = replace(point, length=longest if step is None else step / count)
+        point = replace(point, length=longest if step is None else step / count, count=count)
         local, branch = self.local, self.local.branch(point)
         driven, shown = [self.inputs.index(n) for n in inputs], [self.outputs.index(n) for n in outputs]
 

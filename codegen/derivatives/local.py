@@ -32,10 +32,11 @@ class Point:
     time: float = 0.0
     length: float = 1e-3  # of the substep, s
     index: int = 0
+    count: int = 1  # of substeps in the communication step
 
     @property
     def arguments(self) -> list[Array]:
-        clock = np.array([self.length, self.time + self.length / 2, self.index])
+        clock = np.array([self.length, self.time + self.length / 2, self.index, self.count])
         return [self.state, self.inputs, self.parameters, clock]
 
 

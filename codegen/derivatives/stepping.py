@@ -68,7 +68,7 @@ def step_function(
         state,
         column(u[inputs.index(v.name)] if v.name in inputs else values[v.name] for v in system.inputs),
         column(p[parameters.index(v.name)] for v in system.parameters if v.name in parameters),
-        casadi.vertcat(length, time + (index + 0.5) * length, index),
+        casadi.vertcat(length, time + (index + 0.5) * length, index, count),
     ]
     after, y = casadi.substitute([substep.after[live], chosen], substep.point, point)
     _refuse_zero_slopes(casadi.vertcat(after, y), p, parameters)
@@ -107,7 +107,7 @@ def initial_state(substep: Substep, values: Mapping[str, float]) -> NDArray[np.f
     given = values if any(values[variable.name] for variable in substep.system.under_way) else {}
     inputs = [given.get(variable.name, variable.start) for variable in substep.system.inputs]
     initial = Function("initial", substep.point[1:], [substep.initial])
-    return np.asarray(initial(inputs, parameters, [values["MaxSubstep"], 0, 0])).ravel()
+    return np.asarray(initial(inputs, parameters, [values["MaxSubstep"], 0, 0, 1])).ravel()
 
 
 def _needed(system: System, outputs: Sequence[str]) -> tuple[list[int], bool]:

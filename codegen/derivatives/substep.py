@@ -30,7 +30,7 @@ def column(values: Iterable[SX | float]) -> SX:
 class Substep:
     """Expressions in `state`, `inputs`, `parameters`, `clock` and the `choices`.
 
-    `clock` holds the substep's length, its middle and its index. `choices` holds whether the substep is
+    `clock` holds the substep's length, middle, index and count. `choices` holds whether the substep is
     cautious, and each row's side. Parameters in `values` are numbers, and take no place in `parameters`.
     With `freezable`, the comparisons take the truths in `frozen[1:]` whenever `frozen[0]` is set.
     """
@@ -42,7 +42,7 @@ class Substep:
             [each.before for each in stored],
             list(system.inputs.values()),
             free,
-            [symbols.STEP, symbols.TIME, symbols.SUBSTEP_INDEX],
+            [symbols.STEP, symbols.TIME, symbols.SUBSTEP_INDEX, symbols.SUBSTEP_COUNT],
         ]
         self._leaves = {symbol: SX.sym(symbol.name) for group in named for symbol in group}
         self.state, self.inputs, self.parameters, self.clock = (

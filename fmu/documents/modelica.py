@@ -13,6 +13,9 @@ from halfshaft.model.base.variables import Variable
 from halfshaft.model.derivation.derive import Model
 
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+# 1/s²: a stiff tire's torque per slip ratio, over its wheel's inertia. Too much damping is safer than too little.
+_STIFFNESS_PER_INERTIA = 20_000
+_LOW_SPEED = 1.5  # rad/s, about 0.5 m/s; tire models stop dividing by the speed below some such value
 
 
 def modelica_wrapper(model: Model) -> str:
@@ -42,9 +45,17 @@ def modelica_wrapper(model: Model) -> str:
         identifier=model_identifier(system.name),
         inputs=[variable for variable in system.inputs if variable.name not in at_flanges],
         wheels={
-            imported(wheel): {key: imported(n) for key, n in found.items()} for wheel, found in wheels.items()
+            imported(wheel): {key: imported(n) for key, n in found.items()}
+            | {"slipStiffness": f"{_STIFFNESS_PER_INERTIA * _inertia(model, wheel):g}"}
+            for wheel, found in wheels.items()
         },
+        low_speed=_LOW_SPEED,
     )
+
+
+def _inertia(model: Model, wheel: str) -> float:
+    turning = (each for each in model.statements[wheel].inertias if model.graph.is_mechanical(each.port))
+    return sum(float(model.nominal(each.value)) for each in turning)
 
 
 def check_replaceable(path: Path) -> None:

@@ -10,6 +10,7 @@ from functools import cached_property
 
 from sympy import Expr, S
 
+from halfshaft.model import system
 from halfshaft.model.language import springs
 from halfshaft.model.language.core import Core
 from halfshaft.model.language.functions import (
@@ -29,6 +30,9 @@ from halfshaft.model.language.primitives import Memory, Row
 
 
 class Equations(Core):
+    #: Of the importer's communication step, s.
+    step_length = system.STEP * system.SUBSTEP_COUNT
+
     @cached_property
     def _rates(self) -> list[Rate]:
         return []

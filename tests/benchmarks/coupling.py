@@ -1,15 +1,15 @@
-"""How the step and the wiring change the two-FMU car's launch. Prints the table of docs/integration.md.
+"""How the step and the wiring change the two-FMU car's launch and stop. Prints the figures of docs/integration.md.
 
 python -m tests.benchmarks.coupling
 """
 
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.support import Rig, fmu_of
+from tests.hosts.two_fmus import TwoFmus, shake_and_creep
+from tests.support import Rig, example, fmu_of
 
-STEPS = (0.001, 0.005, 0.01, 0.02)
+STEPS = (0.001, 0.002, 0.005, 0.01, 0.02)
 HUNDRED = 100 / 3.6
 LONGEST = 30  # s
 
@@ -24,37 +24,19 @@ def time_to_100(advance, step):
     raise RuntimeError(f"the car is short of 100 km/h after {LONGEST} s")
 
 
-def coupled(fmus, wires, step, in_turn=True, damping=True, applied=True):
-    """The time, and the largest slip of an undriven wheel, m/s. Both FMUs keep their substep of 1 ms."""
-    rigs = {name: Rig(path) for name, path in fmus.items()}
-    rigs["drivetrain"].set({"Throttle": 1})
-
-    slips, radius = [], rigs["chassis"]["RL.radius"]
-
-    def send(sender):
-        for source, name, destination in wires:
-            if source != sender or (name.startswith("TireDamping") and not damping):
-                continue
-            offered = name.startswith("TireTorqueApplied") and not applied
-            rigs[destination].set({name: rigs[source][name.replace("Applied", "") if offered else name]})
+def coupled(fmus, step, **wiring):
+    """The time, and the largest slip of an undriven wheel, m/s."""
+    car, slips = TwoFmus(fmus, step, {"Throttle": 1}, **wiring), []
 
     def advance():
-        for name, rig in rigs.items():
-            rig.run(step)
-            if in_turn:
-                send(name)
-        for name in () if in_turn else rigs:
-            send(name)
-        slips.append(abs(radius * rigs["drivetrain"]["WheelSpeed_RL"] - rigs["chassis"]["Speed"]))
-        return rigs["chassis"]["Speed"]
+        speed = car.advance()
+        slips.append(abs(car.chassis["RL.radius"] * car.drivetrain["WheelSpeed_RL"] - speed))
+        return speed
 
     return time_to_100(advance, step), max(slips)
 
 
 def main():
-    sys.path.insert(0, str(Path(__file__).parents[2] / "examples/cosimulation"))
-    import two_fmus
-
     single = Rig(fmu_of("hatchback", vehicle=True)).set({"Throttle": 1})
     reference = time_to_100(lambda: single.run()["Speed"], single.step)
     print(f"One FMU: {reference:.3f} s\n")
@@ -67,11 +49,22 @@ def main():
         "No `TireDamping`": {"damping": False},
     }
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        fmus = two_fmus.build_both(Path(folder))
+        fmus = example("two_fmus").build_both(Path(folder))
         for label, options in wirings.items():
-            runs = (coupled(fmus, two_fmus.WIRES, step, **options) for step in STEPS)
+            runs = (coupled(fmus, step, **options) for step in STEPS)
             cells = (f"{100 * (time / reference - 1):+z.1f} %, {slip:.2f} m/s" for time, slip in runs)
             print(f"| {label} |", " | ".join(cells), "|")
+        stops = [
+            shake_and_creep(fmus, step, in_turn, grade, pedals)
+            for step in STEPS
+            for in_turn in (True, False)
+            for grade in (0.2, 0, -0.2)
+            for pedals in ({"Brake": 0.4}, {"Brake": 1}, {"Handbrake": 1})
+        ]
+        shake, creep = map(max, zip(*stops, strict=True))
+        print(
+            f"\nAfter the worst of {len(stops)} stops: {shake:.1e} m/s² of shake, {1000 * creep:.1e} mm/s of creep"
+        )
 
 
 if __name__ == "__main__":

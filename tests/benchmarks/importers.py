@@ -11,7 +11,7 @@ from pathlib import Path
 
 import halfshaft
 from tests.fmu.programs import run
-from tests.fmu.test_examples import example
+from tests.support import example
 
 SECONDS = 3.0
 IN_PYFMI = """
@@ -36,7 +36,10 @@ def in_openmodelica(prefix, folder):
     print(
         f"OpenModelica: 0-100 km/h in {coupled:.4f} s, the single FMU in {single:.4f} s: {coupled / single - 1:+.3%}"
     )
-    return abs(coupled / single - 1) < 0.01
+    parked = example("launch").simulated(folder, "Parked", 2)
+    creep = abs(parked["speed"][parked["time"] > 1]).max()
+    print(f"OpenModelica: parked on 20 %, it moves at up to {1000 * creep:.4f} mm/s")
+    return abs(coupled / single - 1) < 0.01 and creep < 0.001
 
 
 def in_pyfmi(prefix, folder):

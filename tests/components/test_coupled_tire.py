@@ -29,3 +29,16 @@ def test_it_offers_the_force_of_its_slip_and_its_rolling_resistance(speed, slip,
     rolling = (0.02 + 0.015 * speed / 16.7) * min((speed + sliding) / 2, 1)
     assert rig["TireTorque_rear"] == approx(-(friction + rolling) * LOAD * 0.4, rel=1e-4)
     assert rig["TireDamping_rear"] == approx(friction * LOAD / sliding * 0.4**2, rel=1e-4)
+
+
+def test_at_rest_its_damper_suits_the_step_and_its_spring_takes_up_the_slip():
+    """The manual's formulas, for a tread that creeps at 1 mm/s under a body that nothing pushes."""
+    step, delay, slip = 0.02, 0.021, 0.001
+    rig = Rig(
+        fmu_of(BENCH.description, vehicle=True), {"rear.rollingResistance": 0, "front.rollingResistance": 0}
+    )
+    rig.run(step, {"WheelSpeed_rear": slip / 0.4})
+    damper = 0.4 * LOAD / 9.80665 / delay
+    spring = 0.15 * damper * slip * (step - 0.001) / delay
+    assert rig["TireTorque_rear"] == approx(-(damper * slip + spring) * 0.4, rel=1e-4)
+    assert rig["TireDamping_rear"] == approx(2.5 * damper * 0.4**2, rel=1e-4)

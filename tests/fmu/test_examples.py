@@ -1,6 +1,5 @@
 """The co-simulation and ABS examples."""
 
-import importlib
 import zipfile
 from pathlib import Path
 
@@ -11,18 +10,10 @@ from fmpy.ssp.simulation import simulate_ssp
 from lxml import etree
 
 from tests.fmu.programs import run_in_importer
-from tests.support import Rig
+from tests.hosts.two_fmus import shake_and_creep
+from tests.support import Rig, example
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
 HUNDRED = 100 / 3.6
-
-
-def example(name):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.syspath_prepend(EXAMPLES)
-        patch.syspath_prepend(EXAMPLES / "cosimulation")
-        patch.syspath_prepend(EXAMPLES / "modelica")
-        return importlib.import_module(name)
 
 
 def time_to_100(times, speeds):
@@ -68,6 +59,14 @@ def test_the_two_fmus_terminals_match_and_hold_every_wire(fmus):
         }
     joined = {variable for *_, variable in found["drivetrain"] & found["chassis"]}
     assert joined == {variable for _, variable, _ in example("two_fmus").WIRES}
+
+
+@pytest.mark.parametrize("pedals", [{"Brake": 1}, {"Handbrake": 1}])
+@pytest.mark.parametrize(("step", "in_turn"), [(0.002, False), (1 / 60, True), (0.02, False)])
+def test_two_fmus_stop_and_stand_still_on_a_slope(fmus, step, in_turn, pedals):
+    shake, creep = shake_and_creep(fmus, step, in_turn, 0.2, pedals, seconds=3)
+    assert shake < 0.01
+    assert creep < 0.001
 
 
 def test_the_ssp_follows_its_schema(system):

@@ -1,6 +1,7 @@
 import atexit
 import contextlib
 import hashlib
+import importlib
 import io
 import os
 import shutil
@@ -37,6 +38,14 @@ def fmu_of(source, vehicle=False, overrides=None, **options):
     path = build_folder() / f"{hashlib.sha256(repr((content, options)).encode()).hexdigest()[:16]}.fmu"
     with FileLock(path.with_suffix(".lock")):  # another worker may be building it
         return path if path.exists() else halfshaft.build(description, path, vehicle=vehicle, **options)
+
+
+def example(name):
+    """The module of a script in examples/."""
+    with pytest.MonkeyPatch.context() as patch:
+        for folder in ("", "cosimulation", "modelica"):
+            patch.syspath_prepend(ROOT / "examples" / folder)
+        return importlib.import_module(name)
 
 
 def shared(*parts):

@@ -127,6 +127,7 @@ class Point:
         self._points, self._gear, self._any_speed = points, gear, any_speed
         self._numbers: dict[Expr, float] = {
             system.STEP: points.model.description.max_substep,
+            system.SUBSTEP_COUNT: 1,
             Symbol(interface.INITIAL_GEAR.name): gear,
             input_symbol(interface.GEAR_REQUEST.name): gear,
             input_symbol(interface.SELECTOR.name): FOLLOW_REQUEST,

@@ -1,9 +1,14 @@
+from halfshaft.model.base.constants import GRAVITY
 from halfshaft.model.base.variables import Variable
 from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import TINY, clamp, maximum, minimum
+from halfshaft.model.language.functions import TINY, clamp, faded, maximum, minimum
 from halfshaft.model.library.vehicle.contact import contact
 from halfshaft.model.library.vehicle.tire import Tire
+
+# The body answers a step late, or two if both FMUs step at once. These gains keep that loop well damped.
+_BODY_GAIN = 0.4  # the most of its slip that the damper takes from the body in one step
+_SPRING_GAIN = 0.15  # what the spring gains in one step, over the damper's force
 
 
 class CoupledTire(Component):
@@ -30,10 +35,23 @@ class CoupledTire(Component):
         force = m.torque("road", (rolling - m.input(felt, shared=True)) / radius, supplies=True)
 
         # Force over slip. As a damping it never lets the wheel overshoot zero slip, which the slope would.
-        linear = m["longitudinalStiffness"] * load / maximum(abs(travel), floor)
-        secant = m.let("secant", minimum(linear, grip / maximum(abs(slip), TINY)))
-        offered = rolling - secant * slip * radius
+        stiffness = m.let("stiffness", m["longitudinalStiffness"] * load)
+        linear = m.let("linear", stiffness / maximum(abs(travel), floor))
+        delay = m.step_length + m.step
+        most = m.let("mostDamping", _BODY_GAIN * load / GRAVITY / delay)
+        damper = m.let("damper", minimum(linear, grip / maximum(abs(slip), TINY), most))
+
+        spring = m.state("spring", unit="N", kind="continuous")
+        spare = m.let("spare", maximum(grip - damper * abs(slip), 0))
+        held = m.let("held", clamp(spring.before, -spare, spare))
+        pull = m.let("pull", damper * slip + held)
+        stretching = slip - pull * abs(travel) / maximum(stiffness, TINY)
+        spring.update = faded(held + _SPRING_GAIN * m.step / delay * damper * stretching)
+
+        # A free wheel also answers late, so where the damper is cut it gets more damping than that.
+        extra = clamp(linear / maximum(most, TINY), 1, 1 / _BODY_GAIN)
+        offered, damping = rolling - pull * radius, extra * damper * radius**2
         m.output(f"TireTorque_{name}", offered, "N.m", "On the wheel, positive forwards", shared=True)
-        m.output(f"TireDamping_{name}", secant * radius**2, "N.m.s/rad", "For the wheel", shared=True)
+        m.output(f"TireDamping_{name}", damping, "N.m.s/rad", "For the wheel", shared=True)
         m.output("force", force, "N", "On the body, positive forwards")
         m.output("load", load, "N", "Normal to the road")
