@@ -2,7 +2,7 @@ from halfshaft.model.base.variables import NON_ZERO, Variable
 from halfshaft.model.language.component import Component, Flange, Signal
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.parameters import Flag, Number
-from halfshaft.model.library.friction import dog_clutch
+from halfshaft.model.library.friction import synchromesh
 from halfshaft.model.library.friction.element import LOSSES, add_losses
 
 
@@ -15,7 +15,7 @@ class Disconnect(Component):
     parameters = (
         Flag("startsOpen", False, "Whether `connected` starts as false"),
         Number("gearRatio", 1, "Input speed over output speed", "", NON_ZERO),
-        *dog_clutch.PARAMETERS,
+        *synchromesh.PARAMETERS,
         *LOSSES,
     )
     signals = (Signal("connected", "Closed above 0.5; the input of that name unless rewired"),)
@@ -24,5 +24,5 @@ class Disconnect(Component):
         starts_closed = not m.option("startsOpen")
         asked = m.input(Variable("connected", "", "False opens the shaft", "Boolean", int(starts_closed)))
         is_closed = m.let("closed", m.signal("connected", asked) > 0.5)
-        dog_clutch.engage(m, m["gearRatio"], is_closed, starts_closed=starts_closed)
+        synchromesh.engage(m, m["gearRatio"], is_closed, starts_closed=starts_closed)
         add_losses(m, "input")

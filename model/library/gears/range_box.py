@@ -3,7 +3,7 @@ from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import pick
 from halfshaft.model.language.parameters import REQUIRED, Numbers
-from halfshaft.model.library.friction import dog_clutch
+from halfshaft.model.library.friction import synchromesh
 from halfshaft.model.library.friction.element import LOSSES, add_losses
 
 
@@ -20,7 +20,7 @@ class RangeBox(Component):
         Numbers(
             "gearRatios", REQUIRED, "Input speed over output speed; 0 is neutral. It starts in the first"
         ),
-        *dog_clutch.PARAMETERS,
+        *synchromesh.PARAMETERS,
         *LOSSES,
     )
 
@@ -32,6 +32,6 @@ class RangeBox(Component):
         held = m.state("mode", mode)
         held.update = mode
         ratio = m.let("ratio", pick(mode, ratios))
-        dog_clutch.engage(m, ratio, ratio != 0, mode != held.before)
+        synchromesh.engage(m, ratio, ratio != 0, mode != held.before)
         add_losses(m, "input")
         m.output("ratio", ratio, "", "The ratio in use")
