@@ -34,6 +34,8 @@ class Flange:
 
 #: What any lossy component gains when a description connects it.
 HEAT = Flange("heat", "Takes the component's loss", optional=True, domain="thermal")
+#: The same for any that reacts against the ground. Its speeds are then relative to this flange's.
+HOUSING = Flange("housing", "Takes the component's reaction, in place of the ground", optional=True)
 
 
 @dataclass(frozen=True)
@@ -107,8 +109,8 @@ class Component(ABC):
 
     @property
     def shafts(self) -> list[str]:
-        """Its mechanical flanges."""
-        return [flange.name for flange in self.flanges if flange.domain == "mechanical"]
+        """Its mechanical flanges, without the housing."""
+        return [each.name for each in self.flanges if each.domain == "mechanical" and each is not HOUSING]
 
     @property
     def is_vehicle_part(self) -> bool:

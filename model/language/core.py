@@ -19,7 +19,7 @@ from halfshaft.model import system
 from halfshaft.model.base.errors import suggest
 from halfshaft.model.base.variables import FOLLOW, ValueType, Variable
 from halfshaft.model.language import primitives
-from halfshaft.model.language.component import Component
+from halfshaft.model.language.component import HOUSING, Component
 from halfshaft.model.language.functions import (
     UNBOUNDED,
     Value,
@@ -84,13 +84,18 @@ class Core:
 
     def grid(self, key: str) -> list[list[Expr]]:
         """A `Grid`, as `lookup2d` takes it."""
-        entries, width = self.numbers(key), len(self.component.values[key][0])
-        rows = [entries[start : start + width] for start in range(0, len(entries), width)]
-        for axis, where in ((rows[0][1:], "first row"), ([row[0] for row in rows[1:]], "first column")):
-            self.require(
-                all_of(*(less(*pair) for pair in pairwise(axis))), key, f"must rise along its {where}"
-            )
-        return rows
+        return self.grids(key)[0]
+
+    def grids(self, key: str) -> list[list[list[Expr]]]:
+        """Each map of a `Grid` that may have `several`."""
+        entries, value = iter(self.numbers(key)), self.component.values[key]
+        maps = value if isinstance(value[0][0], list) else [value]
+        grids = [[[next(entries) for _ in row] for row in rows] for rows in maps]
+        for rows in grids:
+            for axis, where in ((rows[0][1:], "first row"), ([row[0] for row in rows[1:]], "first column")):
+                rises = all_of(*(less(*pair) for pair in pairwise(axis)))
+                self.require(rises, key, f"must rise along its {where}")
+        return grids
 
     def option(self, key: str) -> Any:
         """A `Choice` or `Flag`."""
@@ -100,6 +105,11 @@ class Core:
     def given(self, key: str) -> bool:
         return key in self.component.given
 
+    def is_zero(self, key: str) -> bool:
+        """Whether the description has 0 for a `Number`, for a choice of structure."""
+        self.statement.zero_tests.append(self[key])
+        return bool(self.component.values[key] == 0)
+
     def following(self, key: str, default: Value) -> Expr:
         """A number that follows `default` while it is -1, inside the FMU too."""
         return self.let(f"{key}:resolved", select(equal(self[key], FOLLOW), default, self[key]))
@@ -108,7 +118,7 @@ class Core:
         """An FMU parameter under its full name, which other components may share."""
         return self.statement.parameters.setdefault(variable, Symbol(variable.name))
 
-    def require(self, holds: Expr, key: str, rule: str) -> None:
+    def require(self, holds: Value, key: str, rule: str) -> None:
         """A rule between parameters, checked at the build and again in the FMU. It reads on from `key`."""
         self.statement.requirements.append((key, system.Requirement(as_expression(holds), rule)))
 
@@ -128,13 +138,24 @@ class Core:
         return port in self.graph.shaft_of and bool(self.graph.neighbours(port))
 
     def speed(self, flange: str, of: Core | None = None) -> Expr:
-        """At the start of the substep. `of` names a neighbour whose flange is meant."""
+        """At the start of the substep. `of` names a neighbour whose flange is meant.
+
+        If this component's housing is connected, the speed is relative to that.
+        """
         port = (of or self).port(flange)
-        self._ports[primitives.speed_of(port)] = port
-        return primitives.speed_of(port)
+        ports = [port, *self._housing_of(port)]
+        self._ports |= {primitives.speed_of(each): each for each in ports}
+        return primitives.speed_of(port) - Add(*map(primitives.speed_of, ports[1:]))
 
     def speed_after(self, flange: str) -> Expr:
-        return primitives.speed_after(self.port(flange))
+        port = self.port(flange)
+        return primitives.speed_after(port) - Add(*map(primitives.speed_after, self._housing_of(port)))
+
+    def _housing_of(self, port: Port) -> list[Port]:
+        """What the flange turns in, unless that is the ground."""
+        is_mounted = any(flange is HOUSING for flange in self.component.flanges)
+        turns = is_mounted and self.graph.flanges[port].unit == "rad/s" and not self.graph.is_housing(port)
+        return [self.port(HOUSING.name)] if turns else []
 
     def mean_speed(self, flange: str) -> Expr:
         return (self.speed(flange) + self.speed_after(flange)) / 2
@@ -195,7 +216,7 @@ class Core:
         """Applies a torque that falls by `slope` ≥ 0 for each rad/s gained in the substep, and returns it.
 
         The slope keeps a steep law stable. It is dropped where it is negligible, unless `exact`.
-        Work done is booked as `power` with `supplies`, and as a loss without.
+        Work done is booked as `power` with `supplies`, and as a loss without. A housing takes the reaction.
         """
         name = f"torque{len(self.statement.torques) + 1}"
         value = self.let(f"{name}:value", value)
@@ -203,6 +224,8 @@ class Core:
         self.statement.torques.append(
             Torque(self.port(flange), value, sympify(slope), exact, supplies, used_slope, applied)
         )
+        for housing in self._housing_of(self.port(flange)):
+            self.torque(housing.flange, -value, slope, exact=exact, supplies=supplies)
         return applied
 
     def row(

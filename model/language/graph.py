@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from halfshaft.model.language.component import Component, Flange
+from halfshaft.model.language.component import HOUSING, Component, Flange
 
 
 class Port(NamedTuple):
@@ -36,19 +36,26 @@ class Graph:
         self.flanges = flanges_of(components)
         self.shafts = list(shafts)
         self.shaft_of = {port: index for index, shaft in enumerate(self.shafts) for port in shaft}
+        #: The shafts that housings are on. They barely move, so ratios are taken with them at rest.
+        self.housings = {shaft for port, shaft in self.shaft_of.items() if self.is_housing(port)}
 
     def is_mechanical(self, port: Port) -> bool:
         return self.flanges[port].domain == "mechanical"
+
+    def is_housing(self, port: Port) -> bool:
+        return self.flanges[port] is HOUSING
 
     def neighbours(self, port: Port) -> list[Port]:
         """The other ports on the same shaft."""
         return [other for other in self.shafts[self.shaft_of[port]] if other != port]
 
     def exits(self, entry: Port) -> list[Port]:
-        """The component's other ports in that domain. The road is not crossed."""
+        """The component's other ports in that domain. The road is not crossed, and nor is a housing."""
         component, domain = self.components[entry.component], self.flanges[entry].domain
         ports = (Port(entry.component, each.name) for each in component.flanges if each.domain == domain)
-        return [] if component.is_vehicle_part else [port for port in ports if port != entry]
+        if component.is_vehicle_part or self.is_housing(entry):
+            return []
+        return [port for port in ports if port != entry and not self.is_housing(port)]
 
     def beyond(self, port: Port) -> Iterator[Port]:
         """The port by which each other component is reached, nearest first."""
@@ -69,6 +76,5 @@ class Graph:
 
     def reaches_a_wheel(self, name: str) -> bool:
         """Through its last shaft, which is its output. A power take-off's clutch or gearbox does not."""
-        ports = [Port(name, flange.name) for flange in self.components[name].flanges]
-        last = list(filter(self.is_mechanical, ports))[-1:]
+        last = [Port(name, flange) for flange in self.components[name].shafts[-1:]]
         return any(self.components[p.component].role == "wheel" for port in last for p in self.beyond(port))

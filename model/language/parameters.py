@@ -113,6 +113,20 @@ class Numbers(Number):
 
 
 @dataclass(frozen=True)
+class NumberOrList(Number):
+    """One number, or a list of them such as one for each gear."""
+
+    def check(self, value: Any) -> Any:
+        return Numbers(**vars(self)).check(value) if isinstance(value, list | tuple) else super().check(value)
+
+    def accepts(self) -> str:
+        return f"a number or a list, {self.range}"
+
+    def variables(self, name: str, value: Any) -> Iterator[Variable]:
+        return (Numbers if isinstance(value, list) else Number)(**vars(self)).variables(name, value)
+
+
+@dataclass(frozen=True)
 class Table(Parameter):
     """Rows of [x, y], with x rising. A `wide` table has any number of y in each row."""
 
@@ -155,12 +169,36 @@ class Table(Parameter):
 
 @dataclass(frozen=True)
 class Grid(Parameter):
-    """A value by x and y. The first row is [0, y1, y2, ...], and each later one is [x, value at y1, ...]."""
+    """A value by x and y. The first row is [0, y1, y2, ...], and each later one is [x, value at y1, ...].
+
+    With `several`, a list of such maps may stand in its place.
+    """
 
     units: tuple[str, str, str] = ("", "", "")  # of x, y and the value
     ranges: tuple[Range, Range, Range] = (ANY, ANY, ANY)
+    _: KW_ONLY
+    several: bool = False
+
+    def is_list(self, value: Any) -> bool:
+        """Whether the value is several maps, and not the rows of one."""
+        for _ in range(3):
+            if not isinstance(value, list | tuple) or not value:
+                return False
+            value = value[0]
+        return self.several
 
     def check(self, value: Any) -> Any:
+        if not self.is_list(value):
+            return self.check_one(value)
+        maps = []
+        for number, each in enumerate(_checked_list(value, "a list of maps"), 1):
+            try:
+                maps.append(self.check_one(each))
+            except BadValueError as error:
+                raise BadValueError(error.cause, f"[{number}{error.index.replace('[', ',') or ']'}") from None
+        return maps
+
+    def check_one(self, value: Any) -> Any:
         rows: list[list[float]] = []
         for i, row in enumerate(_checked_list(value, self.accepts()), 1):
             entries = _checked_list(row, "a row of numbers", f"[{i}]")
@@ -194,10 +232,12 @@ class Grid(Parameter):
         return f"a first row [0, {y}, ...] and then rows [{x}, {value}, ...], with both axes rising"
 
     def variables(self, name: str, value: Any) -> Iterator[Variable]:
-        for i, row in enumerate(value, 1):
-            for j, entry in enumerate(row, 1):
-                unit, accepted = self._of(i, j)
-                yield Variable(f"{name}[{i},{j}]", unit, self.meaning, start=entry, range=accepted)
+        maps = {f"{n},": each for n, each in enumerate(value, 1)} if self.is_list(value) else {"": value}
+        for which, rows in maps.items():
+            for i, row in enumerate(rows, 1):
+                for j, entry in enumerate(row, 1):
+                    unit, accepted = self._of(i, j)
+                    yield Variable(f"{name}[{which}{i},{j}]", unit, self.meaning, start=entry, range=accepted)
 
 
 @dataclass(frozen=True)

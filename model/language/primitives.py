@@ -143,6 +143,7 @@ class Statement:
     )  # others' signals, by component and name
     supplied: dict[Variable, Expr] = field(default_factory=dict)  # shared inputs that it stands in for
     facts: dict[str, Any] = field(default_factory=dict)  # for the manifest
+    zero_tests: list[Expr] = field(default_factory=list)  # numbers whose being 0 shaped what it said
     locks: list[Lock] = field(default_factory=list)
     requirements: list[tuple[str, Requirement]] = field(default_factory=list)  # by the key to blame
     advice: list[tuple[str, Requirement]] = field(default_factory=list)  # the same, but only worth a notice

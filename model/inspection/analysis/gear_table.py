@@ -1,15 +1,17 @@
 """What each gear adds to the mass that a car has to accelerate."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from sympy import Add, S
 
 from halfshaft.model.base.linear import weighted_sum
 from halfshaft.model.inspection.analysis.boxes import Box
+from halfshaft.model.inspection.analysis.efficiency import Efficiency
 from halfshaft.model.inspection.analysis.inertia import Gear, Reflection, usual_flange
 from halfshaft.model.inspection.analysis.locks import Span
 from halfshaft.model.language.graph import Port
+from halfshaft.model.library.friction.losses import mesh_of
 
 
 @dataclass(frozen=True)
@@ -37,9 +39,15 @@ class GearRow:
     slip_factors: dict[str, float]
     #: and the box's own inertia, seen at its input.
     transmission_inertia: float | None
+    #: The gearbox's, without drag and maps, while its input drives,
+    efficiency: float = 1.0
+    #: and while its output does.
+    back_efficiency: float = 1.0
 
 
-def gear_row(gear: Gear, boxes: Sequence[Box]) -> GearRow:
+def gear_row(
+    gear: Gear, boxes: Sequence[Box], efficiencies: Mapping[str, Mapping[int, Efficiency]]
+) -> GearRow:
     numbers, road = gear.numbers, gear.notation.points.road
     model, port = numbers.model, usual_flange(numbers)
     seen = Reflection(gear, port, gear.locks.driving(numbers.speed(model.graph.shaft_of[port])).locked)
@@ -56,10 +64,16 @@ def gear_row(gear: Gear, boxes: Sequence[Box]) -> GearRow:
     rotors = [rotor for name in order for rotor in numbers.shaft_of if rotor.component == name]
     ratio = next(filter(None, (_ratio(gear, tied, rotor, port) for rotor in rotors)), 0.0)
     row = GearRow(gear.number, ratio, seen.value, power, times, equivalent, factor, None, {}, {}, None)
-    return _with_gearbox(row, gear, tied, boxes)
+    return _with_gearbox(row, gear, tied, boxes, efficiencies)
 
 
-def _with_gearbox(row: GearRow, gear: Gear, tied: Span, boxes: Sequence[Box]) -> GearRow:
+def _with_gearbox(
+    row: GearRow,
+    gear: Gear,
+    tied: Span,
+    boxes: Sequence[Box],
+    efficiencies: Mapping[str, Mapping[int, Efficiency]],
+) -> GearRow:
     """The first one that drives a wheel, or else the first."""
     points, form = gear.notation.points, gear.numbers.form
     names = sorted(
@@ -67,6 +81,9 @@ def _with_gearbox(row: GearRow, gear: Gear, tied: Span, boxes: Sequence[Box]) ->
     )
     if not names or not row.gear:
         return row
+    mesh = mesh_of(names[0], points.model.statements[names[0]])
+    if ways := efficiencies.get(names[0], {}).get(row.gear, mesh and (mesh.efficiency, mesh.back_efficiency)):
+        row = replace(row, efficiency=float(form(ways[0])), back_efficiency=float(form(ways[1])))
     box = next((box for box in boxes if box.name == names[0] and row.gear in box.gears), None)
     if box is None:
         ends = [port for port in gear.numbers.shaft_of if port.component == names[0]]

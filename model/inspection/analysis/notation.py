@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import starmap
 
 from sympy import Expr, Function, Rational, S, Symbol, Tuple
 
@@ -13,11 +14,13 @@ from halfshaft.model.base.definitions import symbols_in
 from halfshaft.model.inspection.analysis.point import Points
 from halfshaft.model.language.functions import exact
 from halfshaft.model.language.opaque import Condition
+from halfshaft.model.library.friction.losses import mesh_of
 
 Form = Callable[[Expr], Expr]
 
 _LETTER_BY_UNIT = {"kg.m2": "I", "kg": "m", "N.m/rad": "k", "N.m.s/rad": "d"}
 _LETTER_BY_KEY = {"gearRatio": "i", "finalDrive": "f", "diffTorqueSplit": "s", "radius": "R", "reverse": "gR"}
+_LETTER_BY_KEY |= {"efficiency": "eta", "backEfficiency": "etaB"}
 _QUALIFIERS = {"input": "in", "output": "out"}
 _PLAIN_VALUES = (0, 0.5, 1)
 
@@ -78,13 +81,15 @@ class Notation:
     def sources(self) -> dict[str, Expr]:
         """What each name stands for, short or in full, of all that inertias and ratios are made of."""
         points, stated = self.points, list[Expr]()
+        meshes = filter(None, starmap(mesh_of, points.model.statements.items()))
+        efficiencies = [each for mesh in meshes for each in (mesh.efficiency, mesh.back_efficiency)]
         for statement in points.model.statements.values():
             stated += [inertia.value for inertia in statement.inertias]
             stated += [row.inertia for row in statement.rows if row.inertia is not None]
             stated += [weight for each in statement.relations for weight in each.terms.values()]
             stated += [weight for each in statement.rows for weight in each.terms.values()]
         stated = list(dict.fromkeys(stated))
-        formulas = [points(gear).formula(each) for gear in points.gears for each in stated]
+        formulas = [points(gear).formula(each) for gear in points.gears for each in (*stated, *efficiencies)]
         for expression in stated:
             self.general(expression)
         for parameter in (*symbols_in(Tuple(*formulas)), *points.road.parameters):

@@ -3,15 +3,18 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sympy import Add, Expr
+from sympy import Add, Expr, S
 
 from halfshaft.model.inspection.analysis.boxes import Box
+from halfshaft.model.inspection.analysis.efficiency import Efficiency
 from halfshaft.model.inspection.analysis.notation import Notation
 from halfshaft.model.inspection.render.document import Block, Cell, Heading, Table
 from halfshaft.model.inspection.render.summary import gear_cell
 
 
-def box_blocks(box: Box, notation: Notation, shown: int | None) -> list[Block]:
+def box_blocks(
+    box: Box, efficiencies: Mapping[int, Efficiency], notation: Notation, shown: int | None
+) -> list[Block]:
     """The factors are numbers in every gear, and formulas in the one `shown`, or without one in all."""
     value, formula = notation.numeric(1), notation.general
 
@@ -47,6 +50,7 @@ def box_blocks(box: Box, notation: Notation, shown: int | None) -> list[Block]:
         Heading(f"Gears of {box.name}"),
         "The ratio is input speed over output speed. The inertia is the box's own, seen at its input.",
         Table(["Gear", "Closed", "Ratio", "Inertia, kg.m2", "Ratio, in symbols"], ratios),
+        *_efficiency_blocks(efficiencies, notation),
         "Torque factors: each closed element's torque over the input's, signed as its variable torque is.",
         factors("torque"),
         "Slip factors: each open element's slip over the input's speed, signed as its variable slip is.",
@@ -55,15 +59,32 @@ def box_blocks(box: Box, notation: Notation, shown: int | None) -> list[Block]:
     ]
 
 
-def box_formulas(box: Box, notation: Notation) -> dict[int, dict[str, Any]]:
+def _efficiency_blocks(found: Mapping[int, Efficiency], notation: Notation) -> list[Block]:
+    rows: list[list[Cell]] = [
+        [
+            gear_cell(number),
+            *(float(notation.numeric(number)(way)) for way in ways),
+            notation.general(ways.drive),
+        ]
+        for number, ways in found.items()
+    ]
+    text = "Each gear's efficiency, from those of the meshes. It leaves out drag, loss maps and the oil's temperature."
+    return [text, Table(["Gear", "Driving", "Coasting", "Driving, in symbols"], rows)] if rows else []
+
+
+def box_formulas(
+    box: Box, efficiencies: Mapping[int, Efficiency], notation: Notation
+) -> dict[int, dict[str, Any]]:
     """By gear, in the short symbols."""
-    formula = notation.general
+    formula, ideal = notation.general, Efficiency(S.One, S.One)
     return {
         number: {
             "transmissionRatio": formula(gear.ratio),
             "torqueFactors": {name: formula(factor) for name, factor in gear.torque_factors.items()},
             "slipFactors": {name: formula(factor) for name, factor in gear.slip_factors.items()},
             "transmissionInertia": Add(*map(formula, box.reflected(number))),
+            "efficiency": formula(efficiencies.get(number, ideal).drive),
+            "backEfficiency": formula(efficiencies.get(number, ideal).coast),
         }
         for number, gear in box.gears.items()
     }

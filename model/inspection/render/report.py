@@ -12,6 +12,7 @@ from halfshaft.model.base.errors import InputError, Place, located, notices
 from halfshaft.model.derivation.derive import Model
 from halfshaft.model.inspection.analysis.boxes import Box, geared_boxes
 from halfshaft.model.inspection.analysis.damped import DampedMode, UnderWay
+from halfshaft.model.inspection.analysis.efficiency import Efficiency, efficiencies
 from halfshaft.model.inspection.analysis.formulas import gear_name
 from halfshaft.model.inspection.analysis.gear_table import GearRow, gear_row
 from halfshaft.model.inspection.analysis.inertia import Gear, Reflection, flange_named, usual_flange
@@ -145,12 +146,14 @@ class Inspection(Printable):
     def by_gear(self) -> list[GearRow]:
         """The forward gears, reverse and neutral."""
         numbers = self._points.all_gears if self.coordinates else []
-        return [gear_row(self._gear(number), self._boxes) for number in numbers]
+        return [gear_row(self._gear(number), self._boxes, self._efficiencies) for number in numbers]
 
     @cached_property
     def gear_formulas(self) -> dict[str, dict[int, dict[str, Any]]]:
-        """By `transmissionControl` and by gear: the ratio, the factors and the inertia, in `symbols`."""
-        return {box.name: box_formulas(box, self._notation) for box in self._boxes}
+        """By `transmissionControl` and by gear: the ratio, the factors, the inertia and the efficiencies, in `symbols`."""
+        return {
+            box.name: box_formulas(box, self._efficiencies[box.name], self._notation) for box in self._boxes
+        }
 
     @property
     def damped_modes(self) -> list[DampedMode]:
@@ -234,12 +237,20 @@ class Inspection(Printable):
         units = [name for name, component in self._model.components.items() if component.role == "powerUnit"]
         table = gear_blocks(self.by_gear, seen.flange, units) if geared or self._model.wheels else []
         on_road = bool(self._points.road.masses) if self._model.wheels else None
-        boxes = [block for box in self._boxes for block in box_blocks(box, self._notation, self.gear)]
+        boxes = [
+            block
+            for box in self._boxes
+            for block in box_blocks(box, self._efficiencies[box.name], self._notation, self.gear)
+        ]
         return [*boxes, *table, *seen._section(), *mode_blocks(self.modes, geared, on_road)]
 
     @cached_property
     def _boxes(self) -> list[Box]:
         return geared_boxes(self._model)
+
+    @cached_property
+    def _efficiencies(self) -> dict[str, dict[int, Efficiency]]:
+        return {box.name: efficiencies(box, self._notation) for box in self._boxes}
 
     @cached_property
     def _elastic(self) -> Elastic:

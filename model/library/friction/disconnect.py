@@ -3,7 +3,7 @@ from halfshaft.model.language.component import Component, Flange, Signal
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.parameters import Flag, Number
 from halfshaft.model.library.friction import synchromesh
-from halfshaft.model.library.friction.element import LOSSES, add_losses
+from halfshaft.model.library.friction.losses import LOSSES, add_losses
 
 
 class Disconnect(Component):
@@ -24,5 +24,5 @@ class Disconnect(Component):
         starts_closed = not m.option("startsOpen")
         asked = m.input(Variable("connected", "", "False opens the shaft", "Boolean", int(starts_closed)))
         is_closed = m.let("closed", m.signal("connected", asked) > 0.5)
-        synchromesh.engage(m, m["gearRatio"], is_closed, starts_closed=starts_closed)
-        add_losses(m, "input")
+        teeth = synchromesh.engage(m, m["gearRatio"], is_closed, starts_closed=starts_closed)
+        add_losses(m, m.speed("input"), teeth.torque)

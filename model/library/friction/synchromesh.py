@@ -6,6 +6,7 @@ from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import TINY, UNBOUNDED, maximum, select
 from halfshaft.model.language.parameters import Number
+from halfshaft.model.language.primitives import Row
 from halfshaft.model.library.friction.element import is_stuck, report_friction
 
 PARAMETERS = (
@@ -17,7 +18,7 @@ PARAMETERS = (
 
 def engage(
     m: Equations, ratio: Expr, is_closed: Expr, changes: Expr = S.Zero, starts_closed: bool = True
-) -> None:
+) -> Row:
     """Ties the flange `input` to `output`. `changes` is 1 in the substep in which the ratio jumps."""
     meshed, timer = m.state("meshed", int(starts_closed)), m.state("engagingFor")
     holds = m.let("holds", meshed.before & ~changes)
@@ -35,3 +36,4 @@ def engage(
     )
     m.output("meshed", meshed.after, "", "Whether the teeth are in", "Boolean")
     m.output("speed", m.speed_after("output"), "rad/s", "Of the output")
+    return row

@@ -2,7 +2,7 @@ from halfshaft.model.base.variables import NON_ZERO
 from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.parameters import Number
-from halfshaft.model.library.friction.element import LOSSES, add_losses
+from halfshaft.model.library.friction.losses import LOSSES, add_losses
 
 
 class Gear(Component):
@@ -13,7 +13,7 @@ class Gear(Component):
     parameters = (Number("gearRatio", 1, "Input speed over output speed", "", NON_ZERO), *LOSSES)
 
     def equations(self, m: Equations) -> None:
-        m.relate(m.speed("input") - m["gearRatio"] * m.speed("output"))
-        add_losses(m, "input")
+        reaction = m.relate(m.speed("input") - m["gearRatio"] * m.speed("output"))
+        add_losses(m, m.speed("input"), -reaction)
         m.output("speed", m.speed_after("output"), "rad/s", "Of the output")
         m.output("torque", -m.flange_torque("output"), "N.m", "Delivered by the output")

@@ -2,19 +2,31 @@ from halfshaft.model.base.variables import NON_ZERO
 from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.parameters import REQUIRED, Number
+from halfshaft.model.library.friction.losses import LOSSES, add_losses
+
+# rad/s per N·m. In a set that is locked, this leaves the load to the clutches and none to the teeth's friction.
+_CREEP = 1e-9
 
 
 class Planetary(Component):
-    """An ideal planetary set: (1 + ratio) · carrier speed = sun speed + ratio · ring speed."""
+    """A planetary set: (1 + ratio) · carrier speed = sun speed + ratio · ring speed.
+
+    Its losses are those of its meshes, as measured with the carrier held, the sun as the input and the ring as
+    the output. They go by the speeds relative to the carrier, so a set that turns as a block loses nothing.
+    """
 
     type = "planetary"
     flanges = (Flange("sun", "Sun gear"), Flange("carrier", "Planet carrier"), Flange("ring", "Ring gear"))
-    parameters = (Number("ratio", REQUIRED, "Ring teeth over sun teeth; negative for paired planets", "", NON_ZERO),)  # fmt: skip
+    parameters = (
+        Number("ratio", REQUIRED, "Ring teeth over sun teeth; negative for paired planets", "", NON_ZERO),
+        *LOSSES,
+    )
 
     def equations(self, m: Equations) -> None:
         ratio = m["ratio"]
         m.require(ratio != -1, "ratio", "must not be -1, which would leave the carrier loose")
-        m.relate(m.speed("sun") + ratio * m.speed("ring") - (1 + ratio) * m.speed("carrier"))
-        for flange in self.flanges:
-            m.output(f"{flange.name}Speed", m.speed_after(flange.name), "rad/s", "Positive forwards")
-            m.output(f"{flange.name}Torque", m.flange_torque(flange.name), "N.m", "What its shaft puts in")
+        reaction = m.relate(m.speed("sun") + ratio * m.speed("ring") - (1 + ratio) * m.speed("carrier"))
+        add_losses(m, m.speed("sun") - m.speed("carrier"), -reaction, creep=_CREEP)
+        for name in self.shafts:
+            m.output(f"{name}Speed", m.speed_after(name), "rad/s", "Positive forwards")
+            m.output(f"{name}Torque", m.flange_torque(name), "N.m", "What its shaft puts in")

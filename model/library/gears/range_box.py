@@ -4,7 +4,7 @@ from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import pick
 from halfshaft.model.language.parameters import REQUIRED, Numbers
 from halfshaft.model.library.friction import synchromesh
-from halfshaft.model.library.friction.element import LOSSES, add_losses
+from halfshaft.model.library.friction.losses import LOSSES, add_losses
 
 
 class RangeBox(Component):
@@ -32,6 +32,6 @@ class RangeBox(Component):
         held = m.state("mode", mode)
         held.update = mode
         ratio = m.let("ratio", pick(mode, ratios))
-        synchromesh.engage(m, ratio, ratio != 0, mode != held.before)
-        add_losses(m, "input")
+        teeth = synchromesh.engage(m, ratio, ratio != 0, mode != held.before)
+        add_losses(m, m.speed("input"), teeth.torque)
         m.output("ratio", ratio, "", "The ratio in use")

@@ -4,12 +4,11 @@ from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import clamp
 from halfshaft.model.language.parameters import Choice, Number
 from halfshaft.model.library.friction.element import (
-    LOSSES,
     VISCOUS_TORQUE,
-    add_losses,
     report_friction,
     viscous_row,
 )
+from halfshaft.model.library.friction.losses import LOSSES, add_losses
 
 
 class SplitShaft(Component):
@@ -37,8 +36,8 @@ class SplitShaft(Component):
     signals = (Signal("command", "locked: 0 to 1; clutchRatio unless rewired"),)
 
     def equations(self, m: Equations) -> None:
-        m.relate(m.speed("input") - m["gearRatio"] * m.speed("primary"))
-        add_losses(m, "input")
+        reaction = m.relate(m.speed("input") - m["gearRatio"] * m.speed("primary"))
+        add_losses(m, m.speed("input"), -reaction)
         slip = m.speed("secondary") - m.speed("primary")
         if m.option("splitType") == "viscous":
             row = viscous_row(m, slip, starts_closed=True)

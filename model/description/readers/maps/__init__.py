@@ -1,5 +1,6 @@
 """Reads a map from a CSV file, as a grid or as scattered points, into the rows of a `Grid`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +14,34 @@ from halfshaft.model.language.parameters import Grid
 
 _FAITHFUL = 0.01  # a point that the grid misses by more gets a notice
 
+Rows = list[list[float]]
 
-def read_map(path: Path, parameter: Grid, density: float | None = None) -> list[list[float]]:
-    """`density` (kg/m³) is that of a fuel that is given by volume."""
+
+def read_map(path: Path, parameter: Grid, density: float | None = None) -> Rows | list[Rows]:
+    """`density` (kg/m³) is that of a fuel that is given by volume. A column of gears gives a map for each."""
+    samples = samples_in(path, parameter)
+    if (
+        samples.gears is None
+        or len(gears := sorted(set(samples.gears), key=lambda gear: (gear < 0, gear))) < 2
+    ):
+        return _rows(samples, parameter, density, path)
+    listed = f"has the gears {', '.join(f'{gear:g}' for gear in gears)}"
+    if not parameter.several:
+        raise InputError(
+            Place(str(path)), f"{listed}, but this component has one ratio; keep one gear's rows"
+        )
+    if gears not in (forward := list(range(1, len(gears) + 1)), [*forward[:-1], -1]):
+        raise InputError(Place(str(path)), f"{listed}; give every forward gear from 1 up, and -1 for reverse")
+    parts = (
+        replace(samples, points=samples.points[own], lines=samples.lines[own])
+        for own in (samples.gears == gear for gear in gears)
+    )
+    return [_rows(part, parameter, density, path) for part in parts]
+
+
+def _rows(samples: Samples, parameter: Grid, density: float | None, path: Path) -> Rows:
     place = Place(str(path))
-    samples = in_units_of(samples_in(path, parameter), parameter, density, place)
+    samples = in_units_of(samples, parameter, density, place)
     _check(samples, parameter, path)
     xs, ys, values, misses = gridded(samples.points, samples.is_grid, parameter.ranges[2])
     if (len(xs) + 1) * (len(ys) + 1) > MAX_GRID_POINTS:

@@ -24,6 +24,8 @@ TORQUE = re.compile(
 _FUEL = (r"g[/_p]s|g[/_]h|flow|rate", "bsfc|kwh", "fuel")
 POWER = r"p_?el|elec|p_?dc|batt|input.?power|loss"
 _EFFICIENCY = ("eff|eta|wirkung", POWER)
+_LOSS = ("loss|verlust", _EFFICIENCY[0])
+_GEAR = re.compile(r"gear([\s_]?(no|number))?\.?|gang", re.IGNORECASE)
 _STATED = re.compile(rf"\[([^\]]+)\]|(?<![a-z])({UNIT.pattern})(?![a-z])|\(([^)]+)\)", re.IGNORECASE)
 _EMPTY = ("nan", "na", "n/a", "#n/a")
 _SHAPES = "a map is a grid, with torques along its first row and speeds down its first column, or columns of speed, torque and value"
@@ -36,6 +38,7 @@ class Samples:
     units: Sequence[str]  # of those three; empty where none is stated
     name: str  # of the value
     is_grid: bool
+    gears: Values | None = None  # of each point, in a gearbox's map
 
 
 def samples_in(path: Path, parameter: Grid) -> Samples:
@@ -114,10 +117,12 @@ def _grid(table: Table) -> Samples:
 
 def _columns(table: Table, parameter: Grid) -> Samples:
     place = Place(table.file, table.layout.header_line)
-    chosen = _chosen(table.headings, _FUEL if parameter.units[2] == "kg/s" else _EFFICIENCY, place)
+    is_loss = parameter.units[2] == "N.m"
+    values = _LOSS if is_loss else _FUEL if parameter.units[2] == "kg/s" else _EFFICIENCY
+    chosen = _chosen(table.headings, values, place)
     if chosen is None and len(table.headings) > 3:
         names = shown([heading.written for heading in table.headings])
-        cause = f"has the columns {names}; name three of them speed, torque, and fuel or efficiency"
+        cause = f"has the columns {names}; name three of them speed, torque, and {'loss' if is_loss else 'fuel or efficiency'}"
         raise InputError(place, cause)
     if chosen is None:
         chosen = table.headings
@@ -125,7 +130,10 @@ def _columns(table: Table, parameter: Grid) -> Samples:
         notices.warning(located(place, remark))
     points = numbers_in(table, chosen, 2)
     filled = ~np.isnan(points[:, 2])
-    return Samples(points[filled], table.lines[filled], list(map(unit_of, chosen)), chosen[2].name, False)
+    gear = [heading for heading in table.headings if is_loss and _GEAR.fullmatch(heading.name)]
+    gears = numbers_in(table, gear[:1], 1)[filled, 0] if gear else None
+    units = list(map(unit_of, chosen))
+    return Samples(points[filled], table.lines[filled], units, chosen[2].name, False, gears)
 
 
 def _chosen(headings: Sequence[Heading], values: Sequence[str], place: Place) -> list[Heading] | None:

@@ -1,4 +1,4 @@
-"""Converts a map by speed and torque from the units that engine and motor maps come in."""
+"""Converts a map by speed and torque from the units that the maps of engines, motors and gears come in."""
 
 import math
 import re
@@ -34,6 +34,8 @@ def in_units_of(samples: Samples, parameter: Grid, density: float | None, place:
     samples = replace(samples, points=points)
     if parameter.units[2] == "kg/s":
         return _fuel(_by_mass(samples, density, place), place)
+    if parameter.key == "lossMap":
+        return _loss(samples, place)
     return _efficiency(samples, place) if parameter.key == "efficiencyMap" else samples
 
 
@@ -91,6 +93,28 @@ def _fuel(samples: Samples, place: Place) -> Samples:
         )
     # Fuel per work says nothing where there is no work, and a 0 there is filler.
     return _kept(samples, is_kind(unit, "kg/s") | ((power > 0) & (values != 0)), rate(unit))
+
+
+def _loss(samples: Samples, place: Place) -> Samples:
+    """A torque, from a torque, a power or an efficiency."""
+    rpm, torque, values = samples.points.T
+    unit = samples.units[2]
+    if is_kind(unit, "W"):
+        turns = rpm != 0
+        return _kept(samples, turns, converted(values, unit, "W") / np.where(turns, rpm * _RPM, 1))
+    if same_unit(unit, "%") or (
+        same_unit(unit, "") and re.search(r"eff|\beta\b", samples.name, re.IGNORECASE)
+    ):
+        shares = values / 100 if same_unit(unit, "%") or np.median(values) > 1 else values
+        loaded = (torque != 0) & (shares != 0)  # with no power there is no efficiency
+        lost = np.where(torque > 0, 1 - shares, 1 - 1 / np.where(loaded, shares, 1))
+        return _kept(samples, loaded, torque * lost)
+    try:
+        return _kept(samples, np.isfinite(values), converted(values, unit or "N.m", "N.m"))
+    except UnitError:
+        raise InputError(
+            place, f"has its losses in {unit}; give a torque, a power or an efficiency"
+        ) from None
 
 
 def _efficiency(samples: Samples, place: Place) -> Samples:
