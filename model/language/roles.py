@@ -60,6 +60,12 @@ ROLES = {
         must={"key": "maxTorque", "signal": "command"},
         may={"key": "fillTime pressureLag", "offer": "knownGrip", "state": "pressure"},
     ),
+    "dog": Contract(
+        "Teeth that a controller can engage once it has taken their slip away. Its first row is the teeth",
+        extends="friction",
+        must={"key": "engageSlipRpm", "signal": "command", "output": "meshed"},
+        may={"key": "releaseTorque"},
+    ),
     "clutch": Contract(
         "What slips when the car moves off. Its first shaft is on the engine's side",
         extends="friction",

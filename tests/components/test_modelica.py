@@ -1,4 +1,4 @@
-"""Two examples of the Modelica Standard Library, against the results that Dymola gave for them."""
+"""Four examples of the Modelica Standard Library, against the results that Dymola gave for them."""
 
 import numpy as np
 import pytest
@@ -26,6 +26,10 @@ EXAMPLES = {
     "coupled_clutches": ("CoupledClutches.csv", _coupled_clutches, 0.001),
     "simple_gear_shift": ("SimpleGearShift.csv", _simple_gear_shift, 0.005),
 }
+WITH_GEARS = {
+    "lossy_gear": ("LossyGearDemo1.csv", lambda columns: {"load.speed": columns["Inertia2.w"]}, 0.002),
+    "backlash": ("Backlash.csv", lambda columns: {"loose.speed": columns["elastoBacklash.w_rel"]}, 0.004),
+}
 
 
 def example(name, step):
@@ -34,7 +38,7 @@ def example(name, step):
 
 def largest_error(name, step):
     """In rad/s, over every speed, at times that both grids share."""
-    file, speeds_of, interval = EXAMPLES[name]
+    file, speeds_of, interval = (EXAMPLES | WITH_GEARS)[name]
     path = shared("modelica", file)
     header = path.read_text().partition("\n")[0].replace('"', "").split(",")
     columns = dict(zip(header, np.loadtxt(path, delimiter=",", skiprows=1).T, strict=True))
@@ -52,6 +56,13 @@ def test_the_speeds_match_dymola_and_converge_on_it(name):
     print(f"{name}: {coarse:.2e} rad/s at 1 ms, {fine:.2e} at 0.1 ms")
     assert coarse < 2e-3
     assert fine < coarse / 5
+
+
+@pytest.mark.parametrize(("name", "limit"), [("lossy_gear", 3e-4), ("backlash", 0.01 * 66)])
+def test_a_gear_that_sticks_and_a_smooth_backlash_match_dymola(name, limit):
+    error = largest_error(name, 0.0001)
+    print(f"{name}: {error:.2e} rad/s at 0.1 ms")
+    assert error < limit
 
 
 @pytest.mark.parametrize(

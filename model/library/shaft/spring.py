@@ -4,7 +4,7 @@ from sympy import Expr, S
 
 from halfshaft.model.language import springs
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import UNBOUNDED, clamp, maximum, select
+from halfshaft.model.language.functions import TINY, UNBOUNDED, clamp, maximum, minimum, select
 from halfshaft.model.language.parameters import Choice
 from halfshaft.model.language.primitives import Memory, Row
 from halfshaft.model.language.springs import settled as settled
@@ -38,13 +38,25 @@ def rigid_flanks(m: Equations, slip: Expr, twist: Memory, reach: Expr) -> list[R
 
 
 def elastic_flanks(
-    m: Equations, slip: Expr, twist: Memory, reach: Expr, stiffness: Expr, damping: Expr
+    m: Equations,
+    slip: Expr,
+    twist: Memory,
+    reach: Expr,
+    stiffness: Expr,
+    damping: Expr,
+    *,
+    smooth: bool = False,
 ) -> list[Row]:
-    """In the substep in which a flank lands, only its end counts as pressed, so that landing makes no energy."""
+    """In the substep in which a flank lands, only its end counts as pressed, so that landing makes no energy.
+
+    With `smooth`, the damping is lowered while the flanks close, so that it adds no more than the spring gives.
+    """
     weight = S.One if is_damped(m) else springs.end_weight(m, slip)
     rows = []
     for name, side in _FLANKS.items():
         depth = m.let(f"{name}Depth", side * twist.before - reach)
+        closing = maximum(side * slip, TINY)
+        most = stiffness * (depth + m.step * closing / 2) / closing
         rows.append(
             spring_row(
                 m,
@@ -52,7 +64,7 @@ def elastic_flanks(
                 side * slip,
                 (-UNBOUNDED, 0),
                 stiffness=stiffness,
-                damping=select(depth > 0, damping, 0),
+                damping=select(depth > 0, minimum(damping, most) if smooth else damping, 0),
                 twist=select(depth > 0, depth, weight * depth),
                 weight=weight,
                 starts_closed=True,
