@@ -20,7 +20,7 @@ from halfshaft.model.derivation.wiring import wire
 from halfshaft.model.description.connections import graph_of
 from halfshaft.model.description.description import Description
 from halfshaft.model.description.vehicle import with_vehicle
-from halfshaft.model.language.component import HEAT, Component
+from halfshaft.model.language.component import HEAT, HOUSING, Component
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import UNBOUNDED, exact, greater, select
 from halfshaft.model.language.graph import Graph, Port
@@ -79,6 +79,7 @@ def derive(description: Description, vehicle: bool = False) -> Model:
     statements = {name: m.statement for name, m in parts.items()}
     nominal = _nominal_values(description, statements)
     _check_requirements(description, statements, nominal)
+    _refuse_idle_housings(description, graph, parts)
     kinematics = Kinematics(description, graph, statements, nominal)
     if not kinematics.free:
         cause = (
@@ -101,6 +102,17 @@ def _refuse_idle_heat_ports(
             raise description.error(f"{m.name}.{HEAT.name}", cause)
 
 
+def _refuse_idle_housings(description: Description, graph: Graph, parts: Mapping[str, Equations]) -> None:
+    for port in filter(graph.is_housing, graph.shaft_of):
+        statement = parts[port.component].statement
+        sums = [*(each.terms for each in statement.relations), *(each.terms for each in statement.rows)]
+        if not any(port in terms for terms in sums) and all(each.port != port for each in statement.torques):
+            cause = (
+                f"is connected, but the component puts no torque on its {HOUSING.name}; remove the connection"
+            )
+            raise description.error(str(port), cause)
+
+
 def _nominal_values(description: Description, statements: Mapping[str, Statement]) -> Nominal:
     definitions = {
         s: value for statement in statements.values() for s, value in statement.definitions.items()
@@ -121,6 +133,8 @@ def _check_requirements(
     description: Description, statements: Mapping[str, Statement], nominal: Nominal
 ) -> None:
     for name, statement in statements.items():
+        for number in statement.zero_tests:
+            nominal.is_zero(number)  # recorded, so that an FMU is not reused where the answer differs
         for key, requirement in statement.requirements:
             if nominal(requirement.holds).is_zero:
                 raise description.error(f"{name}.{key}", requirement.message)

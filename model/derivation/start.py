@@ -16,8 +16,9 @@ from halfshaft.model.language.parts import PowerUnit
 def initial_speeds(graph: Graph, kinematics: Kinematics, parts: Mapping[str, Equations]) -> dict[int, Expr]:
     """By free shaft.
 
-    Gears come first, then stated speeds (the free shafts' first), then rows that start without slip, then
-    fallbacks. A shaft that none of these fixes is at rest, or in a vehicle suits the clutches that are closed.
+    Gears come first, then housings at rest, then stated speeds (the free shafts' first), then rows that start
+    without slip, then fallbacks.
+    A shaft that none of these fixes is at rest, or in a vehicle suits the clutches that are closed.
     """
     statements = {name: m.statement for name, m in parts.items()}
     suits = all(
@@ -31,6 +32,9 @@ def initial_speeds(graph: Graph, kinematics: Kinematics, parts: Mapping[str, Equ
     closed = [row for statement in statements.values() for row in statement.rows if row.starts_closed]
 
     wishes: list[tuple[dict[int, Expr], Expr]] = [(equation, S.Zero) for equation in kinematics.equations]
+    roots = {kinematics.root(shaft)[0] for shaft, _ in stated}
+    mounts = [shaft for shaft in sorted(graph.housings) if kinematics.root(shaft)[0] not in roots]
+    wishes += [({shaft: S.One}, S.Zero) for shaft in mounts]
     wishes += [({shaft: S.One}, speed) for shaft, speed in stated]
     wishes += [(kinematics.by_shaft(row.terms), S.Zero) for row in closed]
     spare = [request for statement in statements.values() for request in statement.spare_speeds.items()]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from halfshaft.model.base.errors import located, notices, suggest
 from halfshaft.model.description.description import Description
-from halfshaft.model.description.instances import instantiate
+from halfshaft.model.description.instances import instantiate, possible_flanges
 from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.graph import Graph, Port, flanges_of
 from halfshaft.model.language.parameters import shown
@@ -70,7 +70,7 @@ def _port(description: Description, components: Mapping[str, Component], path: s
         cause = f"has {shown(text)}, which is not component.flange; {suggest(name or flange, components)}"
         raise description.error(path, cause)
     if all(flange != each.name for each in components[name].flanges):
-        flanges = [declared.name for declared in type(components[name]).flanges]
+        flanges = [declared.name for declared in possible_flanges(type(components[name]))]
         raise description.error(
             path, f"has {shown(text)}, but {name} has no such flange; {suggest(flange, flanges)}"
         )

@@ -6,7 +6,7 @@ from typing import Any
 from halfshaft.model.base.errors import suggest
 from halfshaft.model.base.variables import ANY
 from halfshaft.model.description.description import Description
-from halfshaft.model.language.component import HEAT, Component, Flange
+from halfshaft.model.language.component import HEAT, HOUSING, Component, Flange
 from halfshaft.model.language.parameters import (
     ABSENT,
     REQUIRED,
@@ -38,15 +38,17 @@ def instantiate(description: Description, name: str) -> Component:
 
 
 def _flanges_in_use(description: Description, name: str, kind: type[Component]) -> Iterator[Flange]:
-    """An optional electric or thermal port is there only if it is connected, so that it costs nothing else."""
+    """A housing, or an optional electric or thermal port, is there only if it is connected, so that it costs nothing else."""
     for flange in possible_flanges(kind):
-        is_wanted = flange.domain == "mechanical" or not flange.optional
+        is_wanted = (flange.domain == "mechanical" and flange is not HOUSING) or not flange.optional
         if is_wanted or any(f"{name}.{flange.name}" in each for each in description.connections):
             yield flange
 
 
 def possible_flanges(kind: type[Component]) -> tuple[Flange, ...]:
-    return kind.flanges if any(flange.name == HEAT.name for flange in kind.flanges) else (*kind.flanges, HEAT)
+    turns = any(flange.unit == "rad/s" for flange in kind.flanges) and kind.role not in ("wheel", "tire")
+    taken = [flange.name for flange in kind.flanges]
+    return (*kind.flanges, *(each for each in (*[HOUSING] * turns, HEAT) if each.name not in taken))
 
 
 def _value(description: Description, name: str, parameter: Parameter) -> Any:

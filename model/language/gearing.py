@@ -15,6 +15,7 @@ def gearing(graph: Graph, statements: Mapping[str, Statement], route: Sequence[C
     """
     ties = (relation.terms for statement in statements.values() for relation in statement.relations)
     grounded = {graph.shaft_of[port] for terms in ties if len(terms) == 1 for port in terms}
+    grounded |= graph.housings
 
     def across(crossing: Crossing) -> Expr:
         into, out = crossing

@@ -17,7 +17,7 @@ GROUPS = {
     "Launch devices": "clutch torqueConverter centrifugalClutch viscousClutch",
     "Transmissions": "gearbox automaticGearbox dualClutchGearbox transmissionControl cvt rangeBox",
     "Torque distribution": "differential splitShaft disconnect",
-    "Shafts and gears": "inertia gear planetary springDamper backlash freewheel plainClutch brake drag",
+    "Shafts and gears": "inertia gear planetary springDamper backlash freewheel plainClutch synchronizer dogClutch brake drag",
     "Electricity": "battery dcMachine auxiliaryLoad currentLoad",
     "Heat": "heatCapacity thermalConductor ambient",
     "Boundaries": "torqueSource speedSource ground",

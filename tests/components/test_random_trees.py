@@ -22,6 +22,8 @@ def random_inputs(rig, draw):
             inputs[name] = draw.randint(0, int(variable.max))
         elif name.endswith(".connected"):
             inputs[name] = draw.random() < 0.7
+        elif name.endswith(".force") and variable.causality == "input":
+            inputs[name] = draw.choice([0, 2000 * draw.random()])
         elif name.endswith(".command"):
             inputs[name] = draw.choice([0, 1, draw.random()])
     return {name: value for name, value in inputs.items() if name in rig.variables}
@@ -87,7 +89,7 @@ def test_an_unpowered_tree_never_gains_energy_and_keeps_its_bounds(seed):
 
 def test_the_trees_hold_every_type_that_passes_torque_on():
     used = {part.type for seed in SEEDS for part in random_tree(seed).parts.values()}
-    assert used == {*TYPES, "inertia"}
+    assert used == {*TYPES, "inertia", "ground"}
     ours = [kind for kind in component_types().values() if kind.__module__.startswith("halfshaft.")]
     passing = {kind.type for kind in ours if sum(each.unit == "rad/s" for each in kind.flanges) > 1}
     assert passing - {"transmissionControl"} <= used  # it only senses its shafts

@@ -34,7 +34,10 @@ def _kinds(draw):
     }
     return {
         "differential": ("input output1 output2", differential | losses),
-        "planetary": (" ".join(draw.sample(["sun", "ring", "carrier"], 3)), {"ratio": spread(1.5, 4)}),
+        "planetary": (
+            " ".join(draw.sample(["sun", "ring", "carrier"], 3)),
+            {"ratio": spread(1.5, 4), **losses},
+        ),
         "splitShaft": (
             "input primary secondary",
             {"splitType": draw.choice(["viscous", "locked"]), **losses},
@@ -47,10 +50,12 @@ def _kinds(draw):
         "rangeBox": ("input output", {"gearRatios": [ratio(), ratio(), 0], **losses}),
         "disconnect": ("input output", {"gearRatio": ratio(), **losses}),
         "springDamper": ("a b", spring),
-        "backlash": ("a b", {"gap": spread(0.001, 0.5), **perhaps(**spring)}),
+        "backlash": ("a b", {"gap": spread(0.001, 0.5), **perhaps(**spring, **perhaps(smoothContact=True))}),
         "freewheel": ("a b", perhaps(maxTorque=spread(10, 1000))),
         "clutch": ("a b", {"maxTorque": spread(20, 800)}),
         "plainClutch": ("a b", commanded),
+        "dogClutch": ("a b", {"engageSlipRpm": spread(20, 2000), **perhaps(releaseTorque=spread(1, 100))}),
+        "synchronizer": ("a b", {"cones": draw.randint(1, 3)}),
         "torqueConverter": ("a b", {"stallTorqueRatio": spread(1, 4), "lockupRpm": spread(100, 1500)}),
         "centrifugalClutch": ("a b", {"engageStartRpm": 100, "engageEndRpm": spread(200, 2000)}),
         "viscousClutch": ("a b", {"viscousCoef": spread(0.5, 1e4)}),
@@ -63,6 +68,18 @@ def _kinds(draw):
 
 
 TYPES = list(_kinds(random.Random(0)))
+
+
+_MOUNTED = (
+    "differential",
+    "gear",
+    "gearbox",
+    "automaticGearbox",
+    "cvt",
+    "brake",
+    "combustionEngine",
+    "electricMotor",
+)
 
 
 def random_tree(seed, size=11):
@@ -95,4 +112,13 @@ def random_tree(seed, size=11):
                 add_inertia(flange)
     for flange in bare:
         add_inertia(flange)
+    if housings := [
+        f"{name}.housing"
+        for name, part in tree.parts.items()
+        if part.type in _MOUNTED and draw.random() < 0.5
+    ]:
+        tree.add("mount", "springDamper", stiffness=1e4, damping=5)
+        tree.add("frame", "ground")
+        tree.connect(add_inertia(None), "mount.a", *housings)
+        tree.connect("mount.b", "frame.shaft")
     return tree

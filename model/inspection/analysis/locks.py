@@ -139,8 +139,11 @@ class Locks:
 
     def holding(self) -> list[str]:
         """What ties a shaft to the housing or to an imposed speed: applied brakes and speed sources."""
-        grounded = (c for c in self._numbers.constraints if len(c.row.terms) == 1 and not c.yields)
+        grounded = (c for c in self._numbers.constraints if self._is_to_the_housing(c) and not c.yields)
         return [c.name for c in grounded if c.row.supplies or self.is_closed(c)]
+
+    def _is_to_the_housing(self, constraint: WrittenRow) -> bool:
+        return sum(not self._points.model.graph.is_housing(port) for port in constraint.row.terms) == 1
 
     def rows(self, names: Iterable[str], mechanics: Mechanics) -> list[Vector]:
         named = mechanics.named
@@ -154,7 +157,10 @@ class Locks:
 
     def is_closed(self, constraint: WrittenRow) -> bool:
         """What depends on a speed reads NaN: a launch clutch is open at rest, but closes once under way."""
-        row, point = constraint.row, self._points(self._gear, any_speed=len(constraint.row.terms) > 1)
+        row, point = (
+            constraint.row,
+            self._points(self._gear, any_speed=not self._is_to_the_housing(constraint)),
+        )
         if constraint.is_minor or row.supplies or self.is_fluid(constraint):
             return False
         points = (

@@ -20,6 +20,7 @@ from halfshaft.model.inspection.proof.algebra import Brackets, is_zero
 from halfshaft.model.inspection.proof.factors import wrong_motions, wrong_torques
 from halfshaft.model.inspection.proof.ratios import textbook_laws
 from halfshaft.model.inspection.proof.reference import Reference
+from halfshaft.model.language.component import HOUSING
 from halfshaft.model.language.graph import Port
 from halfshaft.model.language.opaque import Maximum
 from halfshaft.model.system import STEP
@@ -201,6 +202,8 @@ def _wrong_ratios(points: Points, names: Iterable[str]) -> Iterator[str]:
         for gear, law in textbook_laws(points.model.components[name], points.gears):
             formula = points(gear).formula
             terms = {Port(name, flange): weight for flange, weight in law.items()}
+            if HOUSING in points.model.components[name].flanges:  # turning all of it as one breaks no law
+                terms |= weighted_sum([(-sum(law.values(), S.Zero), {Port(name, HOUSING.name): S.One})])
             error = {i: formula(entry) for i, entry in kinematics.jacobian(terms).items()}
             rows = ({p: formula(weight) for p, weight in row.terms.items()} for row in statement.rows)
             if not (all(map(is_zero, error.values())) or any(_parallel(row, terms) for row in rows)):

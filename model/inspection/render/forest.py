@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass, field
+from itertools import filterfalse
 
 from halfshaft.model.language.component import Component
 from halfshaft.model.language.graph import Graph, Port
@@ -26,8 +27,11 @@ class Forest:
         self.roots: list[Node] = []
         #: The connections that no tree holds.
         self.loops: list[tuple[Port, Port]] = []
-        #: The ports of each electric or thermal node.
+        #: The ports of each electric or thermal node, and then each mount with the housings that it carries.
         self.wires = [ports for ports in graph.shafts if ports[1:] and not graph.is_mechanical(ports[0])]
+        for shaft in sorted(graph.housings):
+            ports = sorted(graph.shafts[shaft], key=graph.is_housing)
+            self.wires.append((ports[0], *filter(graph.is_housing, ports[1:])))
         self._graph, self._walked = graph, set[int]()
         for component in sorted(graph.components.values(), key=_precedence):
             if component.name not in self.nodes:
@@ -46,10 +50,11 @@ class Forest:
                     shaft in self._walked
                     or (flange.linear and node.component.role == "tire")
                     or not self._graph.is_mechanical(port)
+                    or self._graph.is_housing(port)
                 ):
                     continue
                 self._walked.add(shaft)
-                for other in self._graph.neighbours(port):
+                for other in filterfalse(self._graph.is_housing, self._graph.neighbours(port)):
                     if other.component in self.nodes:
                         self.loops.append((port, other))
                         continue

@@ -15,6 +15,7 @@ _LONGEST_LABEL = 28
 _FILLS = {"powerUnit": "#fde3c4", "wheel": "#e2e5e9", "tire": "#e2e5e9", "body": "#e2e5e9"}
 _FILL, _INK = "#dcecf8", "#33404d"
 _LOOP_COLOURS = ("#b4530a", "#0072b2", "#00795a", "#a8478a")
+_VERBS = {"electric": "is wired to", "thermal": "shares its heat with", "mechanical": "carries"}
 
 
 def layout_text(model: Model) -> str:
@@ -45,7 +46,7 @@ def layout_text(model: Model) -> str:
     trees = [line for root in roots for line in lines(root)]
     trees += [f"{port} joins {', '.join(others)}" for port, others in joins.items()]
     for first, *others in forest.wires:
-        verb = "is wired to" if model.graph.flanges[first].domain == "electric" else "shares its heat with"
+        verb = _VERBS[model.graph.flanges[first].domain]
         trees.append(f"{first} {verb} {', '.join(map(str, others))}")
     return "\n".join(trees)
 
