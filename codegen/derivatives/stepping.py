@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 
 import casadi
 import numpy as np
@@ -35,6 +36,24 @@ class StepFunction(Function):
     p0: NDArray[np.float64]
     #: s
     step: float
+
+    # CasADi's own pickles and copies hold the graph alone.
+    def __getstate__(self) -> tuple[object, dict[str, object]]:
+        return super().__getstate__(), {name: getattr(self, name) for name in StepFunction.__annotations__}
+
+    def __setstate__(self, state: tuple[object, dict[str, object]]) -> None:
+        super().__setstate__(state[0])
+        vars(self).update(state[1])
+
+    def __copy__(self) -> "StepFunction":
+        return self.__deepcopy__({})
+
+    def __deepcopy__(self, memo: dict[int, object]) -> "StepFunction":
+        twin = StepFunction(self)  # a graph never changes, so it is shared
+        vars(twin).update(
+            {name: deepcopy(getattr(self, name), memo) for name in StepFunction.__annotations__}
+        )
+        return twin
 
 
 def substeps_in(step: float, longest: float) -> int:

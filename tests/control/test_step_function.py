@@ -1,5 +1,7 @@
 """`halfshaft.step_function`, against the FMU; and the two examples that rest on it and on linear models."""
 
+import copy
+import pickle
 import runpy
 
 import casadi
@@ -25,6 +27,14 @@ def test_it_follows_the_fmu_through_a_launch_a_shift_and_a_stop(plant_of, automa
     drive = [(6, {"Throttle": 0.7, "Brake": 0}), (4, {"Throttle": 0, "Brake": 0.8})]
     worst, gears, speed = comparisons.following_error(plant_of("automatic"), automatic, drive)
     assert worst < 1e-6 and {1, 2} <= gears and speed == 0
+
+
+@pytest.mark.parametrize("twin_of", [lambda f: pickle.loads(pickle.dumps(f)), copy.copy, copy.deepcopy])
+def test_a_pickled_or_copied_one_keeps_its_names(automatic, twin_of):
+    twin = twin_of(automatic)
+    for name in ("states", "inputs", "parameters", "outputs", "units", "x0", "u0", "p0", "step"):
+        assert np.array_equal(getattr(twin, name), getattr(automatic, name))
+    assert twin(twin.x0, [1, 0])[0].elements() == automatic(automatic.x0, [1, 0])[0].elements()
 
 
 @pytest.mark.parametrize("seconds", [0.5, 4])
