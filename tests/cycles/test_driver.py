@@ -210,3 +210,10 @@ def test_in_a_cycle_it_lifts_for_an_upshift():
     shifts = np.flatnonzero(np.diff(results["GearRequest"]) > 0)
     assert len(shifts) > 1
     assert results["Throttle"][shifts].all() and not results["Throttle"][shifts + 2].any()
+
+
+def test_from_too_low_a_gear_it_shifts_up_one_at_a_time_with_a_pause_between():
+    with driven("coupe") as fmu:
+        results = follow(fmu, route((0, 20), (8, 20)), {"InitialGear": 2}, ["GearRequest"]).results
+    shifts = results.time[np.flatnonzero(np.diff(results["GearRequest"]))]
+    assert results["Gear"][0] == 2 and len(shifts) > 1 and np.diff(shifts).min() > 1.4

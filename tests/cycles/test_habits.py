@@ -35,6 +35,7 @@ WIDE, CLOSE = (3, 2, 1.4, 1), (1.3, 1.2, 1.1, 1)
         pytest.param(WIDE, 3, 400, 0.95, 9, 3, id="less does not"),
         pytest.param(WIDE, 3, 430, 1, 9, 3, id="nor where the lower gear would soon run out"),
         pytest.param(WIDE, 3, 400, 1, 2.9, 3, id="nor to make up for the last shift"),
+        pytest.param(WIDE, 3, 400, 1, 3.1, 2, id="unless that is some time ago"),
         pytest.param(WIDE, 1, 300, 1, 9, 1, id="there is no gear below first"),
         pytest.param(WIDE, 4, 90, 0, 0, 2, id="below idle it skips to a gear that would pull"),
         pytest.param(CLOSE, 4, 90, 0, 0, 1, id="or to first"),
