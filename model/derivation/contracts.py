@@ -5,7 +5,7 @@ from collections.abc import Collection
 from sympy import Add, Expr
 
 from halfshaft.model.base.definitions import reached_from
-from halfshaft.model.base.errors import InputError, suggest
+from halfshaft.model.base.errors import InputError
 from halfshaft.model.derivation.custom import source_of
 from halfshaft.model.language import roles
 from halfshaft.model.language.equations import Equations
@@ -28,8 +28,6 @@ _UNITS = {
 def check_declarations(m: Equations) -> None:
     """Before any component states its equations, since others read these."""
     role, part = m.component.role, Part(m)
-    if role not in roles.ROLES:
-        raise _broken(m, f"which does not exist; {suggest(role, filter(None, roles.ROLES))}")
     least = max(roles.ROLES[each].shafts for each in roles.lineage(role))
     if len(part.shafts) < least:
         raise _broken(m, f"which needs {least} or more shafts among its flanges; it has {len(part.shafts)}")
@@ -142,14 +140,18 @@ def _complete_power_unit(unit: PowerUnit) -> None:
     for name, value, si_unit in (("speed", speed, "rad/s"), ("torque", torque, "N.m")):
         if name not in taken:
             m.output(name, value, si_unit, "Of the shaft")
+        elif not unit.has("output", name) or _other_unit(unit, name, si_unit):
+            m.output(f"shaft{name.title()}", value, si_unit, "Of the shaft")
     for channel, value in (("EngineRpm", speed / RPM), ("EngineTorque", torque)):
         statement.telemetry.setdefault(channel, (value, is_motor))
 
     if unit.has("fact", "fuel"):
         _demand(unit, roles.FUEL)
         used = unit.output("fuelUsed")
-        m.output("fuelVolume", used / m["fuelDensity"], "m3", "Used since the start")
-        m.output("carbonDioxideMass", used * m["carbonDioxide"], "kg", "Emitted since the start")
+        if "fuelVolume" not in taken:
+            m.output("fuelVolume", used / m["fuelDensity"], "m3", "Used since the start")
+        if "carbonDioxideMass" not in taken:
+            m.output("carbonDioxideMass", used * m["carbonDioxide"], "kg", "Emitted since the start")
 
     # A clutch or gearbox that reads one of these as a signal hears an engine before a motor.
     idle = None if is_motor else unit.idle_speed

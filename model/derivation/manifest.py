@@ -168,8 +168,8 @@ def _power_unit(face: _Face, graph: Graph) -> manifest.PowerUnit:
     top_speeds = (*face.keys("redlineRpm", "maxRpm"), *face.listed("torqueCurve", ",1")[-1:])
     return manifest.PowerUnit(
         kind="engine" if idle else "motor",
-        speed=face.output("speed"),
-        torque=face.output("torque"),
+        speed=face.output("shaftSpeed") or face.output("speed"),
+        torque=face.output("shaftTorque") or face.output("torque"),
         power=face.output("power"),
         throttle=face.variable("signal", "throttle"),
         torque_request=request,

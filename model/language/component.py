@@ -8,9 +8,10 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Literal
 
+from halfshaft.model.base.errors import suggest
 from halfshaft.model.base.variables import ANY, Range, ValueType
 from halfshaft.model.language.parameters import Parameter
-from halfshaft.model.language.roles import lineage
+from halfshaft.model.language.roles import ROLES, lineage
 
 Domain = Literal["mechanical", "electric", "thermal"]
 
@@ -84,6 +85,9 @@ class Component(ABC):
             raise TypeError(f"the component type {cls.type!r} is built in; choose another name")
         if cls.equations is Component.equations:
             raise TypeError(f"{cls.__name__} needs a method equations(self, m)")
+        if cls.role not in list(ROLES):
+            hint = suggest(str(cls.role), filter(None, ROLES))
+            raise TypeError(f"{cls.type} has the role {cls.role!r}, which does not exist; {hint}")
         Component.registry[cls.type] = cls
 
     @classmethod

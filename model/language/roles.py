@@ -34,7 +34,7 @@ ROLES = {
             "key": "idleRpm redlineRpm maxRpm torqueCurve torqueScale control sparkLag airLag regenTorque regenCurve "
             "heatingValue fuelDensity carbonDioxide",
             "signal": "throttle torqueRequest torqueChange startSpeed stop",
-            "output": "torque fuelRate fuelUsed combustionLoss",
+            "output": "torque shaftSpeed shaftTorque fuelRate fuelUsed combustionLoss",
             "offer": "idleSpeed redlineSpeed turnsBackwards gearing fullTorque dragTorque "
             "unitTorque driverTorque leastTorque mostTorque",
             "fact": "reverses fuel",

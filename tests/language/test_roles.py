@@ -10,6 +10,7 @@ import pytest
 from pytest import approx
 
 import halfshaft
+from halfshaft.api.load import load_plugin
 from halfshaft.authoring import CLUTCH_PEDAL, RPM, Choice, Component, Flange, Number, pedal
 from halfshaft.model.derivation.derive import derive
 from halfshaft.model.derivation.manifest import derive_manifest
@@ -165,7 +166,6 @@ def test_a_controller_finds_each_power_unit_on_its_input_and_what_lies_between(h
         ("spring", "but lacks the output twist"),
         ("store", "but lacks the output terminalPower"),
         ("powerUnit", "and reads torqueChange, so it must publish driverTorque"),
-        ("powerunit", "which does not exist; .*powerUnit"),
     ],
 )
 def test_a_broken_contract_is_an_error_in_the_plugin_s_file(tmp_path, role, cause):
@@ -187,6 +187,36 @@ def test_a_broken_contract_is_an_error_in_the_plugin_s_file(tmp_path, role, caus
     bench.connect("half.b", "load.a")
     with pytest.raises(halfshaft.InputError, match=rf"half\.py:5: half has the role '{role}', {cause}"):
         derive(bench)
+
+
+@pytest.mark.parametrize("role", ["powerunit", None, ["powerUnit"]])
+def test_a_role_that_does_not_exist_is_an_error_at_its_class_and_spoils_no_other_model(tmp_path, role):
+    plugin = tmp_path / "typo.py"
+    plugin.write_text(
+        "from halfshaft.authoring import Component\n"
+        "class Typo(Component):\n"
+        f"    type, role = 'typo', {role!r}\n"
+        "    def equations(self, m): pass\n"
+    )
+    with pytest.raises(halfshaft.InputError, match=r"typo\.py:2: .*which does not exist; .*powerUnit"):
+        load_plugin(plugin)
+    assert "typo" not in Component.registry
+
+
+def test_runs_read_a_power_unit_s_shaft_whatever_it_calls_speed_and_torque():
+    class Rated(Component):
+        type, role = "ratedMotor", "powerUnit"
+        flanges = (Flange("shaft", ""),)
+        parameters = (Number("torque", 150, "Rated", "N.m"),)
+
+        def equations(self, m):
+            m.inertia("shaft", 0.2)
+            m.torque("shaft", m["torque"], supplies=True)
+            m.output("speed", m.speed_after("shaft") / RPM, "rpm", "")
+
+    model = derive(with_part("engine", Rated))
+    unit, units = derive_manifest(model).power_unit, {each.name: each.unit for each in model.system.outputs}
+    assert (units[unit.speed], units[unit.torque], units["engine.speed"]) == ("rad/s", "N.m", "rpm")
 
 
 def with_part(name, kind):

@@ -32,7 +32,8 @@ class Box:
 
 def geared_boxes(model: Model) -> list[Box]:
     boxes, shaft_of = [], model.graph.shaft_of
-    for name in (name for name, statement in model.statements.items() if "table" in statement.facts):
+    gearboxes = (name for name, component in model.components.items() if component.plays("gearbox"))
+    for name in (name for name in gearboxes if "table" in model.statements[name].facts):
         sets, table = gear_sets.gear_sets_of(model.graph, model.statements, name)
         elements = [each for each in model.components if any(each in closed for closed in table.values())]
         inertias = [
