@@ -15,7 +15,7 @@ from halfshaft.model.derivation.kinematics import Kinematics
 from halfshaft.model.derivation.nominal import Nominal
 from halfshaft.model.derivation.stating import SMALL_INERTIA, state_all
 from halfshaft.model.derivation.vibrations import remark_on_fast_springs
-from halfshaft.model.derivation.wheels import wheel_places, wheels_beyond
+from halfshaft.model.derivation.wheels import wheel_places
 from halfshaft.model.derivation.wiring import wire
 from halfshaft.model.description.connections import graph_of
 from halfshaft.model.description.description import Description
@@ -23,7 +23,7 @@ from halfshaft.model.description.vehicle import with_vehicle
 from halfshaft.model.language.component import HEAT, HOUSING, Component
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import UNBOUNDED, exact, greater, select
-from halfshaft.model.language.graph import Graph, Port
+from halfshaft.model.language.graph import Graph
 from halfshaft.model.language.primitives import Statement
 from halfshaft.model.language.wheel_places import WheelPlace
 from halfshaft.model.system import System
@@ -55,10 +55,6 @@ class Model:
     @property
     def places(self) -> Mapping[str, WheelPlace]:
         return wheel_places(self.graph)
-
-    def wheels_beyond(self, port: Port) -> list[str]:
-        """The wheels that a flange drives most directly."""
-        return wheels_beyond(self.graph, self.statements, port)
 
     @property
     def vehicle(self) -> bool:
