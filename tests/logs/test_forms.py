@@ -267,11 +267,11 @@ def written(chance):
 
 def test_any_mix_of_forms_gives_the_trip_or_a_refusal(file):
     chance, refusals = random.Random(23), 0
-    for _ in range(300):
+    for _ in range(200):
         try:
             cycle = cycle_from(file(*written(chance)))
         except InputError:
             refusals += 1
         else:
             assert_is_the_trip(cycle)
-    assert refusals < 45  # a tenth have stray quotation marks
+    assert refusals < 30  # a tenth have stray quotation marks

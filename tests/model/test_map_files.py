@@ -58,6 +58,8 @@ STATED = {
     "titled": "Engine 7,,,\n# warm\n\n" + columns("rpm,nm,gps").replace("\n", ",\r\n") + "\n,,,\n",
     "grouped": columns("rpm,nm,gps", lambda n, t, g: (f'"{n:,}"', t, g)),
     "groupedGerman": columns("rpm;nm;gps", lambda n, t, g: (f"{n:_}", t, g), ";").replace(".", ",").replace("_", "."),
+    "dashes": columns("rpm,torque [Nm],fuel [g/s]\n-,-,-"),
+    "vecto": "# made up\n" + columns("engine speed [1/min], torque [Nm], fuel consumption [g/h]", lambda n, t, g: (n, t, 3600 * g)),
     "grid": grid("rpm \\ Nm: g/s"),
     "turned": grid("Nm \\ rpm [g/s]", RPMS, TORQUES[::-1], lambda t, n: grams(n, t)),
 }  # fmt: skip

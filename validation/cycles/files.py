@@ -19,7 +19,7 @@ _SPEED = ("TargetSpeed", "speed", "vehicle speed", "velocity", "v")
 _GRADE = ("grade", "slope", "gradient", "road grade", "road slope", "road gradient", "grad", "Steigung")
 _GEAR = ("gear", "GearRequest")
 _RECORDED = "SolverRounds"  # only a file that simulate wrote has it
-_NO_ROAD_SPEED = re.compile("wind|air|fan|limit|max|min|av(era)?g|mean|vert|err|accura|diff|cruise|lat")
+_NO_ROAD_SPEED = re.compile("wind|air|fan|limit|max|min|av(era)?g|mean|vert|err|accura|diff|cruise|lateral")
 _LIKE_GRADE = re.compile("(?<!centi)grade|slope|gradient|inclin|steigung")
 _ELEVATION = re.compile(
     "elevation|altitude|^(gps|gnss)?(elev|alt|height|höhe|hoehe)(m|meters|metres|ft|feet)?$"

@@ -34,11 +34,12 @@ class Series:
 
     def gaps(self) -> NDArray[np.intp]:
         """The rows after which the logger was silent."""
+        # Every 16th row is enough to rule gaps out, and spares a long log a copy of its times.
+        coarse = np.diff(self.times[::16], append=self.times[-1])
+        if len(self.times) < _GAP_ROWS or coarse.max() <= _GAP_SECONDS:
+            return np.empty(0, np.intp)
         steps = np.diff(self.times)
-        long = np.flatnonzero(steps > _GAP_SECONDS)
-        if len(self.times) < _GAP_ROWS or not long.size:
-            return long[:0]
-        return long[steps[long] > _GAP_STEPS * np.median(steps[steps > 0])]
+        return np.flatnonzero(steps > max(_GAP_SECONDS, _GAP_STEPS * float(np.median(steps[steps > 0]))))
 
 
 @dataclass(frozen=True)

@@ -67,13 +67,14 @@ def layout_of(lines: Sequence[str], key: Key) -> Layout | None:
         if line in values and not named:
             headings, first = [heading_of(index, "") for index in range(len(cells))], line
         layout = Layout(delimiter, line, headings, column, first)
-        return (*rank, line not in comments, -_units_in(cells), line), layout
+        return (*rank, line not in comments, -_units_in(cells) - cells.count("-"), line), layout
 
     # A row of numbers heads a table only where it is wider than the row above, and a repeated header never does.
     possible = [
         line
         for line, above in zip(rows, [[], *rows.values()], strict=False)
         if _width(rows[line]) > 1
+        and re.search(r"\w", "".join(rows[line]))
         and (line not in values or _width(above) < _width(rows[line]) or key(headed[line]))
         and not any(rows[each] == rows[line] for each in rows if each < line)
     ]
