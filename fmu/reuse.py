@@ -21,6 +21,7 @@ from halfshaft.model.derivation.nominal import Nominal
 from halfshaft.model.description.description import Description
 from halfshaft.model.description.instances import instantiate
 from halfshaft.model.language.functions import exact
+from halfshaft.model.options import BuildOptions
 
 _MOST_REMEMBERED = 8
 
@@ -39,17 +40,17 @@ _remembered: deque[_Earlier] = deque(maxlen=_MOST_REMEMBERED)
 _one_at_a_time = threading.Lock()
 
 
-def write_runnable(description: Description, vehicle: bool, path: Path) -> None:
+def write_runnable(description: Description, options: BuildOptions, path: Path) -> None:
     """An FMU for this machine, without its documentation and sources."""
     with _one_at_a_time:
-        files = _runnable(description, vehicle)
+        files = _runnable(description, options)
     pack(files, path, zipfile.ZIP_STORED)
 
 
-def _runnable(description: Description, vehicle: bool) -> dict[str, bytes]:
-    divided = _divided(description, vehicle) if cache.is_on() else None
+def _runnable(description: Description, options: BuildOptions) -> dict[str, bytes]:
+    divided = _divided(description, options) if cache.is_on() else None
     if divided is None:
-        return Package(derive(description, vehicle)).runnable({})
+        return Package(derive(description, options)).runnable({})
     structure, numbers = divided
     places = (description.file, dict(description.places))  # a notice names them
     for earlier in _remembered:
@@ -70,7 +71,7 @@ def _runnable(description: Description, vehicle: bool) -> dict[str, bytes]:
 
     notices.filters.insert(0, note)  # before any that silences
     try:
-        model = derive(description.copy(), vehicle)
+        model = derive(description.copy(), options)
     finally:
         notices.removeFilter(note)
     package = Package(model)
@@ -78,10 +79,10 @@ def _runnable(description: Description, vehicle: bool) -> dict[str, bytes]:
     return package.runnable({})
 
 
-def _divided(description: Description, vehicle: bool) -> tuple[object, dict[str, float]] | None:
+def _divided(description: Description, options: BuildOptions) -> tuple[object, dict[str, float]] | None:
     """The numbers that become FMU parameters, and all else. None if only a derivation can tell them apart."""
     numbers: dict[str, float] = {}
-    structure: list[object] = [description.name, description.connections, description.max_substep, vehicle]
+    structure: list[object] = [description.name, description.connections, description.max_substep, options]
     structure += [notices.isEnabledFor(logging.WARNING)]
     for name, part in description.parts.items():
         try:

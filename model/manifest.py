@@ -10,6 +10,8 @@ from dataclasses import asdict, dataclass, field
 from functools import cache
 from typing import Any, Literal
 
+from halfshaft.model.options import BuildOptions
+
 #: Within an FMU.
 MANIFEST_PATH = "resources/manifest.json"
 DESCRIPTION_PATH = "documentation/description.toml"
@@ -189,6 +191,7 @@ class Manifest:
     stores: dict[str, Store] = field(default_factory=dict)
     #: By parameter that follows its default at -1, the least value of its own. Between the two it follows too.
     following: dict[str, float] = field(default_factory=dict)
+    options: BuildOptions | None = None  # of the build
     format: Literal[1] = 1
 
     def with_role(self, role: str) -> list[str]:

@@ -66,7 +66,7 @@ def description_names():
 def variable_names():
     """Those of the presets, with each component's type in place of its name."""
     for source, vehicle in [("hatchback", False), *((name, True) for name in (*preset_names(), RELEASED))]:
-        model = derive(halfshaft.load(source), vehicle)
+        model = derive(halfshaft.load(source), vehicle=vehicle)
         for causality in ("inputs", "outputs", "parameters"):
             for variable in getattr(model.system, causality):
                 owner, _, name = re.sub(r"\[.*", "[]", variable.name).rpartition(".")

@@ -71,7 +71,7 @@ def fit(
             packed = []
             for followed in dict.fromkeys(excerpt.is_followed for excerpt in excerpts):
                 built = with_driver(description) if followed and description else description
-                path = fmu_for(source, built, scratch / f"model{len(models)}", vehicle=True)
+                path = fmu_for(source, built, scratch / f"model{len(models)}")
                 fmu = stack.enter_context(opened(path))
                 models[followed] = Model(fmu, settings_of(left, fmu, built))
                 packed.append(path.read_bytes())

@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from halfshaft.api.load import Source, file_stem, load
+from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.base.files import note_input
 from halfshaft.model.description.description import Description
-from halfshaft.validation.running.instances.settings import left_for_the_fmu, may_be_described
+from halfshaft.model.options import WITH_VEHICLE, BuildOptions
+from halfshaft.validation.running.instances.settings import left_for_the_fmu, may_be_a_taps, may_be_described
 
 if TYPE_CHECKING:
     from halfshaft.validation.course.request import Request
@@ -29,6 +31,10 @@ def prepared(
     adds_driver = request and request.cycle
     late = {name: described.pop(name) for name in list(described) if adds_driver and is_the_drivers(name)}
     description = load(source, overrides=described)
+    keys = {
+        name: value for name, value in overrides.items() if may_be_a_taps(name) and description.matching(name)
+    }
+    description = load(description, overrides=keys) if keys else description
     if request:
         description = load(request.completed(description), overrides=late)
     return description, left_for_the_fmu(description, overrides)
@@ -43,12 +49,17 @@ def fmu_for(
     source: Source,
     description: Description | None,
     folder: Path,
+    options: BuildOptions = WITH_VEHICLE,
     *,
-    vehicle: bool = True,
     whole: bool = False,
 ) -> Path:
     """`source` itself, or else `description` built in `folder`. Only a `whole` FMU is fit to be handed on."""
     if description is None:
+        if options.taps or options.wheels == "host":
+            raise InputError(
+                Place(str(source)),
+                "is already built, with its own wheels and taps; leave out --wheels and --tap",
+            )
         return Path(str(source))
     from halfshaft.validation.running.loading import (
         building,  # a ready FMU runs without the compiler's imports
@@ -56,7 +67,7 @@ def fmu_for(
 
     path = folder / f"{file_stem(description)}.fmu"
     if whole:
-        building.build_for_running(description, path, vehicle)
+        building.build_for_running(description, path, options)
     else:
-        building.build_runnable(description, path, vehicle)
+        building.build_runnable(description, path, options)
     return path

@@ -98,6 +98,8 @@ def simulate(
     step: float | None = None,
     record: Iterable[str] | None = None,
     plot: Iterable[str] = (),
+    wheels: str = "fmu",
+    taps: Iterable[str] = (),
     overrides: Mapping[str, Any] | None = None,
     progress: Progress | None = None,
 ) -> Simulation:
@@ -110,7 +112,7 @@ def simulate(
     `plot` those to add to the figure; a * stands for any text. `overrides` may also name the FMU's own
     parameters, and inputs that the run leaves alone. In a long run, `progress` is called with the seconds done
     and in all. `steady` starts it as if it had long held `InitialSpeed`; with no other way to drive, it then
-    holds that pedal.
+    holds that pedal. `wheels` and `taps` are as in `build`.
     """
     check_seconds("--duration", duration)
     check_seconds("--step", step)
@@ -120,7 +122,7 @@ def simulate(
         check_writable(Path(output))
     description, overrides = prepared(source, overrides, request)
     with scratch_folder() as scratch:
-        path = fmu_for(source, description, scratch, vehicle=request.needs_vehicle, whole=output is not None)
+        path = fmu_for(source, description, scratch, request.options(wheels, taps), whole=output is not None)
         with opened(path) as fmu:
             settings = settings_of(overrides, fmu, description)
             course = request.course(fmu, [*settings, *["GearRequest"] * steady], duration)

@@ -1,4 +1,4 @@
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from functools import partial
 from numbers import Integral
@@ -11,6 +11,7 @@ from halfshaft.api.plant import Plant
 from halfshaft.api.plants import Plants
 from halfshaft.api.runnable import fmu_for, prepared
 from halfshaft.model.base.errors import InputError, Place
+from halfshaft.model.options import build_options
 from halfshaft.validation.running.files.scratch import scratch_folder
 from halfshaft.validation.running.instances.instance import Instance, opened
 from halfshaft.validation.running.instances.settings import settings_of
@@ -24,7 +25,9 @@ def start(
     source: Source,
     *,
     count: None = None,
-    vehicle: bool = True,
+    vehicle: bool | None = None,
+    wheels: str = "fmu",
+    taps: Iterable[str] = (),
     steady: bool = False,
     overrides: Mapping[str, Any] | None = None,
 ) -> Plant: ...
@@ -35,7 +38,9 @@ def start(
     source: Source,
     *,
     count: int,
-    vehicle: bool = True,
+    vehicle: bool | None = None,
+    wheels: str = "fmu",
+    taps: Iterable[str] = (),
     steady: bool = False,
     overrides: Mapping[str, Any] | None = None,
     jobs: int | None = None,
@@ -46,7 +51,9 @@ def start(
     source: Source,
     *,
     count: int | None = None,
-    vehicle: bool = True,
+    vehicle: bool | None = None,
+    wheels: str = "fmu",
+    taps: Iterable[str] = (),
     steady: bool = False,
     overrides: Mapping[str, Any] | None = None,
     jobs: int | None = None,
@@ -56,9 +63,11 @@ def start(
     `overrides` may also name the FMU's own parameters and inputs. With `count` it gives a batch of that many,
     stepped by `jobs` threads, by default one for each core. A NumPy array in `overrides` then gives each
     member its own value. With `steady` it starts as if it had long held `InitialSpeed`, with the pedal that does so.
+    `vehicle`, `wheels` and `taps` are as in `build`, but there is a vehicle unless a host has the wheels.
     """
     _check_whole("count", count, MAX_MEMBERS)
     _check_whole("jobs", jobs, MAX_MEMBERS)
+    options = build_options(vehicle, wheels, taps)
     given = dict(overrides or {})
     by_member = {
         name: given.pop(name) for name in list(given) if count and isinstance(given[name], np.ndarray)
@@ -66,7 +75,7 @@ def start(
     description, left = prepared(source, given)
     with ExitStack() as cleanup:
         with scratch_folder() as scratch:
-            fmu = cleanup.enter_context(opened(fmu_for(source, description, scratch, vehicle=vehicle)))
+            fmu = cleanup.enter_context(opened(fmu_for(source, description, scratch, options)))
         settings = settings_of(left, fmu, description)
         begin: Begin = _begin
         if steady:

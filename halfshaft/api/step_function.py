@@ -7,7 +7,8 @@ from halfshaft.api.runnable import prepared
 from halfshaft.codegen.derivatives import stepping
 from halfshaft.model.base.errors import InputError, Place, suggest
 from halfshaft.model.derivation.derive import derive
-from halfshaft.model.description.vehicle import is_road_going
+from halfshaft.model.description.vehicle import possible
+from halfshaft.model.options import build_options
 from halfshaft.model.system import System
 from halfshaft.validation.running.instances.settings import matching, number_at
 
@@ -19,19 +20,22 @@ def step_function(
     inputs: Iterable[str] | None = None,
     parameters: Iterable[str] = (),
     outputs: Iterable[str] = (),
-    vehicle: bool = True,
+    vehicle: bool | None = None,
+    wheels: str = "fmu",
+    taps: Iterable[str] = (),
     overrides: Mapping[str, Any] | None = None,
 ) -> stepping.StepFunction:
     """The FMU's step of `step` seconds as a `casadi.Function`: `x_next, y = f(x, u)`. Nothing is compiled.
 
     `inputs` are those in u, by default all. With `parameters` it is `f(x, u, p)`. `overrides` may also name
     the FMU's own parameters, and the inputs that are not in u. A switch, such as a shift, has no derivative.
+    `vehicle`, `wheels` and `taps` are as in `start`.
     """
     step = checked_step(step)
     description, left = prepared(source, overrides)
     if description is None:
         raise InputError(Place(str(source)), "is an FMU; a step function is made from the description")
-    system = derive(description, vehicle and is_road_going(description)).system
+    system = derive(description, possible(build_options(vehicle, wheels, taps), description)).system
     offered = [
         [variable.name for variable in each] for each in (system.inputs, system.parameters, system.outputs)
     ]

@@ -52,6 +52,8 @@ def sweep(
     final: Sequence[str] = (),
     jobs: int | None = None,
     scheduler: str | None = None,
+    wheels: str = "fmu",
+    taps: Iterable[str] = (),
     overrides: Mapping[str, Any] | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Sweep:
@@ -62,6 +64,7 @@ def sweep(
     table. `jobs` is the number of processes, by default one for each core; `scheduler` is a Dask cluster's
     address. The folder `output` gets the table and a plot, and lets an interrupted sweep resume; without it
     nothing is written. `progress` is called with the number of variants done and the number in all.
+    `wheels` and `taps` are as in `build`.
     """
     axes = [axis_of(name, values) for name, values in vary.items()]
     check_count(axes, samples)
@@ -73,7 +76,7 @@ def sweep(
         check_writable(Path(output))
         check_not_in_use(Path(output, name) for name in (_TABLE, _PLOT, _UNFINISHED))
     with scratch_folder() as scratch:
-        path = fmu_for(source, description, scratch, vehicle=request.needs_vehicle)
+        path = fmu_for(source, description, scratch, request.options(wheels, taps))
         with opened(path) as fmu:
             settings, targets = settings_of(overrides, fmu, description), targets_of(axes, fmu)
             course = request.course(fmu, [*settings, *chain(*targets.values())], duration)

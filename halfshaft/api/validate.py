@@ -1,4 +1,4 @@
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -6,6 +6,7 @@ from halfshaft.api.load import Source, file_stem, load
 from halfshaft.api.runnable import is_fmu, prepared
 from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.base.files import sparing_inputs
+from halfshaft.model.options import build_options
 from halfshaft.validation.analysis.findings import Section, Validation
 from halfshaft.validation.course.request import Request
 from halfshaft.validation.cycles.driving import without_driver
@@ -33,6 +34,7 @@ def validate(
     cycle: str | Path | None = None,
     columns: Mapping[str, str | None] | None = None,
     duration: float | None = None,
+    taps: Iterable[str] = (),
     overrides: Mapping[str, Any] | None = None,
     progress: Callable[[str, int, int], None] | None = None,
 ) -> Validation:
@@ -41,7 +43,7 @@ def validate(
     With `input` or `cycle`, and `columns`, as `simulate` takes them, that one run is checked instead. `output`
     is the folder, by default NAME-validation. `duration` (s) is how long that run, or a model without a driver,
     lasts. `progress` is called before each task with its name, the number done and the number in all. Only an
-    earlier report's files are replaced. A failed check raises nothing: see `passed`.
+    earlier report's files are replaced. A failed check raises nothing: see `passed`. `taps` are as in `build`.
     """
     check_seconds("--duration", duration)
     if is_fmu(source):
@@ -51,12 +53,13 @@ def validate(
     )
     description, left = prepared(source, overrides, request) if request else (None, {})
     description = description or without_driver(load(source, overrides=overrides))
+    options = request.options(taps=taps) if request else build_options(True, taps=taps)
     stem = file_stem(description)
     folder = Path(f"{stem}-validation" if output is None else output)
     destination = ReportFolder(folder)
     destination.check_free([_PAGE, f"{stem}.fmu", *TABLES])
     with scratch_folder() as scratch, painting() as painter:
-        model = build_for_running(description, scratch / f"{stem}.fmu", not request or request.needs_vehicle)
+        model = build_for_running(description, scratch / f"{stem}.fmu", options)
         with opened(scratch / f"{stem}.fmu") as fmu:
             settings = settings_of(left, fmu, description)
             course = request.course(fmu, settings, duration) if request else None

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from halfshaft.cli.options import Configuration, Plugins, Settings, Source, described
+from halfshaft.cli.options import Configuration, Plugins, Settings, Source, Taps, Wheels, described
 
 
 def build(
@@ -33,6 +33,8 @@ def build(
             "--modelica", help="Offer Model Exchange too, and write X.mo with a flange for each wheel."
         ),
     ] = False,
+    wheels: Wheels = "fmu",
+    taps: Taps = None,
     settings: Settings = None,
     configuration: Configuration = None,
     plugins: Plugins = None,
@@ -45,6 +47,8 @@ def build(
         description,
         output,
         vehicle=vehicle,
+        wheels=wheels,
+        taps=taps or (),
         platform=platform,
         fmi=fmi,
         interface=interface,

@@ -31,6 +31,22 @@ Plugins = Annotated[
         "--plugin", metavar="FILE.py", help="Run a Python file that defines components. Repeatable."
     ),
 ]
+Wheels = Annotated[
+    str,
+    typer.Option(
+        "--wheels",
+        metavar="fmu|host",
+        help="With host, each wheel's speed is an input, and its torque an output.",
+    ),
+]
+Taps = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--tap",
+        metavar="COMPONENT.SIGNAL",
+        help="Let a signal be read, forced or offset; * matches any text. Repeatable.",
+    ),
+]
 InputFile = Annotated[
     Path | None, typer.Option("--input", metavar="X.csv", help="Inputs over time, in place of a scenario.")
 ]

@@ -11,6 +11,8 @@ from halfshaft.cli.options import (
     Plugins,
     Settings,
     Source,
+    Taps,
+    Wheels,
     pairs,
     parsed_columns,
     parsed_settings,
@@ -67,6 +69,8 @@ def sweep(
     scheduler: Annotated[
         str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
     ] = None,
+    wheels: Wheels = "fmu",
+    taps: Taps = None,
     settings: Settings = None,
     configuration: Configuration = None,
     plugins: Plugins = None,
@@ -95,6 +99,8 @@ def sweep(
             final=final or (),
             jobs=jobs,
             scheduler=scheduler,
+            wheels=wheels,
+            taps=taps or (),
             overrides=parsed_settings(settings),
             progress=progress,
         )

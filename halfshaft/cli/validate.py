@@ -11,6 +11,7 @@ from halfshaft.cli.options import (
     Plugins,
     Settings,
     Source,
+    Taps,
     parsed_columns,
     parsed_settings,
 )
@@ -34,6 +35,7 @@ def validate(
             metavar="SECONDS", help="When to end --input, --cycle, or a model with no driver (default: 10)."
         ),
     ] = None,
+    taps: Taps = None,
     settings: Settings = None,
     configuration: Configuration = None,
     plugins: Plugins = None,
@@ -59,6 +61,7 @@ def validate(
             columns=parsed_columns(columns),
             cycle=cycle,
             duration=duration,
+            taps=taps or (),
             overrides=parsed_settings(settings),
             progress=advance,
         )

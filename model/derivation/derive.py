@@ -1,8 +1,9 @@
 """From a description to its equations."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from graphlib import CycleError
+from typing import Any
 
 from sympy import Expr, S, Symbol
 
@@ -14,6 +15,7 @@ from halfshaft.model.derivation.handover import hand_over, loop_error
 from halfshaft.model.derivation.kinematics import Kinematics
 from halfshaft.model.derivation.nominal import Nominal
 from halfshaft.model.derivation.stating import SMALL_INERTIA, state_all
+from halfshaft.model.derivation.taps import Taps
 from halfshaft.model.derivation.vibrations import remark_on_fast_springs
 from halfshaft.model.derivation.wheels import wheel_places
 from halfshaft.model.derivation.wiring import wire
@@ -24,8 +26,11 @@ from halfshaft.model.language.component import HEAT, HOUSING, Component
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import UNBOUNDED, exact, greater, select
 from halfshaft.model.language.graph import Graph
+from halfshaft.model.language.operators import natural_operators
 from halfshaft.model.language.primitives import Statement
 from halfshaft.model.language.wheel_places import WheelPlace
+from halfshaft.model.library.vehicle.wheel_ends import end_wheels
+from halfshaft.model.options import WITHOUT_VEHICLE, BuildOptions
 from halfshaft.model.system import System
 
 _IMPOSED = {
@@ -43,6 +48,7 @@ class Model:
     kinematics: Kinematics
     system: System
     nominal: Nominal
+    options: BuildOptions
 
     @property
     def components(self) -> Mapping[str, Component]:
@@ -61,15 +67,19 @@ class Model:
         return any(component.role == "body" for component in self.components.values())
 
 
-def derive(description: Description, vehicle: bool = False) -> Model:
-    """Checks the description and derives its equations. `vehicle` keeps the body and tires in."""
-    if vehicle:
+def derive(description: Description, options: BuildOptions = WITHOUT_VEHICLE, **changes: Any) -> Model:
+    """Checks the description and derives its equations. `changes` take the place of single options."""
+    options = replace(options, **changes)
+    if options.vehicle:
         description = with_vehicle(description)
-    graph = graph_of(description, vehicle)
+    graph = graph_of(description, options.vehicle)
     parts = state_all(graph)
+    _end_wheels(description, parts, options.wheels == "host")
+    taps = Taps(parts, options.taps)
     losses = [book_energy(m) for m in parts.values()]
     _refuse_idle_heat_ports(description, parts, losses)
     wire(description, graph, parts)
+    taps.insert()
     check_statements(graph, parts)
 
     statements = {name: m.statement for name, m in parts.items()}
@@ -86,7 +96,15 @@ def derive(description: Description, vehicle: bool = False) -> Model:
     _secure_inertias(description, graph, kinematics, parts, nominal)
     system = hand_over(description, graph, kinematics, parts, losses)
     remark_on_fast_springs(description, kinematics, statements, nominal)
-    return Model(description, graph, statements, kinematics, system, nominal)
+    return Model(description, graph, statements, kinematics, system, nominal, options)
+
+
+def _end_wheels(description: Description, parts: Mapping[str, Equations], for_host: bool) -> None:
+    with natural_operators():
+        hosted = end_wheels(parts.values(), for_host)
+    if for_host and not hosted:
+        cause = "has no wheel for --wheels host; it needs one with nothing but a tire on its rim"
+        raise InputError(Place(description.file or description.name), cause)
 
 
 def _refuse_idle_heat_ports(

@@ -148,6 +148,7 @@ def derive_manifest(model: Model) -> Manifest:
             for variable in (*face.keys("regenTorque"), *face.listed("regenCurve", ",2"))
         ),
         vehicle=model.vehicle,
+        options=model.options,
         automatic=SELECTOR.name in declared,
         stores={
             name: manifest.Store(face.output("charge"), face.key("minCharge"), face.key("maxCharge"))

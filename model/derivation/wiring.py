@@ -106,6 +106,7 @@ def _named(
     offered: dict[str, Expr] = {}
     for other in parts.values():
         offered |= {variable.name: value for variable, value in other.statement.outputs.items()}
+        offered |= other.statement.wired_as
         for port in (other.port(flange.name) for flange in other.component.flanges):
             potential, flow = _PORT_SIGNALS[other.graph.flanges[port].domain]
             offered |= {f"{port}.{potential}": speed_of(port), f"{port}.{flow}": torque_into(port)}

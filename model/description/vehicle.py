@@ -1,9 +1,17 @@
 """Completes a description that has wheels but lacks a body or tires, so that it can drive."""
 
+from dataclasses import replace
+
 from halfshaft.model.base.errors import Place, located, notices
 from halfshaft.model.description.description import Description, unused_name
 from halfshaft.model.language.wheel_places import wheel_place
 from halfshaft.model.library.catalogue import component_types
+from halfshaft.model.options import BuildOptions
+
+
+def possible(options: BuildOptions, description: Description) -> BuildOptions:
+    """Without a vehicle, where there can be none."""
+    return replace(options, vehicle=options.vehicle and is_road_going(description))
 
 
 def is_road_going(description: Description) -> bool:

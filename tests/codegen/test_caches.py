@@ -11,7 +11,8 @@ from tests.support import fmu_of
 def test_gears_brakes_and_slope_are_watched_and_a_tire_s_torque_is_not():
     car = halfshaft.load("coupe")
     with_body, without = (
-        {s.name.partition(":")[0] for s in seldom_changing(derive(car, v).system)} for v in (True, False)
+        {s.name.partition(":")[0] for s in seldom_changing(derive(car, vehicle=v).system)}
+        for v in (True, False)
     )
     assert {"gearbox.gear", "GearRequest", "Brake", "Grade"} <= with_body
     assert not [name for name in without if name.startswith("Tire")]

@@ -146,7 +146,7 @@ def test_no_component_reads_a_number_past_the_record(preset, tmp_path, monkeypat
                 part.values[parameter.key] = scaled(part.values[parameter.key])
     build_runnable(description, tmp_path / "x.fmu")
     assert len(reuse._remembered) == 1, "a small change of numbers cost a derivation; see Nominal.decide"
-    assert files[0] != files[1] == reuse.Package(reuse.derive(description, True), USUAL).runnable({})
+    assert files[0] != files[1] == reuse.Package(reuse.derive(description, vehicle=True), USUAL).runnable({})
 
 
 PLUGIN = """

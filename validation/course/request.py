@@ -1,11 +1,12 @@
 """From what the user asked for to a course."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.description.description import Description
+from halfshaft.model.options import BuildOptions, build_options
 from halfshaft.validation.course.course import Course
 from halfshaft.validation.cycles.driving import drive_of, drivers_in, with_driver, without_driver
 from halfshaft.validation.cycles.reading import read_cycle
@@ -30,9 +31,13 @@ class Request:
         self._table = None if inputs is None else input_table(inputs, columns)
         self.cycle = None if cycle is None else read_cycle(cycle, columns)
 
-    @property
-    def needs_vehicle(self) -> bool:
-        return not (self._table and self._table.gives_tire_torques)
+    def options(self, wheels: str = "fmu", taps: Iterable[str] = ()) -> BuildOptions:
+        """With a vehicle, unless the run stands in for the tires."""
+        if wheels == "host" and self.cycle:
+            raise InputError(
+                Place(key="--wheels"), "is host, but a cycle needs the body and the tires; give --input"
+            )
+        return build_options(False if self._table and self._table.gives_tire_torques else None, wheels, taps)
 
     def completed(self, description: Description) -> Description:
         """With a driver for a cycle, and without one that would keep the pedals from this run."""

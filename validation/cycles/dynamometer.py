@@ -8,6 +8,7 @@ from halfshaft.model.base.constants import RPM
 from halfshaft.model.base.errors import HalfshaftError, notices, silenced
 from halfshaft.model.description.description import Description, Part
 from halfshaft.model.description.readers.toml import parse_toml
+from halfshaft.model.options import WITHOUT_VEHICLE
 from halfshaft.validation.cycles.outcome import Outcome
 from halfshaft.validation.running.files.scratch import scratch_folder
 from halfshaft.validation.running.instances.instance import Instance, opened
@@ -58,7 +59,7 @@ def _swept(
     """Finds the full load at each speed, and then steps through its shares."""
     with scratch_folder() as folder:
         with silenced():
-            build_runnable(bench, path := folder / "bench.fmu", vehicle=False)
+            build_runnable(bench, path := folder / "bench.fmu", WITHOUT_VEHICLE)
         with opened(path) as fmu:
             settings = {key: value for key, value in parameters.items() if key in fmu}
             full, _ = _measured(fmu, name, settings, rpm, np.full(_SPEEDS, _EVERYTHING))

@@ -1,3 +1,5 @@
+from sympy import Expr
+
 from halfshaft.model.base.constants import GRAVITY
 from halfshaft.model.base.variables import Variable
 from halfshaft.model.language.component import Component, Flange
@@ -34,24 +36,30 @@ class CoupledTire(Component):
         # The body feels what the wheel felt, not what it was offered, so that no momentum is lost.
         force = m.torque("road", (rolling - m.input(felt, shared=True)) / radius, supplies=True)
 
-        # Force over slip. As a damping it never lets the wheel overshoot zero slip, which the slope would.
-        stiffness = m.let("stiffness", m["longitudinalStiffness"] * load)
-        linear = m.let("linear", stiffness / maximum(abs(travel), floor))
-        delay = m.step_length + m.step
-        most = m.let("mostDamping", _BODY_GAIN * load / GRAVITY / delay)
-        damper = m.let("damper", minimum(linear, grip / maximum(abs(slip), TINY), most))
-
-        spring = m.state("spring", unit="N", kind="continuous")
-        spare = m.let("spare", maximum(grip - damper * abs(slip), 0))
-        held = m.let("held", clamp(spring.before, -spare, spare))
-        pull = m.let("pull", damper * slip + held)
-        stretching = slip - pull * abs(travel) / maximum(stiffness, TINY)
-        spring.update = faded(held + _SPRING_GAIN * m.step / delay * damper * stretching)
-
-        # A free wheel also answers late, so where the damper is cut it gets more damping than that.
-        extra = clamp(linear / maximum(most, TINY), 1, 1 / _BODY_GAIN)
-        offered, damping = rolling - pull * radius, extra * damper * radius**2
+        pull, damping = _tread(m, slip, travel, load, grip)
+        offered, damping = rolling - pull * radius, damping * radius**2
         m.output(f"TireTorque_{name}", offered, "N.m", "On the wheel, positive forwards", shared=True)
         m.output(f"TireDamping_{name}", damping, "N.m.s/rad", "For the wheel", shared=True)
         m.output("force", force, "N", "On the body, positive forwards")
         m.output("load", load, "N", "Normal to the road")
+
+
+def _tread(m: Equations, slip: Expr, travel: Expr, load: Expr, grip: Expr) -> tuple[Expr, Expr]:
+    """The force to offer, and its rise per slip speed that the wheel gains."""
+    # Force over slip. As a damping it never lets the wheel overshoot zero slip, which the slope would.
+    stiffness = m.let("stiffness", m["longitudinalStiffness"] * load)
+    linear = m.let("linear", stiffness / maximum(abs(travel), m["lowSpeedFloor"]))
+    delay = m.step_length + m.step
+    most = m.let("mostDamping", _BODY_GAIN * load / GRAVITY / delay)
+    damper = m.let("damper", minimum(linear, grip / maximum(abs(slip), TINY), most))
+
+    spring = m.state("spring", unit="N", kind="continuous")
+    spare = m.let("spare", maximum(grip - damper * abs(slip), 0))
+    held = m.let("held", clamp(spring.before, -spare, spare))
+    pull = m.let("pull", damper * slip + held)
+    stretching = slip - pull * abs(travel) / maximum(stiffness, TINY)
+    spring.update = faded(held + _SPRING_GAIN * m.step / delay * damper * stretching)
+
+    # A free wheel also answers late, so where the damper is cut it gets more damping than that.
+    extra = clamp(linear / maximum(most, TINY), 1, 1 / _BODY_GAIN)
+    return pull, extra * damper

@@ -18,7 +18,15 @@ _C_INTEGER = Range(-(2**31), 2**31 - 1)
 def may_be_described(name: str) -> bool:
     """Whether a description can hold it. Names such as InitialSpeed, Grade and Grip_* are the FMU's alone."""
     component, _, key = name.rpartition(".")
-    return name in ("MaxSubstep", "maxSubstep") or (bool(component) and "*" not in key)
+    return name in ("MaxSubstep", "maxSubstep") or (
+        bool(component) and "*" not in key and not may_be_a_taps(name)
+    )
+
+
+def may_be_a_taps(name: str) -> bool:
+    """Such as E.command.forced. A subsystem's key can look the same."""
+    signal, _, key = name.rpartition(".")
+    return "." in signal and key in ("forced", "value", "offset")
 
 
 def left_for_the_fmu(description: Description, overrides: Mapping[str, Any]) -> dict[str, Any]:
@@ -28,7 +36,7 @@ def left_for_the_fmu(description: Description, overrides: Mapping[str, Any]) -> 
     left = {}
     for name, value in overrides.items():
         key = name.rpartition(".")[2]
-        if not may_be_described(name):
+        if not may_be_described(name) and not (may_be_a_taps(name) and description.matching(name)):
             left[name] = value
             continue
         for part in (description.parts[component] for component in description.matching(name)):

@@ -17,6 +17,7 @@ from halfshaft.model.base.errors import InputError, Place, silenced
 from halfshaft.model.derivation.derive import derive
 from halfshaft.model.description.description import Description
 from halfshaft.model.description.readers.toml import parse_toml
+from halfshaft.model.options import BuildOptions
 from halfshaft.model.system import System
 from halfshaft.validation.running.instances.instance import Instance
 from halfshaft.validation.running.loading.library import Library
@@ -105,9 +106,9 @@ def shuffle_mode(fmu: Instance, description: Description | None = None) -> Pole 
 def _system_of(fmu: Instance, description: Description | None) -> System:
     if not (description or fmu.description):
         raise _of_another_version(fmu)
-    vehicle = bool(fmu.manifest.with_role("body"))
+    options = fmu.manifest.options or BuildOptions(fmu.manifest.vehicle)
     with silenced():
-        system = derive(description or parse_toml(fmu.description, fmu.name), vehicle).system
+        system = derive(description or parse_toml(fmu.description, fmu.name), options).system
     if {v.name for v in (*system.inputs, *system.parameters, *system.outputs)} != fmu.variables.keys():
         raise _of_another_version(fmu)
     return system

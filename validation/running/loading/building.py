@@ -6,15 +6,16 @@ from halfshaft.fmu.package import build_fmu
 from halfshaft.fmu.reuse import write_runnable
 from halfshaft.model.derivation.derive import Model, derive
 from halfshaft.model.description.description import Description
-from halfshaft.model.description.vehicle import is_road_going
+from halfshaft.model.description.vehicle import possible
+from halfshaft.model.options import WITH_VEHICLE, BuildOptions
 
 
-def build_for_running(description: Description, path: Path, vehicle: bool = True) -> Model:
-    model = derive(description, vehicle and is_road_going(description))
+def build_for_running(description: Description, path: Path, options: BuildOptions = WITH_VEHICLE) -> Model:
+    model = derive(description, possible(options, description))
     build_fmu(model, path)
     return model
 
 
-def build_runnable(description: Description, path: Path, vehicle: bool = True) -> None:
+def build_runnable(description: Description, path: Path, options: BuildOptions = WITH_VEHICLE) -> None:
     """An FMU that is only run, and then thrown away. After a change of numbers it takes a few milliseconds."""
-    write_runnable(description, vehicle and is_road_going(description), path)
+    write_runnable(description, possible(options, description), path)
