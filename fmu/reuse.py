@@ -83,6 +83,7 @@ def _divided(description: Description, options: BuildOptions) -> tuple[object, d
     """The numbers that become FMU parameters, and all else. None if only a derivation can tell them apart."""
     numbers: dict[str, float] = {}
     structure: list[object] = [description.name, description.connections, description.max_substep, options]
+    structure += [description.coarse_substep, description.states_substep]
     structure += [notices.isEnabledFor(logging.WARNING)]
     for name, part in description.parts.items():
         try:

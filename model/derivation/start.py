@@ -7,6 +7,7 @@ from sympy import Add, Expr, S, Symbol
 from halfshaft.model.base.definitions import Substitution
 from halfshaft.model.base.linear import solve
 from halfshaft.model.derivation.kinematics import Kinematics
+from halfshaft.model.derivation.stated_starts import stated_starts
 from halfshaft.model.derivation.suited_start import suited
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.graph import Graph
@@ -25,10 +26,7 @@ def initial_speeds(graph: Graph, kinematics: Kinematics, parts: Mapping[str, Equ
         any(m.component.plays(role) for m in parts.values()) for role in ("wheel", "commandedFriction")
     )
     rank = {shaft: position for position, shaft in enumerate(kinematics.free)}
-    stated = [
-        (graph.shaft_of[p], speed) for s in statements.values() for p, speed in s.initial_speeds.items()
-    ]
-    stated.sort(key=lambda request: rank.get(request[0], len(rank)))
+    stated = sorted(stated_starts(graph, statements), key=lambda request: rank.get(request[0], len(rank)))
     closed = [row for statement in statements.values() for row in statement.rows if row.starts_closed]
 
     wishes: list[tuple[dict[int, Expr], Expr]] = [(equation, S.Zero) for equation in kinematics.equations]
@@ -37,7 +35,7 @@ def initial_speeds(graph: Graph, kinematics: Kinematics, parts: Mapping[str, Equ
     wishes += [({shaft: S.One}, S.Zero) for shaft in mounts]
     wishes += [({shaft: S.One}, speed) for shaft, speed in stated]
     wishes += [(kinematics.by_shaft(row.terms), S.Zero) for row in closed]
-    spare = [request for statement in statements.values() for request in statement.spare_speeds.items()]
+    spare = [request for name in sorted(statements) for request in statements[name].spare_speeds.items()]
     wishes += [({graph.shaft_of[port]: S.One}, speed) for port, speed in spare]
     wishes += [({shaft: S.One}, S.Zero) for shaft in kinematics.free]
     resting = len(wishes) - len(kinematics.free)

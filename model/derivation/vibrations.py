@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 from sympy import Expr, S
@@ -18,12 +19,21 @@ _TOO_FAST = 1.0
 _FOLLOWED = 0.2
 
 
+def coarsened(
+    description: Description, kinematics: Kinematics, statements: Mapping[str, Statement], nominal: Nominal
+) -> Description:
+    """Its `coarse_substep`, or what the springs need, but no less than the usual one."""
+    if (coarse := description.coarse_substep) is None or description.states_substep:
+        return description
+    too_fast = nominal.decide(partial(_too_fast, kinematics, statements, nominal, coarse))
+    needed = min((seconds for _, seconds in too_fast.values()), default=coarse)
+    return replace(description, max_substep=max(needed, description.max_substep))
+
+
 def remark_on_fast_springs(
     description: Description, kinematics: Kinematics, statements: Mapping[str, Statement], nominal: Nominal
 ) -> None:
     """Gives a notice, and the fact `neededSubstep`, for each."""
-    if not any(statement.vibrations for statement in statements.values()):
-        return
     substep = float(description.max_substep)
     for name, (hertz, needed) in nominal.decide(
         partial(_too_fast, kinematics, statements, nominal, substep)
@@ -40,6 +50,8 @@ def _too_fast(
     kinematics: Kinematics, statements: Mapping[str, Statement], nominal: Nominal, substep: float
 ) -> dict[str, tuple[float, float]]:
     """Each spring by itself, between the inertias that it moves when every clutch is open."""
+    if not any(statement.vibrations for statement in statements.values()):
+        return {}
     import numpy as np
 
     def vector(weights: Mapping[int, Expr]) -> tuple[list[int], list[float]]:

@@ -53,6 +53,12 @@ class Description:
     places: dict[str, Place] = field(default_factory=dict, compare=False, repr=False)
     #: By "instance.parameter" of a subsystem, the paths that take its value.
     handed_down: dict[str, list[str]] = field(default_factory=dict, compare=False, repr=False)
+    #: A run may take substeps this long in place of `max_substep`, as far as the springs can follow them.
+    coarse_substep: float | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def states_substep(self) -> bool:
+        return self.max_substep != Description.max_substep or "maxSubstep" in self.places
 
     def add(
         self,

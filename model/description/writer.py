@@ -19,7 +19,8 @@ def to_toml(description: Description) -> str:
     document["format"] = FORMAT
     # JSON and file names can hold half a surrogate pair, which no Unicode file can.
     document["name"] = description.name.encode("utf-8", "replace").decode()
-    document["maxSubstep"] = _item(description.max_substep)
+    if description.states_substep:
+        document["maxSubstep"] = _item(description.max_substep)
     document["connect"] = tomlkit.item(description.connections).multiline(True)
     components = tomlkit.table(is_super_table=True)
     for name, part in description.parts.items():

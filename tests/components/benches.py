@@ -26,8 +26,10 @@ class Bench:
         return self
 
     def mass(self, name, *flanges, inertia=1.0):
-        """An inertia on those flanges, with the input `<name>Drive.torque` and a start speed."""
-        self.add(name, "inertia", inertia=inertia, initialSpeed=0).add(f"{name}Drive", "torqueSource")
+        """An inertia on those flanges, with the input `<name>Drive.torque` and, unless on an engine, a start speed."""
+        owners = [self.description.parts.get(flange.rpartition(".")[0]) for flange in flanges]
+        start = {} if any(part and part.type.endswith("Engine") for part in owners) else {"initialSpeed": 0}
+        self.add(name, "inertia", inertia=inertia, **start).add(f"{name}Drive", "torqueSource")
         return self.connect(f"{name}.a", f"{name}Drive.shaft", *flanges)
 
     def dynamometer(self, name, *flanges):

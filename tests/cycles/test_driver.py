@@ -134,8 +134,8 @@ def test_how_often_rows_are_recorded_changes_nothing():
 
 
 def test_a_chosen_substep_is_kept():
-    assert with_driver(halfshaft.load("kart")).max_substep == 0.02
-    assert with_driver(halfshaft.load("kart", overrides={"MaxSubstep": 0.001})).max_substep == 0.001
+    assert not with_driver(halfshaft.load("kart")).states_substep
+    assert with_driver(halfshaft.load("kart", overrides={"MaxSubstep": 0.001})).states_substep
     assert with_driver(halfshaft.load("traffic")).max_substep == approx(1 / 240)
 
 

@@ -35,6 +35,7 @@ def fmu_of(source, vehicle=False, overrides=None, **options):
     """The FMU of a preset, file or Description, built once in a run. `options` are those of `build`."""
     description = halfshaft.load(source, overrides=overrides)
     content = (description.name, description.parts, description.connections, description.max_substep, vehicle)
+    content += (description.coarse_substep, description.coarse_substep and description.states_substep)
     path = build_folder() / f"{hashlib.sha256(repr((content, options)).encode()).hexdigest()[:16]}.fmu"
     with FileLock(path.with_suffix(".lock")):  # another worker may be building it
         return path if path.exists() else halfshaft.build(description, path, vehicle=vehicle, **options)

@@ -28,10 +28,7 @@ def with_driver(description: Description) -> Description:
     driven = description.copy()
     if not drivers_in(description):
         driven.add(unused_name(driven, "driver"), "driver")
-    place = description.places.get("maxSubstep")
-    was_set = place is not None and place.line is None
-    if description.max_substep == Description.max_substep and not was_set:
-        driven.max_substep = CYCLE_SUBSTEP
+    driven.coarse_substep = CYCLE_SUBSTEP
     return driven
 
 
