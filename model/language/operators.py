@@ -18,6 +18,7 @@ from functools import cache
 from typing import Any
 
 from sympy import Expr, Integer, Symbol
+from sympy.logic.boolalg import BooleanAtom
 
 from halfshaft.model.language.functions import (
     all_of,
@@ -70,7 +71,9 @@ def _lent(name: str) -> Callable[..., Any]:
 
     def operator(self: Expr, *others: Any) -> Any:
         if _is_stating(sys._getframe(1).f_globals.get("__name__", "")):
-            operands = [as_expression(x) for x in (self, *others) if isinstance(x, numbers.Real | Expr)]
+            operands = [
+                as_expression(x) for x in (self, *others) if isinstance(x, numbers.Real | Expr | BooleanAtom)
+            ]
             if len(operands) > len(others) and not all(each.is_number for each in operands):
                 return meaning(*operands)
         usual = own or (symbols_own if isinstance(self, Symbol) else None)

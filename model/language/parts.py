@@ -132,6 +132,12 @@ class PowerUnit(Part):
         return self.offer("fullTorque", None)
 
     @property
+    def torque_curve(self) -> Expr | None:
+        """`full_torque` with its names written out, so that another value can take the place of `speed`."""
+        full = self.full_torque
+        return None if full is None else Substitution(self.m.statement.definitions, {})(full)
+
+    @property
     def drag_torque(self) -> Expr:
         """Positive: what it loses at closed throttle."""
         return self.offer("dragTorque", S.Zero)
@@ -285,7 +291,7 @@ class Gearbox(Part):
     @property
     def mode(self) -> str:
         """ "manual" if the driver chooses its gear, and else "automatic"."""
-        if self.has("key", "mode"):
+        if self.has("key", "mode") and self.m.option("mode") in ("manual", "automatic"):
             return str(self.m.option("mode"))
         inputs = self.m.statement.inputs
         return (

@@ -12,7 +12,7 @@ BOXES = {
     "dual": ("dualClutchGearbox", RATIOS),
     "sequential": ("gearbox", {**RATIOS, "mode": "manual", "sequential": True, "shiftTime": 0.05}),
     "automatic": ("gearbox", RATIOS),
-    "cvt": ("cvt", {"finalDrive": 4}),
+    "cvt": ("cvt", {"finalDrive": 4, "lowTargetRpm": 1500, "highTargetRpm": 5500}),
 }
 LAUNCHES = {"sequential": "clutch", "automatic": "torqueConverter", "cvt": "centrifugalClutch"}
 BY_HAND, NEUTRAL, PARK = ({"Selector": position} for position in (3, 1, 2))
@@ -132,8 +132,10 @@ def test_by_hand_an_automatic_stays_in_the_gear_asked_for(name):
 
 
 def test_after_a_quick_stop_an_automatic_moves_off_in_first():
-    assert BENCH.rig({"InitialGear": 4}).run(None, {"Brake": 1})["automatic.gear"] == 3
-    assert BENCH.rig({"InitialGear": 4}).run(None, {"Throttle": 0.3})["automatic.gear"] == 1
+    stated = {"InitialGear": 4, "automatic.shiftUpAt": 0.9}  # which takes one gear at a time
+    assert BENCH.rig(stated).run(None, {"Brake": 1})["automatic.gear"] == 3
+    assert BENCH.rig(stated).run(None, {"Throttle": 0.3})["automatic.gear"] == 1
+    assert BENCH.rig({"InitialGear": 4}).run(None, {"Brake": 1})["automatic.gear"] == 1
 
 
 def test_a_converter_unlocks_for_a_shift_and_in_gears_below_its_least():

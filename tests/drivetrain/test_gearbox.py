@@ -158,9 +158,10 @@ def test_an_automatic_reverses_only_near_rest(carrier, gear):
     )
 
 
-@pytest.mark.parametrize(("speed", "gear"), [(0, 1), (13, 1), (14, 2), (60, 5)])
-def test_an_automatic_starts_in_the_lowest_gear_that_suits_its_speed(speed, gear):
-    rig = car("automatic", {"InitialSpeed": speed})
+@pytest.mark.parametrize(("speed", "gear"), [(0, 1), (7.4, 1), (7.5, 2), (60, 5)])
+def test_an_automatic_starts_in_the_gear_that_its_schedule_picks(speed, gear):
+    """At a closed throttle first gear ends at 0.9 · 0.55 · 6500 rpm, which is 7.46 m/s."""
+    rig = car("automatic", {"InitialSpeed": speed, "gearbox.shiftUpAt": 0.9})
     assert rig["Gear"] == gear
     assert rig["EngineRpm"] == approx(max(850, speed / RADIUS * GEARS[gear - 1] * FINAL / RPM))
 

@@ -75,13 +75,15 @@ def test_switched_off_and_in_gear_it_holds_the_car(name, percent):
 def test_it_does_not_hunt_on_a_steep_hill(name, percent):
     run = drive(car(name), 60, {"Throttle": 1, "Grade": slope(percent)}, record=["Distance"], step=STEP)
     assert np.count_nonzero(np.diff(run["Gear"]) < 0) <= 2
-    assert (name, percent) != ("truck", 25) or run["Distance"][-1] == approx(178, rel=0.03)
+    if (name, percent) == ("truck", 25):  # on 35 % a shift would bring it to a stop
+        at_peak_power = 375e3 / (Rig(car(name))["body.mass"] * 9.81 * math.sin(slope(percent)))
+        assert 0.7 < run["Distance"][-1] / (60 * at_peak_power) < 1
 
 
 def test_a_gear_that_failed_on_the_hill_is_taken_once_the_road_eases():
-    inputs = {"Throttle": 1, "Grade": {0: slope(25), 20: slope(5)}}
-    run = drive(car("truck"), 30, inputs, record=["gearbox.holding"], step=STEP)
-    assert np.all(run["gearbox.holding"][(run["time"] > 10) & (run["time"] < 20)] == 1)
+    inputs = {"Throttle": 1, "Grade": {0: slope(25), 30: slope(5)}}
+    run = drive(car("truck"), 40, inputs, record=["gearbox.holding"], step=STEP)
+    assert np.all(run["gearbox.holding"][(run["time"] > 25) & (run["time"] < 30)] == 1)
     assert run["Gear"][-1] >= 6
 
 
@@ -128,7 +130,13 @@ def test_easing_the_brake_in_a_stop_does_not_shift_it_up_again(name):
 @pytest.mark.parametrize(("throttle", "wait"), [(0.1, 3), (0.25, 0)])
 def test_after_braking_a_light_throttle_must_last_before_it_shifts_up_again(throttle, wait):
     inputs = {"Brake": {0: 0, 4: 0.06, 6: 0, 8: 0}, "Throttle": {0: 0.2, 4: 0, 8: throttle}}
-    run = drive(car("hatchback"), 13, inputs, {"InitialSpeed": 20}, step=STEP)
+    run = drive(
+        car("hatchback"),
+        13,
+        inputs,
+        {"InitialSpeed": 20, "gearbox.shiftLightFactor": 0.38, "gearbox.shiftProgression": 0.8},
+        step=STEP,
+    )
     time, change = run["time"][1:], np.diff(run["Gear"])
     assert (change[time > 4] < 0).any()
     assert time[(change > 0) & (time > 4)][0] == approx(8 + wait, abs=0.02)

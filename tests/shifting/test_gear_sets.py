@@ -52,7 +52,7 @@ def test_other_layouts_have_their_known_ratios(name, ratios):
 
 
 def test_the_controller_follows_ratios_that_are_set_in_the_fmu():
-    rig = Rig(car("simpson"), {"front.ratio": 3, "back.ratio": 3}).run(12, {"Throttle": 1})
+    rig = Rig(car("simpson"), {"front.ratio": 3, "back.ratio": 3}).run(16, {"Throttle": 1})
     assert [rig["Gear"], rig["tcu.ratio"], rig["tcu.shaftSpeed"] / rig["tcu.outputSpeed"]] == approx(
         [2, 4 / 3, 4 / 3]
     )

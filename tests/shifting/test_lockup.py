@@ -8,7 +8,7 @@ from halfshaft.model.derivation.derive import derive
 from tests.components.benches import RPM, Bench
 from tests.shifting.cars import car, drive, gears_of
 
-KEYS = {"converterDiameter": 0.26, "lockupControl": "slip"}
+KEYS = {"converterDiameter": 0.26, "lockupControl": "slip", "lockupRpm": 1500}
 BENCH = Bench("lock-ups")
 for name, keys in {"plain": {}, "mapped": {"lockupMap": [[0, 1000, 1200], [1, 3000, 2000]]}}.items():
     BENCH.add(
@@ -59,7 +59,7 @@ def test_it_stays_locked_through_shifts_and_opens_before_the_car_stops():
     inputs = {"Throttle": {0: 0.5, 20: 0}, "Brake": {0: 0, 20: 0.3}}
     run = drive(car("eight-speed"), 28, inputs, {}, ["converter.slip", "EngineRpm"])
     pulling = (run["time"] > 6.5) & (run["time"] < 20)
-    assert gears_of({"Gear": run["Gear"][pulling]}) == [2, 3, 4]
+    assert gears_of({"Gear": run["Gear"][pulling]}) == [3, 4, 5]
     assert np.abs(run["converter.slip"][pulling]).max() < 1e-6
     assert run["Speed"][-1] == 0 and run["EngineRpm"].min() > 650
 

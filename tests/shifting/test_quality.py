@@ -27,12 +27,12 @@ def test_upshifts_and_lock_ups_keep_the_pull_and_do_not_surge(name):
         ("automatic", 4, 15, ["4-2"]),
         ("automatic", 6, 28, ["6-3"]),
         ("eight-speed", 4, 13, ["4-2"]),
-        ("eight-speed", 8, 29, ["8-4"]),
+        ("eight-speed", 8, 33, ["8-4"]),
         ("eight-speed", 8, 23, ["8-4", "4-3"]),
         ("simpson", 3, 15, ["3-1"]),
         ("lepelletier", 4, 18, ["4-2"]),
-        ("lepelletier", 6, 26, ["6-4", "4-3"]),
-        ("dual", 6, 26, ["6-3"]),
+        ("lepelletier", 6, 29, ["6-4", "4-3"]),
+        ("dual", 6, 29, ["6-3"]),
     ],
 )
 def test_a_kickdown_never_brakes_and_swaps_one_element_at_a_time(name, gear, speed, expected):
@@ -63,13 +63,20 @@ def test_a_kickdown_from_a_heavy_pedal_is_over_within_a_second(name, gear, speed
 
 def test_a_pedal_that_takes_a_moment_to_reach_the_floor_still_makes_one_kickdown():
     throttle = {0: 0.3} | {2 + i / 100: 0.3 + 0.035 * i for i in range(1, 21)}
-    run = drive(car("eight-speed"), 4, {"Throttle": throttle}, {"InitialGear": 8, "InitialSpeed": 29})
+    run = drive(car("eight-speed"), 4, {"Throttle": throttle}, {"InitialGear": 8, "InitialSpeed": 33})
     assert gears_of(run) == [8, 4]
 
 
 @pytest.mark.parametrize(("pedal", "hold", "earliest"), [(0.9, 3, 3.6), (0.9, 2, 2.6), (1, 3, 1)])
 def test_after_an_upshift_only_a_floored_pedal_kicks_down_at_once(pedal, hold, earliest):
-    start = {"InitialGear": 3, "InitialSpeed": 17, "gearbox.kickdownHold": hold}
+    start = {
+        "InitialGear": 3,
+        "InitialSpeed": 17,
+        "gearbox.kickdownHold": hold,
+        "gearbox.shiftDownAt": 0.54,
+        "gearbox.shiftLightFactor": 0.29,
+        "gearbox.shiftProgression": 0.8,
+    }
     run = drive(car("automatic"), 5, {"Throttle": {0: 0.3, 1: pedal}}, start)
     assert gears_of(run)[:2] == [3, 4]
     assert run["time"][np.argmax(np.diff(run["Gear"]) < 0)] == pytest.approx(earliest, abs=0.05)

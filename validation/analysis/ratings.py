@@ -30,7 +30,7 @@ def shift_points(fmu: Instance, gearbox: Gearbox, gear: int) -> tuple[float, flo
         fmu[by_gear[:gear][-1]] if by_gear else fmu.get(share) * redline
         for by_gear, share in ((schedule.down_rpm, schedule.down_at), (schedule.up_rpm, schedule.up_at))
     )
-    return down, up
+    return (down, up) if min(down, up) >= 0 else None
 
 
 def rated_torque(fmu: Instance, unit: PowerUnit) -> float:

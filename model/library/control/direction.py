@@ -8,13 +8,13 @@ from halfshaft.model.language.functions import Value, clamp, select
 
 #: rad/s at the gearbox output. Below this an automatic changes direction whenever it is asked to.
 REVERSING_SPEED = 5
-_ROLLING = 15  # rad/s at a wheel: the fastest at which reverse is taken against the motion
+REVERSING_WHEEL_SPEED = 15  # rad/s at a wheel: the fastest at which reverse is taken against the motion
 
 
 def may_turn(direction: Expr, speed: Expr, is_urgent: Value, wheel_speed: Expr) -> Expr:
     """Near rest or going that way already, it always may. If urgent, it takes drive at any speed, and reverse
     while only rolling."""
-    is_safe = (direction > 0) | (wheel_speed < _ROLLING)
+    is_safe = (direction > 0) | (wheel_speed < REVERSING_WHEEL_SPEED)
     return (direction * speed > -REVERSING_SPEED) | (is_urgent & is_safe)
 
 

@@ -2,14 +2,25 @@
 
 from functools import cached_property
 
-from sympy import Add, Expr
+from sympy import Add, Expr, S
 
 from halfshaft.model.language.drives import Coupling, Drive, drives_of
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import all_of, clamp, maximum, minimum, select
+from halfshaft.model.language.functions import UNBOUNDED, all_of, any_of, clamp, maximum, minimum, select
 from halfshaft.model.language.parts import Converter, inertia_on
+from halfshaft.model.library.control.sensing import memo
+from halfshaft.model.library.control.speed_range import USUAL_REDLINE, SpeedRange
 from halfshaft.model.library.friction.element import is_stuck
 
+#: Of the top speed. An engine's limiter begins at its redline, and a motor's torque fades over the last 5 %.
+_FULL_UP_TO = {"engine": 0.99, "motor": 0.95}
+_PEAK_TORQUE_AT = (
+    0.1,
+    0.35,
+    0.65,
+)  # of the range from idle to the top speed; a motor's, a diesel's and a petrol engine's
+_CLUTCH_RESERVE = 1.5  # over the peak torque, as clutches are sized for wear and heat
+_SAFE_CAPACITY = 0.9  # of a closed clutch's; the most that a shift puts through it
 _LEAST_INERTIA = 1e-4  # kg·m²; laws divide by it
 
 
@@ -24,8 +35,53 @@ class PowerUnits:
     @cached_property
     def top_speed(self) -> Expr | None:
         """The lowest of theirs, if any tells."""
-        tops = [d.unit.top_speed * abs(d.gearing) for d in self.drives if d.unit.top_speed is not None]
-        return minimum(*tops) if tops else None
+        return minimum(*(top for top, _ in self._tops)) if self._tops else None
+
+    @cached_property
+    def speed_range(self) -> SpeedRange:
+        """An engine's, if there is one."""
+        idle, gearing = next(((d.unit.idle_speed, abs(d.gearing)) for d in self.drives), (S.Zero, S.One))
+        return SpeedRange(
+            idle * gearing, USUAL_REDLINE if self.top_speed is None else self.top_speed, gearing
+        )
+
+    def latest_speed(self, redline: Expr) -> Expr:
+        """The highest at which they all give their full torque, within a `redline`."""
+        return minimum(
+            _FULL_UP_TO["engine"] * redline, *(_FULL_UP_TO[kind] * top for top, kind in self._tops)
+        )
+
+    def full_torque_at(self, speed: Expr) -> Expr:
+        """Whether or not their clutches are closed. It is 1 if none tells, which is a flat curve."""
+        return (
+            Add(*(curve.xreplace({own: speed / gearing}) / gearing for curve, own, gearing in self._curves))
+            if self._curves
+            else S.One
+        )
+
+    def clutch_torque(self, least: float) -> Expr:
+        """What a clutch that they drive is sized for."""
+        speeds = self.speed_range
+        samples = (
+            self.full_torque_at(speeds.idle + share * (speeds.top - speeds.idle)) for share in _PEAK_TORQUE_AT
+        )
+        return maximum(least, _CLUTCH_RESERVE * maximum(*samples))
+
+    @cached_property
+    def _tops(self) -> list[tuple[Expr, str]]:
+        return [
+            (d.unit.top_speed * abs(d.gearing), d.unit.kind)
+            for d in self.drives
+            if d.unit.top_speed is not None
+        ]
+
+    @cached_property
+    def _curves(self) -> list[tuple[Expr, Expr, Expr]]:
+        return [
+            (curve, d.unit.speed, abs(d.gearing))
+            for d in self.drives
+            if (curve := d.unit.torque_curve) is not None
+        ]
 
     @cached_property
     def own_inertia(self) -> Expr:
@@ -43,6 +99,17 @@ class PowerUnits:
         }
         return self._m.let("inertiaAhead", self.own_inertia + Add(*ahead.values()))
 
+    @cached_property
+    def slips_in_fluid(self) -> Expr:
+        """Whether a converter on the way is open."""
+        converters = {
+            each.part.name: each.part
+            for d in self.drives
+            for each in d.couplings
+            if isinstance(each.part, Converter)
+        }
+        return any_of(*(~is_stuck(each.slip) for each in converters.values()))
+
     def driver_torque(self, converter_gain: Expr) -> Expr:
         """What they give if left alone, and what slipping clutches pass, on the pump's side of any converter."""
         parts = {d.unit.name: (d.couplings, d.unit.driver_torque / d.gearing) for d in self.drives}
@@ -58,6 +125,11 @@ class PowerUnits:
                 for way, torque in parts.values()
             )
         )
+
+    @property
+    def drag_torque(self) -> Expr:
+        """What they lose at a closed throttle and their present speed."""
+        return Add(*(drive.unit.drag_torque / abs(drive.gearing) for drive in self.drives))
 
     @property
     def change(self) -> Expr:
@@ -77,11 +149,24 @@ class PowerUnits:
         for drive in asked:
             unit, share = drive.unit, self._is_coupled(drive.couplings) * change * drive.gearing
             if drive is not asked[-1]:
+                room = self._room(asked[-1], drive) * abs(drive.gearing)
                 share = clamp(
                     share, *(end - unit.driver_torque for end in (unit.least_torque, unit.most_torque))
                 )
+                share = clamp(share, -room, room)
                 change -= share / drive.gearing
             self._m.drive(unit.name, "torqueChange", share)
+
+    def _room(self, far: Drive, near: Drive) -> Expr:
+        """How much the near unit may add, before a clutch between them slips on the far one's inertia."""
+        rooms, given = [UNBOUNDED], abs(far.unit.driver_torque / far.gearing)
+        for clutch in far.couplings[len(near.couplings) :]:
+            if not isinstance(clutch.part, Converter):
+                capacity = memo(self._m, f"{clutch.part.name}:capacity:{near.unit.name}")
+                capacity.update = clutch.part.output("capacity")
+                spare = _SAFE_CAPACITY * capacity.before / abs(clutch.gearing) - given
+                rooms.append(select(self._is_coupled((clutch,)), maximum(spare, 0), UNBOUNDED))
+        return minimum(*rooms)
 
     def _before(self, drive: Drive, shaft: int) -> tuple[Coupling, ...]:
         """The couplings between the flange and one of a drive's shafts."""

@@ -20,6 +20,7 @@ LOSSES = (
     Number("dynamicFriction", 0, "Loss torque per input speed", "N.m.s/rad", NON_NEGATIVE, tunable=True),
     Number("torqueLossCoef", 0, "Share of the input torque that is lost", "", Range(0, 0.5), tunable=True),
 )
+FACTOR = plates.FACTOR
 FOLLOWS = Range(0, may_follow=True)
 VISCOUS_TORQUE = Number("viscousTorque", FOLLOW, "The viscous torque's cap; follows 10 × viscousCoef", "N.m", FOLLOWS, tunable=True)  # fmt: skip
 COMMANDED = (
@@ -37,6 +38,11 @@ def is_stuck(slip: Expr) -> Expr:
 def friction_row(m: Equations, name: str, slip: Expr, capacity: Value) -> Row:
     """Sticks while it can, and else slips at `capacity`."""
     return m.row(name, slip, -capacity, capacity)
+
+
+def rubbing_row(m: Equations, name: str, slip: Expr, capacity: Expr) -> Row:
+    """The same for an element that is set to `capacity`, and may grip better or worse. Needs `FACTOR`."""
+    return friction_row(m, name, slip, m.let(f"{name}:capacity", m[FACTOR.key] * capacity))
 
 
 def commanded_row(m: Equations, slip: Expr) -> Row:

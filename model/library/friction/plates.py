@@ -9,7 +9,9 @@ from halfshaft.model.language.parameters import ABSENT, Number, Table
 from halfshaft.model.language.primitives import Row
 from halfshaft.model.library.thermal import heat
 
+FACTOR = Number("frictionFactor", 1, "On its friction, unknown to any controller: wear, oil, or a fault", "", NON_NEGATIVE, tunable=True)  # fmt: skip
 KEYS = (
+    FACTOR,
     Number("fillTime", ABSENT, "From any command above 0 until the plates touch; it drains as slowly", "s", POSITIVE, tunable=True),
     Number("pressureLag", ABSENT, "Time constant with which the pressure follows the command", "s", NON_NEGATIVE, tunable=True),
     Table("frictionBySlip", ABSENT, "Factor on the friction by the size of the slip", ("rad/s", ""), (NON_NEGATIVE, NON_NEGATIVE)),
@@ -23,7 +25,7 @@ def plates_row(m: Equations, name: str, slip: Expr, command: Expr, full: Expr, f
     pressure, warmth = _pressure(m, command), heat.Heat(m)
     by_slip = lookup(abs(slip), m.points("frictionBySlip")) if m.given("frictionBySlip") else 1
     m.publish("knownGrip", warmth.grip * by_slip)
-    capacity = full * pressure * warmth.grip * by_slip
+    capacity = m[FACTOR.key] * full * pressure * warmth.grip * by_slip
     if m.given("openDrag"):
         capacity += m["openDrag"] * abs(slip) * (1 - pressure)
     capacity = m.let("capacity", capacity)

@@ -5,7 +5,7 @@ from halfshaft.model.language.functions import select
 from halfshaft.model.language.parameters import Number
 from halfshaft.model.library.control.shift import box, calibration, controller, schedule
 from halfshaft.model.library.control.shift.layout import RATIOS, Gears, Layout
-from halfshaft.model.library.friction.element import LOSSES, add_losses, friction_row
+from halfshaft.model.library.friction.element import FACTOR, LOSSES, add_losses, rubbing_row
 from halfshaft.model.library.friction.launch import report_launch
 
 
@@ -25,6 +25,7 @@ class AutomaticGearbox(Component):
         *schedule.KEYS,
         Number("inputInertia", 0.05, "Input shaft and turbine", "kg.m2", NON_NEGATIVE),
         Number("outputInertia", 0.05, "At the speed after the final drive", "kg.m2", NON_NEGATIVE),
+        FACTOR,
         box.PARK_TORQUE,
         *LOSSES,
     )
@@ -37,13 +38,13 @@ class AutomaticGearbox(Component):
         control = controller.ShiftController(m, Gears.listed(m), layout, controller.Hardware())
         speed, output = m.speed("input"), m.speed("output")
         capacity = m.let("capacity", select(control.lets_go, 0, control.oncoming))
-        new = friction_row(m, "clutch", control.ratio * output - speed, capacity)
-        old = friction_row(m, "oldClutch", control.left_ratio * output - speed, control.offgoing)
+        new = rubbing_row(m, "clutch", control.ratio * output - speed, capacity)
+        old = rubbing_row(m, "oldClutch", control.left_ratio * output - speed, control.offgoing)
         add_losses(m, "input")
-        control.finish((old.upper, old.torque), (new.upper, new.torque), -m.flange_torque("output"))
+        control.finish((control.offgoing, old.torque), (capacity, new.torque), -m.flange_torque("output"))
 
         slip = select(control.gear == 0, 0, new.slip_after)
         m.output("slip", slip, "rad/s", "What the gear asks of the input, minus its speed; 0 in neutral")
         m.output("torque", new.torque, "N.m", "Carried by the present gear's clutch, on the input side")
-        m.output("capacity", capacity, "N.m", "The most that it can carry; 1e30 once in gear")
+        m.output("capacity", new.upper, "N.m", "The most that it can carry; 1e30 once in gear")
         report_launch(m, slip, new.torque + old.torque, fallback=True)

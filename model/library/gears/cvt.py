@@ -1,7 +1,7 @@
 from sympy import Expr, S
 
 from halfshaft.model.base.constants import FOLLOW_REQUEST
-from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE
+from halfshaft.model.base.variables import FOLLOW, NON_NEGATIVE, POSITIVE, Range
 from halfshaft.model.language import interface
 from halfshaft.model.language.component import Component, Flange, Signal
 from halfshaft.model.language.equations import Equations
@@ -10,14 +10,24 @@ from halfshaft.model.language.functions import (
     TINY,
     clamp,
     maximum,
+    minimum,
     select,
 )
 from halfshaft.model.language.parameters import Flag, Number
 from halfshaft.model.library import power_unit
 from halfshaft.model.library.control.direction import chosen_direction
+from halfshaft.model.library.control.power_curve import GRID, PowerCurve
+from halfshaft.model.library.control.power_units import PowerUnits
+from halfshaft.model.library.control.road_speed import RoadSpeed
 from halfshaft.model.library.control.shift import box
-from halfshaft.model.library.friction.element import LOSSES, add_losses, friction_row
+from halfshaft.model.library.control.shift.garage import GarageShift
+from halfshaft.model.library.friction.element import FACTOR, LOSSES, add_losses, is_stuck, rubbing_row
 from halfshaft.model.library.friction.launch import report_launch
+
+_TARGET = Range(0, open_low=True, may_follow=True)
+_USUAL_RPM = {"lowTargetRpm": 1500, "highTargetRpm": 5500}  # each while only the other is set
+_ABOVE_LUGGING = 1.1  # so that a converter stays locked
+_UNDER_WAY = 0.75  # of maxGearRatio; beyond this a converter locks as in second gear
 
 
 class Cvt(Component):
@@ -28,19 +38,21 @@ class Cvt(Component):
 
     type = "cvt"
     role = "gearbox"
+    supervises = True
     flanges = (Flange("input", "Towards the power unit"), Flange("output", "After the final drive"))
     parameters = (
         Number("minGearRatio", 0.5, "The tallest ratio", "", POSITIVE),
         Number("maxGearRatio", 2.5, "The ratio for moving off, and for reverse", "", POSITIVE),
         Number("finalDrive", 1, "Multiplies the ratio", "", POSITIVE),
-        Number("lowTargetRpm", 1500, "The input speed that it aims for at closed throttle", "rpm", POSITIVE, tunable=True),
-        Number("highTargetRpm", 5500, "And at full throttle", "rpm", POSITIVE, tunable=True),
+        Number("lowTargetRpm", FOLLOW, "The input speed that it aims for at closed throttle; derived, or 1500", "rpm", _TARGET, tunable=True),
+        Number("highTargetRpm", FOLLOW, "And at full throttle; derived, or 5500", "rpm", _TARGET, tunable=True),
         Number("sweepTime", 1.5, "The least time from one end of the range to the other", "s", POSITIVE, tunable=True),
         Number("maxTorque", 1000, "The input torque at which the belt slips", "N.m", NON_NEGATIVE, tunable=True),
         Flag("selectable", True, "Whether GearRequest and Selector give reverse, neutral and park"),
-        Number("clutchEngageTime", 0.5, "How long drive or reverse takes to close", "s", NON_NEGATIVE, tunable=True),
+        Number("clutchEngageTime", 0.5, "From neutral: the input is slowed to the belt in twice this time", "s", NON_NEGATIVE, tunable=True),
         Number("inputInertia", 0.05, "Primary pulley", "kg.m2", NON_NEGATIVE),
         Number("outputInertia", 0.05, "At the speed after the final drive", "kg.m2", NON_NEGATIVE),
+        FACTOR,
         box.PARK_TORQUE,
         *LOSSES,
     )  # fmt: skip
@@ -53,15 +65,22 @@ class Cvt(Component):
     )
 
     def equations(self, m: Equations) -> None:
-        output = m.speed("output")
-        initial_direction, direction, engagement = _selection(m)
-        initial_ratio, variator = _variator(m, direction)
-        ratio = m.let("ratio", select(direction < 0, -1, 1) * variator * m["finalDrive"])
-        capacity = m.let("capacity", engagement * m["maxTorque"])
-        row = friction_row(m, "belt", ratio * output - m.speed("input"), capacity)
-
         m.inertia("input", m["inputInertia"])
         m.inertia("output", m["outputInertia"])
+        output, units, road = m.speed("output"), PowerUnits(m, "input"), RoadSpeed(m, "output")
+        initial_direction, direction, engagement = _selection(m, road)
+        initial_ratio, variator = _variator(m, direction, units, road)
+        ratio = m.let("ratio", select(direction < 0, -1, 1) * variator * m["finalDrive"])
+        slip, closing = ratio * output - m.speed("input"), m.state("closing", kind="mode")
+        garage = GarageShift(m, closing.before & (engagement > 0), -slip, units.own_inertia)
+        capacity = m.let("capacity", minimum(engagement * m["maxTorque"], garage.capacity))
+        row = rubbing_row(m, "belt", slip, capacity)
+        garage.finish(capacity)
+        closing.update = (engagement == 0) | (closing.before & ~is_stuck(row.slip_after))
+        m.publish(
+            "lockableGear", direction * select(variator < _UNDER_WAY * m["maxGearRatio"], 2, 1), "input"
+        )
+
         add_losses(m, "input")
         start_ratio = initial_direction * initial_ratio * m["finalDrive"]
         m.publish("startSpeed", start_ratio * output, "input")
@@ -78,17 +97,18 @@ class Cvt(Component):
         m.output("outputSpeed", m.speed_after("output"), "rad/s", "After the final drive")
         m.output("slip", in_gear * row.slip_after, "rad/s", "That, minus the input's speed; 0 in neutral")
         m.output("torque", row.torque, "N.m", "Carried by the belt, on the input side")
-        m.output("capacity", capacity, "N.m", "The most that it can carry")
+        m.output("capacity", row.upper, "N.m", "The most that it can carry")
         m.report("Gear", direction, fallback=not m.option("selectable"))
         report_launch(m, in_gear * row.slip_after, row.torque, fallback=True)
 
 
-def _selection(m: Equations) -> tuple[Expr, Expr, Expr]:
+def _selection(m: Equations, road: RoadSpeed) -> tuple[Expr, Expr, Expr]:
     """The direction before this substep and in it, and how far its clutch has closed."""
     if not m.option("selectable"):
         return S.One, S.One, S.One
     request, selector = (m.input(each, shared=True) for each in (interface.GEAR_REQUEST, interface.SELECTOR))
-    automatic = chosen_direction(m, request, m.signal("wheelSpeed", m.speed("output")), manual=False)
+    wheel = select(road.slides, road.wheel, m.signal("wheelSpeed", m.speed("output")))
+    automatic = chosen_direction(m, request, wheel, manual=False)
     held = m.state("gear", select(m.parameter(interface.INITIAL_GEAR) < 0, -1, 1))
     held.update = m.let(
         "gear",
@@ -101,13 +121,25 @@ def _selection(m: Equations) -> tuple[Expr, Expr, Expr]:
     return held.before, held.update, m.let("engagement", closed.update)
 
 
-def _variator(m: Equations, direction: Expr) -> tuple[Expr, Expr]:
-    """The ratio before this substep and in it."""
+def _variator(m: Equations, direction: Expr, units: PowerUnits, road: RoadSpeed) -> tuple[Expr, Expr]:
+    """The ratio before this substep and in it. It goes by the road's speed, and waits while the wheels are locked."""
     low, high = m["minGearRatio"], m["maxGearRatio"]
     m.require(low < high, "minGearRatio", "must be below maxGearRatio")
-    pulley = m.let("pulleySpeed", maximum(abs(m.speed("output")) * m["finalDrive"], TINY))
-    target = (m["lowTargetRpm"] + power_unit.throttle(m) * (m["highTargetRpm"] - m["lowTargetRpm"])) * RPM
-    wanted = clamp(m.signal("ratioRequest", select(direction < 0, high, target / pulley)), low, high)
-    initial = clamp(m["lowTargetRpm"] * RPM / pulley, low, high)
-    held = m.ramp("variator", wanted, (high - low) / m["sweepTime"], initial=initial)
+    pulley = m.let("pulleySpeed", maximum(abs(road.output) * m["finalDrive"], TINY))
+    lightest, target = _targets(m, units)
+    asked = m.signal("ratioRequest", select(direction < 0, high, target / pulley))
+    rate = select(road.slides, 0, (high - low) / m["sweepTime"])
+    held = m.ramp("variator", clamp(asked, low, high), rate, initial=clamp(lightest / pulley, low, high))
     return held.before, m.let("variator", held.update)
+
+
+def _targets(m: Equations, units: PowerUnits) -> tuple[Expr, Expr]:
+    """The input's speed at a closed throttle, and at the present one. Unless a key is set, they are derived."""
+    pedal, speeds = power_unit.throttle(m), units.speed_range
+    light, full = (m.following(key, usual) * RPM for key, usual in _USUAL_RPM.items())
+    stated = light, light + pedal * (full - light)
+    peak_power = PowerCurve(m, units, units.latest_speed(speeds.top), 1).crossing(1) / GRID**0.5
+    light = _ABOVE_LUGGING * speeds.lowest(0)
+    derived = light, maximum(light + pedal**3 * (peak_power - light), _ABOVE_LUGGING * speeds.lowest(pedal))
+    is_derived = (m["lowTargetRpm"] < 0) & (m["highTargetRpm"] < 0)
+    return select(is_derived, derived[0], stated[0]), select(is_derived, derived[1], stated[1])

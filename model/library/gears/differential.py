@@ -6,6 +6,7 @@ from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import UNBOUNDED, any_of, clamp, select
 from halfshaft.model.language.parameters import ABSENT, Choice, Number
 from halfshaft.model.library.friction.element import (
+    FACTOR,
     FOLLOWS,
     LOSSES,
     VISCOUS_TORQUE,
@@ -44,6 +45,7 @@ class Differential(Component):
         Number("lsdRevLockCoef", FOLLOW, "lsd: for negative input torque; follows lsdLockCoef", "", Range(0, 1, may_follow=True), tunable=True),
         Number("biasDrive", ABSENT, "lsd: torque bias ratio under power, in place of the coefficients", "", Range(1), tunable=True),
         Number("biasCoast", FOLLOW, "lsd: the same when coasting; follows biasDrive", "", Range(1, may_follow=True), tunable=True),
+        FACTOR,
         Number("viscousCoef", 5, "viscous: cross torque per speed difference", "N.m.s/rad", NON_NEGATIVE, tunable=True),
         VISCOUS_TORQUE,
         Number("lockTorque", 500, "locked, and active at full lock: it slips at this", "N.m", NON_NEGATIVE, tunable=True),
@@ -89,7 +91,10 @@ class Differential(Component):
                 capacity += m["lockTorque"] * _actuated(m, "lockShare", lock, "")
             rows.append(
                 friction_row(
-                    m, "lock", slip, m.let("limit", select(active.get("spool", 0), UNBOUNDED, capacity))
+                    m,
+                    "lock",
+                    slip,
+                    m.let("limit", select(active.get("spool", 0), UNBOUNDED, m[FACTOR.key] * capacity)),
                 )
             )
         if "viscous" in active:

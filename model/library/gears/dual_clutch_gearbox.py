@@ -6,7 +6,7 @@ from halfshaft.model.language.parameters import Number
 from halfshaft.model.library.control.shift import box, calibration, controller, schedule
 from halfshaft.model.library.control.shift.layout import RATIOS, Gears, Layout
 from halfshaft.model.library.friction import launch
-from halfshaft.model.library.friction.element import LOSSES, add_losses, friction_row
+from halfshaft.model.library.friction.element import FACTOR, LOSSES, add_losses, rubbing_row
 
 
 class DualClutchGearbox(Component):
@@ -29,6 +29,7 @@ class DualClutchGearbox(Component):
         *schedule.KEYS,
         Number("inputInertia", 0.05, "Clutch housing, at engine speed", "kg.m2", NON_NEGATIVE),
         Number("outputInertia", 0.05, "At the speed after the final drive", "kg.m2", NON_NEGATIVE),
+        FACTOR,
         box.PARK_TORQUE,
         *LOSSES,
     )  # fmt: skip
@@ -43,15 +44,15 @@ class DualClutchGearbox(Component):
         engine, output = m.speed("input"), m.speed("output")
         whole = m.let("whole", m["maxTorque"] * launch.bite(m, engine, control.ratio * output))
         capacity = m.let("capacity", select(control.lets_go, 0, minimum(control.oncoming, whole)))
-        new = friction_row(m, "clutch", control.ratio * output - engine, capacity)
+        new = rubbing_row(m, "clutch", control.ratio * output - engine, capacity)
         old_capacity = m.let("oldCapacity", minimum(control.offgoing, whole))
-        old = friction_row(m, "oldClutch", control.left_ratio * output - engine, old_capacity)
+        old = rubbing_row(m, "oldClutch", control.left_ratio * output - engine, old_capacity)
         add_losses(m, "input")
-        control.finish((old.upper, old.torque), (new.upper, new.torque), -m.flange_torque("output"))
+        control.finish((old_capacity, old.torque), (capacity, new.torque), -m.flange_torque("output"))
 
         slip = select(control.gear == 0, 0, new.slip_after)
         m.output("slip", slip, "rad/s", "What the gear asks of the input, minus its speed; 0 in neutral")
         m.output("torque", new.torque, "N.m", "Carried by the present gear's clutch")
-        m.output("capacity", capacity, "N.m", "The most that this clutch can carry")
+        m.output("capacity", new.upper, "N.m", "The most that this clutch can carry")
         m.output("oldClutchTorque", old.torque, "N.m", "Carried by the other clutch, during a shift")
         launch.report_launch(m, slip, new.torque + old.torque)

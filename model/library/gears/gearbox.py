@@ -15,6 +15,7 @@ from halfshaft.model.language.parameters import Flag, Number
 from halfshaft.model.language.parts import Clutch
 from halfshaft.model.library.control.power_units import PowerUnits
 from halfshaft.model.library.control.shift import box, interruption, schedule
+from halfshaft.model.library.control.shift.garage import GarageShift
 from halfshaft.model.library.control.shift.layout import RATIOS, Gears, Layout
 from halfshaft.model.library.control.shift.selection import SIGNALS, Selection
 from halfshaft.model.library.friction.element import LOSSES, add_losses, is_stuck
@@ -53,7 +54,7 @@ class Gearbox(Component):
         gears, clutch = Gears.listed(m), _clutch_ahead(m)
         units, layout = (
             PowerUnits(m, "input"),
-            Layout(m["shiftTime"], m.option("sequential"), creeps=clutch is None),
+            Layout(m["shiftTime"], m["clutchEngageTime"], m.option("sequential"), creeps=clutch is None),
         )
         selection = Selection(m, gears, layout, units)
         is_open = m.let("open", (selection.elapsed < m["shiftTime"]) | (selection.gear == 0))
@@ -73,7 +74,9 @@ class Gearbox(Component):
             sync = select(is_open, m["syncTorque"], minimum(m["syncTorque"], gentle / 2))
             interruption.carry_input_inertia(m, selection, is_open, speed, sync)
         else:
-            capacity = _slip_into_gear(m, selection, is_open, minimum(m["engageTorque"] * progress, gentle))
+            capacity = _slip_into_gear(
+                m, selection, units, is_open, minimum(m["engageTorque"] * progress, gentle)
+            )
         interruption.limit_throttle(m, selection, speed, is_open, engagement < 1, capacity)
 
         m.inertia("output", m["outputInertia"])
@@ -92,13 +95,18 @@ def _clutch_ahead(m: Equations) -> Clutch | None:
     return None
 
 
-def _slip_into_gear(m: Equations, selection: Selection, is_open: Expr, ramp: Expr) -> Expr:
+def _slip_into_gear(m: Equations, selection: Selection, units: PowerUnits, is_open: Expr, ramp: Expr) -> Expr:
     """The capacity keeps growing until the gear takes hold, and is unbounded from then on."""
     m.inertia("input", m["inputInertia"])
     in_gear = m.state("inGear", 1)
     holds = in_gear.before & ~selection.starts
-    capacity = m.let("capacity", select(is_open, 0, select(holds, UNBOUNDED, ramp)))
-    row = m.row("gear", m.speed("input") - selection.ratio * m.speed("output"), -capacity, capacity)
+    target, from_neutral = selection.ratio * m.speed("output"), m.state("fromNeutral", kind="mode")
+    from_neutral.update = select(selection.starts, selection.held * selection.gear < 1, from_neutral.before)
+    is_garage_shift = from_neutral.before & ~(is_open | holds) & (target < m.signal("idleSpeed", 0))
+    garage = GarageShift(m, is_garage_shift, m.speed("input") - target, units.own_inertia)
+    capacity = m.let("capacity", select(is_open, 0, select(holds, UNBOUNDED, minimum(ramp, garage.capacity))))
+    row = m.row("gear", m.speed("input") - target, -capacity, capacity)
+    garage.finish(capacity)
     in_gear.update = ~is_open & is_stuck(row.slip_after)
     box.start_in_gear(m, selection.held_ratio)
     slip = select(is_open, 0, -row.slip_after)

@@ -15,7 +15,7 @@ from halfshaft.model.language.functions import (
 )
 from halfshaft.model.language.parameters import ABSENT, Number, Table
 from halfshaft.model.library.control import lockup
-from halfshaft.model.library.friction.element import friction_row, report_friction
+from halfshaft.model.library.friction.element import FACTOR, report_friction, rubbing_row
 from halfshaft.model.library.friction.launch import report_launch
 
 _FLUID = 0.004 * 844  # kg/m³: the shape factor of the blades, times the density of the oil
@@ -29,9 +29,7 @@ class TorqueConverter(Component):
 
     At the speed ratio s the pump takes 3.376 · D⁵ · ω² · k(1 − s) / (1 + k|1 − s|), and the torque ratio falls
     linearly from stall to 1 at the coupling point. Measured curves can replace either law. The lock-up
-    clutch closes above `lockupRpm`, and opens below 85 % of that. On a ramp, it also opens for every
-    shift. By controlled slip, it stays closed through shifts, and unless `lockupMap` says
-    otherwise, open while the fluid multiplies the torque.
+    clutch closes as early as the engine can pull, unless `lockupRpm` or `lockupMap` says where.
     """
 
     type = "torqueConverter"
@@ -47,6 +45,7 @@ class TorqueConverter(Component):
         Table("torqueRatioCurve", ABSENT, "Torque ratio by speed ratio, in place of the straight line", ("", ""), (FRACTION, Range(1))),
         Number("converterTorque", ABSENT, "A cap on the pump torque", "N.m", NON_NEGATIVE, tunable=True),
         *lockup.KEYS,
+        FACTOR,
     )  # fmt: skip
     signals = lockup.SIGNALS
 
@@ -62,8 +61,8 @@ class TorqueConverter(Component):
         fluid = m.row("fluid", gain * turbine - pump, -cap, cap, compliance=give)
 
         control = lockup.Lockup(m, _coupling_torque(m))
-        capacity = m.let("capacity", m["lockupClutchTorque"] * clamp(m.signal("lockup", control.share)))
-        clutch = friction_row(m, "lockup", turbine - pump, capacity)
+        capacity = m.let("capacity", control.capacity * clamp(m.signal("lockup", control.share)))
+        clutch = rubbing_row(m, "lockup", turbine - pump, capacity)
         control.finish(clutch, fluid)
         m.publish("torqueGain", gain, "b")
 

@@ -5,7 +5,7 @@ from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import maximum, select
 from halfshaft.model.language.parameters import Choice, Number
 from halfshaft.model.language.wheel_places import PLACE_KEYS
-from halfshaft.model.library.friction.element import friction_row
+from halfshaft.model.library.friction.element import FACTOR, friction_row
 from halfshaft.model.library.thermal import heat
 
 
@@ -29,6 +29,7 @@ class Wheel(Component):
             ("adds", "shares"),
         ),
         *PLACE_KEYS,
+        FACTOR,
         *heat.KEYS,
     )
     signals = (
@@ -65,7 +66,7 @@ class Wheel(Component):
             shared=True,
         )
         disc = heat.Heat(m)
-        capacity = m.let("brakeCapacity", disc.grip * maximum(pressed + request, 0))
+        capacity = m.let("brakeCapacity", m[FACTOR.key] * disc.grip * maximum(pressed + request, 0))
         brake = friction_row(m, "brake", speed, capacity)
         disc.warm(speed, brake)
 

@@ -2,12 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from sympy import Expr, S
 
 from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.parameters import REQUIRED, Number, Numbers
+
+#: A change between two neighbouring gears. It takes its own entry from a list that has one for each change.
+Change: TypeAlias = Callable[[Sequence[Expr]], Expr]
 
 RATIOS = (
     Numbers("gears", REQUIRED, "Forward ratios, input speed over output speed, first gear first", "", POSITIVE),
@@ -36,6 +40,8 @@ class Gears:
 class Layout:
     #: shiftHold counts from this long after a shift's start, or from when the box was last `busy`.
     shift_time: Expr = S.Zero
+    #: s from then until the drive is closed again.
+    engage_time: Expr = S.Zero
     #: Even by hand it takes each gear in turn.
     sequential: bool = False
     #: One forward gear cannot be changed for another yet.
@@ -46,7 +52,7 @@ class Layout:
     reaction_time: Expr = S.Zero
     #: Whether two gears that are more than one apart can follow each other. Without it, none can.
     skips: Callable[[int, int], bool] | None = None
-    #: The brake selects the full-throttle points. Otherwise it only bars early upshifts.
+    #: In a stated schedule the brake selects the full-throttle points. Otherwise it only bars early upshifts.
     brakes_with_engine: bool = True
     #: An idling engine moves the car, so it does not come to rest by itself.
     creeps: bool = False

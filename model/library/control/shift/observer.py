@@ -42,8 +42,12 @@ class Observer:
         self.change = m.let("change", m.signal("unitTorque", driver + units.change) - driver)
         #: What the elements carry together, before this substep and after it.
         self.load, self.load_after = self._load.before, self._load.after
-        #: The torque that nothing above explains: an error in a power unit's torque, or in an element's friction.
-        self.disturbance = self._disturbance.before
+        # The torque that nothing above explains has one of two causes.
+        disturbance, is_fluid = self._disturbance.before, units.slips_in_fluid if units.drives else 1
+        #: An open converter passes a change of torque on late.
+        self.torque_error = m.let("torqueError", select(is_fluid, disturbance, 0))
+        #: Otherwise the input's torque is known, and the elements carry so much less than they are told to.
+        self.friction_error = m.let("frictionError", select(is_fluid, 0, disturbance))
         #: What the input got before the shift.
         self.earlier_torque = self._earlier.before
 
@@ -57,10 +61,10 @@ class Observer:
         self._load.update = select(begins, carried, select(shifting, faded(load), 0))
 
         given = m.let("given", commanded + self._turning * m.rate(speed, m.after(speed)) + self._inner_load)
-        error = given - self._supplied - self.change - self.disturbance
+        error = given - self._supplied - self.change - self._disturbance.before
         # Behind an open converter only the input's own inertia answers at once, which bounds the gain.
         gain = minimum(gain, self._own / self._turning)
-        self._disturbance.update = select(shifting, faded(self.disturbance + gain * error), 0)
+        self._disturbance.update = select(shifting, faded(self._disturbance.before + gain * error), 0)
 
         slow, earlier = m.step / (m.step + calibration.TORQUE_MEMORY), self.earlier_torque
         self._earlier.update = faded(earlier + select(shifting, 0, slow * (self._supplied - earlier)))

@@ -8,14 +8,18 @@ from halfshaft.model.base.constants import FOLLOW_REQUEST
 from halfshaft.model.language import interface
 from halfshaft.model.language.component import Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import any_of, clamp, maximum, pick, select
+from halfshaft.model.language.functions import any_of, clamp, maximum, minimum, pick, select
 from halfshaft.model.library import power_unit
-from halfshaft.model.library.control.direction import may_turn
+from halfshaft.model.library.control.direction import REVERSING_WHEEL_SPEED, may_turn
 from halfshaft.model.library.control.power_units import PowerUnits
-from halfshaft.model.library.control.shift.gear_choice import Automatic
+from halfshaft.model.library.control.road_speed import RoadSpeed
+from halfshaft.model.library.control.shift.gear_choice import GearChoice
 from halfshaft.model.library.control.shift.layout import Gears, Layout
 
 _LONG_AGO = 1e6  # s
+_OVERRUN = (
+    1.025  # of the top speed; past the limiter, so the road drives the engine, and it shifts up to save it
+)
 _SHIFT_GAP = 0.03  # s in gear between two shifts under load, in which the last one's torques settle
 
 SIGNALS = (
@@ -53,27 +57,41 @@ class Selection:
         self.held = held = self._state.before
         #: Whether the pawl is asked for, and whether the car still runs too fast against the direction asked for.
         self.parked, self.opposed = S.Zero, S.Zero
-        self._automatic: Automatic | None = None
+        self._choice: GearChoice | None = None
 
-        wanted = clamp(request, lowest, count)
+        is_automatic, wanted = m.option("mode") == "automatic", clamp(request, lowest, count)
         #: Whether neutral or park is asked for.
-        self.lets_go = wanted == 0
-        if m.option("mode") == "automatic":
+        self.lets_go, suitable = wanted == 0, wanted
+        if is_automatic or layout.skips is not None:
+            road = RoadSpeed(m, "output")
+            wanted = suitable = self._guarded(wanted, road, units.top_speed)
+        if is_automatic:
             selector = m.input(interface.SELECTOR, shared=True)
             direction = m.let("wantedDirection", select(request < 0, lowest, 1))
-            self._automatic = Automatic(m, gears, layout, self._state, self._waited)
-            self._state.initial = select(first == 0, self._automatic.lowest, self._state.initial)
-            automatic = select(direction > 0, self._automatic.wanted, direction)
+            forward = best = start = S.One
+            if count > 1:
+                self._choice = choice = GearChoice(
+                    m, gears.forward, layout, units, road, self._state, self._waited
+                )
+                forward, best, start = choice.wanted, choice.rethought, choice.initial
+            self._state.initial = select(first == 0, start, self._state.initial)
             is_urgent = S.One if layout.creeps else (power_unit.throttle(m) > 0) | (held == 0)
             output = m.speed("output")
-            turns = m.let("mayTurn", may_turn(direction, output, is_urgent, m.signal("wheelSpeed", output)))
+            turns = may_turn(direction, output, is_urgent, m.signal("wheelSpeed", output))
+            turns = m.let("mayTurn", turns & ~(road.slides & (direction * road.wheel < 0)))
             by_hand = select(selector == FOLLOW_REQUEST, wanted, 0)
-            self.lets_go = (selector != 0) & (by_hand == 0)
-            wanted = select(selector == 0, select(turns, automatic, held), by_hand)
+            self.lets_go = (selector != 0) & ((selector != FOLLOW_REQUEST) | self.lets_go)
+            wanted, suitable = (
+                select(selector == 0, select(turns, select(direction > 0, gear, direction), held), by_hand)
+                for gear in (forward, best)
+            )
             self.parked, self.opposed = selector == 2, (selector == 0) & ~turns & (direction * held < 0)
+        # A change of mind: the gear being left, or one beyond it, suits better than the one being taken.
+        back = layout.way_back
+        returns = (back > 0) & (suitable > 0) & ((suitable - back) * (back - held) >= 0)
 
         #: The gear for which it leaves in this substep, its overall ratio, and whether that is a change.
-        self.gear = self._state.update = m.let("gear", self._reachable(wanted))
+        self.gear = self._state.update = m.let("gear", select(returns, back, self._reachable(wanted)))
         self.ratio = m.let("ratio", self.ratio_of(self.gear))
         self.starts = m.let("shiftStarts", self.gear != held)
         self.held_ratio = m.let("heldRatio", self.ratio_of(held))
@@ -88,8 +106,8 @@ class Selection:
     def finish(self, output_torque: Expr) -> None:
         """States the outputs that every stepped gearbox has."""
         m, after = self._m, self._state.after
-        if self._automatic:
-            self._automatic.finish(self.gear, output_torque)
+        if self._choice:
+            self._choice.finish(self.gear, output_torque)
         m.publish("startSpeed", self.held_ratio * m.speed("output"), "input")
         m.publish("direction", select(self._by_motor & (self.gear < 0), -1, 1), "input")
         ratio, output = self.ratio_of(after), m.speed_after("output")
@@ -101,6 +119,21 @@ class Selection:
         meaning = "Input speed over the power unit's: 1 unless fixed gears lie between"
         m.output("gearing", m.signal("gearing", 1), "", meaning)
         m.report("Gear", after)
+
+    def _guarded(self, asked: Expr, road: RoadSpeed, top: Expr | None) -> Expr:
+        """A gear that is asked for by hand waits while it would over-rev, or turn against a fast car."""
+        m, held = self._m, self.held
+        is_safe = ~road.slides & ((asked > 0) | (road.wheel < REVERSING_WHEEL_SPEED))
+        if top is not None:
+            is_safe &= abs(self.ratio_of(asked) * road.output) < top
+        waits = (asked != 0) & (asked != held) & ~is_safe & ((held < 1) | (asked < held))
+        kept = select(waits, held, asked)
+        if top is None:
+            return m.let("askedGear", kept)
+        overruns = (held > 0) & (asked > 0) & (self.ratio_of(held) * road.output > _OVERRUN * top)
+        return m.let(
+            "askedGear", select(overruns, maximum(kept, minimum(held + 1, len(self._gears.forward))), kept)
+        )
 
     def _reachable(self, wanted: Expr) -> Expr:
         """The gear on the way to `wanted` that can be taken now."""

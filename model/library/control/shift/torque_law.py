@@ -31,13 +31,18 @@ class TorqueLaw:
         jerk = m.let("slipJerk", peak / (cal.RATE_RAMP * m["inertiaTime"]))
         rising = m.let("risingRate", minimum(peak, jerk * (self._phases.elapsed + m.step / 2)))
         falling = m.let("fallingRate", minimum(sqrt(2 * jerk * gap), gap / m.step))
-        rate = m.let("slipRate", maximum(minimum(rising, falling), cal.CLOSING_RATE * peak))
-        return rate, select(lag > 0, minimum(rising, falling - cal.CUT_LEAD * jerk * lag), rate)
+        # An error in the output's acceleration would leave the last of the slip open, so a late end is hastened.
+        landing = m.timer("landingFor", self._phases["inertia"] & (falling < rising)).before
+        least = peak * (cal.CLOSING_RATE + maximum(landing / m["inertiaTime"] - cal.RATE_RAMP, 0))
+        rate = m.let("slipRate", maximum(minimum(rising, falling), least))
+        return rate, select(
+            lag > 0, minimum(rising, maximum(falling, least) - cal.CUT_LEAD * jerk * lag), rate
+        )
 
     def request(self, rate: Expr) -> Expr:
         """What the power units are to add to the driver's torque."""
         observer = self._observer
-        return -self._way * observer.inertia * rate - cal.DISTURBANCE_GAIN * observer.disturbance
+        return -self._way * observer.inertia * rate - cal.DISTURBANCE_GAIN * observer.torque_error
 
     def slip_torque(self, rate: Expr, step: Expr, most_extra: Value) -> Expr:
         """Towards the new gear's speed: positive from the oncoming element, and negative from the offgoing one.
@@ -61,7 +66,8 @@ class TorqueLaw:
         upper = maximum(comfortable, feed_forward + (least_rate - 1) * inertial)
         upper = minimum(upper, maximum(load, 0) + most_extra)
         lower = reaction + minimum(cal.MIN_ONCOMING_LOAD * load, cal.MAX_OFFGOING_LOAD * load)
-        return m.let("slipTorque", clamp(feed_forward + way * observer.disturbance, lower, upper))
+        wanted = clamp(feed_forward + way * observer.torque_error, lower, upper)
+        return m.let("slipTorque", wanted + way * observer.friction_error)
 
     def capacities(self, slip_torque: Expr) -> tuple[dict[str, Expr], dict[str, Expr]]:
         """The offgoing element's and the oncoming one's, by phase."""
@@ -80,7 +86,7 @@ class TorqueLaw:
         }
         oncoming = {
             "inGear": UNBOUNDED,
-            "torqueFirst": along * done,
+            "torqueFirst": along * done + maximum(self._way * observer.friction_error, 0),
             "inertia": maximum(slip_torque, 0),
             "torqueLast": margin * along + progress * (margin * against + closing),
         }
