@@ -20,6 +20,8 @@ from halfshaft.model.derivation.derive import derive
 from halfshaft.model.derivation.nominal import Nominal
 from halfshaft.model.description.description import Description
 from halfshaft.model.description.instances import instantiate
+from halfshaft.model.description.sizing import with_sizes
+from halfshaft.model.description.vehicle import completed
 from halfshaft.model.language.functions import exact
 from halfshaft.model.options import BuildOptions
 
@@ -85,11 +87,12 @@ def _divided(description: Description, options: BuildOptions) -> tuple[object, d
     structure: list[object] = [description.name, description.connections, description.max_substep, options]
     structure += [description.coarse_substep, description.states_substep]
     structure += [notices.isEnabledFor(logging.WARNING)]
-    for name, part in description.parts.items():
-        try:
-            component = instantiate(description, name)
-        except InputError:
-            return None  # the derivation says which error comes first
+    try:
+        description = with_sizes(completed(description) if options.vehicle else description)
+        components = [instantiate(description, name) for name in description.parts]
+    except InputError:
+        return None  # the derivation says which error comes first
+    for component, (name, part) in zip(components, description.parts.items(), strict=True):
         if not component.is_built_in():
             return None  # its code may have changed, and may read its numbers in any way
         structure += [name, part.type, part.signals, sorted(part.values)]

@@ -22,6 +22,7 @@ from halfshaft.model.derivation.wheels import wheel_places
 from halfshaft.model.derivation.wiring import wire
 from halfshaft.model.description.connections import graph_of
 from halfshaft.model.description.description import Description
+from halfshaft.model.description.sizing import with_sizes
 from halfshaft.model.description.vehicle import with_vehicle
 from halfshaft.model.language.component import HEAT, HOUSING, Component
 from halfshaft.model.language.equations import Equations
@@ -73,6 +74,7 @@ def derive(description: Description, options: BuildOptions = WITHOUT_VEHICLE, **
     options = replace(options, **changes)
     if options.vehicle:
         description = with_vehicle(description)
+    description = with_sizes(description)
     graph = graph_of(description, options.vehicle)
     parts = state_all(graph)
     _end_wheels(description, parts, options.wheels == "host")

@@ -29,13 +29,16 @@ def state_all(graph: Graph) -> Mapping[str, Equations]:
     return parts
 
 
-def _turn(m: Equations) -> tuple[bool, ...]:
-    """A gearbox reads what a converter said, and a driver what every other controller did."""
+def _turn(m: Equations) -> tuple[int, ...]:
+    """Each reads those before it: launch devices from the engine on, gearboxes, supervisors, and last a driver."""
     component = m.component
+    launches = component.supervises and component.plays("friction")
     return (
         component.supervises,
-        component.supervises and not component.plays("friction"),
+        component.supervises and not launches,
         component.plays("driver"),
+        component.plays("supervisor"),
+        len(list(m.graph.beyond(m.port(component.shafts[0])))) if launches else 0,
     )
 
 

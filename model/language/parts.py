@@ -240,7 +240,7 @@ class Clutch(Friction):
 
     @property
     def bite_rpm(self) -> Expr | None:
-        """Above 0, it lets itself in."""
+        """Unless this is 0, it lets itself in."""
         return self.key("clutchBiteRpm", None)
 
     @property

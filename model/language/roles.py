@@ -33,7 +33,7 @@ ROLES = {
         may={
             "key": "idleRpm redlineRpm maxRpm torqueCurve torqueScale control sparkLag airLag regenTorque regenCurve "
             "heatingValue fuelDensity carbonDioxide",
-            "signal": "throttle torqueRequest torqueChange startSpeed stop",
+            "signal": "throttle torqueRequest torqueChange startSpeed stop supervised",
             "output": "torque shaftSpeed shaftTorque fuelRate fuelUsed combustionLoss",
             "offer": "idleSpeed redlineSpeed turnsBackwards gearing fullTorque dragTorque "
             "unitTorque driverTorque leastTorque mostTorque",
@@ -113,7 +113,7 @@ ROLES = {
         may={"key": "rollingResistance dragArea"},
     ),
     "driver": Contract("Stands in for the pedals"),
-    "supervisor": Contract("Shares the driver's demand among the power units", may={"key": "regenTorque regenCurve"}),
+    "supervisor": Contract("Shares the driver's demand among the power units", may={"key": "regenTorque regenCurve", "signal": "throttle"}),
     "store": Contract(
         "A battery",
         must={"output": "terminalPower energyDrawn usableEnergy charge"},

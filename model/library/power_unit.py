@@ -1,6 +1,6 @@
 """What an external controller may do to any power unit, and what every one reports."""
 
-from sympy import Expr
+from sympy import Expr, S
 
 from halfshaft.model.language import interface
 from halfshaft.model.language.component import Signal
@@ -17,6 +17,7 @@ SIGNALS = (
     Signal("running", "On or off", type="Boolean", start=1),
 )
 CHANGE = Signal("torqueChange", "What an automatic adds to the torque in a shift", "N.m", via="shaft", geared="torque")  # fmt: skip
+SUPERVISED = Signal("supervised", "1 while a supervisor gives it torque requests, whatever its control")
 START_SPEED = Signal(
     "startSpeed", "What the initial gear asks of the shaft", "rad/s", via="shaft", geared="speed"
 )
@@ -36,9 +37,21 @@ def ceiling(m: Equations) -> Expr:
     return m.signal("throttleCeiling", 1)
 
 
+def follows_requests(m: Equations) -> Expr:
+    """Whether `torque_request` stands in for the throttle. Needs `SUPERVISED`."""
+    if m.option("control") == "torque":
+        return S.One
+    is_free = m.parts("supervisor") and "throttle" not in m.component.rewired
+    return m.signal(SUPERVISED.name, 0) if is_free else S.Zero
+
+
+def torque_request(m: Equations) -> Expr:
+    return m.signal("torqueRequest", None if m.option("control") == "torque" else 0)
+
+
 def requested(m: Equations, speed: Expr, full: Expr) -> Expr:
     """The `torqueRequest`, within what the unit can give. Its limit and ceiling leave braking alone."""
-    request, driving = m.signal("torqueRequest"), minimum(ceiling(m) * full, limit(m))
+    request, driving = torque_request(m), minimum(ceiling(m) * full, limit(m))
     most = m.let("mostTorque", select(request * speed < 0, full, driving))
     return clamp(request, -most, most)
 

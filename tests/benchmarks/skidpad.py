@@ -19,7 +19,10 @@ HUNDRED = 100 / 3.6
 
 def launch_and_stop(fmu):
     launch = Rig(fmu).record(12, ["Speed"], {"Throttle": 1}, every=0.01)
-    stop = Rig(fmu, {"InitialSpeed": HUNDRED}).run(8, {"Brake": 1})
+    stop = Rig(fmu, {"InitialSpeed": HUNDRED})
+    if "abs.floor" in stop.variables:
+        stop.set({"abs.floor": 1})  # the published stop is without ABS
+    stop.run(8, {"Brake": 1})
     assert stop["Speed"] == 0
     return launch["time"][np.argmax(launch["Speed"] >= HUNDRED)], stop["Distance"]
 

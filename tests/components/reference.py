@@ -21,11 +21,18 @@ GROUPS = {
     "Electricity": "battery dcMachine auxiliaryLoad currentLoad",
     "Heat": "heatCapacity thermalConductor ambient",
     "Boundaries": "torqueSource speedSource ground",
-    "Signals and control": "sine ramp lookup powerSplitControl driver",
+    "Signals and control": "sine ramp lookup powerSplitControl parallelHybridControl antiLockBrakes tractionControl driver",
     "Wheels and vehicle": "wheel tire coupledTire body trailer",
 }
 _INTRODUCTION = Path(__file__).with_name("reference_introduction.md.in")
-_CARS = {"transmissionControl": "eight-speed", "powerSplitControl": "hybrid", "driver": "coupe"}
+_CARS = {
+    "parallelHybridControl": "p2",
+    "antiLockBrakes": "coupe",
+    "tractionControl": "coupe",
+    "transmissionControl": "eight-speed",
+    "powerSplitControl": "hybrid",
+    "driver": "coupe",
+}
 _NEIGHBOURS = {
     "rad/s": ("torqueSource", "shaft", {}),
     "m/s": ("body", "road", {}),

@@ -32,8 +32,20 @@ def test_its_vehicles_give_its_published_results(name):
 def test_what_is_not_modelled_gets_one_notice(caplog):
     derive(halfshaft.load(shared("skidpad", "sports-rwd.json")), vehicle=True)
     [notice] = caplog.messages
-    assert "tractionControl" in notice
+    assert "stabilityControl" in notice
+    assert "tractionControl" not in notice
     assert "steeringAssist" not in notice  # it is off
+
+
+def test_the_assists_that_a_file_enables_are_built_in(read):
+    assists = {"abs": {"enabled": True, "slipTarget": 0.2}, "tractionControl": {"enabled": False}}
+    parts = read({"assists": assists}).parts
+    assert parts["abs"].values == {"slipTarget": 0.2, "slipRelease": 0.3, "floor": 0.15, "minSpeed": 2}
+    assert "tractionControl" not in parts
+    assert (
+        read({"assists": {"tractionControl": {"enabled": True}}}).parts["tractionControl"].type
+        == "tractionControl"
+    )
 
 
 def test_all_wheel_drive_has_the_standard_names_and_exactly_five_speeds(read):
@@ -128,6 +140,7 @@ def drivetrain(**sections):
         ({"formatVersion": 2}, "formatVersion is 2; it must be less than or equal to 1"),
         ({"chassis": {"mass": "heavy"}}, "chassis.mass is 'heavy'; it must be a number"),
         ({"chassis": {"mass": -1}}, "chassis.mass is -1; it must be above 0"),
+        ({"assists": {"abs": {"enabled": True, "floor": 2}}}, "assists.abs.floor is 2"),
         ({"axles": [{}]}, "at least 2 items"),
         ({"axles": [{"driven": False}] * 2}, "axles has no driven axle"),
         ({"axles": [{}, {"tire": {"radius": 0}}]}, "axles[2].tire.radius is 0; it must be above 0"),

@@ -60,6 +60,7 @@ class _Translation:
         self._check_spelling()
         self._add_differentials(self._add_power_unit())
         self._add_wheels()
+        self._add_assists()
         self._note_what_is_left_out()
 
     def _add(
@@ -84,7 +85,7 @@ class _Translation:
         component, fields = _POWER_UNITS[kind]
         unit = validated(fields, given or {}, lambda key: Place(self._file, key=f"{where}.{key}"))
         self._warn_of_unknown_keys(where, unit, ["kind", *fields.model_fields])
-        values = _values(unit)
+        values = _values(unit) | {"crawlTorque": 0}  # its pedal is linear
 
         if kind == "direct":
             values |= {"mode": box.mode, "reversible": box.reverse > 0}
@@ -171,6 +172,13 @@ class _Translation:
             self.description.connect(f"{wheel}.rim", f"tire{wheel}.hub")
         self.description.connect("body.road", *(f"tire{wheel}.road" for wheel, *_ in axles))
 
+    def _add_assists(self) -> None:
+        for name, kind in (("abs", "antiLockBrakes"), ("tractionControl", "tractionControl")):
+            assist, where = getattr(self._vehicle.assists, name), f"assists.{name}"
+            self._warn_of_near_misses(f"{where}.", assist)
+            if assist.enabled:
+                self._add(name, kind, where, _without(_values(assist), ["enabled"]))
+
     def _check_spelling(self) -> None:
         """Skidpad keeps adding fields, so an unknown one is no error."""
         drivetrain = self._vehicle.drivetrain
@@ -179,7 +187,7 @@ class _Translation:
             self._warn_of_unknown_keys(f"drivetrain.{name}", getattr(drivetrain, name))
         vehicle = self._vehicle
         self._warn_of_near_misses("", vehicle)
-        for name in ("chassis", "aero", "brakes", "simulation"):
+        for name in ("chassis", "aero", "brakes", "simulation", "assists"):
             self._warn_of_near_misses(f"{name}.", getattr(vehicle, name))
         for number, axle in enumerate(vehicle.axles, 1):
             self._warn_of_near_misses(f"axles[{number}].", axle)
@@ -206,7 +214,7 @@ class _Translation:
         vehicle = self._vehicle
         left_out = [
             f"assists.{name}"
-            for name, a in vehicle.assists.items()
+            for name, a in (vehicle.assists.model_extra or {}).items()
             if isinstance(a, dict) and a.get("enabled")
         ]
         if any(axle.tire.model == "magicFormula" for axle in vehicle.axles):

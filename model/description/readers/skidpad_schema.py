@@ -3,7 +3,7 @@
 Ranges are the components' to check. They are repeated here only for values that may never reach one as written.
 """
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -137,6 +137,27 @@ class Drivetrain(Section):
     center: CenterDifferential = CenterDifferential()
 
 
+class Assist(Section):
+    enabled: bool = False
+
+
+class AntiLock(Assist):
+    slipTarget: float = 0.12
+    slipRelease: float = 0.3
+    floor: float = 0.15
+    minSpeed: float = 2
+
+
+class Traction(Assist):
+    slipTarget: float = 0.1
+    slipRelease: float = 0.25
+
+
+class Assists(Section):
+    abs: AntiLock = AntiLock()
+    tractionControl: Traction = Traction()
+
+
 class Vehicle(Section):
     formatVersion: Annotated[float, Field(ge=0, le=1)] = 1
     name: str = ""
@@ -150,4 +171,4 @@ class Vehicle(Section):
     simulation: Simulation = Simulation()
     drivetrain: Drivetrain = Drivetrain()
     drive: DirectUnit | None = None  # what files had before `drivetrain`
-    assists: dict[str, Any] = {}
+    assists: Assists = Assists()

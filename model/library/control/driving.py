@@ -34,7 +34,8 @@ def work_lever(m: Equations, demand: Expr, in_gear: Expr) -> tuple[Expr, Expr]:
     chosen = habits.next_gear(gear.before, speeds, demand, since.before)
     gear.update = m.let("chosenGear", select(given < 0, chosen, given))
     since.update = select(gear.update == gear.before, since.before + m.step, 0)
-    throttle = demand if box.shifts_under_load else habits.throttle(demand, in_gear, asked, drive.unit.speed)
+    finds_speed = box.shifts_under_load or m.parts("supervisor")
+    throttle = demand if finds_speed else habits.throttle(demand, in_gear, asked, drive.unit.speed)
     return throttle, select(given < 0, gear.before, given)
 
 
@@ -42,7 +43,7 @@ def work_clutch(m: Equations, demand: Expr) -> Expr:
     """The clutch pedal. A clutch that bites by itself is left to do so."""
     engine = next((unit for unit in PowerUnit.for_the_wheels(m) if unit.kind == "engine"), None)
     clutches, asked = Clutch.for_the_wheels(m), geared_speed(m)
-    biting = [each.bite_rpm > 0 for each in clutches if each.bite_rpm is not None]
+    biting = [each.bite_rpm != 0 for each in clutches if each.bite_rpm is not None]
     wired = any(CLUTCH_PEDAL.name in each.rewired.values() for each in m.components())
     has_pedal = biting or wired or any(CLUTCH_PEDAL in each.m.statement.inputs for each in clutches)
     if not (engine and has_pedal) or engine.top_speed is None:

@@ -8,7 +8,7 @@ from halfshaft.model.language.functions import RPM, clamp, maximum, minimum, sel
 from halfshaft.model.language.parameters import REQUIRED, Number
 from halfshaft.model.language.parts import PowerUnit
 from halfshaft.model.library import power_unit
-from halfshaft.model.library.control import charge_sustaining
+from halfshaft.model.library.control import charge_sustaining, crawling
 from halfshaft.model.library.control.direction import chosen_direction
 
 _REGEN_FADE = 50  # rad/s at the ring, below which regeneration fades out
@@ -39,6 +39,7 @@ class PowerSplitControl(Component):
         Number("highTargetRpm", 5000, "And at full throttle", "rpm", POSITIVE, tunable=True),
         Number("generatorRpm", 10_000, "The target gives way, to keep the generator below this", "rpm", POSITIVE, tunable=True),
         Number("speedGain", 2, "Torque on the engine per speed off its target", "N.m.s/rad", NON_NEGATIVE, tunable=True),
+        crawling.KEY,
         *charge_sustaining.KEYS,
     )  # fmt: skip
     signals = (
@@ -58,8 +59,15 @@ class PowerSplitControl(Component):
             m.let("throttle", power_unit.throttle(m)),
             m.let("ringSize", maximum(abs(ring), 1)),
         )
-        drive = direction * throttle * minimum(m["maxTorque"], m["maxPower"] / ring_size)
-        demand = m.let("demand", drive - (1 - throttle) * m["regenTorque"] * clamp(ring / _REGEN_FADE, -1, 1))
+        full = m.let("full", minimum(m["maxTorque"], m["maxPower"] / ring_size))
+        linear = direction * throttle * full - (1 - throttle) * m["regenTorque"] * clamp(
+            ring / _REGEN_FADE, -1, 1
+        )
+        crawl = crawling.crawl_torque(m, m["maxTorque"])
+        added, _ = crawling.motor_crawl(
+            crawl, throttle, direction * ring, _REGEN_FADE, full, direction * linear
+        )
+        demand = m.let("demand", linear + direction * added)
 
         load, generator = _run_engine(m, direction > 0, throttle, demand * ring)
         sun = _sun_torque(m, generator)

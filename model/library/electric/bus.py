@@ -2,15 +2,17 @@
 
 Each load asks for a base power and a working power. The last battery answers with the share of each that its
 limits allow, and with the voltage that results. A load that draws its power at that voltage gets just that power.
+A generator is served before a motor that regenerates, since its engine would run away, and the car has brakes.
 """
 
 from sympy import Add, Expr, S
 
 from halfshaft.model.language.component import Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import TINY, Value, clamp, maximum, minimum, select
-from halfshaft.model.language.parts import Part
+from halfshaft.model.language.functions import TINY, UNBOUNDED, Value, clamp, maximum, minimum, select
+from halfshaft.model.language.parts import Part, PowerUnit
 from halfshaft.model.library import totals
+from halfshaft.model.library.control import blending
 from halfshaft.model.library.electric.cell import voltage_under
 
 _LEAST_VOLTAGE = 1e-3  # V, so that a dead bus gives no infinite current
@@ -25,6 +27,7 @@ MOTOR_SIGNALS = (
     *SIGNALS,
     Signal("driveShare", "Of the power that it asks for, what the battery allows", via="terminal", adjacent=True, start=1),
     Signal("regenShare", "Of the power that it would give, what the battery takes", via="terminal", adjacent=True, start=1),
+    Signal("regenRoom", "What the battery can take from each motor, after the generators", "W", via="terminal", adjacent=True),
 )  # fmt: skip
 
 
@@ -43,6 +46,26 @@ def draw(m: Equations, power: Expr) -> Expr:
     """Returns the power as the substep solves it, which differs only where the voltage cannot be foreseen."""
     voltage = maximum(m.signal("busVoltage", m.voltage("terminal")), _LEAST_VOLTAGE)
     return -m.inject("terminal", -power / voltage) * m.after(m.voltage("terminal"))
+
+
+def regeneration_room(m: Equations) -> Expr | None:
+    """For a motor that shares its battery with a generator. It is negative if the motor must use up power."""
+    others = [other for other, _ in m.neighbours("terminal")] if m.is_connected("terminal") else []
+    yields = not _is_generator(m) and any(map(_is_generator, others))
+    return m.signal("regenRoom", UNBOUNDED) if yields else None
+
+
+def _is_generator(m: Equations) -> bool:
+    """A motor that is nearer to an engine than to any wheel, and takes over no braking."""
+    if not m.component.plays("powerUnit") or m.given(blending.KEY.key):
+        return False
+    for port in m.graph.beyond(m.port(PowerUnit(m).shaft)):
+        other = m.other(port.component)
+        if other.component.plays("wheel"):
+            return False
+        if other.component.plays("powerUnit") and PowerUnit(other).kind == "engine":
+            return True
+    return False
 
 
 def _is_known(other: Equations) -> bool:
@@ -72,6 +95,11 @@ def supply(m: Equations, **offer: Expr) -> None:
     )
     discharge = m.publish("dischargeLimit", maximum((most_out - fixed) * (source - resistance * most_out), 0))
     charge = m.publish("chargeLimit", maximum((most_in + fixed) * (source + resistance * most_in), 0))
+
+    units = [other for other in others if other.component.plays("powerUnit")]
+    if 0 < len(generators := list(filter(_is_generator, units))) < len(units):
+        generated = totals.total(generators, "givenPower") - totals.total(generators, "drawnPower")
+        m.publish("regenRoom", (charge - generated) / (len(units) - len(generators)), "terminal")
 
     at_hand = discharge + given
     served = m.let("servedBase", minimum(base, at_hand))

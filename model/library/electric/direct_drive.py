@@ -5,7 +5,10 @@ from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import TINY, clamp, maximum, minimum, select
 from halfshaft.model.language.parameters import Choice, Flag, Number
 from halfshaft.model.library import power_unit
+from halfshaft.model.library.control import crawling
 from halfshaft.model.library.control.direction import chosen_direction
+
+_WALKING = 0.05  # of maxWheelSpeed
 
 
 class DirectDrive(Component):
@@ -20,6 +23,7 @@ class DirectDrive(Component):
         Number("inertia", 0.05, "Of the carrier", "kg.m2", NON_NEGATIVE),
         Choice("mode", "automatic", "Whether a GearRequest of 0 is drive or neutral", ("automatic", "manual")),
         Flag("reversible", True, "Whether a negative GearRequest is reverse, or neutral"),
+        crawling.KEY,
         power_unit.CONTROL,
     )  # fmt: skip
     signals = power_unit.SIGNALS
@@ -33,7 +37,10 @@ class DirectDrive(Component):
         full = m["maxWheelTorque"] * share
         if m.option("control") == "pedal":
             throttle = minimum(power_unit.throttle(m), power_unit.ceiling(m))
-            asked = direction * minimum(throttle * full, power_unit.limit(m))
+            crawl = crawling.crawl_torque(m, full, is_a_cars=crawling.is_under_a_foot(m))
+            pace, linear = _WALKING * m["maxWheelSpeed"], throttle * full
+            added, _ = crawling.motor_crawl(crawl, throttle, direction * speed, pace, full, linear)
+            asked = direction * minimum(linear + added, power_unit.limit(m))
         else:
             asked = power_unit.requested(m, speed, full)
         torque = m.let("torque", select(m.signal("running"), asked, 0))

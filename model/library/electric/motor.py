@@ -8,7 +8,7 @@ from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import RPM, TINY, between, clamp, maximum, minimum, select
 from halfshaft.model.language.parts import PowerUnit
 from halfshaft.model.library import power_unit
-from halfshaft.model.library.control import blending
+from halfshaft.model.library.control import blending, crawling
 from halfshaft.model.library.control.direction import chosen_direction
 from halfshaft.model.library.electric import bus, inverter
 
@@ -16,11 +16,12 @@ _FADE_BAND = 0.05  # of the top speed: drive fades out just below it, and regene
 _TYPICAL_REDUCTION = 10  # to wheels that the model leaves out
 
 FLANGES = (Flange("shaft", "Rotor"), inverter.TERMINAL)
-PARAMETERS = (power_unit.CONTROL, blending.KEY, *inverter.KEYS)
+PARAMETERS = (crawling.KEY, power_unit.CONTROL, blending.KEY, *inverter.KEYS)
 SIGNALS = (
     *power_unit.SIGNALS,
     power_unit.START_SPEED,
     power_unit.CHANGE,
+    power_unit.SUPERVISED,
     Signal("direction", "1 forwards, 0 none, -1 backwards; set by a gearbox that it drives, else by carGear", via="shaft", start=1),
     Signal("carGear", "Its sign is the direction of a motor that drives no gearbox; with none in the car, from GearRequest", anywhere=True),
     Signal("wheelSpeed", "Of the nearest wheel; without a gearbox it reverses only near rest", "rad/s", via="shaft"),
@@ -39,11 +40,15 @@ def run_motor(m: Equations, full: Expr, regen: Expr, top_speed: Expr, full_slope
     by_itself = chosen_direction(m, request, m.signal("wheelSpeed", speed / _TYPICAL_REDUCTION), manual=False)
     direction = clamp(m.signal("direction", m.signal("carGear", by_itself)), -1, 1)
     running = m.signal("running")
+    throttle, by_request = 0, power_unit.follows_requests(m)
     if m.option("control") == "pedal":
-        throttle = m.let("throttle", minimum(power_unit.throttle(m), power_unit.ceiling(m)))
-        drive, braking = direction * minimum(throttle * full, power_unit.limit(m)), (1 - throttle) * regen
-    else:
-        drive, braking = power_unit.requested(m, speed, full), 0
+        throttle = m.let(
+            "throttle", select(by_request, 0, minimum(power_unit.throttle(m), power_unit.ceiling(m)))
+        )
+    drive = direction * minimum(throttle * full, power_unit.limit(m))
+    if not by_request.is_zero:
+        drive = select(by_request, power_unit.requested(m, speed, full), drive)
+    braking = select(by_request, 0, (1 - throttle) * regen)
     drive, braking = m.let("drive", select(running, drive, 0)), m.let("braking", select(running, braking, 0))
 
     pushing = m.let("pushing", select(drive > 0, 1, -1))
@@ -57,6 +62,13 @@ def run_motor(m: Equations, full: Expr, regen: Expr, top_speed: Expr, full_slope
         select(between(rolling, -1, 1), braking / band, 0)
         + pushing * drive / maximum(full, TINY) * full_slope
     )
+    if m.option("control") == "pedal":
+        crawl = select(running, crawling.crawl_torque(m, full, is_a_cars=crawling.is_under_a_foot(m)), 0)
+        most = minimum(full, power_unit.limit(m))
+        added, steepness = crawling.motor_crawl(
+            crawl, throttle, direction * speed, band, most, direction * torque
+        )
+        torque, slope = m.let("crawling", torque + direction * added), slope + abs(direction) * steepness
     torque = _give(m, torque, slope, m.let("reach", select(running, full, 0)), top_speed, rolling)
 
     m.inertia("shaft", m["inertia"])
@@ -72,9 +84,12 @@ def run_motor(m: Equations, full: Expr, regen: Expr, top_speed: Expr, full_slope
 def _give(m: Equations, torque: Expr, slope: Expr, reach: Expr, top_speed: Expr, rolling: Expr) -> Expr:
     """Applies the driver's torque, with the brake pedal's and a shift's, as far as the battery allows."""
     speed, band, takeover = m.speed("shaft"), _FADE_BAND * top_speed, None
+    way, most_braking = select(speed > 0, 1, -1), reach
+    if (room := bus.regeneration_room(m)) is not None:
+        most_braking = m.let("mostBraking", minimum(reach, room / maximum(abs(speed), TINY)))
+        torque = m.let("yielded", way * maximum(way * torque, -maximum(most_braking, 0)))
     if m.given(blending.KEY.key):
-        way = select(speed > 0, 1, -1)
-        takeover = blending.takeover(m, reach + way * torque, minimum(abs(rolling), 1))
+        takeover = blending.takeover(m, most_braking + way * torque, minimum(abs(rolling), 1))
         torque = m.let("blended", torque - way * takeover)
 
     most = m.let(

@@ -6,15 +6,18 @@ from sympy import Expr
 
 from halfshaft.model.base.variables import FOLLOW, POSITIVE, Range
 from halfshaft.model.language import interface
+from halfshaft.model.language.component import Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import RPM, UNBOUNDED, between, clamp, maximum, minimum, select
+from halfshaft.model.language.functions import RPM, TINY, UNBOUNDED, between, clamp, maximum, minimum, select
 from halfshaft.model.language.parameters import Number
 from halfshaft.model.library import power_unit
+from halfshaft.model.library.control import crawling
 from halfshaft.model.library.engine import air_path, fuel, starting
 
 _LIMITER_BAND = 0.02  # of redline: the cut is complete this far above it
 _GOVERNOR_BAND = 0.1  # of idle: the governor gives its all this far below it
-_GOVERNOR_RESERVE = 4  # times the drag at idle
+_GOVERNOR_RESERVE = 4  # times the drag at idle,
+_GOVERNOR_SHARE = 0.4  # but at least this much of the full torque there, so that a truck can idle along
 _COMPRESSION = 2  # times the drag at idle: what a parked engine holds beyond that drag
 _DRAGGED = 0.5  # of idle: a real engine would stall below this
 
@@ -22,31 +25,40 @@ PARAMETERS = (
     Number("idleRpm", 850, "The governor adds torque below this", "rpm", POSITIVE, tunable=True),
     Number("redlineRpm", 6500, "The limiter fades the torque out from here to 2 % above", "rpm", POSITIVE, tunable=True),
     Number("inertia", 0.25, "Crankshaft and flywheel", "kg.m2", POSITIVE),
-    Number("idleTorqueMax", FOLLOW, "The governor adds this 10 % below idle; follows 4 × idle drag", "N.m", Range(0, may_follow=True), tunable=True),
+    Number("idleTorqueMax", FOLLOW, "The governor adds this 10 % below idle; follows 4 × idle drag, or 40 % of full torque",
+           "N.m", Range(0, may_follow=True), tunable=True),
+    crawling.KEY,
     power_unit.CONTROL,
     *air_path.KEYS,
     *starting.KEYS,
     *fuel.KEYS,
 )  # fmt: skip
-SIGNALS = (*power_unit.SIGNALS, power_unit.START_SPEED, power_unit.CHANGE, *starting.SIGNALS)
+SIGNALS = (
+    *power_unit.SIGNALS,
+    power_unit.START_SPEED,
+    power_unit.CHANGE,
+    power_unit.SUPERVISED,
+    Signal("biteSpeed", "Where a centrifugal clutch starts to pull; idle without one", "rad/s", via="shaft", geared="speed"),
+    *starting.SIGNALS,
+)  # fmt: skip
 
 
 def run_engine(
-    m: Equations, full: Expr, drag: Expr, idle_drag: Expr, fuelled: Callable[[Expr], Expr]
+    m: Equations, full: Expr, drag: Expr, idle_full: Expr, idle_drag: Expr, fuelled: Callable[[Expr], Expr]
 ) -> None:
     """Adds the governor, the limiter, the controller's inputs, and whatever the optional keys ask for.
 
     `full` is the net torque at full throttle, and `drag` the positive torque lost at closed throttle.
-    `idle_drag` is that at idle speed.
+    `idle_full` and `idle_drag` are those at idle speed.
     `fuelled(throttle)` is the torque gained over a closed throttle.
     """
     speed, idle, redline = m.speed("shaft"), m["idleRpm"] * RPM, m["redlineRpm"] * RPM
     m.require(m["idleRpm"] < m["redlineRpm"], "idleRpm", "must be below redlineRpm")
     firing = starting.is_firing(m, idle_drag)
-    if m.option("control") == "pedal":
-        demand = fuelled(m.let("throttle", minimum(power_unit.throttle(m), power_unit.ceiling(m))))
-    else:
-        demand = clamp(m.signal("torqueRequest") + drag, 0, maximum(fuelled(power_unit.ceiling(m)), 0))
+    demand = _by_pedal(m, fuelled, full, drag, idle_full) if m.option("control") == "pedal" else 0
+    if not (by_request := power_unit.follows_requests(m)).is_zero:
+        most = maximum(fuelled(power_unit.ceiling(m)), 0)
+        demand = select(by_request, clamp(power_unit.torque_request(m) + drag, 0, most), demand)
     allowed = m.let("allowed", maximum(m.signal("torqueLimit") + drag, 0))
     demand = m.let("demand", select(firing, minimum(demand, allowed), 0))
     greatest = m.let("greatest", select(firing, minimum(full + drag, allowed), 0))
@@ -55,7 +67,9 @@ def run_engine(
     limiter_band, governor_band = _LIMITER_BAND * redline, _GOVERNOR_BAND * idle
     over = m.let("overRedline", (speed - redline) / limiter_band)
     under = m.let("underIdle", (idle - speed) / governor_band)
-    reserve = m.following("idleTorqueMax", _GOVERNOR_RESERVE * idle_drag)
+    reserve = m.following(
+        "idleTorqueMax", maximum(_GOVERNOR_RESERVE * idle_drag, _GOVERNOR_SHARE * idle_full)
+    )
     m.advise(reserve >= idle_drag, "idleTorqueMax", "is below the drag at idle, so the engine will stall")
     authority = select(firing, reserve, 0)
 
@@ -94,6 +108,15 @@ def run_engine(
     fuel.burn_fuel(m, firing=firing, given=applied, wasted=wasted, full=full, drag=drag, idle_drag=idle_drag)
     if not m.given("stallRpm"):
         _time_dragging(m, firing & (speed < _DRAGGED * idle), demand)
+
+
+def _by_pedal(m: Equations, fuelled: Callable[[Expr], Expr], full: Expr, drag: Expr, idle_full: Expr) -> Expr:
+    throttle = m.let("throttle", minimum(power_unit.throttle(m), power_unit.ceiling(m)))
+    linear, idle = m.let("linearDemand", fuelled(throttle)), m["idleRpm"] * RPM
+    crawl = crawling.crawl_torque(m, idle_full, is_a_cars=crawling.is_under_a_foot(m))
+    speed_ratio = m.speed("shaft") / maximum(m.signal("biteSpeed", idle), idle)
+    start = crawling.engine_crawl(crawl, throttle, speed_ratio, drag)
+    return linear + start * clamp(1 - linear / maximum(full + drag, TINY))
 
 
 def _time_dragging(m: Equations, is_far_below_idle: Expr, demand: Expr) -> None:

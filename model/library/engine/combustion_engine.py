@@ -32,5 +32,6 @@ class CombustionEngine(Component):
         line = [(m["idleRpm"], m["engineBrakingIdle"]), (m["redlineRpm"], m["engineBrakingRedline"])]
         braking = m.points("engineBrakingCurve") if m.given("engineBrakingCurve") else line
         drag, idle_drag = m.let("drag", lookup(rpm, braking)), lookup(m["idleRpm"], braking)
-        full = m.let("full", m["torqueScale"] * lookup(rpm, m.points("torqueCurve")))
-        combustion.run_engine(m, full, drag, idle_drag, lambda throttle: throttle * (full + drag))
+        scale, curve = m["torqueScale"], m.points("torqueCurve")
+        full, idle_full = m.let("full", scale * lookup(rpm, curve)), scale * lookup(m["idleRpm"], curve)
+        combustion.run_engine(m, full, drag, idle_full, idle_drag, lambda throttle: throttle * (full + drag))

@@ -42,8 +42,8 @@ class MapEngine(Component):
             return m["torqueScale"] * (lookup(throttle, by_throttle) + drag)
 
         full = m.let("full", m["torqueScale"] * (torques[-1] + drag) - drag)
-        idle_drag = maximum(-lookup(m["idleRpm"], list(zip(speeds, columns[0], strict=True))), 0)
-        combustion.run_engine(m, full, drag, idle_drag, fuelled)
+        shut, wide = (lookup(m["idleRpm"], list(zip(speeds, columns[end], strict=True))) for end in (0, -1))
+        combustion.run_engine(m, full, drag, m["torqueScale"] * wide, maximum(-shut, 0), fuelled)
 
 
 def _throttles(m: Equations, count: int) -> list[Expr]:

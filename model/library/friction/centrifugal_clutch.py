@@ -26,5 +26,6 @@ class CentrifugalClutch(Component):
         pressure = clamp(((m.speed("a") / RPM) ** 2 - start**2) / (end**2 - start**2))
         capacity = m.let("capacity", m["maxTorque"] * pressure)
         row = rubbing_row(m, "friction", m.speed("b") - m.speed("a"), capacity)
+        m.publish("biteSpeed", start * RPM, "a")
         report_friction(m, row)
         report_launch(m, row.slip_after, row.torque)

@@ -1,28 +1,33 @@
-from halfshaft.model.base.variables import NON_NEGATIVE
+from halfshaft.model.base.variables import FOLLOW
 from halfshaft.model.language import interface
 from halfshaft.model.language.component import Component, Flange, Signal
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import TINY, UNBOUNDED, clamp, maximum, minimum, select
 from halfshaft.model.language.parameters import Flag, Number
 from halfshaft.model.library import power_unit
+from halfshaft.model.library.control import launching
+from halfshaft.model.library.control.power_units import PowerUnits
 from halfshaft.model.library.friction import launch, plates
-from halfshaft.model.library.friction.element import friction_row
+from halfshaft.model.library.friction.element import FOLLOWS, friction_row
+
+_LEAST_SIZE = 400  # N·m, a car's
 
 
 class Clutch(Component):
     """A car's launch clutch. Its capacity is what the pedal leaves, times an automatic law.
 
-    It bites as its faster side goes from idle to `clutchBiteRpm` above idle, and opens with the brake once
-    the gearbox input is below idle speed. It opens for the shifts of a gearbox directly behind it, and
-    closes gently after a downshift. With the engine switched off it is closed.
+    It moves the car off at a touch of the throttle, lets it idle along, and opens before the brake would stall
+    the engine. It opens for the shifts of a gearbox directly behind it, and closes gently after a downshift.
+    With the engine switched off it is closed.
     """
 
     type = "clutch"
     role = "clutch"
+    supervises = True
     flanges = (Flange("a", "Engine side"), Flange("b", "Gearbox side"))
     parameters = (
-        Number("maxTorque", 400, "Capacity when fully closed", "N.m", NON_NEGATIVE, tunable=True),
-        launch.BITE,
+        Number("maxTorque", FOLLOW, "Capacity when fully closed; follows 1.5 × the peak torque ahead, or 400", "N.m", FOLLOWS, tunable=True),
+        launching.BITE,
         Flag("rigid", False, "A motor's coupling: no limit and no pedal; it opens only for shifts"),
         *plates.KEYS,
     )  # fmt: skip
@@ -30,7 +35,9 @@ class Clutch(Component):
         Signal("pedal", "1 is open; ClutchPedal unless rewired"),
         Signal("idleSpeed", "The engine's; 0 turns the automatic law off", "rad/s", via="a", geared="speed"),
         power_unit.gearing("a"),
-        launch.switched_on("a"),
+        Signal("throttle", "For moving off; Throttle unless rewired"),
+        Signal("fullTorque", "The engine's, at its present speed", "N.m", via="a", geared="torque"),
+        *launching.signals("a"),
         Signal("gentleTorque", "The gearbox's limit while the wheels spin the engine up after a shift", "N.m", via="b", adjacent=True),
         Signal("engagement", "The gearbox's factor on the capacity", via="b", adjacent=True, start=1),
     )  # fmt: skip
@@ -43,10 +50,12 @@ class Clutch(Component):
             row = friction_row(m, "friction", speeds, m.let("capacity", select(is_closed, UNBOUNDED, 0)))
         else:
             pedal = clamp(m.signal("pedal", m.input(interface.CLUTCH_PEDAL, shared=True)))
-            command = engagement * (1 - pedal) * launch.bite(m, m.speed("a"), m.speed("b"))
-            gentle = m.signal("gentleTorque", m["maxTorque"])
-            command = minimum(command, gentle / maximum(m["maxTorque"], TINY))
-            row = plates.plates_row(m, "friction", speeds, command, m["maxTorque"], m.speed("a"))
+            units = PowerUnits(m, "a")
+            full = m.following("maxTorque", units.clutch_torque(_LEAST_SIZE))
+            bite = launching.bite(m, units, m.speed("a"), m.speed("b"), full, in_gear=is_closed, creeps=False)
+            gentle = m.signal("gentleTorque", full) / maximum(full, TINY)
+            command = minimum(engagement * (1 - pedal) * bite, gentle)
+            row = plates.plates_row(m, "friction", speeds, command, full, m.speed("a"))
             m.report("Clutch", pedal)
 
         capacity = row.upper

@@ -1,18 +1,21 @@
-from halfshaft.model.base.variables import NON_NEGATIVE
+from halfshaft.model.base.variables import FOLLOW, NON_NEGATIVE
 from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import minimum, select
 from halfshaft.model.language.parameters import Number
+from halfshaft.model.library.control import launching
 from halfshaft.model.library.control.shift import box, calibration, controller, schedule
 from halfshaft.model.library.control.shift.layout import RATIOS, Gears, Layout
 from halfshaft.model.library.friction import launch
-from halfshaft.model.library.friction.element import FACTOR, LOSSES, add_losses, rubbing_row
+from halfshaft.model.library.friction.element import FACTOR, FOLLOWS, LOSSES, add_losses, rubbing_row
+
+_LEAST_SIZE = 500  # N·m, a car's
 
 
 class DualClutchGearbox(Component):
     """A gearbox with two clutches of its own, which hangs directly on the engine and shifts under load.
 
-    It shifts as `automaticGearbox` does. A launch follows the automatic law of `clutch`.
+    It shifts as `automaticGearbox` does. It moves off as `clutch` does, and also creeps with no pedal.
     """
 
     type = "dualClutchGearbox"
@@ -21,8 +24,8 @@ class DualClutchGearbox(Component):
     flanges = (Flange("input", "The engine"), Flange("output", "After the final drive"))
     parameters = (
         *RATIOS,
-        Number("maxTorque", 500, "Capacity of each clutch", "N.m", NON_NEGATIVE, tunable=True),
-        launch.BITE,
+        Number("maxTorque", FOLLOW, "Capacity of each clutch; follows 1.5 × the peak torque ahead, or 500", "N.m", FOLLOWS, tunable=True),
+        launching.BITE,
         Number("shiftTime", 0.1, "The torque phase, in which one clutch hands the load to the other", "s", NON_NEGATIVE, tunable=True),
         *calibration.PHASE_KEYS,
         Number("syncTorque", 120, "The most that a clutch adds to the engine's torque to change its speed", "N.m", NON_NEGATIVE, tunable=True),
@@ -33,7 +36,7 @@ class DualClutchGearbox(Component):
         box.PARK_TORQUE,
         *LOSSES,
     )  # fmt: skip
-    signals = (*controller.SIGNALS, launch.switched_on("input"))
+    signals = (*controller.SIGNALS, *launching.signals("input"))
 
     def equations(self, m: Equations) -> None:
         m.inertia("input", m["inputInertia"])
@@ -42,7 +45,10 @@ class DualClutchGearbox(Component):
         layout = Layout(skips=lambda left, taken: True)
         control = controller.ShiftController(m, Gears.listed(m), layout, hardware)
         engine, output = m.speed("input"), m.speed("output")
-        whole = m.let("whole", m["maxTorque"] * launch.bite(m, engine, control.ratio * output))
+        full = m.following("maxTorque", control.units.clutch_torque(_LEAST_SIZE))
+        driven, in_gear = control.ratio * output, control.gear != 0
+        bite = launching.bite(m, control.units, engine, driven, full, in_gear=in_gear, creeps=True)
+        whole = m.let("whole", full * bite)
         capacity = m.let("capacity", select(control.lets_go, 0, minimum(control.oncoming, whole)))
         new = rubbing_row(m, "clutch", control.ratio * output - engine, capacity)
         old_capacity = m.let("oldCapacity", minimum(control.offgoing, whole))

@@ -68,7 +68,7 @@ class Gearbox(Component):
         if clutch:
             m.relate(m.speed("input") - selection.ratio * m.speed("output"))
             m.publish("engagement", engagement, "input")
-            is_automatic = 0 if clutch.is_rigid or clutch.bite_rpm is None else clutch.bite_rpm > 0
+            is_automatic = 0 if clutch.is_rigid or clutch.bite_rpm is None else clutch.bite_rpm != 0
             gentle = m.publish("gentleTorque", select(is_automatic, gentle, UNBOUNDED), "input")
             capacity = m.signal("clutchCapacity", 0)
             sync = select(is_open, m["syncTorque"], minimum(m["syncTorque"], gentle / 2))

@@ -7,7 +7,7 @@ from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import between, clamp, select
 from halfshaft.model.language.parameters import ABSENT, Number, Numbers
 
-_POUND, _POUND_FORCE = Rational("0.45359237"), Rational("4.4482216152605")
+POUND, _POUND_FORCE = Rational("0.45359237"), Rational("4.4482216152605")
 _MPH, _KMH = Rational("0.44704"), Rational(5, 18)
 _FADE_SPEED = 0.1  # m/s; a constant force fades out below this, so that it never moves a standing car
 
@@ -32,7 +32,7 @@ def is_stated(body: Equations) -> bool:
 def own_mass(body: Equations) -> Expr:
     if body.given("testMass"):
         return body["testMass"]
-    return body["epaTestWeight"] * _POUND if body.given("epaTestWeight") else body["mass"]
+    return body["epaTestWeight"] * POUND if body.given("epaTestWeight") else body["mass"]
 
 
 def trailers(body: Equations) -> list[Equations]:

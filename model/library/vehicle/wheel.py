@@ -20,7 +20,14 @@ class Wheel(Component):
     )
     parameters = (
         Number("inertia", 1.5, "Wheel, tire and brake disc", "kg.m2", POSITIVE),
-        Number("brakeTorque", 1500, "At full pedal, for this wheel", "N.m", NON_NEGATIVE, tunable=True),
+        Number(
+            "brakeTorque",
+            1500,
+            "At full pedal, for this wheel; a car with two axles or more has its own default, which locks the front first",
+            "N.m",
+            NON_NEGATIVE,
+            tunable=True,
+        ),
         Number("handbrakeTorque", 0, "At full lever, for this wheel", "N.m", NON_NEGATIVE, tunable=True),
         Choice(
             "handbrake",

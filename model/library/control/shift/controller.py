@@ -42,6 +42,7 @@ class ShiftController:
 
     def __init__(self, m: Equations, gears: Gears, layout: Layout, hardware: Hardware) -> None:
         self._m, self._hardware, units = m, hardware, PowerUnits(m, "input")
+        self.units = units
         self._phases = phases = Phases(m)
         self._left = m.state("leftGear", kind="mode")
         self.shifting = phases.shifting

@@ -1,0 +1,110 @@
+"""How a launch clutch lets itself in: by a law derived from its engine, or by the one that `clutchBiteRpm` states."""
+
+from sympy import Expr
+
+from halfshaft.model.base.variables import FOLLOW, Range
+from halfshaft.model.language import interface
+from halfshaft.model.language.component import Signal
+from halfshaft.model.language.equations import Equations
+from halfshaft.model.language.functions import RPM, TINY, all_of, clamp, maximum, minimum, select
+from halfshaft.model.language.parameters import Number
+from halfshaft.model.language.parts import Converter
+from halfshaft.model.library import power_unit
+from halfshaft.model.library.control.power_units import PowerUnits
+from halfshaft.model.library.control.road_speed import BRAKING
+from halfshaft.model.library.control.sensing import memo
+from halfshaft.model.library.friction.element import is_stuck
+
+_RUN_DOWN = 1  # rad/s: an engine that is switched off is left to run down to this, so as not to jolt the car
+
+# Shares of the engine's full torque. At full pedal they add up to 1, where the engine's speed then settles.
+_CREEP, _BY_PEDAL, _BY_SPEED = 0.25, 0.25, 0.5
+_LAUNCH_RISE = 0.22  # of the range from idle to the top speed: that speed, which is 2100 rpm in a petrol car
+_SAGGED, _SOUND = 0.9, 0.96  # of idle; between these it lets go of an engine that the governor cannot hold
+_CREEP_RISE = 1  # s for the creep torque to build up while the car does not yield
+_CREEP_RATE = 0.3  # of idle per second: how fast creeping speeds the input up, about 0.6 m/s² in a car
+_RATE_BY_PEDAL = 5  # so a tenth of the pedal asks for half as much again
+_TOUCHED = 0.02  # of the pedal
+_ROLLING = 0.3  # of idle; a clutch that does not creep from rest still pulls a car that rolls this fast
+_CLOSING = 0.15  # of idle: this far above it the clutch is fully closed,
+_WIDEST_CLOSING = 200 * RPM  # but no further than this, so that it holds wherever a schedule runs the engine
+EARLY_OPENING = 0.5  # of idle: it opens this much higher at full brake, to be open before the wheels lock
+
+BITE = Number("clutchBiteRpm", FOLLOW, "Closes it in step with the speed, fully at this far above idle; 0 for pedal only; else derived",
+              "rpm", Range(0, may_follow=True), tunable=True)  # fmt: skip
+
+
+def signals(via: str) -> tuple[Signal, ...]:
+    return (
+        Signal("switchedOn", "0 closes the clutch, so that the engine holds a parked car", via=via, type="Boolean", start=1),
+        Signal("motorLaunches", "1 keeps it closed, since a hybrid's supervisor moves the car off", anywhere=True),
+    )  # fmt: skip
+
+
+def bite(
+    m: Equations,
+    units: PowerUnits,
+    engine: Expr,
+    driven: Expr,
+    capacity: Expr,
+    *,
+    in_gear: Expr,
+    creeps: bool,
+) -> Expr:
+    """The share of its `capacity` that a clutch uses by itself, between the speeds `engine` and `driven`.
+
+    Needs `BITE`, `signals`, and the signals `throttle`, `idleSpeed`, `fullTorque` and `gearing`.
+    """
+    idle, band = m.signal("idleSpeed", 0), m["clutchBiteRpm"] * RPM * m.signal("gearing", 1)
+    stopping = select(driven < idle, 1 - interface.pedal(m, interface.BRAKE), 1)
+    stated = clamp((maximum(engine, driven) - idle) / maximum(band, TINY)) * stopping
+
+    size = maximum(capacity, TINY)
+    launching = (
+        _launch_torque(m, units, engine, driven, m.signal("fullTorque", size / 2), creeps=creeps) / size
+    )
+    derived = select(_is_attached(units), clamp(launching + _closing(m, engine, driven, in_gear)), 1)
+
+    holds = ~m.signal("switchedOn", 1) & (engine < maximum(driven, 0) + _RUN_DOWN)
+    works = (m["clutchBiteRpm"] != 0) & (idle > 0) & ~holds & ~m.signal("motorLaunches", 0)
+    return m.let("bite", select(works, select(m["clutchBiteRpm"] > 0, stated, derived), 1))
+
+
+def _is_attached(units: PowerUnits) -> Expr:
+    """Whether no open clutch parts the engine from this one. A motor alone needs no slip to move off."""
+    couplings = (each.part for drive in units.drives[:1] for each in drive.couplings)
+    return all_of(*(part.capacity > 0 for part in couplings if not isinstance(part, Converter)))
+
+
+def _launch_torque(
+    m: Equations, units: PowerUnits, engine: Expr, driven: Expr, full: Expr, *, creeps: bool
+) -> Expr:
+    """It rises with the engine's speed, which therefore settles where the clutch takes all that the engine gives."""
+    idle = m.let("launchIdle", maximum(m.signal("idleSpeed", 0), TINY))
+    pedal, brake = power_unit.throttle(m), interface.pedal(m, interface.BRAKE)
+    wanted = 1 if creeps else maximum(clamp(pedal / _TOUCHED), clamp(driven / (_ROLLING * idle) - 1))
+    wanted *= clamp(1 - brake / BRAKING)
+
+    # The creep torque finds its own size, so a light car does not leap and a heavy one still moves.
+    creep = memo(m, "creep", select(driven > _SAGGED * idle, 1, 0))
+    lead = 1 + _RATE_BY_PEDAL * pedal - m.rate(driven, m.after(driven)) / (_CREEP_RATE * idle)
+    creep.update = clamp(creep.before + m.step / _CREEP_RISE * clamp(lead, -2, 1 + _RATE_BY_PEDAL), 0, wanted)
+
+    # A steeper law would overcorrect the engine's speed within one substep.
+    rise = maximum(_LAUNCH_RISE * (units.speed_range.top - idle), m.step * full / units.inertia)
+    is_sound = clamp((engine / idle - _SAGGED) / (_SOUND - _SAGGED))
+    share = (
+        is_sound * (_CREEP * creep.before + _BY_PEDAL * pedal) + _BY_SPEED * maximum(engine - idle, 0) / rise
+    )
+    return m.let("launchTorque", full * share * (1 - brake))
+
+
+def _closing(m: Equations, engine: Expr, driven: Expr, in_gear: Expr) -> Expr:
+    """The share by which it closes above idle. A launch ends only when the speeds meet, or the car would lurch."""
+    idle = m.signal("idleSpeed", 0)
+    launches = m.state("launches", kind="mode")
+    slip = m.after(engine - driven)
+    launches.update = in_gear & (launches.before | (driven < idle)) & (slip > 0) & ~is_stuck(slip)
+    opens_at = idle * (1 + EARLY_OPENING * interface.pedal(m, interface.BRAKE))
+    band = minimum(_CLOSING * idle, _WIDEST_CLOSING * m.signal("gearing", 1))
+    return select(launches.before, 0, clamp((driven - opens_at) / maximum(band, TINY)))
