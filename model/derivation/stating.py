@@ -10,6 +10,7 @@ from halfshaft.model.derivation.custom import state_equations
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.graph import Graph
 from halfshaft.model.language.operators import natural_operators
+from halfshaft.model.library.electric import bus
 
 #: kg·m², F or J/K, for a shaft or node that would have none at all.
 SMALL_INERTIA = S(1) / 10_000
@@ -24,6 +25,9 @@ def state_all(graph: Graph) -> Mapping[str, Equations]:
         for m in sorted(parts.values(), key=_turn):
             state_equations(m)
             fulfil(m)
+        for node in graph.shafts:
+            if graph.flanges[node[0]].domain == "electric":
+                bus.complete([(parts[port.component], port.flange) for port in sorted(node)])
     report_totals(parts.values())
     _complete_nodes(graph, parts)
     return parts

@@ -116,9 +116,13 @@ def test_one_motor_may_use_what_another_generates_beyond_the_batterys_limit():
     assert rig["motor.electricPower"] == approx(10e3 - 500 + 40e3 - mapped_loss(100, 400))
 
 
-def test_batteries_in_parallel_share_by_their_resistances_and_stop_at_the_first_limit():
-    rig = BENCH.rig({"wheel.initialSpeed": 500}).run(0.2, {"free.torqueRequest": 100})
-    assert (rig["strong.current"], rig["weak.current"]) == approx((30, 10), rel=1e-6)
+def test_batteries_in_parallel_share_by_their_resistances_and_each_keeps_its_own_limit():
+    rig = BENCH.rig({"wheel.initialSpeed": 500}).run(0.01, {"free.torqueRequest": 10})
+    assert rig["strong.current"] == approx(3 * rig["weak.current"], rel=1e-6)
+    rig.run(0.2, {"free.torqueRequest": 100})
+    rest = rig["free.electricPower"] - 30 * rig["weak.terminalVoltage"]
+    assert (rig["free.torque"], rig["strong.current"]) == approx((100, 30), rel=1e-3)
+    assert rig["weak.current"] == approx((300 - np.sqrt(300**2 - 4 * 0.3 * rest)) / (2 * 0.3), rel=1e-3)
 
 
 def test_a_motor_that_speeds_up_loses_what_its_law_says_and_the_account_closes():

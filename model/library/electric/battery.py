@@ -18,17 +18,21 @@ class Battery(Component):
     supervises = True
     flanges = (Flange("terminal", "The positive pole; the other is grounded", domain="electric"),)
     parameters = (*cell.KEYS, *cell.LIMITS)
+    signals = (bus.LIMITER,)
 
     def equations(self, m: Equations) -> None:
         cells, voltage = cell.Cells(m), m.voltage("terminal")
-        obeyed = bus.is_controlled(m)
-        most_out, most_in = cells.limits(for_controllers=True)
-        upper, lower = (UNBOUNDED, UNBOUNDED) if obeyed else cells.limits(for_controllers=False)
-        current = m.branch("cell", -voltage, cells.resistance, source=cells.source, lower=-lower, upper=upper)
+        most_out, most_in = cells.limits(for_controllers=not bus.has_machine(m))
+        drop = bus.supply(
+            m, cells.reach, source=cells.source, resistance=cells.resistance, mostOut=most_out, mostIn=most_in
+        )
+        upper, lower = (UNBOUNDED, UNBOUNDED) if bus.is_controlled(m) else cells.limits(for_controllers=False)
+        current = m.branch(
+            "cell", -voltage, cells.resistance, source=cells.source - drop, lower=-lower, upper=upper
+        )
         cells.carry(current)
         m.capacity("terminal", _FILTER)
         m.start_at("terminal", cells.initial_voltage)
-        bus.supply(m, source=cells.source, resistance=cells.resistance, mostOut=most_out, mostIn=most_in)
 
         power = m.let("terminalPower", m.after(voltage) * current)
         drawn = m.state("energyDrawn", 0, "J", "counter")

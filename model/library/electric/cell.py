@@ -8,7 +8,6 @@ from halfshaft.model.base.variables import FRACTION, NON_NEGATIVE, POSITIVE
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import (
     TINY,
-    UNBOUNDED,
     Value,
     clamp,
     faded,
@@ -74,6 +73,12 @@ class Cells:
             resistance += (1 - self._kept) * m["rcResistance"]
         self.source, self.resistance = m.let("source", source), m.let("seriesResistance", resistance)
 
+    @property
+    def reach(self) -> tuple[Expr, Expr]:
+        """The currents out and in that would just empty or fill them in this substep."""
+        pace = self._m["capacity"] / self._m.step
+        return maximum(self.charge.before, 0) * pace, maximum(1 - self.charge.before, 0) * pace
+
     def carry(self, current: Expr) -> None:
         m = self._m
         m.der(self.charge, -current / m["capacity"])
@@ -86,14 +91,15 @@ class Cells:
             m.stores(capacitance * pair.before**2 / 2, capacitance * pair.after**2 / 2)
 
     def limits(self, *, for_controllers: bool) -> tuple[Expr, Expr]:
-        """The greatest currents out and in. Controllers also stop at a full battery, and at its peak power."""
+        """The greatest currents out and in. Controllers also stop at the peak power."""
         m, source, resistance = self._m, self.source, maximum(self.resistance, TINY)
-        out = [(self.charge.before - m["minCharge"]) * (m["capacity"] / _TAPER)]
-        into: list[Expr] = []
+        pace = m["capacity"] / maximum(_TAPER, m.step)
+        out, into = (
+            [(self.charge.before - m["minCharge"]) * pace],
+            [(m["maxCharge"] - self.charge.before) * pace],
+        )
         if for_controllers:
             out.append(source / (2 * resistance))
-        if for_controllers or m.given("maxCharge"):
-            into.append((m["maxCharge"] - self.charge.before) * (m["capacity"] / _TAPER))
         for currents, way, sign, edge in (
             (out, "Discharge", 1, "minVoltage"),
             (into, "Charge", -1, "maxVoltage"),
@@ -108,7 +114,7 @@ class Cells:
                 currents.append(
                     power / (voltage if for_controllers else maximum(voltage, m.voltage("terminal")))
                 )
-        return maximum(minimum(*out), 0), maximum(minimum(*into), 0) if into else UNBOUNDED
+        return maximum(minimum(*out), 0), maximum(minimum(*into), 0)
 
     def _energy(self, charge: Value) -> Expr:
         """What the cells hold at that state of charge: the area under their curve."""

@@ -20,9 +20,13 @@ class DcMachine(Component):
     )
 
     def equations(self, m: Equations) -> None:
-        drop = m.voltage("terminal") - m["torqueConstant"] * m.speed("shaft")
+        induced = m["torqueConstant"] * m.speed("shaft")
+        drop = m.voltage("terminal") - induced
         current = m.branch("armature", drop, m["resistance"], inductance=m["inductance"])
         m.inertia("shaft", m["inertia"])
+        m.publish("source", induced)
+        m.publish("resistance", m["resistance"])
+        m.start_at("terminal", induced, fallback=True)
         m.output("current", current, "A", "Into the terminal")
         m.output("torque", m["torqueConstant"] * current, "N.m", "On the rotor")
         m.output("speed", m.speed_after("shaft"), "rad/s", "Of the rotor")

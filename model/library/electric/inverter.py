@@ -23,6 +23,9 @@ from halfshaft.model.language.parameters import ABSENT, Grid, Number
 from halfshaft.model.library.electric import bus
 
 TERMINAL = Flange("terminal", "To a battery; unconnected, the motor has no losses and no limits", optional=True, domain="electric")  # fmt: skip
+_REPAYING = (
+    0.1  # s; on a bus that may give another power than was asked, making that up any faster would ring
+)
 _COEFFICIENTS = (
     Number("copperLoss", 0, "Loss per torque squared", "W/(N2.m2)", NON_NEGATIVE, tunable=True),
     Number("inverterLoss", 0, "Loss per torque", "W/(N.m)", NON_NEGATIVE, tunable=True),
@@ -53,7 +56,7 @@ def apply_torque(m: Equations, asked: Expr, slope: Expr) -> tuple[Expr, Expr]:
     m.stores(-owed.before, -owed.after)
     spin, working, held_back = (_mapped if m.given("efficiencyMap") else _by_coefficients)(m, asked)
     spin = m.let("spinLoss", select(m.signal("running"), spin, 0))
-    base = m.let("base", spin + owed.before / (2 * m.step))
+    base = m.let("base", spin + owed.before / (2 * m.step + (0 if bus.is_foreseen(m) else _REPAYING)))
     base_share, share = bus.ask(m, base, working)
     scale, load_loss = held_back(share)
 

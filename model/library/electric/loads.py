@@ -20,7 +20,7 @@ class AuxiliaryLoad(Component):
 
 
 class CurrentLoad(Component):
-    """A boundary that draws a current, as a cell tester does, whatever the battery's limits.
+    """A boundary that draws a current, as a cell tester does: one battery alone gives it until it is empty or full.
 
     The current is the FMU input `<name>.current`, unless that signal is wired.
     """
@@ -28,8 +28,12 @@ class CurrentLoad(Component):
     type = "currentLoad"
     role = "load"
     flanges = (Flange("terminal", "Where it draws", domain="electric"),)
-    signals = (Signal("current", "Positive discharges a battery", "A"),)
+    signals = (
+        Signal("current", "Positive discharges a battery", "A"),
+        bus.CURRENT_SHARE,
+    )
 
     def equations(self, m: Equations) -> None:
-        m.inject("terminal", -m.publish("fixedCurrent", m.signal("current"), "terminal"), supplies=True)
+        asked = m.publish("fixedCurrent", m.signal("current"), "terminal")
+        m.inject("terminal", -asked * m.signal("currentShare", 1), supplies=True)
         m.output("voltage", m.after(m.voltage("terminal")), "V", "At the terminal")
