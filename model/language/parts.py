@@ -79,7 +79,7 @@ class Part:
 
     def at_start(self, value: Expr) -> Expr:
         """One of the part's own solved values, as the last substep left it."""
-        statement, ports = self.m.statement, map(self.m.port, self.shafts)
+        statement, ports = self.m.statement, (self.m.port(each.name) for each in self.m.component.flanges)
         known: dict[Symbol, Expr] = {
             primitives.speed_after(port): primitives.speed_of(port) for port in ports
         }
@@ -233,6 +233,30 @@ class CommandedFriction(Friction):
     def pressure(self) -> Memory | None:
         """The state that follows the command with `pressure_lag`."""
         return next((each for each in self.m.statement.states if each.name == f"{self.name}.pressure"), None)
+
+
+class Dog(Friction):
+    """Work it with `m.drive(dog.name, "command", value)`: 1 pushes the teeth in, and 0 pulls them out."""
+
+    role = "dog"
+
+    @property
+    def row(self) -> Row:
+        return self.m.statement.rows[0]
+
+    @property
+    def engage_slip(self) -> Expr:
+        """rad/s: the most at which the teeth go in."""
+        return self.m["engageSlipRpm"] * RPM
+
+    @property
+    def release_torque(self) -> Expr | None:
+        """The most load under which they come out, if there is a limit."""
+        return self.key("releaseTorque", None)
+
+    @property
+    def is_meshed(self) -> Expr:
+        return self.at_start(self.output("meshed"))
 
 
 class Clutch(Friction):

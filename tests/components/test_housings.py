@@ -69,7 +69,7 @@ def test_a_power_unit_pushes_back_on_its_housing_and_goes_by_the_speed_between_t
 
 @pytest.mark.parametrize(
     ("preset", "housings"),
-    [("hatchback", "engine gearbox front")],
+    [("hatchback", "engine gearbox front"), ("eight-speed", "engine converter tcu A B rear")],
 )
 def test_a_cars_mount_carries_the_torque_of_its_half_shafts(preset, housings):
     car = halfshaft.load(preset)

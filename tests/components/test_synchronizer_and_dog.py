@@ -23,6 +23,7 @@ USUAL = 0.1 * 0.035 / math.sin(math.radians(7))  # N·m per N
         ({}, USUAL),
         ({"cones": 3}, 3 * USUAL),
         ({"coneRadius": 0.05, "coneAngleDeg": 10, "coneFriction": 0.12}, 0.12 * 0.05 / math.sin(math.radians(10))),
+        ({"frictionFactor": 0.7}, 0.7 * USUAL),
     ],
 )  # fmt: skip
 @pytest.mark.parametrize("slip", [150, -150])

@@ -21,6 +21,8 @@ def _kinds(draw):
     losses = perhaps(
         friction=spread(0.1, 20), dynamicFriction=spread(0.001, 0.5), torqueLossCoef=spread(0.01, 0.3)
     )
+    losses |= perhaps(efficiency=draw.uniform(0.5, 1), **perhaps(backEfficiency=draw.uniform(0.1, 1)))
+    losses |= perhaps(lossMap=[[0, -300, 0, 300], [0, 9, spread(0.1, 5), 7], [3000, 30, 6, spread(6, 60)]])
     commanded = {"maxTorque": spread(5, 500), "peakFactor": spread(1, 1.5)}
     spring = {"stiffness": spread(100, 1e6), **perhaps(damping=spread(0.1, 100))}
     gears = {"gears": [spread(2.5, 4), spread(1.3, 2.5), 1], "reverse": 3, **losses}

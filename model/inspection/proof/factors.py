@@ -10,7 +10,7 @@ from sympy import Add, Expr, S, cancel
 from halfshaft.model.base.linear import weighted_sum
 from halfshaft.model.inspection.analysis.boxes import Box
 from halfshaft.model.inspection.analysis.formulas import gear_name
-from halfshaft.model.inspection.analysis.locks import along, motions
+from halfshaft.model.inspection.analysis.locks import Span, along, motions
 from halfshaft.model.inspection.analysis.mechanics import Mechanics, Vector
 from halfshaft.model.inspection.analysis.notation import Notation
 from halfshaft.model.inspection.proof.algebra import is_zero
@@ -23,7 +23,10 @@ def wrong_motions(box: Box, notation: Notation) -> Iterator[str]:
     start, end = (symbols.speed(symbols.shaft_of[port]) for port in box.ends)
     for number, gear in box.gears.items():
         numbers = Mechanics(model, notation.numeric(number))
-        rows, values = ([_slip(each, name) for name in gear.torque_factors] for each in (symbols, numbers))
+        rows, values = (
+            [*_mounts(each), *(_slip(each, name) for name in gear.torque_factors)]
+            for each in (symbols, numbers)
+        )
         allowed = motions(rows, values, len(symbols.coordinates), cancel)
         claims: dict[str, tuple[Vector, Expr]] = {"ratio": (end, 1 / gear.ratio)}
         claims |= {
@@ -50,15 +53,23 @@ def wrong_motions(box: Box, notation: Notation) -> Iterator[str]:
 
 
 def wrong_torques(box: Box, notation: Notation) -> Iterator[str]:
-    """By virtual work: the input's torque, the load and the closed elements do none in any motion at all."""
+    """By virtual work: the input's torque, the load and the closed elements do none in any motion at all.
+
+    Housings are at rest in it, since they take the reaction.
+    """
     form = notation.general
     symbols = Mechanics(notation.points.model, form)
     start, end = (symbols.speed(symbols.shaft_of[port]) for port in box.ends)
     for number, gear in box.gears.items():
         held = ((form(factor), _slip(symbols, name)) for name, factor in gear.torque_factors.items())
-        for i, work in weighted_sum([(S.One, start), (-form(gear.ratio), end), *held]).items():
+        works = weighted_sum([(S.One, start), (-form(gear.ratio), end), *held])
+        for i, work in Span(_mounts(symbols)).remainder(works).items():
             if not is_zero(work):
                 yield f"in {gear_name(number)} of {box.name}, a torque is left on {symbols.coordinates[i]}"
+
+
+def _mounts(mechanics: Mechanics) -> list[Vector]:
+    return [mechanics.speed(shaft) for shaft in sorted(mechanics.model.graph.housings)]
 
 
 def _slip(mechanics: Mechanics, element: str) -> Vector:

@@ -1,4 +1,4 @@
-from sympy import S
+from sympy import Add, Expr, S
 
 from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
@@ -13,6 +13,7 @@ from halfshaft.model.library.control.shift import (
 )
 from halfshaft.model.library.control.shift.layout import Gears, Layout
 from halfshaft.model.library.friction.launch import report_launch
+from halfshaft.model.library.friction.losses import LOSSES_BY_GEAR, InGear, add_losses
 
 
 class TransmissionControl(Component):
@@ -20,13 +21,20 @@ class TransmissionControl(Component):
 
     It derives the ratios and each element's share of the torque, and works the elements' commands itself.
     Two gears that differ by one element follow each other directly; others go by way of a gear between.
+    Its losses, such as the oil pump's, act on the input and add to the sets' own.
     """
 
     type = "transmissionControl"
     role = "gearbox"
     supervises = shifts_under_load = True
     flanges = (Flange("input", "The shaft that drives the gear sets"), Flange("output", "The shaft that they drive"))  # fmt: skip
-    parameters = (*clutch_table.KEYS, *calibration.AUTOMATIC_KEYS, *schedule.KEYS, box.PARK_TORQUE)
+    parameters = (
+        *clutch_table.KEYS,
+        *calibration.AUTOMATIC_KEYS,
+        *schedule.KEYS,
+        box.PARK_TORQUE,
+        *LOSSES_BY_GEAR,
+    )
     signals = controller.SIGNALS
 
     def equations(self, m: Equations) -> None:
@@ -44,6 +52,7 @@ class TransmissionControl(Component):
         taken = m.let("inputTorque", select(control.shifting, taken, control.observer.demand))
         delivered = control.left_ratio * shed + control.ratio * taken
         control.finish((control.offgoing, shed), (control.oncoming, taken), delivered)
+        add_losses(m, m.speed("input"), _load(m, table), InGear(control.gear, len(gears.forward)))
 
         table.start_in(control.gear)
         for number, ratio in enumerate(gears.forward, 1):
@@ -54,3 +63,16 @@ class TransmissionControl(Component):
         m.fact("table", {str(number): list(gear.torque_factors) for number, gear in table.gears.items()})
         slip = control.ratio * m.speed_after("output") - m.speed_after("input")
         report_launch(m, select(control.gear == 0, 0, slip), shed + taken, fallback=True)
+
+
+def _load(m: Equations, table: clutch_table.ClutchTable) -> Expr:
+    """The torque that the gear sets and their elements take from the input shaft."""
+    graph = m.graph
+    inside = {*table.speeds, graph.shaft_of[m.port("output")]}
+    return Add(
+        *(
+            other.flange_torque(flange)
+            for other, flange in m.neighbours("input")
+            if any(graph.shaft_of[port] in inside for port in graph.exits(other.port(flange)))
+        )
+    )

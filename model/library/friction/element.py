@@ -15,11 +15,6 @@ _STUCK_SLIP = 1e-7
 # N·m. A fading estimate is cut off here, before it reaches the slow subnormal numbers.
 _NO_TORQUE = 1e-12
 
-LOSSES = (
-    Number("friction", 0, "Constant loss torque on the input", "N.m", NON_NEGATIVE, tunable=True),
-    Number("dynamicFriction", 0, "Loss torque per input speed", "N.m.s/rad", NON_NEGATIVE, tunable=True),
-    Number("torqueLossCoef", 0, "Share of the input torque that is lost", "", Range(0, 0.5), tunable=True),
-)
 FACTOR = plates.FACTOR
 FOLLOWS = Range(0, may_follow=True)
 VISCOUS_TORQUE = Number("viscousTorque", FOLLOW, "The viscous torque's cap; follows 10 × viscousCoef", "N.m", FOLLOWS, tunable=True)  # fmt: skip
@@ -78,17 +73,3 @@ def sensed(m: Equations, name: str, torque: Expr) -> Expr:
     moved = (estimate.before + torque) / 2
     estimate.update = faded(moved, _NO_TORQUE)
     return estimate.before
-
-
-def has_losses(m: Equations) -> bool:
-    return any(m.given(parameter.key) for parameter in LOSSES)
-
-
-def add_losses(m: Equations, flange: str) -> None:
-    """The `LOSSES`, if the description gives any. They oppose rotation and hold a shaft at rest."""
-    if not has_losses(m):
-        return
-    load = sensed(m, "sensedLoad", m.flange_torque(flange))
-    drag = m["friction"] + m["dynamicFriction"] * abs(m.speed(flange)) + m["torqueLossCoef"] * abs(load)
-    row = friction_row(m, "loss", m.speed(flange), m.let("lossCapacity", drag))
-    m.output("lossTorque", row.torque, "N.m", "Loss torque on the input")

@@ -12,7 +12,6 @@ from halfshaft.model.language.component import HEAT
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import (
     RPM,
-    Value,
     faded,
     lookup,
     lookup2d,
@@ -29,7 +28,12 @@ from halfshaft.model.language.parameters import (
     Table,
 )
 from halfshaft.model.language.primitives import Statement, Terms
-from halfshaft.model.library.friction.element import sensed
+from halfshaft.model.library.friction.element import is_stuck, sensed
+
+# rad/s per N·m: enough to leave all load to a clutch that holds the same speed.
+_CREEP = 1e-9
+# A row at rest that carries less than this share of its capacity, or this many N·m, is not what holds.
+_IDLE_SHARE, _IDLE_TORQUE = 2e-3, 1e-4
 
 
 @dataclass(frozen=True)
@@ -109,11 +113,13 @@ def has_drag(m: Equations) -> bool:
 
 
 def add_losses(
-    m: Equations, speed: Expr, load: Expr, in_gear: InGear | None = None, *, creep: Value = 0
+    m: Equations, speed: Expr, load: Expr, in_gear: InGear | None = None, *, may_lock: bool = False
 ) -> None:
     """The `LOSSES` that the description gives. They oppose `speed`, and hold it at rest while neither side can drive.
 
-    `load` is the solved torque that the teeth pass on, referred to the input. `creep` is the row's compliance.
+    `load` is the solved torque that the teeth pass on, referred to the input. With `may_lock`, clutches
+    may hold `speed` at 0 for long. Sharing their load would cost the solver a search in every substep, so the
+    row then yields to them, and drops out until something turns again.
     """
     has_efficiency = m.given(_EFFICIENCY.key) or m.given(_BACK_EFFICIENCY.key)
     if not (has_efficiency or m.given(_MAP.key) or has_drag(m)):
@@ -138,11 +144,19 @@ def add_losses(
         forwards = drive * maximum(taken.before, 0) + coast * maximum(-given.before, 0)
         backwards = drive * maximum(-taken.before, 0) + coast * maximum(given.before, 0)
     factor, either_way = _oil_factor(m, has_efficiency), m.let("lossEitherWay", either_way)
+    is_idle = m.state("lossIsIdle", kind="mode") if may_lock else None
+    if is_idle:
+        factor = select(is_idle.before, 0, factor)
     lower, upper = (
         m.let(name, factor * (either_way + loss))
         for name, loss in (("lossForwards", forwards), ("lossBackwards", backwards))
     )
-    row = m.row("loss", speed, -lower, upper if has_efficiency else lower, compliance=creep)
+    row = m.row(
+        "loss", speed, -lower, upper if has_efficiency else lower, compliance=_CREEP if is_idle else 0
+    )
+    if is_idle:
+        is_unloaded = abs(row.torque) < _IDLE_SHARE * (lower + upper) / 2 + _IDLE_TORQUE
+        is_idle.update = is_stuck(row.slip_after) & is_unloaded
     if taken:
         taken.update = faded(load - row.torque)
     m.output("lossTorque", row.torque, "N.m", "Loss torque on the input")

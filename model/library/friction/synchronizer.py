@@ -5,7 +5,7 @@ from halfshaft.model.language.component import Component, Flange, Signal
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import UNBOUNDED, maximum, select, sin
 from halfshaft.model.language.parameters import Number
-from halfshaft.model.library.friction.element import friction_row, is_stuck, report_friction
+from halfshaft.model.library.friction.element import FACTOR, friction_row, is_stuck, report_friction
 from halfshaft.model.library.thermal import heat
 
 
@@ -24,6 +24,7 @@ class Synchronizer(Component):
         Number("coneAngleDeg", 7, "Between a face and the axis", "deg", Range(0, 90, open_low=True)),
         Number("cones", 1, "How many faces rub", "", Range(1), whole=True),
         Number("coneFriction", 0.1, "Coefficient of friction", "", POSITIVE, tunable=True),
+        FACTOR,
         *heat.KEYS,
     )
     signals = (Signal("force", "On the sleeve, along the axis; 0 or less takes it out of gear", "N"),)
@@ -31,7 +32,7 @@ class Synchronizer(Component):
     def equations(self, m: Equations) -> None:
         force, warmth = maximum(m.signal("force"), 0), heat.Heat(m)
         lever = m["cones"] * m["coneRadius"] / sin(m["coneAngleDeg"] * pi / 180)
-        cones = warmth.grip * m["coneFriction"] * lever * force
+        cones = m[FACTOR.key] * warmth.grip * m["coneFriction"] * lever * force
         slip, meshed = m.speed("b") - m.speed("a"), m.state("meshed", kind="mode")
         holds = (force > 0) & (meshed.before | is_stuck(slip))
         row = friction_row(m, "cones", slip, m.let("capacity", select(holds, UNBOUNDED, cones)))

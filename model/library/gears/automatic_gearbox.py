@@ -5,8 +5,9 @@ from halfshaft.model.language.functions import select
 from halfshaft.model.language.parameters import Number
 from halfshaft.model.library.control.shift import box, calibration, controller, schedule
 from halfshaft.model.library.control.shift.layout import RATIOS, Gears, Layout
-from halfshaft.model.library.friction.element import FACTOR, LOSSES, add_losses, rubbing_row
+from halfshaft.model.library.friction.element import FACTOR, rubbing_row
 from halfshaft.model.library.friction.launch import report_launch
+from halfshaft.model.library.friction.losses import LOSSES_BY_GEAR, InGear, add_losses
 
 
 class AutomaticGearbox(Component):
@@ -27,7 +28,7 @@ class AutomaticGearbox(Component):
         Number("outputInertia", 0.05, "At the speed after the final drive", "kg.m2", NON_NEGATIVE),
         FACTOR,
         box.PARK_TORQUE,
-        *LOSSES,
+        *LOSSES_BY_GEAR,
     )
     signals = controller.SIGNALS
 
@@ -40,7 +41,7 @@ class AutomaticGearbox(Component):
         capacity = m.let("capacity", select(control.lets_go, 0, control.oncoming))
         new = rubbing_row(m, "clutch", control.ratio * output - speed, capacity)
         old = rubbing_row(m, "oldClutch", control.left_ratio * output - speed, control.offgoing)
-        add_losses(m, "input")
+        add_losses(m, m.speed("input"), new.torque + old.torque, InGear(control.gear, len(m.option("gears"))))
         control.finish((control.offgoing, old.torque), (capacity, new.torque), -m.flange_torque("output"))
 
         slip = select(control.gear == 0, 0, new.slip_after)

@@ -21,8 +21,9 @@ from halfshaft.model.library.control.power_units import PowerUnits
 from halfshaft.model.library.control.road_speed import RoadSpeed
 from halfshaft.model.library.control.shift import box
 from halfshaft.model.library.control.shift.garage import GarageShift
-from halfshaft.model.library.friction.element import FACTOR, LOSSES, add_losses, is_stuck, rubbing_row
+from halfshaft.model.library.friction.element import FACTOR, is_stuck, rubbing_row
 from halfshaft.model.library.friction.launch import report_launch
+from halfshaft.model.library.friction.losses import LOSSES, add_losses
 
 _TARGET = Range(0, open_low=True, may_follow=True)
 _USUAL_RPM = {"lowTargetRpm": 1500, "highTargetRpm": 5500}  # each while only the other is set
@@ -81,7 +82,7 @@ class Cvt(Component):
             "lockableGear", direction * select(variator < _UNDER_WAY * m["maxGearRatio"], 2, 1), "input"
         )
 
-        add_losses(m, "input")
+        add_losses(m, m.speed("input"), row.torque)
         start_ratio = initial_direction * initial_ratio * m["finalDrive"]
         m.publish("startSpeed", start_ratio * output, "input")
         box.start_in_gear(m, start_ratio)

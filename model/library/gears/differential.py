@@ -8,14 +8,12 @@ from halfshaft.model.language.parameters import ABSENT, Choice, Number
 from halfshaft.model.library.friction.element import (
     FACTOR,
     FOLLOWS,
-    LOSSES,
     VISCOUS_TORQUE,
-    add_losses,
     friction_row,
-    has_losses,
     sensed,
     viscous_row,
 )
+from halfshaft.model.library.friction.losses import LOSSES, add_losses, has_drag
 from halfshaft.model.library.gears.locker import elastic_lock
 
 
@@ -66,7 +64,7 @@ class Differential(Component):
         input_torque = m.let(
             "inputTorque", -m["gearRatio"] * m.relate(m.speed("input") - m["gearRatio"] * carrier)
         )
-        add_losses(m, "input")
+        add_losses(m, m.speed("input"), input_torque / m["gearRatio"])
         load = m.signal("carrierTorque", sensed(m, "sensedTorque", input_torque))
         m.output("share1", split * load, "N.m", "The part of the sensed torque that is meant for output1")
         m.output("share2", (1 - split) * load, "N.m", "And for output2")
@@ -82,8 +80,8 @@ class Differential(Component):
         }
         slip = m.speed("output1") - m.speed("output2")
         rows = []
-        if has_losses(m) or {"lsd", "spool", "active"} & active.keys():
-            capacity = m["friction"] if has_losses(m) else S.Zero
+        if has_drag(m) or {"lsd", "spool", "active"} & active.keys():
+            capacity = m["friction"] if has_drag(m) else S.Zero
             if "lsd" in active:
                 capacity += select(active["lsd"], _lsd_limit(m, load, carrier), 0)
             if "active" in active:

@@ -7,7 +7,8 @@ from halfshaft.model.library.control import launching
 from halfshaft.model.library.control.shift import box, calibration, controller, schedule
 from halfshaft.model.library.control.shift.layout import RATIOS, Gears, Layout
 from halfshaft.model.library.friction import launch
-from halfshaft.model.library.friction.element import FACTOR, FOLLOWS, LOSSES, add_losses, rubbing_row
+from halfshaft.model.library.friction.element import FACTOR, FOLLOWS, rubbing_row
+from halfshaft.model.library.friction.losses import LOSSES_BY_GEAR, InGear, add_losses
 
 _LEAST_SIZE = 500  # N·m, a car's
 
@@ -34,7 +35,7 @@ class DualClutchGearbox(Component):
         Number("outputInertia", 0.05, "At the speed after the final drive", "kg.m2", NON_NEGATIVE),
         FACTOR,
         box.PARK_TORQUE,
-        *LOSSES,
+        *LOSSES_BY_GEAR,
     )  # fmt: skip
     signals = (*controller.SIGNALS, *launching.signals("input"))
 
@@ -53,7 +54,7 @@ class DualClutchGearbox(Component):
         new = rubbing_row(m, "clutch", control.ratio * output - engine, capacity)
         old_capacity = m.let("oldCapacity", minimum(control.offgoing, whole))
         old = rubbing_row(m, "oldClutch", control.left_ratio * output - engine, old_capacity)
-        add_losses(m, "input")
+        add_losses(m, m.speed("input"), new.torque + old.torque, InGear(control.gear, len(m.option("gears"))))
         control.finish((old_capacity, old.torque), (capacity, new.torque), -m.flange_torque("output"))
 
         slip = select(control.gear == 0, 0, new.slip_after)

@@ -18,7 +18,8 @@ from halfshaft.model.library.control.shift import box, interruption, schedule
 from halfshaft.model.library.control.shift.garage import GarageShift
 from halfshaft.model.library.control.shift.layout import RATIOS, Gears, Layout
 from halfshaft.model.library.control.shift.selection import SIGNALS, Selection
-from halfshaft.model.library.friction.element import LOSSES, add_losses, is_stuck
+from halfshaft.model.library.friction.element import is_stuck
+from halfshaft.model.library.friction.losses import LOSSES_BY_GEAR, InGear, add_losses
 
 
 class Gearbox(Component):
@@ -43,7 +44,7 @@ class Gearbox(Component):
         Number("syncTorque", 60, "Behind a clutch: what brings the input inertia up to speed", "N.m", POSITIVE, tunable=True),
         Number("engageTorque", 400, "Otherwise: the input torque reached at clutchEngageTime", "N.m", POSITIVE, tunable=True),
         box.PARK_TORQUE,
-        *LOSSES,
+        *LOSSES_BY_GEAR,
     )  # fmt: skip
     signals = (
         *SIGNALS,
@@ -66,7 +67,7 @@ class Gearbox(Component):
         speed = m.speed(clutch.shafts[0], of=clutch.m) if clutch else m.speed("input")
         gentle = interruption.catching_up(m, selection, speed, gears.forward[0], units)
         if clutch:
-            m.relate(m.speed("input") - selection.ratio * m.speed("output"))
+            load = -m.relate(m.speed("input") - selection.ratio * m.speed("output"))
             m.publish("engagement", engagement, "input")
             is_automatic = 0 if clutch.is_rigid or clutch.bite_rpm is None else clutch.bite_rpm != 0
             gentle = m.publish("gentleTorque", select(is_automatic, gentle, UNBOUNDED), "input")
@@ -74,13 +75,13 @@ class Gearbox(Component):
             sync = select(is_open, m["syncTorque"], minimum(m["syncTorque"], gentle / 2))
             interruption.carry_input_inertia(m, selection, is_open, speed, sync)
         else:
-            capacity = _slip_into_gear(
+            capacity, load = _slip_into_gear(
                 m, selection, units, is_open, minimum(m["engageTorque"] * progress, gentle)
             )
         interruption.limit_throttle(m, selection, speed, is_open, engagement < 1, capacity)
 
         m.inertia("output", m["outputInertia"])
-        add_losses(m, "input")
+        add_losses(m, m.speed("input"), load, InGear(selection.gear, len(gears.forward)))
         if m.option("mode") == "automatic":
             box.hold_in_park(m, selection.parked)
         selection.finish(-m.flange_torque("output"))
@@ -95,8 +96,10 @@ def _clutch_ahead(m: Equations) -> Clutch | None:
     return None
 
 
-def _slip_into_gear(m: Equations, selection: Selection, units: PowerUnits, is_open: Expr, ramp: Expr) -> Expr:
-    """The capacity keeps growing until the gear takes hold, and is unbounded from then on."""
+def _slip_into_gear(
+    m: Equations, selection: Selection, units: PowerUnits, is_open: Expr, ramp: Expr
+) -> tuple[Expr, Expr]:
+    """The capacity keeps growing until the gear takes hold, and is unbounded from then on. Gives it, and the load."""
     m.inertia("input", m["inputInertia"])
     in_gear = m.state("inGear", 1)
     holds = in_gear.before & ~selection.starts
@@ -115,4 +118,4 @@ def _slip_into_gear(m: Equations, selection: Selection, units: PowerUnits, is_op
     m.output("capacity", capacity, "N.m", "The most that it can carry; 1e30 once in gear")
     m.report("ClutchSlip", slip, fallback=True)
     m.report("ClutchTorque", -row.torque, fallback=True)
-    return capacity
+    return capacity, -row.torque

@@ -4,9 +4,6 @@ from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.parameters import REQUIRED, Number
 from halfshaft.model.library.friction.losses import LOSSES, add_losses
 
-# rad/s per N·m. In a set that is locked, this leaves the load to the clutches and none to the teeth's friction.
-_CREEP = 1e-9
-
 
 class Planetary(Component):
     """A planetary set: (1 + ratio) · carrier speed = sun speed + ratio · ring speed.
@@ -26,7 +23,8 @@ class Planetary(Component):
         ratio = m["ratio"]
         m.require(ratio != -1, "ratio", "must not be -1, which would leave the carrier loose")
         reaction = m.relate(m.speed("sun") + ratio * m.speed("ring") - (1 + ratio) * m.speed("carrier"))
-        add_losses(m, m.speed("sun") - m.speed("carrier"), -reaction, creep=_CREEP)
+        may_lock = any(each.plays("commandedFriction") or each.plays("dog") for each in m.components())
+        add_losses(m, m.speed("sun") - m.speed("carrier"), -reaction, may_lock=may_lock)
         for name in self.shafts:
             m.output(f"{name}Speed", m.speed_after(name), "rad/s", "Positive forwards")
             m.output(f"{name}Torque", m.flange_torque(name), "N.m", "What its shaft puts in")

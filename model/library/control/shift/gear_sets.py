@@ -42,7 +42,8 @@ class GearSets:
         elements: Sequence[str],
     ) -> None:
         def by_shaft(terms: Terms) -> Sum:
-            return weighted_sum((weight, {graph.shaft_of[port]: S.One}) for port, weight in terms.items())
+            turning = {port: weight for port, weight in terms.items() if not graph.is_housing(port)}
+            return weighted_sum((weight, {graph.shaft_of[port]: S.One}) for port, weight in turning.items())
 
         self._input, self._output = graph.shaft_of[start], graph.shaft_of[end]
         self._slips = {name: by_shaft(statements[name].rows[0].terms) for name in elements}
