@@ -1,7 +1,7 @@
 """The straight-line functions that make up a step, as CasADi expressions over named arrays."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import accumulate
 
@@ -73,12 +73,12 @@ class Kernels:
         known = dict.fromkeys(self._leaves, Stage.START)
         known |= dict.fromkeys([*named["parameters"], symbols.STEP, symbols.SUBSTEP_COUNT], Stage.CONSTANT)
         known |= dict.fromkeys([*named["after"], symbols.SOLVER_ROUNDS, symbols.SOLVER_RESIDUAL], Stage.END)
-        slow = seldom_changing(system)
+        slow = seldom_changing(replace(system, definitions={**system.definitions, **system.untapped}))
         #: Where each value that `settle` depends on is: its array, and its index there.
         self.watched = [(a, i) for a in ("inputs", "before") for i, s in enumerate(named[a]) if s in slow]
         self.arrays["seen"] = _symbols("seen", len(self.watched))
         seen = {named[a][i]: leaf for (a, i), leaf in zip(self.watched, self.arrays["seen"], strict=True)}
-        self._staged = partial(Stages, parameters=named["parameters"])
+        self._staged = partial(Stages, parameters=named["parameters"], untapped=system.untapped)
         self._stages = self._staged(system.definitions, known | dict.fromkeys(slow, Stage.SETTLED))
         self._constant = Translation(self._stages, self._leaves_by(Stage.CONSTANT), Stage.CONSTANT)
         self._settle = Translation(

@@ -75,6 +75,7 @@ class Translation:
         hand_over: Callable[[Expr, Stage], SX | None] = lambda expression, stage: None,
     ) -> None:
         self._stages, self._own, self._hand_over = stages, own, hand_over
+        self._usual = stages.usual
         self._done: dict[Expr, SX] = dict(leaves)
 
     def translated(self) -> set[Expr]:
@@ -95,6 +96,7 @@ class Translation:
         stage = self._stages.of(expression)
         if Stage.LITERAL < stage < self._own and (handed := self._hand_over(expression, stage)) is not None:
             return [], lambda: handed
+        stage = self._usual.of(expression)
         if expression.is_Add:
             return self._grouped(expression, stage), lambda *terms: pairwise_sum(terms)
         if expression.is_Mul:
@@ -116,14 +118,14 @@ class Translation:
     def _grouped(self, expression: Expr, stage: Stage) -> list[Expr]:
         """The arguments, with those that are known earlier joined into one, to be worked out then."""
         earlier = min(stage - 1, Stage.SETTLED)
-        early = [argument for argument in expression.args if self._stages.of(argument) <= earlier]
+        early = [argument for argument in expression.args if self._usual.of(argument) <= earlier]
         if stage <= Stage.CONSTANT or len(early) < 2:
             return list(expression.args)
         return [expression.func(*early), *(argument for argument in expression.args if argument not in early)]
 
     def _with_constants_merged(self, product: Expr, stage: Stage) -> list[Expr]:
         """Its factors, if one hides a number that can join the constant: `h` times a mean, or half a power."""
-        constants = [factor for factor in product.args if self._stages.of(factor) <= Stage.CONSTANT]
+        constants = [factor for factor in product.args if self._usual.of(factor) <= Stage.CONSTANT]
         others = [factor for factor in product.args if factor not in constants]
         if not constants or len(others) != 1:
             return []
@@ -136,7 +138,7 @@ class Translation:
 
     def _product(self, factors: list[Expr], stage: Stage) -> tuple[Sequence[Expr], Callable[..., SX]]:
         """With one division at most. An earlier stage's divisor has been inverted then."""
-        divisors = [f for f in factors if f.is_Pow and f.exp == S.NegativeOne and self._stages.of(f) == stage]
+        divisors = [f for f in factors if f.is_Pow and f.exp == S.NegativeOne and self._usual.of(f) == stage]
         above = [factor for factor in factors if factor not in divisors]
 
         def quotient(*values: SX) -> SX:
@@ -147,13 +149,20 @@ class Translation:
 
 class Stages:
     def __init__(
-        self, definitions: Mapping[Symbol, Expr], leaves: Mapping[Symbol, Stage], parameters: Iterable[Symbol]
+        self,
+        definitions: Mapping[Symbol, Expr],
+        leaves: Mapping[Symbol, Stage],
+        parameters: Sequence[Symbol],
+        untapped: Mapping[Symbol, Expr],
     ) -> None:
         self.definitions = definitions
         self._places = {symbol: place for place, symbol in enumerate(parameters)}
         self._stage: dict[Expr, Stage] = dict(leaves)
         for symbol, value in definitions.items():
             self._stage[symbol] = self.of(value)
+        idle = {symbol: untapped.get(symbol, value) for symbol, value in definitions.items()}
+        #: The stages without the taps. Terms are grouped by these, so that an idle tap changes no rounding.
+        self.usual: Stages = Stages(idle, leaves, parameters, {}) if untapped else self
 
     def of(self, expression: Expr) -> Stage:
         if expression not in self._stage:

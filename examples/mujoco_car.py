@@ -113,7 +113,7 @@ def corner(**differential: float) -> dict[str, np.ndarray]:
             speeds = {
                 f"WheelSpeed_{name}": each for name, each in zip(WHEELS, host.wheel_speeds, strict=True)
             }
-            drivetrain.step(STEP, Throttle=np.interp(time, [2, 2.3], [0.15, 0.9]), **speeds)
+            drivetrain.step(STEP, Throttle=np.interp(time, [2, 2.3], [0.15, 0.5]), **speeds)
             host.step([drivetrain[f"WheelTorque_{name}"] for name in WHEELS], steer=0.13 * min(time, 1))
             torques = [drivetrain[f"DriveTorque_{name}"] for name in ("RL", "RR")]
             rows.append([time, host.speed, host.yaw_rate, *host.wheel_speeds[2:], *torques])
@@ -146,5 +146,6 @@ def plot(runs: dict[str, dict[str, np.ndarray]], path: Path) -> None:
 if __name__ == "__main__":
     runs = compare()
     for label, run in runs.items():
-        print(f"{label}: leaves the corner at {3.6 * run['speed'][-1]:.1f} km/h")
+        inner, outer = run["innerTorque"][-1], run["outerTorque"][-1]
+        print(f"{label}: {inner:.0f} N·m on the inner wheel, and {outer:.0f} N·m on the outer")
     plot(runs, Path("mujoco_car.png"))

@@ -9,7 +9,7 @@ bounds and, unless it is at one, makes `relative speed⁺ + bias + compliance ·
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from sympy import Expr, Symbol
@@ -94,3 +94,5 @@ class System:
     retry: Expr  # true after a substep that must be repeated with CAUTIOUS set
     #: If any of these parameters is not 0, the start is worked out with the inputs as set, and not their start values.
     under_way: tuple[Variable, ...] = ()
+    #: For each definition that holds a tap, its value while the tap is idle.
+    untapped: Mapping[Symbol, Expr] = field(default_factory=dict)

@@ -98,6 +98,7 @@ def hand_over(
         states=tuple(states),
         requirements=tuple(dict.fromkeys(requirements)),
         retry=retry,
+        untapped={s: idle for each in statements.values() for s, idle in each.untapped.items() if s in used},
         under_way=tuple(each for each in parameters if each.name in rolling),
     )
 

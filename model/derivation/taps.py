@@ -63,6 +63,7 @@ def _insert(point: _Point, symbols: list[Symbol]) -> None:
     offset = S.Zero if point.type == "Boolean" else given("offset", "Added to what is asked, unless forced")
     for symbol, source in zip(symbols, asked, strict=True):
         definitions[symbol] = select(forced, value, source + offset)
+        m.statement.untapped[symbol] = source
 
 
 def _points(m: Equations) -> Iterator[_Point]:
@@ -72,7 +73,8 @@ def _points(m: Equations) -> Iterator[_Point]:
             m, signal.name, signal.unit, signal.type, partial(list, statement.signals[signal.name][:1])
         )
     for variable, supplied in statement.supplied.items():
-        yield _Point(m, variable.name, variable.unit, variable.type, partial(list, [supplied]))
+        if supplied in statement.definitions:
+            yield _Point(m, variable.name, variable.unit, variable.type, partial(list, [supplied]))
     if component.plays("gearbox"):
         for number, row in enumerate(statement.rows):
             if len(row.terms) > 1 and row.lower == -row.upper and not row.upper.is_infinite:

@@ -137,6 +137,7 @@ class Statement:
     outputs: dict[Variable, Expr] = field(default_factory=dict)
     signals: dict[str, tuple[Symbol, Expr | None]] = field(default_factory=dict)  # read, with a default
     wired_as: dict[str, Expr] = field(default_factory=dict)  # what a wire reads in place of an output
+    untapped: dict[Symbol, Expr] = field(default_factory=dict)  # what a tapped definition gives when idle
     published: dict[str, Published] = field(default_factory=dict)
     telemetry: dict[str, tuple[Expr, bool]] = field(default_factory=dict)  # value, and whether a fallback
     driven: dict[tuple[str, str], Expr] = field(

@@ -23,7 +23,8 @@ LONGEST_LATE_STEP = 0.001
 _FULL_GAIN_STEP = 0.0025  # s; from here on they are whole
 
 _GRIP_ACCELERATION = 100  # rad/s², about 3 g: a wheel whose speed changes faster is not rolling with the car
-_INERTIA_SHARE = 0.015  # a light wheel's inertia, over that of the mass which it carries
+_LOAD_GAIN = 0.08  # in a step; a parked car rocks on the coupling with a period of about 40 steps
+_INERTIA_SHARE = 0.02  # a light wheel's inertia, over that of the mass which it carries
 _MARGIN_GAIN = 1.5  # torque held back from the estimate, per torque that slowed the wheel faster than the car
 _MARGIN_FADE = (
     0.04  # s, while the margin is as large as the estimate; then in proportion, so some of it outlasts a skid
@@ -97,7 +98,7 @@ class _Shadow:
 
         rows = [row for row in m.statement.rows if list(row.terms) == [hub]]
         self._brake = m.let("host:brake", Add(*(row.terms[hub] * row.last_torque for row in rows)))
-        self._is_braked = m.let("host:isBraked", (self._brake != 0) | (wheel.speed == 0))
+        self._is_braked = m.let("host:isBraked", step.is_first & ((self._brake != 0) | (wheel.speed == 0)))
         self._jolt = self._inertia * (abs(self._acceleration) - _GRIP_ACCELERATION)
         is_distrusted = self._inertia / step.length * step.trust.before < abs(self._estimate)
         has_lost_grip = -surprise * self._road.before > _HOP_LOSS * self._road.before**2
@@ -130,19 +131,33 @@ class _Shadow:
     def _relied_on(self, is_stopping: Expr, to_torque: Expr, trust: Expr) -> Expr:
         """How much of the estimate a brake may lean on. Where the road gives less, the wheel turns backwards."""
         step, m = self._step, self._wheel.m
-        size = m.let("host:size", maximum(abs(self._estimate), TINY))
-        # When the car comes to rest, the road's torque is gone at once, and the wheel slows by only a little.
+        arriving, load = (
+            m.state("host:arriving", kind="timer"),
+            m.state("host:load", unit="N.m", kind="timer"),
+        )
+        margin = m.state("host:margin", unit="N.m", kind="timer")
+
+        # When the car comes to rest, all but a slope's load is gone at once, and the wheel slows by only a little.
+        excess = m.let("host:excess", self._estimate - load.before)
+        size = m.let("host:size", maximum(abs(excess), TINY))
         ahead = self._speed + step.length * clamp(self._acceleration, -_GRIP_ACCELERATION, _GRIP_ACCELERATION)
-        overshoot = select(self._estimate > 0, -ahead, ahead) * to_torque / (_INERTIA_SHARE * size)
+        overshoot = select(excess > 0, -ahead, ahead) * to_torque / (_INERTIA_SHARE * size)
         kept = m.let("host:kept", select(is_stopping, 1 - clamp(overshoot) ** 2, 1))
 
-        # So a wheel that skids is left a little speed, from which that can be seen in time.
-        margin = m.state("host:margin", unit="N.m", kind="timer")
+        # The load is the mean of the estimate, but only from then on: in a skid that is the tire's grip.
+        rolls = m.let("host:rolls", ~is_stopping | (self._jolt > 0))
+        arriving.update = select(
+            step.is_first, select(rolls, 1, faded(arriving.before * kept)), arriving.before
+        )
+        learnt = select(rolls, 0, faded(load.before + _LOAD_GAIN * (1 - arriving.before) * excess))
+        load.update = select(step.is_first, learnt, load.before)
+
+        # A wheel that skids is left a little speed, from which the end of the skid is seen in time.
         fading = 1 + step.length * (S.One / _MARGIN_LIFE + minimum(margin.before / size, 1) / _MARGIN_FADE)
         renewed = maximum(faded(margin.before * kept / fading), _MARGIN_GAIN * self._jolt)
-        held_back = m.let(
-            "host:heldBack", select(self._is_braked, select(step.is_first, renewed, margin.before), 0)
-        )
-        margin.update = held_back
-        most = clamp(size * kept - held_back, 0, to_torque * trust)
-        return clamp(self._estimate, -most, most)
+        held_back = m.let("host:heldBack", select(self._is_braked, renewed, 0))
+        margin.update = select(step.is_first, held_back, margin.before)
+
+        left = load.before + kept * excess
+        most = clamp(abs(left) - held_back, 0, to_torque * trust)
+        return clamp(left, -most, most)

@@ -12,7 +12,7 @@ from halfshaft.model.library.vehicle.hosted_wheels import follow_host
 
 
 def end_wheels(parts: Iterable[Equations], for_host: bool) -> list[str]:
-    """Gives the wheels that a host has. What a wheel has stated itself under one of these names stays as it is."""
+    """Gives the wheels that a host has."""
     wheels = [Wheel(m) for m in parts if m.component.plays("wheel")]
     hosted = [wheel for wheel in wheels if for_host and _is_bare(wheel)]
     follow_host(hosted)
@@ -23,10 +23,9 @@ def end_wheels(parts: Iterable[Equations], for_host: bool) -> list[str]:
         angle.update = angle.before + m.step * m.mean_speed(wheel.hub)
         capacity = wheel.output("brakeCapacity") if wheel.has("output", "brakeCapacity") else None
         if wheel in hosted:
-            outputs = m.statement.outputs
-            m.statement.outputs = {
-                each: outputs[each] for each in outputs if each.name != f"WheelSpeed_{m.name}"
-            }
+            _withdraw(m, "WheelSpeed", "WheelAngle", "TireTorqueApplied")
+            of_the_tire = (f"TireTorque_{m.name}", f"TireDamping_{m.name}")
+            m.statement.supplied |= {each: S.Zero for each in m.statement.inputs if each.name in of_the_tire}
             m.statement.wired_as |= {f"WheelSpeed_{m.name}": speed, f"WheelAngle_{m.name}": angle.after}
             _share(
                 m,
@@ -39,6 +38,7 @@ def end_wheels(parts: Iterable[Equations], for_host: bool) -> list[str]:
             locked = Variable("WheelLocked", "", "Held at exactly 0 by the brake", "Boolean")
             _share(m, locked, (speed == 0) & (capacity > 0))
         drive = Variable("DriveTorque", "N.m", "In the half-shaft, as the mean over the step")
+        _withdraw(m, drive.name)
         _share_mean(m, drive, m.flange_torque(wheel.hub))
         if wheel not in hosted and (tire_torque := _tire_torque(wheel)) is not None:
             felt = Variable("TireTorqueApplied", "N.m", "Mean tire torque over the step, damping included")
@@ -62,6 +62,13 @@ def _tire_torque(wheel: Wheel) -> Expr | None:
     damping = maximum(m.input(Variable(f"TireDamping_{m.name}", "N.m.s/rad", meaning), shared=True), 0)
     gained = wheel.speed - m.at_step_start("referenceSpeed", wheel.speed)
     return m.torque(wheel.hub, torque - damping * gained, damping, exact=True, supplies=True)
+
+
+def _withdraw(m: Equations, *outputs: str) -> None:
+    names = [f"{output}_{m.name}" for output in outputs]
+    m.statement.outputs = {
+        each: value for each, value in m.statement.outputs.items() if each.name not in names
+    }
 
 
 def _share(m: Equations, variable: Variable, value: Expr) -> None:
