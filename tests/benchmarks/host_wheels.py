@@ -1,4 +1,4 @@
-"""Cars whose host keeps the wheels, at each step size. Prints the tables of docs/host-wheels.md.
+"""Cars whose host keeps the wheels, at each step size. Prints a table of docs/integration.md.
 
 python -m tests.benchmarks.host_wheels
 """

@@ -1,4 +1,4 @@
-"""Couples the wheels to a host that integrates their speeds itself. docs/host-wheels.md gives the method.
+"""Couples the wheels to a host that integrates their speeds itself. docs/integration.md gives the method.
 
 Each wheel stays in the model, as a shadow of the host's. Over a step it feels an estimate of the road's torque, and a
 correction that closes the gap to the host's speed. The host gets the mean of all else that the shadow felt.
