@@ -236,7 +236,11 @@ def test_differential_types(read, stated, ours):
 def test_front_and_rear_come_from_the_wheels_and_not_the_ports(read, centre, rear_share):
     fmu = fmu_of(read(car(PLAIN_MOTOR, centre, rows=axle("R", "centre", 1) + axle("F", "centre", 2))))
     start = {f"{wheel}.inertia": 1e6 for wheel in ("FL", "FR", "RL", "RR")}
-    rig = Rig(fmu, start | {"InitialWheelSpeed_RL": 1, "InitialWheelSpeed_RR": 1}).run(0.01, {"Throttle": 1})
+    rig = (
+        Rig(fmu, start | {"InitialWheelSpeed_RL": 1, "InitialWheelSpeed_RR": 1})
+        .run(0.01, {"Throttle": 1})
+        .run()
+    )
     cross = 2 * 4  # the rear shaft is 4 rad/s faster, so the front gains this
     assert rig["CenterLockTorque"] == approx(cross, rel=1e-3)
     assert rig["DriveTorque_RL"] == approx((300 * rear_share - cross) * 4 / 2, rel=1e-3)

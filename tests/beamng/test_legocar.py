@@ -113,7 +113,7 @@ def test_electric():
     assert values(name, "mainMotor", "torqueCurve", "inertia") == [[[0, 300], [10000, 300]], 0.05]
     assert lsd(name, "transfercase") == ["lsd", 26, 0.125, 0.025, None]
     assert lsd(name, "differential_F") == lsd(name, "differential_R") == ["open", None, None, None, 7.5]
-    rig = Rig(fmu_of(legocar(name), vehicle=True)).run(0.1, {"Throttle": 1, "Brake": 1})
+    rig = Rig(fmu_of(legocar(name), vehicle=True)).run(0.1, {"Throttle": 1, "Brake": 1}).run()
     assert [rig[f"DriveTorque_{wheel}"] for wheel in ("FL", "FR")] == approx([rig["DriveTorque_FL"]] * 2)
     assert sum(rig[f"DriveTorque_{wheel}"] for wheel in WHEELS) == approx(4 * 562.5)
 

@@ -79,7 +79,7 @@ def test_a_cars_mount_carries_the_torque_of_its_half_shafts(preset, housings):
     start, pedal = {"InitialSpeed": 12, "InitialGear": 2}, {"Throttle": 0.6, "GearRequest": 1}
     rig = Rig(fmu_of(car, vehicle=True), start)
     assert rig["mountBlock.speed"] == 0
-    rig.run(6, pedal | {"Selector": 3, "GearRequest": 3})
+    rig.run(6, pedal | {"Selector": 3, "GearRequest": 3}).run()
     driven = sum(rig[f"DriveTorque_{wheel}"] for wheel in ("FL", "FR", "RL", "RR"))
     assert rig["Gear"] == 3
     assert driven > 400

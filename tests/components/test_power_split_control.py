@@ -82,7 +82,7 @@ def test_the_engine_gives_the_wheels_power_and_the_batterys_at_its_load(charge, 
     assert (rig["engine.power"] - rig["engine.powerLoss"], rig["EngineTorque"]) == approx(
         (20e3 + extra, 0.7 * full), rel=1e-3
     )
-    assert 2 * rig["DriveTorque_FL"] / 3.3 == approx(20e3 / 150, rel=1e-3)
+    assert 2 * rig.run()["DriveTorque_FL"] / 3.3 == approx(20e3 / 150, rel=1e-3)
 
 
 def test_the_engine_turns_where_the_generator_would_be_too_fast_without_it():

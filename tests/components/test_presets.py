@@ -59,7 +59,7 @@ def test_the_offroader_climbs_on_one_side_only_with_its_lockers():
 
 def test_the_offroader_is_rear_driven_with_its_front_shaft_open():
     rig = vehicle("offroader", {"InitialGear": 1})
-    rig.run(1.5, {"GearRequest": 1, "Throttle": 0.4, "frontShaft.connected": False})
+    rig.run(1.5, {"GearRequest": 1, "Throttle": 0.4, "frontShaft.connected": False}).run()
     assert abs(rig["DriveTorque_FL"]) < 5 < 500 < rig["DriveTorque_RL"]
 
 
@@ -84,7 +84,7 @@ def test_the_hybrid_stands_still_while_it_idles_and_pulls_from_the_first_substep
 
 
 def test_the_truck_shares_its_torque_among_eight_wheels_by_its_splits():
-    rig = vehicle("truck").run(3, {"Throttle": 0.3, "Selector": 3, "GearRequest": 3})
+    rig = vehicle("truck").run(3, {"Throttle": 0.3, "Selector": 3, "GearRequest": 3}).run()
     torques = np.array(
         [rig[f"DriveTorque_{wheel}"] for wheel in ("FL1", "FR1", "FL2", "FR2", "RL3", "RR3", "RL4", "RR4")]
     )

@@ -27,7 +27,7 @@ def test_a_slipping_clutch_carries_its_capacity_and_an_open_differential_halves_
     rig = bench("rear", SLIPPING | opened("rear") | wheel_speeds(0, 0, 0, 50)).run(SETTLED)
     assert rig["ClutchTorque"] == 100
     assert rig["ClutchSlip"] == approx(25 + 100 * SETTLED / (2 * WHEEL_INERTIA) - rig["EngineRpm"] * RPM)
-    assert of_wheels(rig, "DriveTorque") == approx([0, 0, 50, 50])
+    assert of_wheels(rig.run(), "DriveTorque") == approx([0, 0, 50, 50])
     assert rig["DiffLockTorque_R"] == rig["DiffLockTorque_F"] == rig["CenterLockTorque"] == 0
 
 
@@ -58,19 +58,19 @@ def test_with_no_bite_band_the_clutch_is_pedal_only():
 @pytest.mark.parametrize("preload", [0, 10])
 def test_a_slipping_lsd_gives_the_slower_wheel_its_bias_ratio_plus_the_preload(preload):
     rig = bench("rear", SLIPPING | {"rear.lsdPreload": preload} | wheel_speeds(0, 0, 0, 50)).run(SETTLED)
-    assert of_wheels(rig, "DriveTorque") == approx([0, 0, 75 + preload, 25 - preload], rel=1e-9)
+    assert of_wheels(rig.run(), "DriveTorque") == approx([0, 0, 75 + preload, 25 - preload], rel=1e-9)
     assert rig["DiffLockTorque_R"] == approx(25 + preload, rel=1e-9)
 
 
 def test_an_lsd_uses_its_coast_ratio_when_power_flows_back():
     rig = bench("rear", {**IN_GEAR, "InitialEngineRpm": 1000} | wheel_speeds(0, 0, 300, 350)).run(SETTLED)
-    assert of_wheels(rig, "DriveTorque") == approx([0, 0, -40, -60], rel=1e-9)
+    assert of_wheels(rig.run(), "DriveTorque") == approx([0, 0, -40, -60], rel=1e-9)
 
 
 def test_an_lsd_uses_its_drive_ratio_when_driving_backwards():
     start = SLIPPING | {"gearbox.reverse": 1, "InitialGear": -1, "GearRequest": -1}
     rig = bench("rear", start | wheel_speeds(0, 0, 0, -50)).run(SETTLED)
-    assert of_wheels(rig, "DriveTorque") == approx([0, 0, -75, -25], rel=1e-9)
+    assert of_wheels(rig.run(), "DriveTorque") == approx([0, 0, -75, -25], rel=1e-9)
 
 
 @pytest.mark.parametrize(("load", "sticks"), [(49.9, True), (50.1, False)])
@@ -93,7 +93,7 @@ def test_an_open_centre_splits_by_its_front_fraction():
     rig = bench("awd", SLIPPING | opened("front", "rear", "center") | {"center.diffTorqueSplit": 0.3}).run(
         SETTLED
     )
-    assert of_wheels(rig, "DriveTorque") == approx([15, 15, 35, 35])
+    assert of_wheels(rig.run(), "DriveTorque") == approx([15, 15, 35, 35])
     carrier = 0.3 * rig["WheelSpeed_FL"] + 0.7 * rig["WheelSpeed_RL"]
     assert rig["ClutchSlip"] == approx(carrier - rig["EngineRpm"] * RPM)
 
@@ -106,7 +106,7 @@ def test_with_three_lsds_each_axle_senses_its_nominal_share():
     )
     halves = [(40 + centre) / 2, (60 - centre) / 2]
     expected = [halves[0] + front, halves[0] - front, halves[1] - rear, halves[1] + rear]
-    assert of_wheels(rig, "DriveTorque") == approx(expected)
+    assert of_wheels(rig.run(), "DriveTorque") == approx(expected)
 
 
 def test_brakes_within_their_capacity_hold_their_wheels_at_exactly_zero():
