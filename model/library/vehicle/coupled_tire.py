@@ -16,7 +16,8 @@ _SPRING_GAIN = 0.15  # what the spring gains in one step, over the damper's forc
 class CoupledTire(Component):
     """A tire whose wheel is in another FMU. Name it as that wheel, and connect the variables of equal name.
 
-    Its law is that of `tire`, except that below lowSpeedFloor it is a stiff damper, not rigid.
+    In steady slip its law is that of `tire`. Where that is too stiff for the step, as at rest, it is a damper
+    beside a spring, so that a parked car neither shakes nor creeps.
     """
 
     type = "coupledTire"

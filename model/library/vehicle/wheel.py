@@ -77,47 +77,6 @@ class Wheel(Component):
         brake = friction_row(m, "brake", speed, capacity)
         disc.warm(speed, brake)
 
-        if m.neighbours("rim"):
-            tire_torque = m.flange_torque("rim")
-        else:
-            given = m.input(
-                Variable(f"TireTorque_{name}", "N.m", "On the wheel, at its speed at the step's start"),
-                shared=True,
-            )
-            damping = m.input(
-                Variable(
-                    f"TireDamping_{name}",
-                    "N.m.s/rad",
-                    "Fall of the tire torque per wheel speed gained; below 0 counts as 0",
-                ),
-                shared=True,
-            )
-            damping, reference = maximum(damping, 0), m.at_step_start("referenceSpeed", speed)
-            tire_torque = m.torque(
-                "hub", given - damping * (speed - reference), damping, exact=True, supplies=True
-            )
-        angle = m.state("angle", unit="rad")
-        m.der(angle, m.mean_speed("hub"))
-
-        turning = m.speed_after("hub")
-        m.output(f"WheelSpeed_{name}", turning, "rad/s", "Positive forwards", shared=True)
-        m.output(f"WheelAngle_{name}", angle.after, "rad", "Turned since the start", shared=True)
-        m.output(
-            f"WheelLocked_{name}",
-            (turning == 0) & (capacity > 0),
-            "",
-            "Held at exactly 0 by the brake",
-            "Boolean",
-            shared=True,
-        )
-        m.output(f"DriveTorque_{name}", m.flange_torque("hub"), "N.m", "In the half-shaft", shared=True)
-        m.output(
-            f"TireTorqueApplied_{name}",
-            m.step_mean("tireTorqueSum", tire_torque),
-            "N.m",
-            "Mean tire torque over the step, damping included",
-            shared=True,
-        )
-        m.output("speed", turning, "rad/s", "Positive forwards")
+        m.output("speed", m.speed_after("hub"), "rad/s", "Positive forwards")
         m.output("appliedBrakeTorque", brake.torque, "N.m", "What the brake applies to the wheel")
         m.output("brakeCapacity", capacity, "N.m", "The most that the brake can apply")
