@@ -123,6 +123,12 @@ def test_braking_to_a_stop_neither_stalls_nor_chatters(name, brake, step):
     assert not alternates(run["ClutchTorque"], 2)
 
 
+def test_an_automated_gearbox_does_not_idle_on_against_the_direction_asked_for():
+    car = rig("hatchback", {"InitialSpeed": 2}).run(3)
+    assert car["Speed"] > 1.6
+    assert car.run(10, {"GearRequest": -1})["Gear"] == -1
+
+
 def test_the_clutch_slips_on_a_hill_that_the_governor_cannot_climb():
     car = rig("manual", rolling_at(IDLE) | {"Grade": 0.25}).run(1.5)
     assert car["Speed"] < 0.5 * IDLE / FIRST * RADIUS

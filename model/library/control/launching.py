@@ -1,6 +1,6 @@
 """How a launch clutch lets itself in: by a law derived from its engine, or by the one that `clutchBiteRpm` states."""
 
-from sympy import Expr
+from sympy import Expr, S
 
 from halfshaft.model.base.variables import FOLLOW, Range
 from halfshaft.model.language import interface
@@ -8,7 +8,7 @@ from halfshaft.model.language.component import Signal
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import RPM, TINY, all_of, clamp, maximum, minimum, select
 from halfshaft.model.language.parameters import Number
-from halfshaft.model.language.parts import Converter
+from halfshaft.model.language.parts import Converter, Wheel
 from halfshaft.model.library import power_unit
 from halfshaft.model.library.control.power_units import PowerUnits
 from halfshaft.model.library.control.road_speed import BRAKING
@@ -96,7 +96,19 @@ def _launch_torque(
     share = (
         is_sound * (_CREEP * creep.before + _BY_PEDAL * pedal) + _BY_SPEED * maximum(engine - idle, 0) / rise
     )
-    return m.let("launchTorque", full * share * (1 - brake))
+    return m.let("launchTorque", select(_is_opposed(m, driven / idle), 0, full * share * (1 - brake)))
+
+
+def _is_opposed(m: Equations, speed_ratio: Expr) -> Expr:
+    """Whether the car rolls on in its gear, though the other direction is asked for."""
+    backwards = m.input(interface.GEAR_REQUEST, shared=True) < 0
+    wheels = Wheel.beyond(m, m.component.shafts[-1])
+    is_rewired = any("gearRequest" in each.rewired for each in m.components())
+    return (
+        S.Zero
+        if is_rewired or not wheels
+        else (speed_ratio > _ROLLING) & ((wheels[0].speed < 0) != backwards)
+    )
 
 
 def _closing(m: Equations, engine: Expr, driven: Expr, in_gear: Expr) -> Expr:
