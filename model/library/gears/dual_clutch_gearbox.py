@@ -50,7 +50,9 @@ class DualClutchGearbox(Component):
         driven, in_gear = control.ratio * output, control.gear != 0
         bite = launching.bite(m, control.units, engine, driven, full, in_gear=in_gear, creeps=True)
         whole = m.let("whole", full * bite)
-        capacity = m.let("capacity", select(control.lets_go, 0, minimum(control.oncoming, whole)))
+        # The throttle is meant for the direction asked for, whose gear is taken a substep later at the soonest.
+        turns = ((m.signal("gearRequest") < 0) != (control.gear < 0)) & (m.signal("throttle") > 0)
+        capacity = m.let("capacity", select(control.lets_go | turns, 0, minimum(control.oncoming, whole)))
         new = rubbing_row(m, "clutch", control.ratio * output - engine, capacity)
         old_capacity = m.let("oldCapacity", minimum(control.offgoing, whole))
         old = rubbing_row(m, "oldClutch", control.left_ratio * output - engine, old_capacity)
