@@ -4,6 +4,7 @@ import math
 
 from sympy import Expr
 
+from halfshaft.model.base.constants import ROOM_TEMPERATURE
 from halfshaft.model.base.variables import NON_NEGATIVE, Range, Variable
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import clamp
@@ -42,6 +43,20 @@ INITIAL_ENGINE_RPM = Variable(
     range=NON_NEGATIVE,
 )
 INITIAL_SPEED = Variable("InitialSpeed", "m/s", "The body's speed at the start; the wheels roll at it")
+AMBIENT_TEMPERATURE = Variable(
+    "AmbientTemperature",
+    "K",
+    "Of the air. It acts on the air's density, an engine's cooling and a battery's resistance",
+    start=ROOM_TEMPERATURE,
+    range=Range(200, 350),
+    tunable=True,
+)
+INITIAL_ENGINE_TEMPERATURE = Variable(
+    "InitialEngineTemperature",
+    "K",
+    "Of coolant and oil; 0 means warm, and AmbientTemperature's value a cold start",
+    range=Range(0, 420),
+)
 CAR_PARAMETERS = (INITIAL_GEAR, INITIAL_ENGINE_RPM)
 
 CAR_OUTPUTS = (

@@ -4,12 +4,15 @@ from itertools import pairwise
 
 from sympy import Add, Expr, S
 
+from halfshaft.model.base.constants import ROOM_TEMPERATURE
 from halfshaft.model.base.variables import FRACTION, NON_NEGATIVE, POSITIVE
+from halfshaft.model.language import interface
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import (
     TINY,
     Value,
     clamp,
+    exp,
     faded,
     lookup,
     maximum,
@@ -24,7 +27,8 @@ _TAPER = 2
 KEYS = (
     Number("voltage", ABSENT, "Open-circuit, at any charge", "V", POSITIVE),
     Table("voltageCurve", ABSENT, "Open-circuit voltage by state of charge, in place of voltage", ("", "V"), (FRACTION, POSITIVE)),
-    Number("resistance", REQUIRED, "In series", "Ohm", NON_NEGATIVE, tunable=True),
+    Number("resistance", REQUIRED, "In series, at 20 °C", "Ohm", NON_NEGATIVE, tunable=True),
+    Number("activationTemperature", 3000, "Resistances go with exp(this / AmbientTemperature); 0 keeps them fixed", "K", NON_NEGATIVE, tunable=True),
     Number("capacity", REQUIRED, "From empty to full; 1 A·h is 3600", "A.s", POSITIVE),
     Number("initialCharge", 1, "State of charge at the start", "", FRACTION),
     Number("rcResistance", ABSENT, "Of an RC pair in series: the further resistance to a lasting current", "Ohm", POSITIVE),
@@ -64,13 +68,15 @@ class Cells:
         self.full_energy = self._energy(1)
         self.usable_energy = self._energy(m["maxCharge"]) - self._energy(m["minCharge"])
         self._open_circuit = m.let("openCircuit", lookup(self.charge.before, self._curve))
-        self._pair, source, resistance = None, self._open_circuit, m["resistance"]
+        colder = 1 / m.parameter(interface.AMBIENT_TEMPERATURE) - 1 / ROOM_TEMPERATURE
+        self._chill = m.let("chill", exp(m["activationTemperature"] * colder))
+        self._pair, source, resistance = None, self._open_circuit, self._chill * m["resistance"]
         if all(map(m.given, pair)):
             # The pair's voltage is implicit in the current, so it is stable for any time constant.
             self._pair = m.state("rcVoltage", 0, "V", "continuous")
             self._kept = m.let("rcKept", m["rcTimeConstant"] / (m["rcTimeConstant"] + m.step))
             source -= self._kept * self._pair.before
-            resistance += (1 - self._kept) * m["rcResistance"]
+            resistance += (1 - self._kept) * self._chill * m["rcResistance"]
         self.source, self.resistance = m.let("source", source), m.let("seriesResistance", resistance)
 
     @property
@@ -86,8 +92,9 @@ class Cells:
         energy.update = energy.before - m.step * self._open_circuit * current
         m.stores(energy.before, energy.update)  # so that the loss is no difference of two large numbers
         if (pair := self._pair) is not None:
-            pair.update = faded(self._kept * pair.before + (1 - self._kept) * m["rcResistance"] * current)
-            capacitance = m["rcTimeConstant"] / m["rcResistance"]
+            resistance = self._chill * m["rcResistance"]
+            pair.update = faded(self._kept * pair.before + (1 - self._kept) * resistance * current)
+            capacitance = m["rcTimeConstant"] / resistance
             m.stores(capacitance * pair.before**2 / 2, capacitance * pair.after**2 / 2)
 
     def limits(self, *, for_controllers: bool) -> tuple[Expr, Expr]:

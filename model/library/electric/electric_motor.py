@@ -3,7 +3,7 @@ from halfshaft.model.language.component import Component
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import RPM, maximum, minimum
 from halfshaft.model.language.parameters import Number
-from halfshaft.model.library.electric import motor
+from halfshaft.model.library.electric import inverter, motor
 
 
 class ElectricMotor(Component):
@@ -27,4 +27,6 @@ class ElectricMotor(Component):
 
     def equations(self, m: Equations) -> None:
         full = minimum(m["maxTorque"], m["maxPower"] / maximum(abs(m.speed("shaft")), 1))
-        motor.run_motor(m, m.let("full", full), m["regenTorque"], m["maxRpm"] * RPM)
+        torque, top = m["maxTorque"], m["maxRpm"] * RPM
+        rating = inverter.Rating(torque, minimum(m["maxPower"], torque * top), top)
+        motor.run_motor(m, m.let("full", full), m["regenTorque"], rating)

@@ -1,6 +1,7 @@
 """What a motor and its inverter lose, and the torque that the battery's limits leave them."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from sympy import Expr, S
 
@@ -27,7 +28,14 @@ _REPAYING = (
     0.1  # s; on a bus that may give another power than was asked, making that up any faster would ring
 )
 _COEFFICIENTS = (
-    Number("copperLoss", 0, "Loss per torque squared", "W/(N2.m2)", NON_NEGATIVE, tunable=True),
+    Number(
+        "copperLoss",
+        0,
+        "Loss per torque squared. With no loss key at all, a motor has typical losses",
+        "W/(N2.m2)",
+        NON_NEGATIVE,
+        tunable=True,
+    ),
     Number("inverterLoss", 0, "Loss per torque", "W/(N.m)", NON_NEGATIVE, tunable=True),
     Number("ironLoss", 0, "Loss per speed", "W.s/rad", NON_NEGATIVE, tunable=True),
     Number("windageLoss", 0, "Loss per speed cubed", "W.s3/rad3", NON_NEGATIVE, tunable=True),
@@ -39,7 +47,15 @@ KEYS = (
 )  # fmt: skip
 
 
-def apply_torque(m: Equations, asked: Expr, slope: Expr) -> tuple[Expr, Expr]:
+class Rating(NamedTuple):
+    """A motor's peak torque and power, and its top speed."""
+
+    torque: Expr
+    power: Expr
+    speed: Expr
+
+
+def apply_torque(m: Equations, asked: Expr, slope: Expr, rating: Rating) -> tuple[Expr, Expr]:
     """Needs `TERMINAL`, `KEYS` and `bus.MOTOR_SIGNALS`. Returns the torque, and that over what was asked."""
     given = [each.key for each in KEYS if m.given(each.key)]
     if not m.is_connected("terminal"):
@@ -54,7 +70,11 @@ def apply_torque(m: Equations, asked: Expr, slope: Expr) -> tuple[Expr, Expr]:
     # The power is asked for at the substep's first speed. What the substep adds to it is made up afterwards.
     owed = m.state("owedEnergy", 0, "J", "counter")
     m.stores(-owed.before, -owed.after)
-    spin, working, held_back = (_mapped if m.given("efficiencyMap") else _by_coefficients)(m, asked)
+    spin, working, held_back = (
+        _mapped(m, asked)
+        if m.given("efficiencyMap")
+        else _by_coefficients(m, asked, _coefficients(m, rating))
+    )
     spin = m.let("spinLoss", select(m.signal("running"), spin, 0))
     base = m.let("base", spin + owed.before / (2 * m.step + (0 if bus.is_foreseen(m) else _REPAYING)))
     base_share, share = bus.ask(m, base, working)
@@ -75,12 +95,31 @@ def apply_torque(m: Equations, asked: Expr, slope: Expr) -> tuple[Expr, Expr]:
 _Losses = tuple[Expr, Expr, Callable[[Expr], tuple[Expr, Expr]]]
 
 
-def _by_coefficients(m: Equations, asked: Expr) -> _Losses:
+def _coefficients(m: Equations, rating: Rating) -> dict[str, Expr]:
+    """As stated, or if none is, those of a permanent-magnet machine and its inverter, about 95 % efficient at best."""
+    stated = {each.key: m[each.key] for each in _COEFFICIENTS}
+    if any(map(m.given, stated)):
+        return stated
+    torque, speed = maximum(rating.torque, 1), rating.speed
+    per_power = {  # each loss at the peak torque or the top speed, as a share of the peak power
+        "copperLoss": 0.05 / torque**2,
+        "inverterLoss": 0.025 / torque,
+        "ironLoss": 0.0125 / speed,
+        "windageLoss": 0.008 / speed**3,
+        "constantLoss": 0.0005,
+    }
+    return {
+        key: m.let(f"{key}:typical", select(value > 0, value, rating.power * per_power[key]))
+        for key, value in stated.items()
+    }
+
+
+def _by_coefficients(m: Equations, asked: Expr, loss: dict[str, Expr]) -> _Losses:
     speed = m.speed("shaft")
-    spin = m["constantLoss"] + abs(speed) * (m["ironLoss"] + m["windageLoss"] * speed**2)
+    spin = loss["constantLoss"] + abs(speed) * (loss["ironLoss"] + loss["windageLoss"] * speed**2)
     copper, inverter = (
-        m.let("copper", m["copperLoss"] * asked**2),
-        m.let("inverter", m["inverterLoss"] * abs(asked)),
+        m.let("copper", loss["copperLoss"] * asked**2),
+        m.let("inverter", loss["inverterLoss"] * abs(asked)),
     )
     linear = m.let("linearPower", asked * speed + inverter)
     working = m.let("working", linear + copper)

@@ -30,11 +30,14 @@ SIGNALS = (
 )  # fmt: skip
 
 
-def run_motor(m: Equations, full: Expr, regen: Expr, top_speed: Expr, full_slope: Expr | float = 0) -> None:
+def run_motor(
+    m: Equations, full: Expr, regen: Expr, rating: inverter.Rating, full_slope: Expr | float = 0
+) -> None:
     """`full` and `regen` are the sizes of the greatest drive and regeneration torques at the present speed.
 
     `full_slope` is how steeply `full` falls with speed, where that is steep enough to matter.
     """
+    top_speed = rating.speed
     speed, band = m.speed("shaft"), _FADE_BAND * top_speed
     request = m.input(interface.GEAR_REQUEST, shared=True)
     by_itself = chosen_direction(m, request, m.signal("wheelSpeed", speed / _TYPICAL_REDUCTION), manual=False)
@@ -69,7 +72,7 @@ def run_motor(m: Equations, full: Expr, regen: Expr, top_speed: Expr, full_slope
             crawl, throttle, direction * speed, band, most, direction * torque
         )
         torque, slope = m.let("crawling", torque + direction * added), slope + abs(direction) * steepness
-    torque = _give(m, torque, slope, m.let("reach", select(running, full, 0)), top_speed, rolling)
+    torque = _give(m, torque, slope, m.let("reach", select(running, full, 0)), rating, rolling)
 
     m.inertia("shaft", m["inertia"])
     has_engine = any(unit.kind == "engine" for unit in PowerUnit.all(m))
@@ -81,8 +84,11 @@ def run_motor(m: Equations, full: Expr, regen: Expr, top_speed: Expr, full_slope
     m.report("Gear", direction, fallback=True)
 
 
-def _give(m: Equations, torque: Expr, slope: Expr, reach: Expr, top_speed: Expr, rolling: Expr) -> Expr:
+def _give(
+    m: Equations, torque: Expr, slope: Expr, reach: Expr, rating: inverter.Rating, rolling: Expr
+) -> Expr:
     """Applies the driver's torque, with the brake pedal's and a shift's, as far as the battery allows."""
+    top_speed = rating.speed
     speed, band, takeover = m.speed("shaft"), _FADE_BAND * top_speed, None
     way, most_braking = select(speed > 0, 1, -1), reach
     if (room := bus.regeneration_room(m)) is not None:
@@ -98,7 +104,7 @@ def _give(m: Equations, torque: Expr, slope: Expr, reach: Expr, top_speed: Expr,
     least = m.let("least", minimum(-reach * clamp((top_speed + speed) / band), torque))
     change = power_unit.change(m)
     asked = torque if change is None else m.let("changed", clamp(torque + change, least, most))
-    given, scale = inverter.apply_torque(m, asked, slope)
+    given, scale = inverter.apply_torque(m, asked, slope, rating)
     if takeover is not None:
         blending.relieve_brakes(m, maximum(takeover - abs(asked - given), 0))
     if change is not None and m.is_connected("terminal"):

@@ -1,9 +1,11 @@
+from itertools import pairwise
+
 from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE
 from halfshaft.model.language.component import Component
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import RPM, lookup, lookup_slope, maximum, minimum
 from halfshaft.model.language.parameters import ABSENT, REQUIRED, Number, Table
-from halfshaft.model.library.electric import motor
+from halfshaft.model.library.electric import inverter, motor
 
 _UNITS, _RANGES = ("rpm", "N.m"), (NON_NEGATIVE, NON_NEGATIVE)
 
@@ -37,4 +39,9 @@ class TableMotor(Component):
             lookup(rpm, m.points("regenCurve")) if m.given("regenCurve") else minimum(m["regenTorque"], full)
         )
         fall = maximum(-m["torqueScale"] * lookup_slope(rpm, curve) / RPM, 0)
-        motor.run_motor(m, full, regen, top * RPM, fall)
+        # The power may peak between two rows, or beyond the last.
+        powers = [(x0 + x1) * (y0 + y1) / 4 for (x0, y0), (x1, y1) in pairwise(curve)]
+        powers += [at * torque for at, torque in (*curve, (top, curve[-1][1]))]
+        peaks = (maximum(0, *(torque for _, torque in curve)), maximum(*powers) * RPM)
+        rating = inverter.Rating(m["torqueScale"] * peaks[0], m["torqueScale"] * peaks[1], top * RPM)
+        motor.run_motor(m, full, regen, rating, fall)

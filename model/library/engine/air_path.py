@@ -12,6 +12,7 @@ from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import clamp, maximum, minimum
 from halfshaft.model.language.parameters import ABSENT, Number
 from halfshaft.model.library import power_unit
+from halfshaft.model.library.engine import size
 
 KEYS = (
     Number("airLag", ABSENT, "Time constant with which the torque follows the throttle", "s", NON_NEGATIVE, tunable=True),
@@ -54,7 +55,8 @@ def _breathed(
     """What the driver's air gives, and the most that could be had at once."""
     most = greatest
     if m.given("boostLag"):
-        natural = m.let("natural", (m["unboostedTorque"] if m.given("unboostedTorque") else full / 2) + drag)
+        unboosted = size.scale(m) * m["unboostedTorque"] if m.given("unboostedTorque") else full / 2
+        natural = m.let("natural", unboosted + drag)
         boost = m.lag("boost", maximum(demand - natural, 0), m["boostLag"], unit="N.m")
         most = m.let("boosted", minimum(greatest, natural + boost.before))
     manifold = m.lag("air", demand, m["airLag"], unit="N.m").before if m.given("airLag") else demand

@@ -12,7 +12,7 @@ from halfshaft.model.language.functions import RPM, TINY, UNBOUNDED, between, cl
 from halfshaft.model.language.parameters import Number
 from halfshaft.model.library import power_unit
 from halfshaft.model.library.control import crawling
-from halfshaft.model.library.engine import air_path, fuel, starting
+from halfshaft.model.library.engine import air_path, fuel, size, starting, warm_up
 
 _LIMITER_BAND = 0.02  # of redline: the cut is complete this far above it
 _GOVERNOR_BAND = 0.1  # of idle: the governor gives its all this far below it
@@ -29,9 +29,11 @@ PARAMETERS = (
            "N.m", Range(0, may_follow=True), tunable=True),
     crawling.KEY,
     power_unit.CONTROL,
+    *size.KEYS,
     *air_path.KEYS,
     *starting.KEYS,
     *fuel.KEYS,
+    *warm_up.KEYS,
 )  # fmt: skip
 SIGNALS = (
     *power_unit.SIGNALS,
@@ -44,34 +46,40 @@ SIGNALS = (
 
 
 def run_engine(
-    m: Equations, full: Expr, drag: Expr, idle_full: Expr, idle_drag: Expr, fuelled: Callable[[Expr], Expr]
+    m: Equations,
+    full: Expr,
+    warm_drag: Expr,
+    idle_full: Expr,
+    idle_drag: Expr,
+    fuelled: Callable[[Expr], Expr],
 ) -> None:
     """Adds the governor, the limiter, the controller's inputs, and whatever the optional keys ask for.
 
-    `full` is the net torque at full throttle, and `drag` the positive torque lost at closed throttle.
-    `idle_full` and `idle_drag` are those at idle speed.
+    `full` is the net torque at full throttle, and `warm_drag` the positive torque lost at closed throttle.
+    `idle_full` and `idle_drag` are those at idle speed. All are the warm engine's.
     `fuelled(throttle)` is the torque gained over a closed throttle.
     """
     speed, idle, redline = m.speed("shaft"), m["idleRpm"] * RPM, m["redlineRpm"] * RPM
     m.require(m["idleRpm"] < m["redlineRpm"], "idleRpm", "must be below redlineRpm")
-    firing = starting.is_firing(m, idle_drag)
-    demand = _by_pedal(m, fuelled, full, drag, idle_full) if m.option("control") == "pedal" else 0
+    warmth = warm_up.WarmUp(m)
+    drag = warmth.friction * warm_drag
+    firing = starting.is_firing(m, idle_drag, may_stop=warmth.is_warm)
+    demand = _by_pedal(m, fuelled, full, warm_drag, idle_full) if m.option("control") == "pedal" else 0
     if not (by_request := power_unit.follows_requests(m)).is_zero:
         most = maximum(fuelled(power_unit.ceiling(m)), 0)
         demand = select(by_request, clamp(power_unit.torque_request(m) + drag, 0, most), demand)
     allowed = m.let("allowed", maximum(m.signal("torqueLimit") + drag, 0))
     demand = m.let("demand", select(firing, minimum(demand, allowed), 0))
-    greatest = m.let("greatest", select(firing, minimum(full + drag, allowed), 0))
-    combustion = air_path.combustion(m, demand, greatest, full, drag)
+    greatest = m.let("greatest", select(firing, minimum(full + warm_drag, allowed), 0))
+    combustion = air_path.combustion(m, demand, greatest, full, warm_drag)
 
     limiter_band, governor_band = _LIMITER_BAND * redline, _GOVERNOR_BAND * idle
     over = m.let("overRedline", (speed - redline) / limiter_band)
-    under = m.let("underIdle", (idle - speed) / governor_band)
-    reserve = m.following(
-        "idleTorqueMax", maximum(_GOVERNOR_RESERVE * idle_drag, _GOVERNOR_SHARE * idle_full)
-    )
+    under = m.let("underIdle", (warmth.idle * idle - speed) / governor_band)
+    usual_reserve = maximum(_GOVERNOR_RESERVE * idle_drag, _GOVERNOR_SHARE * idle_full)
+    reserve = size.scale(m) * m.following("idleTorqueMax", usual_reserve / size.scale(m))
     m.advise(reserve >= idle_drag, "idleTorqueMax", "is below the drag at idle, so the engine will stall")
-    authority = select(firing, reserve, 0)
+    authority = select(firing, reserve + (warmth.friction - 1) * idle_drag, 0)
 
     def governed(torque: Expr) -> Expr:
         return torque * (1 - clamp(over)) + authority * clamp(under)
@@ -80,7 +88,7 @@ def run_engine(
     slope = select(between(over, 0, 1), maximum(combustion.given, 0) / limiter_band, 0)
     slope += select(between(under, 0, 1), authority / governor_band, 0)
 
-    m.inertia("shaft", m["inertia"])
+    m.inertia("shaft", size.scale_of(m, "inertia") * m["inertia"])
     applied = m.torque("shaft", burn, m.let("burnSlope", slope), supplies=True)
     m.torque("shaft", -drag)
     compression = select(m.signal("running") | (speed > 0), 0, _COMPRESSION * idle_drag)
@@ -105,7 +113,17 @@ def run_engine(
     power_unit.report_rotor(m, select(speed > 0, burn - drag, maximum(burn - drag, 0)), fallback=False)
     m.output("revLimiter", clamp(over), "", "Share of the throttle that the limiter cuts")
     wasted = combustion.wasted * (1 - clamp(over))
-    fuel.burn_fuel(m, firing=firing, given=applied, wasted=wasted, full=full, drag=drag, idle_drag=idle_drag)
+    lost = fuel.burn_fuel(
+        m,
+        firing=firing,
+        given=applied,
+        wasted=wasted,
+        full=full,
+        drag=warm_drag,
+        idle_drag=idle_drag,
+        richness=warmth.fuel,
+    )
+    warmth.heat(lost, drag * maximum(speed, 0))
     if not m.given("stallRpm"):
         _time_dragging(m, firing & (speed < _DRAGGED * idle), demand)
 

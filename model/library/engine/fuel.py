@@ -1,13 +1,15 @@
 """What an engine burns, by a Willans line or a map. The fuel never changes the motion."""
 
-from sympy import Expr
+from sympy import Expr, S
 
 from halfshaft.model.base.variables import ANY, FOLLOW, NON_NEGATIVE, POSITIVE, Range
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import RPM, TINY, clamp, lookup2d, maximum, minimum, select
 from halfshaft.model.language.parameters import ABSENT, Grid, Number
+from halfshaft.model.library.engine import size
 
 _CUTOFF = 1.5  # times idle
+_IDLE_PER_LITRE = 7e-5  # kg/s, of a petrol engine; it includes the accessories
 _CLOSED = 0.01  # of the drag at idle: less combustion counts as none, since a lag never quite reaches 0
 
 _WILLANS = (
@@ -29,31 +31,45 @@ KEYS = (
 
 
 def burn_fuel(
-    m: Equations, *, firing: Expr, given: Expr, wasted: Expr, full: Expr, drag: Expr, idle_drag: Expr
-) -> None:
-    """Needs `KEYS`. Combustion gives the torque `given`, and takes fuel for `wasted` too. `full` is net."""
+    m: Equations,
+    *,
+    firing: Expr,
+    given: Expr,
+    wasted: Expr,
+    full: Expr,
+    drag: Expr,
+    idle_drag: Expr,
+    richness: Expr,
+) -> Expr:
+    """Needs `KEYS`. Combustion gives the torque `given`, and takes fuel for `wasted` too. `full` is net.
+
+    `richness` is a factor on the fuel. Returns the fuel's power that does no work.
+    """
     _check_keys(m)
-    if not _burns(m):
-        return
+    if not burns(m):
+        return S.Zero
     speed, torque = m.let("meanSpeed", m.mean_speed("shaft")), m.let("fuelled", given + wasted)
     if m.given("fuelMap"):
-        loaded, idling = _mapped(m, speed, torque, drag)
+        scale = size.scale(m)
+        loaded, idling = (scale * rate for rate in _mapped(m, speed, torque / scale, drag / scale))
     else:
         loaded, idling = _willans(m, speed, torque, full + drag, idle_drag)
     is_slow = speed < m.following("cutoffRpm", _CUTOFF * m["idleRpm"]) * RPM
     least = select(is_slow, select(firing, idling, 0), 0)
-    rate = m.let("fuelRate", maximum(select(torque > _CLOSED * idle_drag, loaded, 0), least))
+    rate = m.let("fuelRate", richness * maximum(select(torque > _CLOSED * idle_drag, loaded, 0), least))
 
     used, heat = m.state("fuelUsed", 0, "kg", "counter"), m.state("combustionLoss", 0, "J", "counter")
     m.der(used, rate)
-    m.der(heat, rate * m["heatingValue"] - given * speed)
+    lost = rate * m["heatingValue"] - given * speed
+    m.der(heat, lost)
     m.output("fuelRate", rate, "kg/s", "Mean over the last substep")
     m.output("fuelUsed", used.after, "kg", "Since the start")
     m.output("combustionLoss", heat.after, "J", "The fuel's energy that went to the exhaust and the coolant")
     m.fact("fuel", "map" if m.given("fuelMap") else "willans")
+    return lost
 
 
-def _burns(m: Equations) -> bool:
+def burns(m: Equations) -> bool:
     return m.given("indicatedEfficiency") or m.given("fuelMap")
 
 
@@ -62,7 +78,7 @@ def _check_keys(m: Equations) -> None:
         m.require(not m.given("fuelMap"), key, "belongs to the Willans line; give that or fuelMap, not both")
         m.require(m.given("indicatedEfficiency"), key, "needs indicatedEfficiency")
     for key in (each.key for each in _ANY_LAW if m.given(each.key)):
-        m.require(_burns(m), key, "needs indicatedEfficiency or fuelMap")
+        m.require(burns(m), key, "needs indicatedEfficiency or fuelMap")
 
 
 def _willans(m: Equations, speed: Expr, torque: Expr, full: Expr, idle_drag: Expr) -> tuple[Expr, Expr]:
@@ -71,14 +87,18 @@ def _willans(m: Equations, speed: Expr, torque: Expr, full: Expr, idle_drag: Exp
     rate, idling = per_work * torque * speed, m.let("dragFuel", per_work * idle_drag * m["idleRpm"] * RPM)
     if m.given("fullLoadPenalty"):
         rate *= 1 + m["fullLoadPenalty"] * minimum(torque / maximum(full, TINY), 1) ** 2
-    if not m.given("idleFuelRate"):
+    if m.given("idleFuelRate"):
+        idle_rate = size.scale(m) * m["idleFuelRate"]
+        m.advise(
+            idle_rate >= idling,
+            "idleFuelRate",
+            "is less than the drag at idle takes, so it counts as that; lower the drag or raise it",
+        )
+    elif m.given("displacement"):
+        idle_rate = _IDLE_PER_LITRE * m["displacement"] / size.LITRE
+    else:
         return rate, idling
-    m.advise(
-        m["idleFuelRate"] >= idling,
-        "idleFuelRate",
-        "is less than the drag at idle takes, so it counts as that; lower engineBrakingIdle or raise it",
-    )
-    extra = m.let("extraFuel", maximum(m["idleFuelRate"] - idling, 0))
+    extra = m.let("extraFuel", maximum(idle_rate - idling, 0))
     return rate + extra, idling + extra
 
 

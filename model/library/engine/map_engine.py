@@ -7,7 +7,7 @@ from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import RPM, all_of, lookup, maximum
 from halfshaft.model.language.parameters import ABSENT, REQUIRED, Number, Numbers, Table
-from halfshaft.model.library.engine import combustion
+from halfshaft.model.library.engine import combustion, size
 
 
 class MapEngine(Component):
@@ -29,7 +29,8 @@ class MapEngine(Component):
 
     def equations(self, m: Equations) -> None:
         rpm = m.let("rpm", m.speed("shaft") / RPM)
-        speeds, *columns = zip(*m.table("torqueMap"), strict=True)
+        speeds, *stated = zip(*m.table("torqueMap"), strict=True)
+        columns = [[size.scale(m) * torque for torque in column] for column in stated]
         torques = [
             m.let(f"column{number}", lookup(rpm, list(zip(speeds, column, strict=True))))
             for number, column in enumerate(columns, 1)

@@ -9,6 +9,7 @@ from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import RPM, any_of, select
 from halfshaft.model.language.parameters import ABSENT, Number
 from halfshaft.model.library import power_unit
+from halfshaft.model.library.engine import size
 
 _STANDING = 0.5  # rad/s at a wheel
 _PRESSED = 0.02  # of a pedal's travel
@@ -27,11 +28,11 @@ SIGNALS = (
 )
 
 
-def is_firing(m: Equations, idle_drag: Expr) -> Expr:
+def is_firing(m: Equations, idle_drag: Expr, *, may_stop: Expr) -> Expr:
     """Needs `KEYS` and `SIGNALS`. It also applies the starter's torque."""
     speed, wanted = m.speed("shaft"), select(m.signal("stop", 0), 0, m.signal("running"))
     if m.given("stopDelay"):
-        wanted = wanted & ~_has_stood(m)
+        wanted = wanted & ~(_has_stood(m) & may_stop)
     firing = wanted = m.let("wanted", wanted)
     if m.given("stallRpm"):
         m.require(m["stallRpm"] < m["idleRpm"], "stallRpm", "must be below idleRpm")
@@ -59,8 +60,9 @@ def _has_stood(m: Equations) -> Expr:
 
 
 def _crank(m: Equations, wanted: Expr, firing: Expr, idle_drag: Expr) -> None:
+    torque = size.scale(m) * m["starterTorque"]
     m.advise(
-        m["starterTorque"] * (1 - S.One / _STARTER_REACH) > idle_drag,
+        torque * (1 - S.One / _STARTER_REACH) > idle_drag,
         "starterTorque",
         "is under twice the drag at idle, so it cannot crank the engine up to stallRpm",
     )
@@ -68,6 +70,6 @@ def _crank(m: Equations, wanted: Expr, firing: Expr, idle_drag: Expr) -> None:
     due.update = select(wanted, due.before & ~firing, 1)
     speed, reach = m.speed("shaft"), _STARTER_REACH * m["stallRpm"] * RPM
     cranking = m.let("cranking", wanted & (due.before | m.signal("starter")) & (speed < reach))
-    slope = m.let("starterSlope", select(cranking, m["starterTorque"] / reach, 0))
+    slope = m.let("starterSlope", select(cranking, torque / reach, 0))
     applied = m.torque("shaft", slope * (reach - speed), slope, supplies=True)
     m.output("crankingTorque", applied, "N.m", "What the starter gives")

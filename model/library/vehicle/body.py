@@ -1,6 +1,6 @@
 from sympy import Add, Expr, S
 
-from halfshaft.model.base.constants import GRAVITY
+from halfshaft.model.base.constants import GRAVITY, ROOM_TEMPERATURE
 from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE
 from halfshaft.model.language import interface
 from halfshaft.model.language.component import Component, Flange
@@ -27,7 +27,14 @@ class Body(Component):
         Number("cgHeight", 0.5, "Above the road", "m", NON_NEGATIVE),
         Number("dragCoefficient", 0.32, "On frontalArea", "", NON_NEGATIVE, tunable=True),
         Number("frontalArea", 2.2, "For drag and lift", "m2", NON_NEGATIVE),
-        Number("airDensity", 1.225, "Of still air", "kg/m3", NON_NEGATIVE, tunable=True),
+        Number(
+            "airDensity",
+            1.225,
+            "Of still air, at an AmbientTemperature of 20 °C",
+            "kg/m3",
+            NON_NEGATIVE,
+            tunable=True,
+        ),
         Number("liftCoefficientFront", 0, "At the front axle; negative is downforce", tunable=True),
         Number("liftCoefficientRear", 0, "At the rear axle", tunable=True),
         Number("dragHeightAboveCg", 0, "Where the drag acts", "m"),
@@ -43,10 +50,11 @@ class Body(Component):
         m.start_at("road", m.parameter(interface.INITIAL_SPEED))
         climb = m.let("climb", sin(m.input(interface.GRADE, shared=True)))
         upright = m.let("upright", sqrt(maximum(1 - climb**2, 0)))
-        for name, value in {"climb": climb, "upright": upright, "airDensity": m["airDensity"]}.items():
+        for name, value in {"climb": climb, "upright": upright, "airDensity": _density(m)}.items():
             m.publish(name, value, "road")
         if road_load.is_stated(m):
             a, b, c = road_load.coefficients(m)
+            c *= _thickening(m)
             drag = road_load.apply(m, a, b, c)
         else:
             rolling = [tire.key("rollingResistance", 0) for tire in Tire.on(m, "road")]
@@ -59,7 +67,7 @@ class Body(Component):
             m.torque("road", -drag)
         for trailer in map(Part, road_load.trailers(m)):
             a += trailer.key("rollingResistance", 0) * trailer.m["mass"] * GRAVITY
-            c += m["airDensity"] * trailer.key("dragArea", 0) / 2
+            c += _density(m) * trailer.key("dragArea", 0) / 2
         for term, value in zip("ABC", (a, b, c), strict=True):
             m.publish(f"roadLoad{term}", value)
         m.torque("road", -mass * GRAVITY * climb, supplies=True)
@@ -78,8 +86,17 @@ class Body(Component):
         m.output("dragForce", drag, "N", "Positive against forward motion")
 
 
+def _thickening(m: Equations) -> Expr:
+    """The air's density over that at 20 °C, to which coast-down tests are corrected too."""
+    return ROOM_TEMPERATURE / m.parameter(interface.AMBIENT_TEMPERATURE)
+
+
+def _density(m: Equations) -> Expr:
+    return m["airDensity"] * _thickening(m)
+
+
 def _air(m: Equations) -> Expr:
-    return m["airDensity"] * m["frontalArea"] / 2
+    return _density(m) * m["frontalArea"] / 2
 
 
 def _load(m: Equations, mass: Expr, upright: Expr, drag: Expr) -> tuple[Expr, Expr]:
