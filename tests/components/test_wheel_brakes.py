@@ -19,10 +19,11 @@ CAR.dynamometer("drivenLoad", "driven.hub", "gear.output").dynamometer("rollingL
 CAR.add("gear", "gear", gearRatio=8).add(
     "pack", "battery", voltage=300, resistance=0.1, capacity=1e6, initialCharge=0.5, maxChargePower=1e6
 )
-CAR.add("first", "electricMotor", maxTorque=100, regenTorque=20, brakeRegenTorque=50)
+CAR.add("first", "electricMotor", maxTorque=100, regenTorque=20, brakeRegenTorque=50, copperLoss=0)
 CAR.add(
     "second",
     "electricMotor",
+    copperLoss=0,
     maxTorque=30,
     regenTorque=0,
     brakeRegenTorque=50,

@@ -62,6 +62,7 @@ def _swept(
             build_runnable(bench, path := folder / "bench.fmu", WITHOUT_VEHICLE)
         with opened(path) as fmu:
             settings = {key: value for key, value in parameters.items() if key in fmu}
+            settings.pop("InitialEngineTemperature", None)  # the map is the warm engine's
             full, _ = _measured(fmu, name, settings, rpm, np.full(_SPEEDS, _EVERYTHING))
             asked = np.outer(full, np.linspace(0, 1, _LOADS) if is_engine else np.linspace(-1, 1, 2 * _LOADS))
             rpm = np.broadcast_to(rpm[:, None], asked.shape)
