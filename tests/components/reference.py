@@ -128,7 +128,7 @@ def _sample(parameter):
         if isinstance(parameter, Table)
         else [1, 1]
         if isinstance(parameter, Numbers)
-        else 1
+        else min(1, parameter.range.high)
     )
 
 
