@@ -6,8 +6,9 @@ import numpy as np
 
 import halfshaft
 from tests.driving.cars import RPM
-from tests.shifting.cars import drive
+from tests.shifting.cars import drive, table_of
 from tests.shifting.quality import PULLING, shifts
+from tests.support.builds import build_folder
 
 STEP = 0.004  # s
 UNDER_LOAD = ("automatic", "sets", "dual")
@@ -17,7 +18,7 @@ RESERVE, SMOOTH = 1.25, 0.12
 
 
 def random_inputs(car, seed, duration):
-    """A restless driver on a road whose grip and grade change. A manual's lever is left in third."""
+    """A restless driver on a road whose grip and grade change."""
     random = np.random.default_rng(seed)
 
     def jumps(shortest, longest, draw):
@@ -47,9 +48,34 @@ def random_inputs(car, seed, duration):
     return inputs
 
 
-def cruise(car, folder):
+def run_at_random(car, seed, duration, record=(), step=0.02):
+    inputs = table_of(random_inputs(car, seed, duration), duration)
+    if car.box == "manual":
+        return halfshaft.simulate(car.description, cycle=random_cycle(car, seed, duration), record=record, step=step)
+    return halfshaft.simulate(car.description, input=inputs, record=record, step=step, overrides={"MaxSubstep": 0.002})
+
+
+def alarms_at_random(car, seed, duration):
+    return run_at_random(car, seed, duration).alarms
+
+
+def random_cycle(car, seed, duration):
+    """For a manual, whose driver works the lever and the pedals: speeds and grades to follow."""
+    random, path = np.random.default_rng(seed), build_folder() / f"cycle{seed}.csv"
+    top, steepest, brisk = (24, 5, 0.8) if car.mass > 5000 else (42, 10, 2.5)
+    rows = [(0, 0, 0)]
+    while rows[-1][0] < duration:
+        time, speed, _ = rows[-1]
+        goal = random.choice([0, speed, random.uniform(2, top)], p=[0.15, 0.25, 0.6])
+        lasts = max(abs(goal - speed) / random.uniform(0.2, brisk), random.uniform(2, 20))
+        rows.append((time + lasts, goal, random.choice([0, random.uniform(-steepest, steepest)])))
+    np.savetxt(path, rows, "%.3f", ",", header="time (s),speed (m/s),grade (%)", comments="")
+    return path
+
+
+def cruise(car):
     """The gear after two minutes at 100 km/h, and the highest that can hold that by the car's own figures."""
-    path = folder / "cruise.csv"
+    path = build_folder() / "cruise.csv"
     path.write_text("time (s),speed (km/h)\n0,0\n60,100\n240,100\n")
     run = halfshaft.simulate(car.description, cycle=path, record=["Gear", "Speed"]).results
     force, ratios = car.road_load[0] + car.road_load[1] * CRUISE**2, ratios_of(car)

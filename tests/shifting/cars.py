@@ -95,18 +95,21 @@ def box_of(name):
     return "tcu" if name in ("eight-speed", "simpson", "lepelletier") else "gearbox"
 
 
-def drive(fmu, duration, inputs, start=None, record=(), step=0.001):
+def table_of(inputs, duration):
     """An input is a number, or a mapping from the times at which it jumps to its new values."""
     jumps = {name: values if isinstance(values, dict) else {0: values} for name, values in inputs.items()}
     moments = sorted({time for values in jumps.values() for time in values} - {0})
     times = [0, *(time + offset for time in moments for offset in (-1e-6, 0)), duration]
-    table = {
-        name: [values[max(t for t in values if t <= time)] for time in times]
+    return {"time": times} | {
+        name: np.array(list(values.values()))[np.searchsorted(list(values), times, "right") - 1]
         for name, values in jumps.items()
     }
+
+
+def drive(fmu, duration, inputs, start=None, record=(), step=0.001):
     return halfshaft.simulate(
         fmu,
-        input={"time": times, **table},
+        input=table_of(inputs, duration),
         step=max(step, 0.002),
         record=["Gear", "Speed", "body.acceleration", *record],
         overrides={"MaxSubstep": step, **(start or {})},
