@@ -45,6 +45,7 @@ LAYOUTS = [
 
 @dataclass
 class Car:
+    seed: int
     description: Description
     box: str
     gears: int
@@ -59,7 +60,9 @@ class Car:
 
     def __str__(self):
         power = (self.curve[:, 0] * self.curve[:, 1]).max() / 1000
-        return f"{self.description.name}: {self.gears}-speed {self.box}, {self.unit}, {self.mass:.0f} kg, {power:.0f} kW"
+        return (
+            f"car {self.seed}: {self.gears}-speed {self.box}, {self.unit}, {self.mass:.0f} kg, {power:.0f} kW"
+        )
 
 
 def generate(seed, layout=None):
@@ -78,7 +81,7 @@ def generate(seed, layout=None):
         between(*ends) * RPM
         for ends in {"truck": ((550, 700), (2000, 2600)), "diesel": ((720, 850), (4200, 5000))}.get(fuel, ((620, 900), (5800, 7600)))
     )  # fmt: skip
-    car = Description(f"car{seed}")
+    car = Description("generated")
     if unit == "electric":
         idle, redline = 0, (between(3500, 9000) if is_heavy else between(9000, 16_000)) * RPM
         peak = power / (redline * between(0.25, 0.4))
@@ -155,6 +158,7 @@ def generate(seed, layout=None):
     car.connect(shaft, "gearbox.input")
     road_load = _add_chassis(car, mass, radius, final, is_heavy, between)
     return Car(
+        seed,
         car,
         box,
         gears,

@@ -51,8 +51,12 @@ def random_inputs(car, seed, duration):
 def run_at_random(car, seed, duration, record=(), step=0.02):
     inputs = table_of(random_inputs(car, seed, duration), duration)
     if car.box == "manual":
-        return halfshaft.simulate(car.description, cycle=random_cycle(car, seed, duration), record=record, step=step)
-    return halfshaft.simulate(car.description, input=inputs, record=record, step=step, overrides={"MaxSubstep": 0.002})
+        return halfshaft.simulate(
+            car.description, cycle=random_cycle(car, seed, duration), record=record, step=step
+        )
+    return halfshaft.simulate(
+        car.description, input=inputs, record=record, step=step, overrides={"MaxSubstep": 0.002}
+    )
 
 
 def alarms_at_random(car, seed, duration):

@@ -20,6 +20,7 @@ _PEAK_TORQUE_AT = (
     0.65,
 )  # of the range from idle to the top speed; a motor's, a diesel's and a petrol engine's
 _CLUTCH_RESERVE = 1.5  # over the peak torque, as clutches are sized for wear and heat
+_LIMITER_BAND = 0.04  # of the top speed; twice an engine's own, since this one acts a substep late
 _SAFE_CAPACITY = 0.9  # of a closed clutch's; the most that a shift puts through it
 _LEAST_INERTIA = 1e-4  # kg·m²; laws divide by it
 
@@ -142,6 +143,14 @@ class PowerUnits:
     def lag(self) -> Expr:
         """s: with which the slowest follows a change."""
         return maximum(0, *(self._is_coupled(d.couplings) * d.unit.cut_lag for d in self.drives))
+
+    @property
+    def throttle_ceiling(self) -> Expr:
+        """Each unit limits its own speed, but one could still drive another past its top speed."""
+        if len(self.drives) < 2 or self.top_speed is None:
+            return S.One
+        near = min(self.drives, key=lambda drive: len(drive.shafts))
+        return clamp(1 - (abs(near.unit.speed * near.gearing) / self.top_speed - 1) / _LIMITER_BAND)
 
     def ask(self, change: Expr) -> None:
         """Motors give what they can, since they are quick and waste nothing. The rest is asked of the engine."""

@@ -39,7 +39,8 @@ class RoadSpeed:
         size = abs(self.wheel)
         gripping = clamp(abs(turning), (1 - _MOST_SKID) * size, (1 + _MOST_SPIN) * size)
         grips = (gripping == abs(turning)) | (turning == 0)
-        self.output = m.let("grippingSpeed", select(grips, output, output * gripping / abs(turning)))
+        scaled = select(grips, output, output * gripping / abs(turning))
+        self.output = m.let("grippingSpeed", select(turning * self.wheel < 0, -scaled, scaled))
         self.slides = m.let("slides", _is_locked(turning, self.wheel))
 
 

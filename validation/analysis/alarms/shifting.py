@@ -26,6 +26,7 @@ STEADY = {
     "Handbrake": 0.02,
     "ClutchPedal": 0.02,
     "Selector": 0,
+    "GearRequest": 0,
     "Grade": 0.005,
 }
 _STEADY_GRIP, _STEADY_ACCELERATION = 0.05, 0.2  # of a tire's friction, and m/s² of a driver's target
@@ -148,6 +149,8 @@ def _bang(results: Results, fmu: Instance, name: str, box: Gearbox, row: int) ->
     if not (early := int(np.searchsorted(time, time[-1] - _SETTLING))):
         return None
     peak = int(torque[:early].argmax())
+    if any(abs(around[wheel.slip_ratio][peak]) > _SLIDING for wheel in wheels if wheel.slip_ratio):
+        return None  # spinning wheels shed the converter's torque, so there is no steady value to go by
     steady = max(torque[row_at(time, time[peak] + _SETTLING)], torque[-1], 0)
     unfelt = _UNFELT * rated_torque(fmu, unit) * abs(around[box.ratio][0] if box.ratio else 1)
     if torque[peak] <= max(_MOST_OVERSHOOT * steady, steady + unfelt):

@@ -43,6 +43,7 @@ class ShiftController:
     def __init__(self, m: Equations, gears: Gears, layout: Layout, hardware: Hardware) -> None:
         self._m, self._hardware, units = m, hardware, PowerUnits(m, "input")
         self.units = units
+        self._ceiling = units.throttle_ceiling
         self._phases = phases = Phases(m)
         self._left = m.state("leftGear", kind="mode")
         self.shifting = phases.shifting
@@ -106,7 +107,7 @@ class ShiftController:
         chosen.finish(output_torque)
         if m.option("mode") == "automatic":
             box.hold_in_park(m, chosen.parked)
-            m.publish("throttleCeiling", select(chosen.opposed, 0, 1), "input")
+        m.publish("throttleCeiling", select(chosen.opposed, 0, self._ceiling), "input")
         box.start_in_gear(m, self.ratio)
         engagement = select(chosen.gear == 0, 0, select(self.shifting | chosen.starts, S.Half, 1))
         box.report_engagement(m, chosen.gear, engagement, output_torque)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from sympy import Expr, S
+from sympy import Add, Expr, S
 
 from halfshaft.model.language import interface
 from halfshaft.model.language.equations import Equations
@@ -18,7 +18,10 @@ from halfshaft.model.library.control.shift.hill_memory import ACCELERATION_LAG, 
 from halfshaft.model.library.control.shift.layout import Change, Layout
 from halfshaft.model.library.control.shift.schedule import Schedule
 
-SKIP_PEDAL = 0.7  # an upshift skips gears only if the same pull then takes less of the pedal than this
+_SKIP_PEDAL = 0.7  # an upshift skips gears only if the same pull then takes less of the pedal than this
+_WIDEST_SKIP = (
+    1.9  # ratio over ratio; an engine's own drag slows it by about this much in the time of a shift
+)
 _CRUISE_PEDAL = 0.3  # for the first gear of a run, where the pedal follows from that gear
 _DRIVE_ON_PEDAL = 0.2  # after braking, a throttle under this may only be smoothing a downshift,
 _DRIVE_ON_TIME = 3  # s; unless it lasts this long
@@ -142,7 +145,11 @@ class GearChoice:
             asked = speed > derived.up(self._up, select(cruises & (busy.before == 0), 0, pedal))
             keeps = select(labours | (busy.before > 0), derived.has_reserve(self._up, pedal, speed), 1)
             due = select(schedule.is_derived, select(asked, keeps, 0), due)
-            is_far = pedal * pick(held, self._ratios, 1) > SKIP_PEDAL * pick(least, self._ratios, 1)
+            reach = pick(held, self._ratios, 1) / _WIDEST_SKIP
+            least = select(
+                schedule.is_derived, minimum(least, Add(*(ratio > reach for ratio in self._ratios))), least
+            )
+            is_far = pedal * pick(held, self._ratios, 1) > _SKIP_PEDAL * pick(least, self._ratios, 1)
             least = select(schedule.is_derived & is_far, held, least)
         is_overdue = speed > schedule.up(self._up, 1)
         allowed = held < minimum(self._hill.highest, len(self._ratios))

@@ -30,14 +30,16 @@ class Observer:
         driver = m.signal(
             "driverTorque", self._estimate.before if self._estimate else units.driver_torque(gain)
         )
-        self._supplied, self._inner_load = m.let("supplied", driver * gain), coupled * acceleration
+        self._inner_load = coupled * acceleration
 
+        #: What the power units give the input if left alone.
+        self.supplied = m.let("supplied", driver * gain)
         #: The inertia whose torque would reach the output as the input changes speed,
         self.reaction_inertia = m.let("reactionInertia", -select(ratio == 0, 0, coupled / ratio))
         #: and that which the power units must move to change the input's speed at a steady output torque.
         self.inertia = m.let("shiftInertia", self._turning - self.reaction_inertia)
         #: What the new gear will carry,
-        self.demand = m.let("demand", self._supplied - self.inertia * ratio * acceleration)
+        self.demand = m.let("demand", self.supplied - self.inertia * ratio * acceleration)
         #: and what the power units add to that now.
         self.change = m.let("change", m.signal("unitTorque", driver + units.change) - driver)
         #: What the elements carry together, before this substep and after it.
@@ -61,13 +63,13 @@ class Observer:
         self._load.update = select(begins, carried, select(shifting, faded(load), 0))
 
         given = m.let("given", commanded + self._turning * m.rate(speed, m.after(speed)) + self._inner_load)
-        error = given - self._supplied - self.change - self._disturbance.before
+        error = given - self.supplied - self.change - self._disturbance.before
         # Behind an open converter only the input's own inertia answers at once, which bounds the gain.
         gain = minimum(gain, self._own / self._turning)
         self._disturbance.update = select(shifting, faded(self._disturbance.before + gain * error), 0)
 
         slow, earlier = m.step / (m.step + calibration.TORQUE_MEMORY), self.earlier_torque
-        self._earlier.update = faded(earlier + select(shifting, 0, slow * (self._supplied - earlier)))
+        self._earlier.update = faded(earlier + select(shifting, 0, slow * (self.supplied - earlier)))
         if estimate := self._estimate:
             moved = estimate.before + slow * (given - estimate.before)
             estimate.update = select(begins, given, select(shifting, moved, 0))
