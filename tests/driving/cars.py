@@ -179,7 +179,8 @@ def _add_battery(car, motor, power):
 
 
 def _add_p2(car, peak, power, redline):
-    car.add("K0", "plainClutch", maxTorque=1.6 * peak, signals={"command": 1})
+    car.add("K0", "plainClutch", maxTorque=1.6 * peak)
+    car.add("control", "parallelHybridControl")
     car.add("motor", "electricMotor", maxTorque=0.9 * peak, maxPower=0.4 * power, maxRpm=1.1 * redline / RPM, regenTorque=0.05 * peak)  # fmt: skip
     _add_battery(car, "motor", 0.4 * power)
     car.connect("engine.shaft", "K0.a")

@@ -21,6 +21,7 @@ SHIFT_TIMEOUT = 1  # s beyond twice the time limit; an element that still slips 
 
 # Observer
 OUTPUT_ACCELERATION_LAG = 0.08  # s; keeps the driveline's shuffle out of the feed-forward
+FRICTION_LAG = 0.025  # s; of the estimate of the elements' friction, about as fast as a pressure can follow
 TORQUE_MEMORY = 0.7  # s; the lag of the torque before a shift, longer than a foot takes to reach the floor
 
 # Torque phase
@@ -33,7 +34,7 @@ CLOSING_RATE = 0.03  # of the peak rate; the slip reaches 0 at this, since a rat
 TIME_LIMIT = 2  # times inertiaTime; from then on, comfort gives way to finishing
 
 # Request to the power units
-DISTURBANCE_GAIN = 0.7  # of the disturbance, asked of them; behind an open converter, 1 would overshoot
+DISTURBANCE_GAIN = 0.7  # of what an open converter passes on late, asked of them; 1 would overshoot
 CUT_LEAD = 1.5  # times their lag; a cut ends this early, so that the torque is back when the element sticks
 
 # Limits on the elements in the inertia phase

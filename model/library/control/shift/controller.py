@@ -93,12 +93,15 @@ class ShiftController:
         holds, left_holds = m.let("holds", is_stuck(slip)), m.let("leftHolds", is_stuck(left_slip))
         carried = m.let("carried", offgoing[1] + oncoming[1])
         commanded = select(slip < 0, 1, -1) * oncoming[0] + select(left_slip < 0, 1, -1) * offgoing[0]
+        begins = phases["fill"] & (phases.elapsed == 0)
+        has_let_go = (phases["torqueFirst"] & ~left_holds) | (phases["torqueLast"] & ~holds)
         self.observer.update(
             carried,
-            select(holds | left_holds | (phases["fill"] & (phases.elapsed == 0)), carried, commanded),
-            self.shifting,
-            begins=phases["fill"] & (phases.elapsed == 0),
-            has_let_go=(phases["torqueFirst"] & ~left_holds) | (phases["torqueLast"] & ~holds),
+            commanded,
+            shifting=self.shifting,
+            begins=begins,
+            sticks=holds | left_holds | begins,
+            has_let_go=has_let_go,
         )
         if self._garage:
             self._garage.finish(oncoming[0])

@@ -1,6 +1,6 @@
 """Estimates the torques on the input shaft. They are positive when the input drives."""
 
-from sympy import Expr
+from sympy import Expr, S
 
 from halfshaft.model.language.component import Signal
 from halfshaft.model.language.equations import Equations
@@ -21,7 +21,11 @@ class Observer:
     def __init__(self, m: Equations, units: PowerUnits, ratio: Expr, inner: Expr, coupled: Expr) -> None:
         self._m, output = m, m.speed("output")
         self._own, self._turning = units.own_inertia + inner, m.let("turningInertia", units.inertia + inner)
-        self._load, self._disturbance = memo(m, "load"), memo(m, "disturbance")
+        self._load, self._bias, self._friction = (
+            memo(m, "load"),
+            memo(m, "torqueBias"),
+            memo(m, "frictionError"),
+        )
         self._earlier = memo(m, "earlierTorque")
         # Where no power unit tells its torque, as on a test bench, the estimate stands in for it.
         self._estimate = None if units.drives else memo(m, "estimatedTorque")
@@ -44,17 +48,20 @@ class Observer:
         self.change = m.let("change", m.signal("unitTorque", driver + units.change) - driver)
         #: What the elements carry together, before this substep and after it.
         self.load, self.load_after = self._load.before, self._load.after
-        # The torque that nothing above explains has one of two causes.
-        disturbance, is_fluid = self._disturbance.before, units.slips_in_fluid if units.drives else 1
-        #: An open converter passes a change of torque on late.
-        self.torque_error = m.let("torqueError", select(is_fluid, disturbance, 0))
-        #: Otherwise the input's torque is known, and the elements carry so much less than they are told to.
-        self.friction_error = m.let("frictionError", select(is_fluid, 0, disturbance))
+        self._is_fluid = units.slips_in_fluid if units.drives else S.One
+        #: What the input gets beyond all that. Behind an open converter, which passes a change on late,
+        self.late_torque = m.let("lateTorque", select(self._is_fluid, self._bias.before, 0))
+        #: and otherwise, as from losses.
+        self.torque_error = m.let("torqueError", select(self._is_fluid, 0, self._bias.before))
+        #: By how much the slipping elements carry less than they are told to.
+        self.friction_error = self._friction.before
         #: What the input got before the shift.
         self.earlier_torque = self._earlier.before
 
-    def update(self, carried: Expr, commanded: Expr, shifting: Expr, begins: Expr, has_let_go: Expr) -> None:
-        """While one element sticks, the load is `carried`. While both slip, only what they are `commanded` is known.
+    def update(
+        self, carried: Expr, commanded: Expr, *, shifting: Expr, begins: Expr, sticks: Expr, has_let_go: Expr
+    ) -> None:
+        """While an element `sticks`, what they have `carried` is known. Otherwise only what they are `commanded` is.
 
         `has_let_go` while an element slips that is meant to hold.
         """
@@ -62,11 +69,18 @@ class Observer:
         load = self.load + gain * (select(has_let_go, self.demand, carried) - self.load)
         self._load.update = select(begins, carried, select(shifting, faded(load), 0))
 
-        given = m.let("given", commanded + self._turning * m.rate(speed, m.after(speed)) + self._inner_load)
-        error = given - self.supplied - self.change - self._disturbance.before
+        known = select(sticks, carried, commanded - self.friction_error)
+        given = m.let("given", known + self._turning * m.rate(speed, m.after(speed)) + self._inner_load)
+        error = m.let("unexplained", given - self.supplied - self.change - self._bias.before)
+        is_friction = m.let("blamesFriction", ~(sticks | self._is_fluid))
         # Behind an open converter only the input's own inertia answers at once, which bounds the gain.
-        gain = minimum(gain, self._own / self._turning)
-        self._disturbance.update = select(shifting, faded(self._disturbance.before + gain * error), 0)
+        bias = self._bias.before + select(is_friction, 0, minimum(gain, self._own / self._turning) * error)
+        friction = self.friction_error + select(
+            is_friction, m.step / (m.step + calibration.FRICTION_LAG) * error, 0
+        )
+        self._bias.update, self._friction.update = (
+            select(shifting, faded(each), 0) for each in (bias, friction)
+        )
 
         slow, earlier = m.step / (m.step + calibration.TORQUE_MEMORY), self.earlier_torque
         self._earlier.update = faded(earlier + select(shifting, 0, slow * (self.supplied - earlier)))

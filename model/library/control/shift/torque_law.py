@@ -42,7 +42,7 @@ class TorqueLaw:
     def request(self, rate: Expr) -> Expr:
         """What the power units are to add to the driver's torque."""
         observer = self._observer
-        return -self._way * observer.inertia * rate - cal.DISTURBANCE_GAIN * observer.torque_error
+        return -self._way * observer.inertia * rate - cal.DISTURBANCE_GAIN * observer.late_torque
 
     def slip_torque(self, rate: Expr, step: Expr, most_extra: Value) -> Expr:
         """Towards the new gear's speed: positive from the oncoming element, and negative from the offgoing one.
@@ -69,8 +69,8 @@ class TorqueLaw:
         upper = maximum(comfortable, feed_forward + (least_rate - 1) * inertial)
         upper = minimum(upper, maximum(load, 0) + most_extra)
         lower = reaction + minimum(cal.MIN_ONCOMING_LOAD * load, cal.MAX_OFFGOING_LOAD * load)
-        wanted = clamp(feed_forward + way * observer.torque_error, lower, upper)
-        return m.let("slipTorque", wanted + way * observer.friction_error)
+        wanted = clamp(feed_forward + way * observer.late_torque, lower, upper)
+        return m.let("slipTorque", wanted + way * (observer.torque_error + observer.friction_error))
 
     def capacities(self, slip_torque: Expr) -> tuple[dict[str, Expr], dict[str, Expr]]:
         """The offgoing element's and the oncoming one's, by phase."""
