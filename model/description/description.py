@@ -36,6 +36,10 @@ class Part:
     values: dict[str, Any] = field(default_factory=dict)
     #: Rewired signals: "component.output", a number, or "input" for an FMU input.
     signals: dict[str, str | float] = field(default_factory=dict)
+    #: By key, a comment for the written file, such as that the value is an estimate.
+    remarks: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
+    #: An earlier component, from which the written file gives only the differences.
+    like: str = field(default="", compare=False, repr=False)
 
 
 @dataclass
@@ -136,6 +140,7 @@ class Description:
             key = indexed["key"]
             value = self._with_item(name, key, [int(i) for i in indexed["indices"].split(",")], value, place)
         self.parts[name].values[key] = value
+        self.parts[name].remarks.pop(key, None)
         self.places[f"{name}.{key}"] = replace(place, key=f"{name}.{key}")
 
     def _with_item(self, name: str, key: str, indices: list[int], item: Any, place: Place) -> Any:

@@ -24,22 +24,27 @@ def to_toml(description: Description) -> str:
     document["connect"] = tomlkit.item(description.connections).multiline(True)
     components = tomlkit.table(is_super_table=True)
     for name, part in description.parts.items():
-        components[name] = _table(part)
+        components[name] = _table(part, description.parts[part.like] if part.like in components else None)
     document["components"] = components
     return tomlkit.dumps(document)
 
 
-def _table(part: Part) -> tomlkit.items.Table:
+def _table(part: Part, model: Part | None) -> tomlkit.items.Table:
     kind = component_types().get(part.type)
     units = {parameter.key: _unit(parameter) for parameter in kind.parameters} if kind else {}
     table = tomlkit.table()
-    table["type"] = part.type
-    for key, value in part.values.items():
+    values = part.values
+    if model and model.type == part.type and model.values.keys() <= values.keys() and not model.signals:
+        table["like"] = part.like
+        values = {key: value for key, value in values.items() if model.values.get(key) != value}
+    else:
+        table["type"] = part.type
+    for key, value in values.items():
         item = tomlkit.item(_item(value))
         if isinstance(item, tomlkit.items.Array) and len(item.as_string()) > _LINE_WIDTH:
             item.multiline(True)
-        if units.get(key):
-            item.comment(units[key])
+        if comment := "; ".join(filter(None, (units.get(key), part.remarks.get(key)))):
+            item.comment(comment)
         table[key] = item
     if part.signals:
         signals = tomlkit.inline_table()
