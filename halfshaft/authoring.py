@@ -48,12 +48,14 @@ from halfshaft.model.language.functions import (
     tanh,
 )
 from halfshaft.model.language.interface import (
+    AMBIENT_TEMPERATURE,
     BRAKE,
     CLUTCH_PEDAL,
     GEAR_REQUEST,
     GRADE,
     HANDBRAKE,
     INITIAL_ENGINE_RPM,
+    INITIAL_ENGINE_TEMPERATURE,
     INITIAL_GEAR,
     INITIAL_SPEED,
     SELECTOR,
@@ -68,6 +70,7 @@ from halfshaft.model.language.parameters import (
     Flag,
     Grid,
     Number,
+    NumberOrList,
     Numbers,
     Parameter,
     Table,
@@ -77,6 +80,7 @@ from halfshaft.model.language.wheel_places import PLACE_KEYS
 
 __all__ = [
     "ABSENT",
+    "AMBIENT_TEMPERATURE",
     "ANY",
     "BRAKE",
     "CLUTCH_PEDAL",
@@ -89,6 +93,7 @@ __all__ = [
     "HANDBRAKE",
     "HEAT",
     "INITIAL_ENGINE_RPM",
+    "INITIAL_ENGINE_TEMPERATURE",
     "INITIAL_GEAR",
     "INITIAL_SPEED",
     "NON_NEGATIVE",
@@ -112,6 +117,7 @@ __all__ = [
     "Grid",
     "Memory",
     "Number",
+    "NumberOrList",
     "Numbers",
     "Parameter",
     "Range",

@@ -6,7 +6,7 @@ import re
 from sympy import S
 
 from halfshaft import authoring
-from halfshaft.model.language import drives, interface, parts, springs
+from halfshaft.model.language import drives, functions, interface, parts, springs
 from halfshaft.model.language.operators import natural_operators
 from tests.support.builds import ROOT
 
@@ -27,13 +27,12 @@ def test_all_that_they_import_is_public():
     ]
     names = {each.name for node in imports if ".library" not in node.module for each in node.names}
     names |= attributes_of("interface") & set(vars(interface))
+    names |= attributes_of("f") & set(vars(functions))  # the driver's habits are handed that module
     views = [each for module in (parts, drives) for each in vars(module).values() if callable(each)]
     names -= {each.__name__ for each in views if each.__module__ in (parts.__name__, drives.__name__)}
     assert len(names) > 50
-    assert (
-        names - {*authoring.__all__, "interface", *vars(springs).keys() & {"settled", "spring_row"}}
-        <= NOT_NEEDED
-    )
+    names -= {"functions", "interface", *vars(springs).keys() & {"settled", "spring_row"}}
+    assert names - set(authoring.__all__) <= NOT_NEEDED
 
 
 def test_the_guide_has_all_that_they_ask_of_the_equations():

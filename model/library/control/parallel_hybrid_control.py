@@ -85,8 +85,8 @@ class ParallelHybridControl(Component):
         wished = m.let("wished", _pedal_torque(m, layout, pedal, speed, motor_full, k0.idle))
         shifting, demand = _through_shifts(m, layout, wished, speed)
         alone = m.let("motorAlone", maximum(spare - k0.crank_torque, spare / 2))
-        kept = memo(m, "startReserve", 1)
-        kept.update = clamp(kept.before + select(k0.has_fired, -1, 1) * m.step / _RELEASE_TIME)
+        kept = m.ramp("startReserve", select(k0.has_fired, 0, 1), 1 / _RELEASE_TIME, initial=1)
+        kept.kind = "timer"  # like a memo, it is no part of a linear model
         fade = select(k0.has_fired, clamp(charge.level / _LOW), 1)
         allowed = m.let("motorAllowed", fade * (spare + kept.before * (alone - spare)))
 

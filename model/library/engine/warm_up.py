@@ -6,7 +6,7 @@ from halfshaft.model.base.constants import ROOM_TEMPERATURE
 from halfshaft.model.base.variables import FRACTION, NON_NEGATIVE, POSITIVE, Range
 from halfshaft.model.language import interface
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import clamp, less, maximum, select
+from halfshaft.model.language.functions import clamp, maximum, select
 from halfshaft.model.language.parameters import ABSENT, Number
 from halfshaft.model.library.engine import fuel, size
 
@@ -40,7 +40,7 @@ class WarmUp:
         self.fuel: Expr = S.One
         self.idle: Expr = S.One
         #: Stop-start waits for this.
-        self.is_warm: Expr = less(0, 1)
+        self.is_warm: Expr = S.One
         self._is_modelled = fuel.burns(m) and (m.given("displacement") or m.given("heatCapacity"))
         for key in (each.key for each in KEYS if m.given(each.key)):
             m.require(fuel.burns(m), key, "needs indicatedEfficiency or fuelMap, since fuel warms the engine")

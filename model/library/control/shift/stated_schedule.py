@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from sympy import Expr
+from sympy import Expr, S
 
 from halfshaft.model.base.variables import FOLLOW, FRACTION, NON_NEGATIVE, POSITIVE, Range
 from halfshaft.model.language.equations import Equations
@@ -34,7 +34,7 @@ KEYS = (
 def is_silent(m: Equations) -> Expr:
     """Whether the description gives none of the keys, and none is set in the FMU."""
     if any(m.given(each.key) for each in KEYS):
-        return all_of(0)
+        return S.Zero
     return all_of(*(m[key] == FOLLOW for key in _USUAL))
 
 
