@@ -135,9 +135,10 @@ def _remark_on_unused_values(
 
 
 def _unused_paths(m: Equations, used: set[Symbol]) -> Iterator[str]:
+    explained = {key for key, advice in m.statement.advice if advice.holds == S.Zero}
     for parameter in m.component.parameters:
         path = f"{m.name}.{parameter.key}"
-        if m.given(parameter.key):
+        if m.given(parameter.key) and parameter.key not in explained:
             symbols = {Symbol(v.name) for v in parameter.variables(path, m.component.values[parameter.key])}
             if symbols and not symbols & used:
                 yield path

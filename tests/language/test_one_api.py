@@ -14,7 +14,7 @@ GUIDE = (ROOT / "docs" / "custom-components.md").read_text(encoding="utf-8")
 LIBRARY = {path: ast.parse(path.read_text("utf-8")) for path in (ROOT / "model" / "library").rglob("*.py")}
 NODES = [node for path, tree in LIBRARY.items() if path.name != "catalogue.py" for node in ast.walk(tree)]
 # Wording of messages, arithmetic on dictionaries, and names for what m.graph and m.statement hold.
-NOT_NEEDED = {"shown", "suggest", "weighted_sum", "Graph", "Port", "Statement", "Terms"}
+NOT_NEEDED = {"shown", "suggest", "weighted_sum", "Crossing", "Graph", "Port", "Statement", "Terms"}
 
 
 def attributes_of(name):

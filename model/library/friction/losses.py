@@ -28,6 +28,7 @@ from halfshaft.model.language.parameters import (
     Table,
 )
 from halfshaft.model.language.primitives import Statement, Terms
+from halfshaft.model.library import coast_down
 from halfshaft.model.library.friction.element import is_stuck, sensed
 
 # rad/s per N·m: enough to leave all load to a clutch that holds the same speed.
@@ -132,11 +133,15 @@ def add_losses(
     either_way = forwards = backwards = S.Zero
     if has_drag(m):
         sensed_load = sensed(m, "sensedLoad", m.flange_torque(m.component.shafts[0]))
-        either_way += (
-            m["friction"] + m["dynamicFriction"] * abs(speed) + m["torqueLossCoef"] * abs(sensed_load)
-        )
+        either_way += m["torqueLossCoef"] * abs(sensed_load)
+        if not coast_down.holds_drag(m, "friction", "dynamicFriction"):
+            either_way += m["friction"] + m["dynamicFriction"] * abs(speed)
     if taken and m.given(_MAP.key):
-        either_way += _mapped(m, speed, taken.before, in_gear)
+        mapped = _mapped(m, speed, taken.before, in_gear)
+        if coast_down.holds_drag(m, _MAP.key):
+            unloaded = [lookup2d(abs(speed) / RPM, 0, grid) for grid in m.grids(_MAP.key)]
+            mapped = maximum(mapped - _in_use(m, _MAP.key, unloaded, in_gear), 0)
+        either_way += mapped
     if taken and has_efficiency:
         given = m.state("givenTorque", unit="N.m")
         given.update = faded(load)

@@ -1,8 +1,11 @@
+from sympy import Expr
+
 from halfshaft.model.base.variables import NON_NEGATIVE
 from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import RPM, lookup
 from halfshaft.model.language.parameters import ABSENT, Number, Table
+from halfshaft.model.library import coast_down
 from halfshaft.model.library.friction.element import friction_row
 
 
@@ -19,6 +22,11 @@ class Drag(Component):
     )  # fmt: skip
 
     def equations(self, m: Equations) -> None:
+        m.output("speed", m.speed_after("shaft"), "rad/s", "Of the shaft")
+        is_held = coast_down.holds_drag(m, *(parameter.key for parameter in self.parameters))
+        m.output("torque", 0 if is_held else self._apply(m), "N.m", "What it applies to the shaft")
+
+    def _apply(self, m: Equations) -> Expr:
         speed = m.speed("shaft")
         # As a damper with the present torque per speed, it cannot push the shaft through zero.
         damping = m.let("damping", m["dynamicFriction"] + m["quadraticFriction"] * abs(speed))
@@ -28,5 +36,4 @@ class Drag(Component):
             dry.append(lookup(abs(speed) / RPM, m.points("frictionCurve")))
         if dry:
             torque += friction_row(m, "dry", speed, m.let("dryTorque", sum(dry))).torque
-        m.output("speed", m.speed_after("shaft"), "rad/s", "Of the shaft")
-        m.output("torque", torque, "N.m", "What it applies to the shaft")
+        return torque

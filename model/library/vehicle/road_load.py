@@ -5,7 +5,8 @@ from sympy import Expr, Rational
 from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import between, clamp, select
-from halfshaft.model.language.parameters import ABSENT, Number, Numbers
+from halfshaft.model.language.parameters import ABSENT, Flag, Number, Numbers
+from halfshaft.model.library import coast_down
 
 POUND, _POUND_FORCE = Rational("0.45359237"), Rational("4.4482216152605")
 _MPH, _KMH = Rational("0.44704"), Rational(5, 18)
@@ -20,13 +21,14 @@ PARAMETERS = (
     Number("roadLoadC", 0, "The road load's term in speed squared", "N.s2/m2", NON_NEGATIVE, tunable=True),
     Numbers("epaRoadLoad", ABSENT, "In their place: [A, B, C] in lbf, lbf/mph and lbf/mph²", tunable=True),
     Numbers("wltpRoadLoad", ABSENT, "Or: [f0, f1, f2] in N, N/(km/h) and N/(km/h)²", tunable=True),
+    Flag("coastDown", True, "Whether the road load holds the drag of all that turns with the wheels in neutral"),
     Number("testMass", ABSENT, "In place of mass. What rotates adds its inertia to this", "kg", POSITIVE),
     Number("epaTestWeight", ABSENT, "Or the equivalent test weight, in lb", "", POSITIVE),
 )  # fmt: skip
 
 
 def is_stated(body: Equations) -> bool:
-    return any(map(body.given, (*_SI_KEYS, *_PUBLISHED)))
+    return any(map(body.given, coast_down.KEYS))
 
 
 def own_mass(body: Equations) -> Expr:
@@ -57,7 +59,7 @@ def apply(m: Equations, a: Expr, b: Expr, c: Expr) -> Expr:
 
 
 def coefficients(m: Equations) -> list[Expr]:
-    stated = [key for key in (*_PUBLISHED, *_SI_KEYS) if m.given(key)]
+    stated = [key for key in coast_down.KEYS if m.given(key)]
     key = stated[0]
     if key in _SI_KEYS:
         return [m[each] for each in _SI_KEYS]
