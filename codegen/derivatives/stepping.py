@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
+from typing import Any
 
 import casadi
 import numpy as np
@@ -38,17 +39,18 @@ class StepFunction(Function):
     step: float
 
     # CasADi's own pickles and copies hold the graph alone.
-    def __getstate__(self) -> tuple[object, dict[str, object]]:
-        return super().__getstate__(), {name: getattr(self, name) for name in StepFunction.__annotations__}
+    def __getstate__(self) -> dict[str, Any]:
+        own = {name: getattr(self, name) for name in StepFunction.__annotations__}
+        return {"graph": super().__getstate__(), "own": own}
 
-    def __setstate__(self, state: tuple[object, dict[str, object]]) -> None:
-        super().__setstate__(state[0])
-        vars(self).update(state[1])
+    def __setstate__(self, state: Mapping[str, Any]) -> None:
+        super().__setstate__(state["graph"])
+        vars(self).update(state["own"])
 
     def __copy__(self) -> "StepFunction":
         return self.__deepcopy__({})
 
-    def __deepcopy__(self, memo: dict[int, object]) -> "StepFunction":
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> "StepFunction":
         twin = StepFunction(self)  # a graph never changes, so it is shared
         vars(twin).update(
             {name: deepcopy(getattr(self, name), memo) for name in StepFunction.__annotations__}
