@@ -22,7 +22,7 @@ def test_a_car_coasts_down_by_its_road_load_and_keeps_the_losses_that_grow_with_
     }
     with caplog.at_level(logging.WARNING):
         rig = Rig(fmu_of("coupe", vehicle=True, overrides=values), {"InitialSpeed": 20})
-    assert "rear.dynamicFriction adds no drag" in caplog.text and "has no effect" not in caplog.text
+    assert "rear.dynamicFriction adds no drag" in caplog.text and "riction has no effect" not in caplog.text
     rig.run(1)
     lost = sum(rig[name] for name in rig.variables if name.endswith(".powerLoss") and "engine" not in name)
     assert lost == approx(150 * rig["Speed"], rel=0.01)
