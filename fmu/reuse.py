@@ -25,7 +25,7 @@ from halfshaft.model.description.vehicle import completed
 from halfshaft.model.language.functions import exact
 from halfshaft.model.options import BuildOptions
 
-_MOST_REMEMBERED = 8
+_MOST_REMEMBERED = 64  # a fleet of cars has some dozens of layouts
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,8 @@ def _divided(description: Description, options: BuildOptions) -> tuple[object, d
         for parameter in component.parameters:
             value = component.values[parameter.key]
             variables = [] if value is None else list(parameter.variables(f"{name}.{parameter.key}", value))
-            if variables and all(variable.type == "Real" for variable in variables):
+            is_count = isinstance(value, int | float) and getattr(parameter, "whole", False)
+            if is_count or (variables and all(variable.type == "Real" for variable in variables)):
                 numbers |= {variable.name: variable.start for variable in variables}
                 structure.append(variables[-1].name)  # it gives the size
             else:

@@ -100,7 +100,13 @@ class Core:
     def option(self, key: str) -> Any:
         """A `Choice` or `Flag`."""
         self._check_declared("parameter", key, self.component.values)
-        return self.component.values[key]
+        value = self.component.values[key]
+        if type(value) in (
+            int,
+            float,
+        ):  # a count that shapes the equations, so another needs a new derivation
+            self.statement.zero_tests.append(self[key] - exact(value))
+        return value
 
     def given(self, key: str) -> bool:
         return key in self.component.given

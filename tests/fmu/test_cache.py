@@ -123,6 +123,24 @@ def test_a_rule_between_parameters_is_checked_again(tmp_path, caplog):
         build_runnable(halfshaft.load("hatchback", overrides={"body.wheelbase": 0.5}), tmp_path / "x.fmu")
 
 
+def test_another_count_costs_a_derivation_only_where_it_shapes_the_equations(work, tmp_path, monkeypatch):
+    def build(cylinders, displacement):
+        engine = halfshaft.Description("counted")
+        engine.add("engine", "combustionEngine", displacement=displacement, cylinders=cylinders, inertia=9)
+        engine.add("load", "inertia", inertia=1)
+        engine.connect("engine.shaft", "load.a")
+        build_runnable(engine, tmp_path / "x.fmu")
+        return work()[0]
+
+    assert build(4, 0.002) == build(6, 0.003) == 1
+    assert Rig(tmp_path / "x.fmu")["engine.cylinders"] == 6
+    kind = Component.registry["combustionEngine"]
+    equations = kind.equations
+    monkeypatch.setattr(kind, "equations", lambda self, m: (m.option("cylinders"), equations(self, m))[1])
+    monkeypatch.setattr(reuse, "_remembered", reuse.deque())
+    assert [build(4, 0.002), build(4, 0.003), build(6, 0.003)] == [2, 2, 3]
+
+
 def scaled(value):
     if isinstance(value, list):
         return [scaled(item) for item in value]
