@@ -17,7 +17,7 @@ from halfshaft.model.derivation.nominal import Nominal
 from halfshaft.model.derivation.stated_starts import refuse_conflicting_starts
 from halfshaft.model.derivation.stating import SMALL_INERTIA, state_all
 from halfshaft.model.derivation.taps import Taps
-from halfshaft.model.derivation.vibrations import coarsened, remark_on_fast_springs
+from halfshaft.model.derivation.vibrations import coarsened, following_pulses, remark_on_fast_springs
 from halfshaft.model.derivation.wheels import wheel_places
 from halfshaft.model.derivation.wiring import wire
 from halfshaft.model.description.connections import graph_of
@@ -98,6 +98,7 @@ def derive(description: Description, options: BuildOptions = WITHOUT_VEHICLE, **
     _refuse_speeds_imposed_twice(description, graph, kinematics, statements)
     _secure_inertias(description, graph, kinematics, parts, nominal)
     refuse_conflicting_starts(description, graph, kinematics, statements, nominal)
+    description = following_pulses(description, statements, nominal)
     description = coarsened(description, kinematics, statements, nominal)
     system = hand_over(description, graph, kinematics, parts, losses)
     remark_on_fast_springs(description, kinematics, statements, nominal)

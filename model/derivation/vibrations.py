@@ -1,4 +1,4 @@
-"""Finds the springs that vibrate faster than the substep can follow."""
+"""Chooses a substep that follows the pulses, and finds the springs that vibrate faster than it can follow."""
 
 import math
 from collections.abc import Mapping
@@ -17,6 +17,39 @@ from halfshaft.model.language.primitives import Statement
 # Radians of a vibration in one substep. The trapezoidal rule lowers its frequency by 7 % and by 0.3 % there.
 _TOO_FAST = 1.0
 _FOLLOWED = 0.2
+# The same for the highest order that matters, at the top speed. Its amplitude is then within 1 %.
+_PULSE_FOLLOWED = 0.33
+_SHORTEST = 1e-6  # s; a shorter one must be asked for
+
+
+def following_pulses(
+    description: Description, statements: Mapping[str, Statement], nominal: Nominal
+) -> Description:
+    """With a substep that follows them. One that is stated is kept, with a notice if it is far too long."""
+
+    def needs() -> dict[str, float]:
+        paces = {
+            name: max(float(nominal(each.fastest)) for each in statement.pulsations)
+            for name, statement in statements.items()
+            if statement.pulsations
+        }
+        return {name: max(_rounded_down(_PULSE_FOLLOWED / pace), _SHORTEST) for name, pace in paces.items()}
+
+    if not (needed := nominal.decide(needs)):
+        return description
+    name = min(needed, key=lambda name: needed[name])
+    if not description.states_substep:
+        return replace(
+            description, max_substep=min(needed[name], description.max_substep), coarse_substep=None
+        )
+    stated = description.max_substep
+    if isinstance(stated, int | float) and stated > needed[name] * _TOO_FAST / _PULSE_FOLLOWED:
+        remark = (
+            f"pulses faster at its top speed than a substep of {stated:g} s can follow, so its higher orders "
+            f"may be far off; leave maxSubstep out, or set it to {needed[name]:g} s or less"
+        )
+        notices.warning(located(description.place(name), remark))
+    return description
 
 
 def coarsened(

@@ -21,12 +21,13 @@ from halfshaft.model.language.functions import (
     clamp,
     equal,
     faded,
+    floor,
     maximum,
     select,
 )
 from halfshaft.model.language.integration import Rate, integrate
 from halfshaft.model.language.modes import Mode
-from halfshaft.model.language.primitives import Memory, Row
+from halfshaft.model.language.primitives import Memory, Pulsation, Row
 
 
 class Equations(Core):
@@ -135,6 +136,37 @@ class Equations(Core):
     def moving_ratio(self, name: str, zero: Expr) -> Row:
         """Like `relate`, for weights that move all the time. It holds the mean speeds, and so does no work."""
         return self.row(name, zero, bias=zero, starts_closed=True)
+
+    def angle(self, name: str, flange: str, period: Value | None = None, initial: Value = 0) -> Memory:
+        """How far the flange has turned, rad. With a `period` it stays between 0 and that."""
+        state = self.state(name, initial, "rad")
+        turned = state.before + self.step * self.mean_speed(flange)
+        state.update = turned if period is None else turned - period * floor(turned / period)
+        return state
+
+    def pulsate(
+        self,
+        flange: str,
+        angle: Memory,
+        value: Expr,
+        *,
+        order: Value,
+        fastest: Value,
+        harmonics: int = 1,
+        besides: Value = 0,
+    ) -> Expr:
+        """Applies a torque that repeats `order` times in a turn of `angle`, and returns it.
+
+        `orders` takes so many `harmonics` of it, and of what the component applies `besides` at a steady
+        speed. The substep is chosen to follow the frequency `fastest`, in rad/s.
+        """
+        applied = self.torque(flange, value, supplies=True)
+        self.statement.pulsations.append(
+            Pulsation(
+                self.port(flange), angle.before, value + besides, applied, S(order), harmonics, S(fastest)
+            )
+        )
+        return applied
 
     # Electricity and heat
 

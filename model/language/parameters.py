@@ -48,13 +48,13 @@ def checked_number(value: Any, accepted: Range, index: str = "", whole: bool = F
     return number
 
 
-def _checked_list(value: Any, example: str, index: str = "") -> list[Any]:
+def _checked_list(value: Any, example: str, index: str = "", most: int = MAX_TABLE_POINTS) -> list[Any]:
     if hasattr(value, "tolist"):
         value = value.tolist()
     if not isinstance(value, list | tuple) or not value:
         raise BadValueError(f"is {shown(value)}; it must be {example}", index)
-    if len(value) > MAX_TABLE_POINTS:
-        raise BadValueError(f"has {len(value)} entries; the limit is {MAX_TABLE_POINTS}", index)
+    if len(value) > most:
+        raise BadValueError(f"has {len(value)} entries; the limit is {most}", index)
     return list(value)
 
 
@@ -134,10 +134,11 @@ class Table(Parameter):
     ranges: tuple[Range, Range] = (ANY, ANY)
     _: KW_ONLY
     wide: bool = False
+    most_rows: int = MAX_TABLE_POINTS
 
     def check(self, value: Any) -> Any:
         rows: list[list[float]] = []
-        for i, row in enumerate(_checked_list(value, self.accepts()), 1):
+        for i, row in enumerate(_checked_list(value, self.accepts(), most=self.most_rows), 1):
             entries = _checked_list(row, f"a row such as {self._row}", f"[{i}]")
             width = max(2, len(rows[0]) if rows else len(entries)) if self.wide else 2
             if len(entries) != width:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from sympy import Expr, Symbol
+from sympy import Expr, S, Symbol
 
 from halfshaft.model.base.variables import Variable
 from halfshaft.model.language.graph import Port
@@ -87,6 +87,21 @@ class Vibration:
     row: Row
     stiffness: Expr
     damping: Expr
+    loss_factor: Expr = S.Zero
+    onset: Expr = S.Zero  # N·m: a stiffer stage joins in once its component carries this much
+
+
+@dataclass(frozen=True)
+class Pulsation:
+    """A torque that repeats with a shaft's angle."""
+
+    port: Port
+    angle: Symbol
+    torque: Expr  # at a steady speed
+    applied: Symbol  # of the `Torque` that stands for it in a run
+    order: Expr  # how often it repeats in a turn
+    harmonics: int  # how many multiples of that are worth a look
+    fastest: Expr  # rad/s: the highest frequency that a run must follow
 
 
 @dataclass
@@ -127,6 +142,7 @@ class Statement:
     torques: list[Torque] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)
     vibrations: list[Vibration] = field(default_factory=list)
+    pulsations: list[Pulsation] = field(default_factory=list)
     states: list[Memory] = field(default_factory=list)
     definitions: dict[Symbol, Expr] = field(default_factory=dict)
     initial_speeds: dict[Port, Expr] = field(default_factory=dict)

@@ -18,6 +18,7 @@ GROUPS = {
     "Transmissions": "gearbox automaticGearbox dualClutchGearbox transmissionControl cvt rangeBox",
     "Torque distribution": "differential splitShaft disconnect",
     "Shafts and gears": "inertia gear planetary springDamper backlash freewheel plainClutch synchronizer dogClutch brake drag",
+    "Torsional vibration": "cylinder ripple pendulumAbsorber roundShaft",
     "Electricity": "battery dcMachine auxiliaryLoad currentLoad",
     "Heat": "heatCapacity thermalConductor ambient",
     "Boundaries": "torqueSource speedSource ground",
@@ -121,6 +122,8 @@ def _sample(parameter):
         return parameter.default
     if isinstance(parameter, Choice):
         return parameter.choices[0]
+    if isinstance(parameter, Table) and parameter.units[1] == "Pa":
+        return [[0, 1e5], [720, 1e5]]
     if isinstance(parameter, Grid):
         return [[0, 0.5, 1], [0.5, 1, 1], [1, 1, 1]]
     return (

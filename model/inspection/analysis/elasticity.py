@@ -22,6 +22,7 @@ class Spring:
     #: The same, in the parameters.
     stiffness_formula: Expr
     damping_formula: Expr
+    loss_factor: float
 
 
 def springs(gear: Gear) -> list[Spring]:
@@ -45,7 +46,8 @@ def springs(gear: Gear) -> list[Spring]:
             pull = near.formula(row.bias, keep=twists) / near.formula(row.compliance)
             stiffness = Add(*map(pull.diff, twists)) * (1 if more < torque else -1)
             damping = _damping(near, constraint)
-            found.append(Spring(constraint, abs(more - torque), 1 / compliance, stiffness, damping))
+            lost = sum(near.number(each.loss_factor) for each in statement.vibrations if each.row is row)
+            found.append(Spring(constraint, abs(more - torque), 1 / compliance, stiffness, damping, lost))
     centred = {spring.constraint.component for spring in found if _acts_both_ways(spring)}
     return [
         spring for spring in found if _acts_both_ways(spring) or spring.constraint.component not in centred

@@ -17,7 +17,7 @@ _NOTABLE = 0.1  # of a mode's energy
 class Mode:
     gear: int
     frequency: float  # Hz, undamped
-    damping_ratio: float  # from the springs' own dampers
+    damping_ratio: float  # from the springs' own dampers and loss factors
     #: Shares of the elastic and the kinetic energy, by component, largest first. Small ones are left out.
     springs: dict[str, float]
     inertias: dict[str, float]
@@ -50,6 +50,7 @@ def natural_modes(gear: Gear) -> list[Mode]:
     twists = speeds_in([spring.constraint.jacobian for spring in elastic], basis, size)
     inertias = np.array([float(inertia) for _, inertia, _ in moving])
     stiffness, damping = np.array([(spring.stiffness, spring.damping) for spring in elastic]).T
+    lossy = stiffness * [spring.loss_factor for spring in elastic]
     to_unit_mass = np.linalg.inv(np.linalg.cholesky(speeds.T * inertias @ speeds)).T
     squares, shapes = np.linalg.eigh((twists @ to_unit_mass).T * stiffness @ (twists @ to_unit_mass))
 
@@ -61,7 +62,7 @@ def natural_modes(gear: Gear) -> list[Mode]:
                 Mode(
                     gear.number,
                     angular / math.tau,
-                    round(float(damping @ twist) / (2 * angular), 9),
+                    round(float((damping + lossy / angular) @ twist) / (2 * angular), 9),
                     _notable([spring.constraint.component for spring in elastic], list(stiffness * twist)),
                     _notable([name for name, _, _ in moving], list(inertias * (speeds @ shape) ** 2)),
                 )

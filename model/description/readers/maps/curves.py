@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,8 @@ _NAMES = {
     "torqueCurve": "full|max|wot|peak|drive|voll",
     **dict.fromkeys(("engineBrakingCurve", "regenCurve", "frictionCurve"), _BRAKING),
 }
+_PRESSURE_UNITS = {unit.lower(): unit for unit in ("Pa", "hPa", "kPa", "MPa", "bar", "psi")}
+_PRESSURE_UNIT = re.compile(rf"(?<![a-z])({'|'.join(_PRESSURE_UNITS)})(?![a-z])", re.IGNORECASE)
 
 
 def read_curve(path: Path, parameter: Table) -> list[list[float]]:
@@ -37,7 +40,7 @@ def read_curve(path: Path, parameter: Table) -> list[list[float]]:
     if _is_power(y, parameter) and (xs > 0).all():
         ys = _converted(points[filled, 1], y, "W", place) / converted(xs, "rpm", "rad/s")
     else:
-        ys = _converted(points[filled, 1], y, parameter.units[1], place)
+        ys = _converted(points[filled, 1], _with_pressure_unit(y, parameter), parameter.units[1], place)
     if _NAMES.get(key) == _BRAKING and (ys <= 0).all():
         ys = abs(ys)
     order = np.argsort(xs, kind="stable")
@@ -77,6 +80,16 @@ def _chosen(headings: Sequence[Heading], parameter: Table, place: Place) -> tupl
         names = shown([heading.written for heading in headings])
         raise InputError(place, f"has the columns {names}; keep two, so that it is clear which is {key}")
     return x, found[0]
+
+
+def _with_pressure_unit(heading: Heading, parameter: Table) -> Heading:
+    """A trace is often headed p_bar, or by its unit alone."""
+    stated = _PRESSURE_UNIT.search(heading.written)
+    return (
+        replace(heading, unit=_PRESSURE_UNITS[stated[0].lower()])
+        if stated and parameter.units[1] == "Pa"
+        else heading
+    )
 
 
 def _is_power(heading: Heading, parameter: Table) -> bool:
