@@ -1,8 +1,8 @@
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 from halfshaft.api.load import Source
 from halfshaft.api.runnable import fmu_for, prepared
@@ -15,8 +15,11 @@ from halfshaft.validation.analysis.alarms.alarms import alarms, recording
 from halfshaft.validation.analysis.drawn import drawn
 from halfshaft.validation.analysis.misses import missed
 from halfshaft.validation.course.course import Course
-from halfshaft.validation.course.request import Request
-from halfshaft.validation.cycles.outcome import Outcome, outcome
+from halfshaft.validation.course.request import requests_for
+from halfshaft.validation.cycles.charge import judged
+from halfshaft.validation.cycles.comparison import with_combined
+from halfshaft.validation.cycles.outcome import Outcome
+from halfshaft.validation.cycles.table import aligned, cells
 from halfshaft.validation.manoeuvres.inputs import Inputs
 from halfshaft.validation.running.files.folder import check_writable, publish
 from halfshaft.validation.running.files.scratch import scratch_folder
@@ -84,6 +87,39 @@ class Simulation:
         return "\n".join([heading, *(f"  {label:<{width}}  {text}" for label, text in figures.items())])
 
 
+class Simulations(dict[str, Simulation]):
+    """A `Simulation` for each of several cycles, by its name."""
+
+    @property
+    def metrics(self) -> dict[str, dict[str, float]]:
+        """By cycle. With ftp75 and hwfet, "combined" has them weighted 55 to 45, as EPA does."""
+        return with_combined({name: each.metrics for name, each in self.items()})
+
+    @property
+    def files(self) -> list[Path]:
+        """What was written for all of them."""
+        return [file for each in self.values() for file in each.files]
+
+    def __str__(self) -> str:
+        return "\n\n".join([*map(str, self.values()), "\n".join(aligned(cells("cycle", self.metrics)))])
+
+
+@overload
+def simulate(
+    source: Source, output: str | Path | None = ..., *, cycle: str | Path | None = ...,
+    scenario: str | None = ..., input: Inputs = ..., cold: bool = ..., steady: bool = ...,
+    columns: Mapping[str, str | None] | None = ..., duration: float | None = ..., step: float | None = ...,
+    record: Iterable[str] | None = ..., plot: Iterable[str] = ..., wheels: str = ..., taps: Iterable[str] = ...,
+    overrides: Mapping[str, Any] | None = ..., progress: Progress | None = ...,
+) -> Simulation: ...  # fmt: skip
+@overload
+def simulate(
+    source: Source, output: str | Path | None = ..., *, cycle: list[Any] | tuple[Any, ...],
+    scenario: str | None = ..., input: Inputs = ..., cold: bool = ..., steady: bool = ...,
+    columns: Mapping[str, str | None] | None = ..., duration: float | None = ..., step: float | None = ...,
+    record: Iterable[str] | None = ..., plot: Iterable[str] = ..., wheels: str = ..., taps: Iterable[str] = ...,
+    overrides: Mapping[str, Any] | None = ..., progress: Progress | None = ...,
+) -> Simulations: ...  # fmt: skip
 @sparing_inputs()
 def simulate(
     source: Source,
@@ -91,7 +127,8 @@ def simulate(
     *,
     scenario: str | None = None,
     input: Inputs = None,
-    cycle: str | Path | None = None,
+    cycle: str | Path | Sequence[str | Path] | None = None,
+    cold: bool = False,
     steady: bool = False,
     columns: Mapping[str, str | None] | None = None,
     duration: float | None = None,
@@ -102,7 +139,7 @@ def simulate(
     taps: Iterable[str] = (),
     overrides: Mapping[str, Any] | None = None,
     progress: Progress | None = None,
-) -> Simulation:
+) -> Simulation | Simulations:
     """Builds the FMU, unless `source` is one, and runs it through a scenario, inputs over time, or a cycle.
 
     `input` is a file's path, a mapping of names to arrays, or a DataFrame. `columns` says which of its columns,
@@ -112,12 +149,14 @@ def simulate(
     `plot` those to add to the figure; a * stands for any text. `overrides` may also name the FMU's own
     parameters, and inputs that the run leaves alone. In a long run, `progress` is called with the seconds done
     and in all. `steady` starts it as if it had long held `InitialSpeed`; with no other way to drive, it then
-    holds that pedal. `wheels` and `taps` are as in `build`.
+    holds that pedal. `cold` starts the engine at `AmbientTemperature`. A list of cycles is driven with one FMU,
+    and gives `Simulations`. `wheels` and `taps` are as in `build`.
     """
     check_seconds("--duration", duration)
     check_seconds("--step", step)
     scenario = "free" if steady and all(each is None for each in (scenario, input, cycle)) else scenario
-    request = Request(scenario, input, cycle, columns)
+    requests = requests_for(scenario, input, cycle, columns, cold)
+    request = max(requests, key=lambda each: each.cold)  # an FMU that can start cold serves them all
     if output is not None:
         check_writable(Path(output))
     description, overrides = prepared(source, overrides, request)
@@ -125,17 +164,23 @@ def simulate(
         path = fmu_for(source, description, scratch, request.options(wheels, taps), whole=output is not None)
         with opened(path) as fmu:
             settings = settings_of(overrides, fmu, description)
-            course = request.course(fmu, [*settings, *["GearRequest"] * steady], duration)
             asked = Recording(None if record is None else recordable(record, fmu, "--record"), step)
-            plotted = recordable(plot, fmu, "--plot")
-            start = course.steadied(fmu, settings, description) if steady else settings
-            simulation = _run(fmu, course, start, duration or course.seconds, asked, plotted, progress)
-            check_left_alone(settings, fmu, "--set", course.label)
+            plotted, done = recordable(plot, fmu, "--plot"), Simulations()
+            given = [*settings, *["GearRequest"] * steady]
+            for course in [each.course(fmu, given, duration) for each in requests]:
+                fmu.on_start = None
+                start = course.steadied(fmu, settings, description) if steady else settings
+                done[course.name] = _run(
+                    fmu, course, start, duration or course.seconds, asked, plotted, progress
+                )
+                check_left_alone(settings, fmu, "--set", course.label)
         if output is not None:
-            files = [path] * (description is not None)
-            files += _written(simulation, scratch, f"{path.stem}-{course.name}")
-            simulation.files.extend(publish(files, Path(output)))
-    return simulation
+            files = {name: _written(each, scratch, f"{path.stem}-{name}") for name, each in done.items()}
+            next(iter(files.values()))[:0] = [path] * (description is not None)
+            published = iter(publish([file for each in files.values() for file in each], Path(output)))
+            for name, each in files.items():
+                done[name].files.extend(next(published) for _ in each)
+    return done if isinstance(cycle, list | tuple) else next(iter(done.values()))
 
 
 def _run(
@@ -153,8 +198,8 @@ def _run(
     raised, found = alarms(measured, fmu), None
     remarks = [*missed(results), *dragged.notices_after(fmu), *(f"alarm {each}" for each in raised)]
     if course.cycle:
-        found = outcome(course.cycle, measured, fmu)
-        remarks += found.shortfall()[:1]
+        found = judged(course.cycle, measured, fmu, settings)
+        remarks += filter(None, [*found.shortfall()[:1], found.withheld])
     if not course.drive and metrics.stands_still(measured, fmu.manifest):
         remarks += [
             "nothing moves; give it a source signal or an initial speed, or drive its inputs with --input"

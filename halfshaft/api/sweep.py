@@ -47,6 +47,7 @@ def sweep(
     scenario: str | None = None,
     input: Inputs = None,
     cycle: str | Path | None = None,
+    cold: bool = False,
     columns: Mapping[str, str | None] | None = None,
     duration: float | None = None,
     final: Sequence[str] = (),
@@ -70,7 +71,7 @@ def sweep(
     check_count(axes, samples)
     check_seconds("--duration", duration)
     check_workers(jobs, scheduler)
-    request = Request(scenario, input, cycle, columns)
+    request = Request(scenario, input, cycle, columns, cold)
     description, overrides = prepared(source, overrides, request)
     if output is not None:
         check_writable(Path(output))

@@ -32,6 +32,7 @@ def validate(
     *,
     input: Inputs = None,
     cycle: str | Path | None = None,
+    cold: bool = False,
     columns: Mapping[str, str | None] | None = None,
     duration: float | None = None,
     taps: Iterable[str] = (),
@@ -40,7 +41,7 @@ def validate(
 ) -> Validation:
     """Builds the FMU, runs every scenario that applies, and writes `index.html` with its figures and data.
 
-    With `input` or `cycle`, and `columns`, as `simulate` takes them, that one run is checked instead. `output`
+    With `input` or `cycle`, and `cold` and `columns`, as `simulate` takes them, that one run is checked instead. `output`
     is the folder, by default NAME-validation. `duration` (s) is how long that run, or a model without a driver,
     lasts. `progress` is called before each task with its name, the number done and the number in all. Only an
     earlier report's files are replaced. A failed check raises nothing: see `passed`. `taps` are as in `build`.
@@ -48,9 +49,10 @@ def validate(
     check_seconds("--duration", duration)
     if is_fmu(source):
         raise InputError(Place(str(source)), "is already built; validate takes its description")
-    request = (
-        None if input is None and cycle is None and not columns else Request(None, input, cycle, columns)
-    )
+    is_own = input is not None or cycle is not None
+    if cold and not is_own:
+        raise InputError(Place(key="--cold"), "is for your own run; give --input or --cycle")
+    request = Request(None, input, cycle, columns, cold) if is_own or columns else None
     description, left = prepared(source, overrides, request) if request else (None, {})
     description = description or without_driver(load(source, overrides=overrides))
     options = request.options(taps=taps) if request else build_options(True, taps=taps)
@@ -63,6 +65,7 @@ def validate(
         with opened(scratch / f"{stem}.fmu") as fmu:
             settings = settings_of(left, fmu, description)
             course = request.course(fmu, settings, duration) if request else None
+            settings = course.starting(fmu, settings) if course else settings
             substep = substep_of(fmu, settings) if course else scenario_substep(fmu, duration)
             bench = Bench(model, fmu, substep, scratch, painter, duration, settings)
             tasks, skipped = (

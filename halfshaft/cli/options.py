@@ -50,12 +50,13 @@ Taps = Annotated[
 InputFile = Annotated[
     Path | None, typer.Option("--input", metavar="X.csv", help="Inputs over time, in place of a scenario.")
 ]
-CycleName = Annotated[
-    str | None,
+Cold = Annotated[bool, typer.Option("--cold", help="Start with the engine at AmbientTemperature.")]
+Cycles = Annotated[
+    list[str] | None,
     typer.Option(
         "--cycle",
         metavar="NAME_OR_CSV",
-        help="A speed for a driver to follow: wltc, udds, hwfet, us06, nedc, or a file.",
+        help="A speed for a driver to follow: wltc, udds, ftp75, hwfet, us06, nedc, or a file. simulate takes several.",
     ),
 ]
 Columns = Annotated[
@@ -86,6 +87,20 @@ def parsed_settings(settings: list[str] | None) -> dict[str, Any]:
 def typed(texts: dict[str, str]) -> dict[str, Any]:
     """Values are written as in TOML; a bare word is text."""
     return {name: _value(text) for name, text in texts.items()}
+
+
+def parsed_cycles(cycles: list[str] | None) -> list[str]:
+    """Commas part several, unless a file has that name."""
+    parted = ([each] if Path(each).exists() else each.split(",") for each in cycles or ())
+    return [name.strip() for names in parted for name in names]
+
+
+def only_cycle(cycles: list[str] | None) -> str | None:
+    if len(names := parsed_cycles(cycles)) > 1:
+        raise InputError(
+            Place(key="--cycle"), f"names {len(names)} cycles; give one, as only simulate takes several"
+        )
+    return next(iter(names), None)
 
 
 def parsed_columns(columns: list[str] | None) -> dict[str, str | None]:

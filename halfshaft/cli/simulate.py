@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from halfshaft.cli.options import (
+    Cold,
     Columns,
     Configuration,
-    CycleName,
+    Cycles,
     InputFile,
     Plugins,
     Settings,
@@ -18,6 +19,7 @@ from halfshaft.cli.options import (
     Wheels,
     described,
     parsed_columns,
+    parsed_cycles,
     parsed_settings,
 )
 from halfshaft.model.base.errors import InputError, Place
@@ -37,7 +39,8 @@ def simulate(
         typer.Option(metavar="NAME", help="One of those that presets lists. Default for a car: drive."),
     ] = None,
     inputs: InputFile = None,
-    cycle: CycleName = None,
+    cycles: Cycles = None,
+    cold: Cold = False,
     columns: Columns = None,
     steady: Annotated[
         bool, typer.Option("--steady", help="Start settled at InitialSpeed, with the pedal that holds it.")
@@ -73,7 +76,8 @@ def simulate(
     """Build the FMU, drive it, and write a CSV file and a plot."""
     from halfshaft.api.simulate import simulate as run
 
-    subject, stem = runnable(source, settings, configuration, plugins, cycle)
+    subject, stem = runnable(source, settings, configuration, plugins, bool(cycles))
+    names = parsed_cycles(cycles)
     with _shown_progress() as progress:
         simulation = run(
             subject,
@@ -81,7 +85,8 @@ def simulate(
             scenario=scenario,
             input=inputs,
             columns=parsed_columns(columns),
-            cycle=cycle,
+            cycle=names if len(names) > 1 else next(iter(names), None),
+            cold=cold,
             steady=steady,
             duration=duration,
             step=step,
@@ -124,7 +129,7 @@ def runnable(
     settings: list[str] | None,
     configuration: str | None,
     plugins: list[Path] | None,
-    cycle: str | None = None,
+    adds_driver: bool = False,
 ) -> "tuple[Source, str]":
     """A ready FMU or a description, and a name for its files. Settings that only an FMU takes are passed over."""
     from halfshaft.api.load import file_stem
@@ -136,6 +141,6 @@ def runnable(
             raise InputError(Place(source), "is already built; --config and --plugin apply to a source")
         return source, Path(source).stem
     early = [setting for setting in settings or () if may_be_described(setting.partition("=")[0].strip())]
-    early = [setting for setting in early if not (cycle and is_the_drivers(setting.strip()))]
+    early = [setting for setting in early if not (adds_driver and is_the_drivers(setting.strip()))]
     description = described(source, early, configuration, plugins)
     return description, file_stem(description)

@@ -4,15 +4,17 @@ from typing import Annotated
 import typer
 
 from halfshaft.cli.options import (
+    Cold,
     Columns,
     Configuration,
-    CycleName,
+    Cycles,
     InputFile,
     Plugins,
     Settings,
     Source,
     Taps,
     Wheels,
+    only_cycle,
     pairs,
     parsed_columns,
     parsed_settings,
@@ -51,7 +53,8 @@ def sweep(
         typer.Option("--scenario", metavar="NAME", help="How to drive; see `presets`. Default: drive."),
     ] = None,
     inputs: InputFile = None,
-    cycle: CycleName = None,
+    cycles: Cycles = None,
+    cold: Cold = False,
     columns: Columns = None,
     duration: Annotated[
         float | None, typer.Option("--duration", metavar="SECONDS", help="End each run at this time.")
@@ -80,7 +83,7 @@ def sweep(
     from halfshaft.api.sweep import sweep as run
 
     values = pairs("--vary", vary, "gearbox.finalDrive=3:5:11", twice="put all its values in one list")
-    subject, stem = runnable(source, settings, configuration, plugins, cycle)
+    subject, stem = runnable(source, settings, configuration, plugins, bool(cycles))
     folder = output or Path(f"{stem}-sweep")
     with resumable_progress(
         "running", f"the finished rows are in {folder}, and the same command resumes"
@@ -94,7 +97,8 @@ def sweep(
             scenario=scenario,
             input=inputs,
             columns=parsed_columns(columns),
-            cycle=cycle,
+            cycle=only_cycle(cycles),
+            cold=cold,
             duration=duration,
             final=final or (),
             jobs=jobs,

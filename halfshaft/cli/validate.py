@@ -4,14 +4,16 @@ from typing import Annotated
 import typer
 
 from halfshaft.cli.options import (
+    Cold,
     Columns,
     Configuration,
-    CycleName,
+    Cycles,
     InputFile,
     Plugins,
     Settings,
     Source,
     Taps,
+    only_cycle,
     parsed_columns,
     parsed_settings,
 )
@@ -27,7 +29,8 @@ def validate(
         ),
     ] = None,
     inputs: InputFile = None,
-    cycle: CycleName = None,
+    cycles: Cycles = None,
+    cold: Cold = False,
     columns: Columns = None,
     duration: Annotated[
         float | None,
@@ -46,7 +49,7 @@ def validate(
 
     from halfshaft.api.validate import validate as run
 
-    description, _ = runnable(source, settings, configuration, plugins, cycle)
+    description, _ = runnable(source, settings, configuration, plugins, bool(cycles))
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("building", total=None)
@@ -59,7 +62,8 @@ def validate(
             output,
             input=inputs,
             columns=parsed_columns(columns),
-            cycle=cycle,
+            cycle=only_cycle(cycles),
+            cold=cold,
             duration=duration,
             taps=taps or (),
             overrides=parsed_settings(settings),

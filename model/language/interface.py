@@ -57,6 +57,13 @@ INITIAL_ENGINE_TEMPERATURE = Variable(
     "Of coolant and oil; 0 means warm, and AmbientTemperature's value a cold start",
     range=Range(0, 420),
 )
+SOAK_TIME = Variable(
+    "SoakTime",
+    "s",
+    "Each time that it changes, engines cool at once as if they had been off for this long",
+    range=NON_NEGATIVE,
+    tunable=True,
+)
 CAR_PARAMETERS = (INITIAL_GEAR, INITIAL_ENGINE_RPM)
 
 CAR_OUTPUTS = (

@@ -117,6 +117,16 @@ def test_an_engine_that_is_off_cools_towards_the_ambient():
     assert rig["stated.coolantTemperature"] == approx(263.15 + (WARM - 263.15) * np.exp(-0.2), abs=0.01)
 
 
+@pytest.mark.parametrize(("kelvin", "seconds"), [(ROOM, 100), (0, 600)])
+def test_a_soak_cools_at_once_as_that_time_with_the_engine_off_does(kelvin, seconds):
+    found = []
+    for waited in (seconds, 0.1):
+        rig = held("sized", 3000, 150, {"InitialEngineTemperature": kelvin, "sized.coolingTime": 4000}, 60)
+        rig.run(waited, {"sized.running": False, "sizedLoad.speed": 0, "SoakTime": seconds - waited})
+        found.append([rig["sized.coolantTemperature"], rig["sized.oilTemperature"]])
+    assert found[1] == approx(found[0], abs=0.05 if kelvin else 1)  # a hot one's radiator is taken as instant
+
+
 def test_a_cold_batterys_resistances_rise_and_a_load_follows_its_signal():
     rig = BENCH.rig({"AmbientTemperature": 263.15, "pack.activationTemperature": 2500})
     rig.run(0.5, {"heater.powerRequest": 6000})

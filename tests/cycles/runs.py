@@ -3,6 +3,7 @@
 from contextlib import contextmanager
 
 import halfshaft
+from halfshaft.validation.cycles.charge import judged
 from halfshaft.validation.cycles.driving import drive_of, with_driver
 from halfshaft.validation.cycles.outcome import needed, outcome
 from halfshaft.validation.cycles.reading import read_cycle
@@ -16,7 +17,8 @@ def driven(source, overrides=None):
         yield fmu
 
 
-def follow(fmu, cycle, settings=None, record=(), plots=True):
+def follow(fmu, cycle, settings=None, record=(), plots=True, battery=False):
+    """`battery` adds the runs that find a range and a corrected fuel."""
     cycle = read_cycle(cycle) if isinstance(cycle, str) else cycle
     results = drive_of(cycle, fmu).run(fmu, settings, record=[*needed(fmu, plots), *record])
-    return outcome(cycle, results, fmu)
+    return judged(cycle, results, fmu, settings or {}) if battery else outcome(cycle, results, fmu)

@@ -7,9 +7,10 @@ import pytest
 from pytest import approx
 
 import halfshaft
-from halfshaft.validation.cycles.cycle import Cycle
+from halfshaft.validation.cycles.cycle import Cycle, Phase
 from halfshaft.validation.cycles.driving import with_driver
 from halfshaft.validation.cycles.dynamometer import efficiency_map
+from halfshaft.validation.cycles.reading import read_cycle
 from halfshaft.validation.report.plots.cycle import figures
 from tests.cycles import peers
 from tests.cycles.runs import driven, follow
@@ -43,24 +44,60 @@ def test_fuel_is_stated_in_each_published_unit_and_the_phases_add_up():
 def test_the_range_is_how_far_the_usable_charge_goes():
     small, steady = {"battery.capacity": 20_000, "battery.initialCharge": 1}, np.full(2, 25.0)
     with driven(peers.bolt()) as fmu:
-        found = follow(fmu, Cycle("steady", np.array([0, 600.0]), steady), small, ["BatteryPower"])
+        found = follow(
+            fmu, Cycle("steady", np.array([0, 600.0]), steady), small, ["BatteryPower"], battery=True
+        )
         emptied = follow(fmu, Cycle("steady", np.array([0, 1500.0]), steady), small).results
     assert found.metrics["wattHoursPerKm"] == approx(found.results["BatteryPower"][-1] / 90, rel=2e-3)
     empty = np.flatnonzero(emptied["battery.charge"] < 1e-3)[0]
     assert found.metrics["range"] == approx(emptied["Distance"][empty], rel=5e-3)
 
 
-def test_a_hybrids_corrected_fuel_hardly_depends_on_the_charge_that_it_starts_with():
+def test_the_range_is_the_same_from_full_and_from_nearly_empty():
+    with driven("electric") as fmu:
+        full, low = (follow(fmu, "us06", {"battery.initialCharge": each}, battery=True) for each in (1, 0.15))
+        assert fmu["battery.initialCharge"] == 0.15 and fmu["Distance"] == low.metrics["distance"]
+    assert full.metrics["batteryEnergy"] != approx(low.metrics["batteryEnergy"], rel=1e-3)
+    assert full.metrics["range"] == approx(low.metrics["range"], rel=1e-3)
+
+
+@pytest.mark.parametrize("preset", ["hybrid", "p2"])
+def test_a_hybrids_corrected_fuel_is_what_it_burns_lap_after_lap_from_any_charge(preset):
+    lap = read_cycle("us06")
+    twice = Cycle(
+        "twice", np.arange(1201.0), np.append(lap.speed, lap.speed[1:]), phases=(Phase("second", 600, 1200),)
+    )
+    with driven(preset) as fmu:
+        low, high = (
+            follow(fmu, lap, {"battery.initialCharge": each}, battery=True).metrics for each in (0.35, 0.85)
+        )
+        settled = follow(fmu, twice).phases["second"]["fuelMass"]
+    assert low["fuelMass"] > 1.1 * high["fuelMass"]
+    assert low["correctedFuelMass"] == approx(high["correctedFuelMass"], rel=1e-3)
+    assert low["correctedFuelMass"] == approx(settled, rel=0.01)
+    assert "range" not in high
+
+
+def test_a_trip_too_short_to_balance_the_charge_has_no_corrected_fuel():
     with driven("hybrid") as fmu:
-        low, high = (follow(fmu, "udds", {"battery.initialCharge": each}).metrics for each in (0.45, 0.75))
-    assert low["fuelMass"] > 1.2 * high["fuelMass"]
-    assert low["correctedFuelMass"] == approx(high["correctedFuelMass"], rel=0.04)
+        found = follow(fmu, Cycle("crawl", np.array([0, 10, 20.0]), np.array([0, 3, 0.0])), battery=True)
+    assert "correctedFuelMass" not in found.metrics and "No corrected fuel, since" in str(found)
+
+
+def test_a_plug_in_hybrids_range_is_how_far_it_goes_before_its_engine_takes_over():
+    plug_in = {"battery.capacity": 100_000, "control.targetCharge": 0.4, "control.chargeGain": 1e6}
+    steady = Cycle("steady", np.array([0, 1500.0]), np.full(2, 22.0))
+    with driven("hybrid") as fmu:
+        found = follow(fmu, replace(steady, time=np.array([0, 600.0])), plug_in, battery=True)
+        emptied = follow(fmu, steady, plug_in | {"battery.initialCharge": 0.85}).results
+    starts = np.flatnonzero(emptied["engine.fuelUsed"] > 0.005)[0]
+    assert found.metrics["range"] == approx(emptied["Distance"][starts], rel=0.03)
 
 
 @pytest.mark.parametrize("preset", ["automatic", "hybrid", "electric"])
 def test_the_default_substep_gives_the_consumption_of_1_ms(preset):
     with driven(preset) as fmu:
-        usual, fine = (follow(fmu, "us06", start).metrics for start in ({}, {"MaxSubstep": 0.001}))
+        usual, fine = (follow(fmu, "us06", start).as_driven["whole"] for start in ({}, {"MaxSubstep": 0.001}))
     key = next(key for key in ("correctedFuelMass", "fuelMass", "batteryEnergy") if key in usual)
     assert usual[key] == approx(fine[key], rel=0.01)
 

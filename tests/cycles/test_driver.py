@@ -6,11 +6,13 @@ from pytest import approx
 
 import halfshaft
 from halfshaft.model.base.errors import InputError
+from halfshaft.validation.cycles import reading
 from halfshaft.validation.cycles.cycle import KMH, Cycle
 from halfshaft.validation.cycles.driving import drive_of, with_driver
-from halfshaft.validation.cycles.reading import CYCLES
 from halfshaft.validation.running.runs.runner import run
 from tests.cycles.runs import driven, follow
+
+CYCLES = [name for name in reading.CYCLES if name != "ftp75"]  # which repeats udds
 
 
 def route(*rows, **more):

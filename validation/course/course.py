@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from halfshaft.model.description.description import Description
 from halfshaft.validation.analysis import metrics
 from halfshaft.validation.cycles import outcome
+from halfshaft.validation.cycles.cold import started_cold
 from halfshaft.validation.cycles.cycle import Cycle
 from halfshaft.validation.cycles.driving import GLANCE
 from halfshaft.validation.manoeuvres.scenarios import SCENARIOS
@@ -31,6 +32,7 @@ class Course:
     seconds: float  # infinite if a driver ends it
     drive: Drive | None = None  # else `name` is a scenario's
     cycle: Cycle | None = None
+    cold: bool = False
 
     @property
     def has_driver(self) -> bool:
@@ -45,8 +47,8 @@ class Course:
     @property
     def fingerprint(self) -> str:
         if self.drive is None:
-            return self.name
-        digest = hashlib.sha256(repr((self.drive.parameters, self.cycle is None)).encode())
+            return self.name + ", cold" * self.cold
+        digest = hashlib.sha256(repr((self.drive.parameters, self.cycle is None, self.cold)).encode())
         for each in self.drive.channels:
             digest.update(f"{each.name},{each.held}".encode() + each.times.tobytes() + each.values.tobytes())
         return digest.hexdigest()
@@ -71,6 +73,10 @@ class Course:
         names = metrics.needed(fmu.manifest, with_shifts=self.measures_shifts)
         return names + (outcome.needed(fmu, plots=not briefly) if self.cycle else [])
 
+    def starting(self, fmu: Instance, settings: Mapping[str, float]) -> dict[str, float]:
+        """The user's settings, and the engine's temperature for a cold start."""
+        return started_cold(fmu, settings) if self.cold else dict(settings)
+
     def steadied(
         self, fmu: Instance, settings: Mapping[str, float], description: Description | None
     ) -> dict[str, float]:
@@ -79,7 +85,7 @@ class Course:
 
         first = {**self.drive.parameters, **self.drive.first_inputs()} if self.drive else {}
         held = {name: value for name, value in first.items() if name not in ("Throttle", "Brake")}
-        steady = start_steady(fmu, {**held, **settings}, description)
+        steady = start_steady(fmu, {**held, **self.starting(fmu, settings)}, description)
         fmu.on_start = steady.put
         return steady.settings
 
@@ -97,5 +103,5 @@ class Course:
         step = finest if finest < substep * (1 - 1e-6) else None
         driven = self.drive or SCENARIOS[self.name]
         return driven.run_recording(
-            fmu, recordings, settings, duration=duration, step=step, progress=progress
+            fmu, recordings, self.starting(fmu, settings), duration=duration, step=step, progress=progress
         )

@@ -1,15 +1,18 @@
 """From what the user asked for to a course."""
 
 import math
-from collections.abc import Collection, Iterable
+import os
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.description.description import Description
 from halfshaft.model.options import BuildOptions, build_options
 from halfshaft.validation.course.course import Course
+from halfshaft.validation.cycles.cold import remark_if_always_warm, with_warm_up
 from halfshaft.validation.cycles.driving import drive_of, drivers_in, with_driver, without_driver
-from halfshaft.validation.cycles.reading import read_cycle
+from halfshaft.validation.cycles.reading import is_built_in, read_cycle
 from halfshaft.validation.logs.choices import Choices
 from halfshaft.validation.manoeuvres.inputs import Inputs, input_table
 from halfshaft.validation.manoeuvres.scenarios import scenario_named, usual_scenario
@@ -20,7 +23,12 @@ class Request:
     """What the user asked for, read and checked before anything is built."""
 
     def __init__(
-        self, scenario: str | None, inputs: Inputs, cycle: str | Path | None, columns: Choices | None = None
+        self,
+        scenario: str | None,
+        inputs: Inputs,
+        cycle: str | Path | None,
+        columns: Choices | None = None,
+        cold: bool = False,
     ) -> None:
         options = {"--scenario": scenario, "--input": inputs, "--cycle": cycle}
         if len(given := [option for option, value in options.items() if value is not None]) > 1:
@@ -30,6 +38,9 @@ class Request:
         self._scenario = None if scenario is None else scenario_named(scenario)
         self._table = None if inputs is None else input_table(inputs, columns)
         self.cycle = None if cycle is None else read_cycle(cycle, columns)
+        if self.cycle and cold:
+            self.cycle = replace(self.cycle, cold=True)
+        self.cold = self.cycle.cold if self.cycle else cold
 
     def options(self, wheels: str = "fmu", taps: Iterable[str] = ()) -> BuildOptions:
         """With a vehicle, unless the run stands in for the tires."""
@@ -41,6 +52,7 @@ class Request:
 
     def completed(self, description: Description) -> Description:
         """With a driver for a cycle, and without one that would keep the pedals from this run."""
+        description = with_warm_up(description) if self.cold else description
         if self.cycle:
             return with_driver(description)
         if self._scenario:
@@ -53,6 +65,11 @@ class Request:
 
     def course(self, fmu: Instance, given: Collection[str], duration: float | None) -> Course:
         """`given` names the variables that the user sets."""
+        if self.cold:
+            remark_if_always_warm(fmu)
+        return replace(self._course(fmu, given, duration), cold=self.cold)
+
+    def _course(self, fmu: Instance, given: Collection[str], duration: float | None) -> Course:
         if self.cycle:
             drive = drive_of(self.cycle, fmu)
             name = Path(drive.name).stem
@@ -67,3 +84,28 @@ class Request:
         chosen = self._scenario or usual_scenario(fmu)
         chosen.script(fmu)  # refuses a scenario that does not apply
         return Course(chosen.name, chosen.summary, f"the scenario {chosen.name}", chosen.seconds)
+
+
+def requests_for(
+    scenario: str | None,
+    inputs: Inputs,
+    cycle: str | Path | Sequence[str | Path] | None,
+    columns: Choices | None,
+    cold: bool,
+) -> list[Request]:
+    """One, or one for each of several cycles. `columns` then applies to the files among them."""
+    if cycle is None or isinstance(cycle, str | os.PathLike):
+        return [Request(scenario, inputs, cycle, columns, cold)]
+    if not cycle:
+        raise InputError(Place(key="--cycle"), "is an empty list; name at least one cycle")
+    has_files = not all(map(is_built_in, cycle))
+    requests = [
+        Request(scenario, inputs, each, None if has_files and is_built_in(each) else columns, cold)
+        for each in cycle
+    ]
+    names = [Path(each.cycle.name).stem for each in requests if each.cycle]
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise InputError(
+            Place(key="--cycle"), f"has two cycles named {twice}; leave one out, or rename its file"
+        )
+    return requests

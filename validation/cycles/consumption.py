@@ -1,5 +1,6 @@
 """Fuel and charge over a cycle or one of its phases, in the units that they are published in."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,9 @@ _MILE, _GALLON = 1609.344, 3.785411784e-3  # m, and m³ in a US gallon
 _SHORTEST = 1.0  # m; over less, nothing is stated per distance
 _GENERATING = 0.9  # the efficiency from the crankshaft to the battery's charge
 _LEAST_ENGINE_EFFICIENCY = 0.25  # what an engine that only idled would have had under load
+_TOTALS = ("distance", "fuelMass", "batteryEnergy", "correctedFuelMass")
+Figures = dict[str, float]
+Spans = Sequence[tuple[float, float]]  # each from a time to a time, s
 
 
 @dataclass(frozen=True)
@@ -53,13 +57,29 @@ def stores_of(fmu: Instance) -> Stores:
     return Stores(fuels, batteries, bool(fuels and batteries and fmu.manifest.motors))
 
 
-def consumption(stores: Stores, results: Results, start: float, end: float) -> dict[str, float]:
+def consumption(stores: Stores, results: Results, start: float, end: float) -> Figures:
     """Those figures that apply, between two times."""
+    return _figures(stores, results, lambda name: _rise(results, name, [(start, end)]))
+
+
+def weighted_consumption(stores: Stores, results: Results, trips: Sequence[tuple[float, Spans]]) -> Figures:
+    """The figures per distance, where what each trip used in a metre counts by that trip's weight."""
+    lengths = [_rise(results, "Distance", spans) for _, spans in trips]
+    if min(lengths) <= _SHORTEST:
+        return {}
 
     def rise(name: str) -> float:
-        before, after = np.interp([start, end], results.time, results[name])
-        return float(after - before)
+        shares = (weight * _rise(results, name, spans) for weight, spans in trips)
+        return sum(share * lengths[0] / length for share, length in zip(shares, lengths, strict=True))
 
+    return {key: value for key, value in _figures(stores, results, rise).items() if key not in _TOTALS}
+
+
+def _rise(results: Results, name: str, spans: Spans) -> float:
+    return float(np.diff(np.interp(spans, results.time, results[name])).sum())
+
+
+def _figures(stores: Stores, results: Results, rise: Callable[[str], float]) -> Figures:
     distance = rise("Distance")
     figures = {"distance": distance}
     burnt = {name: rise(f"{name}.fuelUsed") for name in stores.fuels}
@@ -71,11 +91,11 @@ def consumption(stores: Stores, results: Results, start: float, end: float) -> d
         figures["batteryEnergy"] = sum(rise(f"{name}.energyDrawn") for name in stores.batteries)
         if distance > _SHORTEST:
             figures["wattHoursPerKm"] = figures["batteryEnergy"] / 3.6 / distance
+            figures["dischargePerMetre"] = discharge / distance  # J/m, from the cells
             if not stores.fuels and discharge > 0:
                 figures["range"] = sum(stores.batteries.values()) / discharge * distance
     if stores.is_hybrid:
-        engine = next(iter(stores.fuels))
-        burnt[engine] += discharge / _charge_per_fuel(stores.fuels[engine], engine, results)
+        burnt[next(iter(stores.fuels))] += discharge / charge_per_fuel(stores, results)
         figures["correctedFuelMass"] = sum(burnt.values())
         figures |= {
             f"corrected{key[0].upper()}{key[1:]}": v
@@ -84,7 +104,7 @@ def consumption(stores: Stores, results: Results, start: float, end: float) -> d
     return figures
 
 
-def _per_distance(stores: Stores, burnt: dict[str, float], distance: float) -> dict[str, float]:
+def _per_distance(stores: Stores, burnt: dict[str, float], distance: float) -> Figures:
     if distance <= _SHORTEST:
         return {}
     volume = sum(mass / stores.fuels[name].density for name, mass in burnt.items())
@@ -93,8 +113,9 @@ def _per_distance(stores: Stores, burnt: dict[str, float], distance: float) -> d
     return {"litresPer100km": 1e8 * volume / distance, **economy, "gramsCo2PerKm": 1e6 * emitted / distance}
 
 
-def _charge_per_fuel(fuel: Fuel, engine: str, results: Results) -> float:
-    """J/kg, at the engine's mean efficiency over the whole run."""
+def charge_per_fuel(stores: Stores, results: Results) -> float:
+    """J/kg, at the first engine's mean efficiency over the whole run."""
+    engine, fuel = next(iter(stores.fuels.items()))
     heat = float(results[f"{engine}.fuelUsed"][-1]) * fuel.heating_value
     losses = (f"{engine}.combustionLoss", f"{engine}.lossEnergy")  # an engine with no drag lacks the second
     work = heat - sum(float(results[name][-1]) for name in losses if name in results)

@@ -17,6 +17,13 @@ class Phase(NamedTuple):
     end: float
 
 
+class Soak(NamedTuple):
+    """A time parked with the engine off, which the cycle's own clock leaves out."""
+
+    start: float  # s
+    seconds: float
+
+
 @dataclass(frozen=True)
 class Cycle:
     """Speed and grade are linear between the rows; a gear holds until the next row."""
@@ -29,6 +36,11 @@ class Cycle:
     phases: tuple[Phase, ...] = ()
     tolerance: float = 2 * KMH  # m/s: how far the band reaches beyond the target's extremes
     note: str = ""
+    cold: bool = False  # the engine starts at the air's temperature
+    soak: Soak | None = None
+    #: The result per distance is the sum of these weights, each times the result of its phases together.
+    weights: tuple[tuple[float, tuple[str, ...]], ...] = ()
+    is_epas: bool = False  # and so judged by EPA's rule
 
     @property
     def seconds(self) -> float:

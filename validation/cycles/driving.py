@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from halfshaft.model.base.constants import FOLLOW_REQUEST
 from halfshaft.model.base.errors import InputError, Place, located, notices
 from halfshaft.model.description.description import Description, unused_name
+from halfshaft.validation.cycles.cold import started_cold
 from halfshaft.validation.cycles.cycle import Cycle
 from halfshaft.validation.running.instances.instance import Instance
 from halfshaft.validation.running.runs.playback import Channel, Drive
@@ -49,8 +50,11 @@ def drivers_in(description: Description) -> list[str]:
     return [name for name, part in description.parts.items() if part.type in own]
 
 
+@dataclass(frozen=True)
 class _Glances(Drive):
     """The driver carries the target on by itself, so steps may be long. Shorter ones give the same run."""
+
+    cold: bool = False
 
     def first_inputs(self) -> dict[str, float]:
         slopes = (".acceleration", ".accelerationAhead")
@@ -66,7 +70,8 @@ class _Glances(Drive):
         step: float | None = None,
         progress: Progress | None = None,
     ) -> list[Results]:
-        settings = self._with_run_up(fmu, {**self.parameters, **(settings or {})})
+        settings = {**self.parameters, **(settings or {})}
+        settings = self._with_run_up(fmu, started_cold(fmu, settings) if self.cold else settings)
         fmu.restart(settings)
         substeps = math.ceil(GLANCE / fmu["MaxSubstep"] - 1e-6)  # in a glance
         rows = [each.every or GLANCE for each in recordings]
@@ -125,7 +130,10 @@ def drive_of(cycle: Cycle, fmu: Instance) -> Drive:
     if box and cycle.gear is not None and cycle.gear[0] > 0:
         starts["InitialGear"] = float(cycle.gear[0])
     played = [channel for channel in channels if channel.name in inputs]
-    return _Glances(cycle.name, cycle.note, played, cycle.seconds, parameters=starts)
+    if cycle.soak and "SoakTime" in fmu:
+        start, seconds = cycle.soak
+        played.append(Channel("SoakTime", np.array([0, start]), np.array([0, seconds]), held=True))
+    return _Glances(cycle.name, cycle.note, played, cycle.seconds, parameters=starts, cold=cycle.cold)
 
 
 def _check_gears(cycle: Cycle, fmu: Instance) -> None:

@@ -1,24 +1,28 @@
 """What a cycle showed: whether the vehicle kept up, what it used, and where that went."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from halfshaft.model.manifest import Manifest
+from halfshaft.validation.analysis.alarms import limits
 from halfshaft.validation.analysis.metrics import Metric
 from halfshaft.validation.cycles.consumption import (
+    Figures,
     Stores,
     consumption,
     consumption_variables,
     stores_of,
-    with_fact,
+    weighted_consumption,
 )
 from halfshaft.validation.cycles.cycle import KMH, Cycle
 from halfshaft.validation.cycles.ledger import Ledger, ledger, ledger_variables
+from halfshaft.validation.cycles.table import aligned, cells
 from halfshaft.validation.cycles.tracking import MOST_RMS_ERROR, Tracking, tracking
 from halfshaft.validation.running.instances.instance import Instance
 from halfshaft.validation.running.runs.results import Results
 
 _MOST_MISSES = 8  # that are listed
+_ROUNDING = 1e-6  # s
 _MOST_RESIDUAL = 1e-3  # of the energy supplied
 CYCLE_METRICS = {
     "distance": Metric("distance", "m", 0),
@@ -36,17 +40,20 @@ CYCLE_METRICS = {
     "rmsSpeedError": Metric("RMS speed error", "m/s", 3),
     "timeOutsideBand": Metric("time outside the band", "s", 1),
 }
-#: The table's columns: a heading, the factor to its unit, and the decimals.
-_COLUMNS = {
-    "distance": ("km", 1e-3, 2),
-    "fuelMass": ("fuel, g", 1e3, 1),
-    "litresPer100km": ("L/100 km", 1, 2),
-    "milesPerGallon": ("mpg (US)", 1, 1),
-    "gramsCo2PerKm": ("CO2, g/km", 1, 1),
-    "batteryEnergy": ("battery, Wh", 1 / 3600, 0),
-    "wattHoursPerKm": ("Wh/km", 1, 1),
-    "range": ("range, km", 1e-3, 0),
-    "correctedLitresPer100km": ("corrected L/100 km", 1, 2),
+_OF_THE_RUN = (
+    *("distance", "fuelMass", "litresPer100km", "milesPerGallon", "gramsCo2PerKm"),
+    *("batteryEnergy", "wattHoursPerKm"),
+)
+#: What is also given for each bag of a weighted test, as in bag1FuelMass.
+_OF_A_BAG = ("distance", "fuelMass", "litresPer100km", "milesPerGallon", "wattHoursPerKm")
+_BAG_KEYS = {
+    (f"bag {number}", key): f"bag{number}{key[0].upper()}{key[1:]}"
+    for number in (1, 2, 3)
+    for key in _OF_A_BAG
+}
+CYCLE_METRICS |= {
+    name: replace(CYCLE_METRICS[key], label=f"{bag}'s {CYCLE_METRICS[key].label}")
+    for (bag, key), name in _BAG_KEYS.items()
 }
 
 
@@ -54,9 +61,9 @@ def needed(fmu: Instance, plots: bool = True) -> list[str]:
     """What to record, in rows 0.1 s apart. Without `plots` it is enough for the metrics alone."""
     manifest = fmu.manifest
     names = ["Speed", "Throttle", "Brake", *consumption_variables(manifest)]
+    names += [store.charge for store in manifest.stores.values()]
     if plots:
         names += ["Gear", "FuelRate", "BatteryPower", *ledger_variables(manifest)]
-        names += [f"{name}.charge" for name in with_fact(manifest, "battery")]
         names += [name for unit in manifest.power_units.values() for name in (unit.speed, unit.torque)]
         names += [name for name in fmu.names("output") if fmu.variables[name].unit == "K"]
     return [name for name in dict.fromkeys(names) if name in fmu]
@@ -73,6 +80,10 @@ class Outcome:
     #: What the maps are drawn from: the FMU's description, and its power units' parameters as they were run.
     description: str = field(repr=False)
     parameters: dict[str, float] = field(repr=False)
+    ran_out: bool  # of charge, with no engine to go on with
+    #: By phase, what `charge.judged` found in runs of its own, and why it left something out.
+    of_the_battery: dict[str, Figures] = field(default_factory=dict)
+    withheld: str = ""
 
     @cached_property
     def tracking(self) -> Tracking:
@@ -82,31 +93,59 @@ class Outcome:
     def ledger(self) -> Ledger:
         return ledger(self.manifest, self.stores, self.results)
 
-    @cached_property
-    def phases(self) -> dict[str, dict[str, float]]:
-        """The consumption in each phase that was begun, and last in the whole run."""
-        end = float(self.results.time[-1])
-        spans = [*(phase for phase in self.cycle.phases if phase.start < end), ("whole", 0, end)]
-        found = {name: consumption(self.stores, self.results, start, stop) for name, start, stop in spans}
-        for figures in found.values() if self.tracking.misses else ():
-            figures.pop("range", None)  # it would be that of a slower drive
-        return found
+    @property
+    def seconds(self) -> float:
+        return float(self.results.time[-1])
 
     @property
-    def metrics(self) -> dict[str, float]:
+    def is_finished(self) -> bool:
+        return self.seconds > self.cycle.seconds - _ROUNDING
+
+    @property
+    def is_valid(self) -> bool:
+        """Whether the cycle's rule allows all that it missed, and no battery's running out caused that."""
+        misses = self.tracking.misses
+        return all(miss.is_allowed for miss in misses) and not (misses and self.ran_out)
+
+    @cached_property
+    def as_driven(self) -> dict[str, Figures]:
+        """The consumption in each phase that was begun, in the whole run, and as a finished test weights it."""
+        end = self.seconds
+        spans = [*(phase for phase in self.cycle.phases if phase.start < end), ("whole", 0, end)]
+        found = {name: consumption(self.stores, self.results, start, stop) for name, start, stop in spans}
+        if self.cycle.weights and self.is_finished:
+            times = {phase.name: (phase.start, phase.end) for phase in self.cycle.phases}
+            trips = [(weight, [times[name] for name in names]) for weight, names in self.cycle.weights]
+            found["weighted"] = weighted_consumption(self.stores, self.results, trips)
+        return found
+
+    @cached_property
+    def phases(self) -> dict[str, Figures]:
+        """The same, with a range and a corrected fuel that do not hang on this run's starting charge."""
+        return {
+            phase: {key: figures[key] for key in _OF_THE_RUN if key in figures}
+            | self.of_the_battery.get(phase, {})
+            for phase, figures in self.as_driven.items()
+        }
+
+    @property
+    def metrics(self) -> Figures:
         kept = {"rmsSpeedError": self.tracking.rms_error, "timeOutsideBand": self.tracking.seconds_outside}
-        return self.phases["whole"] | kept
+        bags = {
+            name: self.phases[bag][key]
+            for (bag, key), name in _BAG_KEYS.items()
+            if key in self.phases.get(bag, ())
+        }
+        return self.phases["whole"] | self.phases.get("weighted", {}) | kept | bags
 
     @property
     def checks(self) -> list[tuple[str, bool, str]]:
         """Each with its name, whether it passed, and what was found."""
-        rms = self.tracking.rms_error
-        limit = f"{rms / KMH:.2f} km/h RMS; the limit is {MOST_RMS_ERROR / KMH:g}"
-        band = " ".join(self.shortfall()) or "It never leaves it"
-        checks = [
-            ("Stays in the band", not self.tracking.misses, band),
-            ("Speed error", rms <= MOST_RMS_ERROR, limit),
-        ]
+        checks = [("Stays in the band", self.is_valid, " ".join(self.shortfall()) or "It never leaves it")]
+        if not self.cycle.is_epas:
+            rms = self.tracking.rms_error
+            limit = f"{rms / KMH:.2f} km/h RMS; the limit is {MOST_RMS_ERROR / KMH:g}"
+            checks.append(("Speed error", rms <= MOST_RMS_ERROR, limit))
         if self.ledger.is_counted:
             share = self.ledger.residual_share
             checks.append(
@@ -127,23 +166,19 @@ class Outcome:
         lines = [
             f"{self.vehicle} does not keep up with {self.cycle.name}: it is outside the band for {kept.seconds_outside:.1f} s, and {covered}."
         ]
+        if self.is_valid:
+            lines[0] += " EPA's rule allows that, since each miss is under 2 s or at full throttle."
         lines += [f"{miss}." for miss in kept.worst(_MOST_MISSES)]
         if (more := len(kept.misses) - _MOST_MISSES) > 0:
             lines.append(f"And {more} smaller {'misses' if more > 1 else 'miss'}.")
         return lines
 
-    def table(self) -> tuple[list[str], list[list[str]]]:
+    def table(self) -> list[list[str]]:
         """The header, and a row for each phase."""
-        keys = [key for key in _COLUMNS if any(key in figures for figures in self.phases.values())]
-        rows = [[name, *(_cell(key, figures) for key in keys)] for name, figures in self.phases.items()]
-        return ["phase", *(_COLUMNS[key][0] for key in keys)], rows
+        return cells("phase", self.phases)
 
     def __str__(self) -> str:
-        header, rows = self.table()
-        first, *widths = (max(map(len, column)) for column in zip(header, *rows, strict=True))
-        lines = [
-            "  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in (header, *rows)
-        ]
+        lines = aligned(self.table())
         band = "" if self.tracking.misses else ", always in the band"
         lines.append(
             f"Speed error {self.tracking.rms_error / KMH:.2f} km/h RMS{band}. Substep {1e3 * self.substep:g} ms."
@@ -152,18 +187,15 @@ class Outcome:
             lines.append(
                 "For consumption, give an engine indicatedEfficiency or a fuelMap, or connect a motor to a battery."
             )
-        return "\n".join(f"  {line}" for line in lines + self.shortfall())
+        return "\n".join(f"  {line}" for line in [*lines, *self.shortfall(), self.withheld] if line)
 
 
 def outcome(cycle: Cycle, results: Results, fmu: Instance) -> Outcome:
     """Call it straight after the run, while the FMU holds that run's parameters."""
     units = tuple(f"{name}." for name in fmu.manifest.power_units)
     parameters = {name: fmu[name] for name in fmu.names("parameter") if name.startswith(units)}
+    stores, substep = stores_of(fmu), fmu["MaxSubstep"]
+    ran_out = any(alarm.kind == "empty" and alarm.forced for alarm in limits.charges(results, fmu))
     return Outcome(
-        fmu.name, cycle, results, fmu.manifest, stores_of(fmu), fmu["MaxSubstep"], fmu.description, parameters
+        fmu.name, cycle, results, fmu.manifest, stores, substep, fmu.description, parameters, ran_out
     )
-
-
-def _cell(key: str, figures: dict[str, float]) -> str:
-    _, factor, decimals = _COLUMNS[key]
-    return f"{figures[key] * factor:.{decimals}f}" if key in figures else "-"

@@ -8,19 +8,23 @@ from pathlib import Path
 import numpy as np
 
 from halfshaft.model.base.errors import InputError, Place, suggest
-from halfshaft.validation.cycles.cycle import KMH, MPH, Cycle, Phase
+from halfshaft.validation.cycles.cycle import KMH, MPH, Cycle, Phase, Soak
 
-CYCLES = ("wltc", "udds", "hwfet", "us06", "nedc")
+CYCLES = ("wltc", "udds", "ftp75", "hwfet", "us06", "nedc")
+
+
+def is_built_in(source: str | Path) -> bool:
+    return isinstance(source, str) and source.lower() in CYCLES
 
 
 def read_cycle(source: str | Path, columns: Mapping[str, str | None] | None = None) -> Cycle:
     """A built-in cycle by its name, in any case, or a file of speeds."""
-    if isinstance(source, str) and source.lower() in CYCLES:
+    if is_built_in(source):
         if columns:
             raise InputError(
                 Place(key="--column"), f"chooses among a file's columns, and {source} is built in"
             )
-        return _built_in(source.lower())
+        return _built_in(str(source).lower())
     path = Path(source)
     if not path.suffix and not path.exists():
         cause = f"is {str(source)!r}, which is no file and no built-in cycle; {suggest(str(source), CYCLES)}"
@@ -33,12 +37,24 @@ def read_cycle(source: str | Path, columns: Mapping[str, str | None] | None = No
 def _built_in(name: str) -> Cycle:
     table = tomllib.loads((resources.files(__package__) / "speeds" / f"{name}.toml").read_text("utf-8"))
     unit = {"km/h": KMH, "mph": MPH}[table["unit"]]
-    speed = np.array(table["speeds"], float) * unit
+    if "laps" in table:
+        laps = [_built_in(lap).speed[1 : end + 1] for lap, end in table["laps"]]
+        speed = np.concatenate([[0.0], *laps])
+    else:
+        speed = np.array(table["speeds"], float) * unit
     starts = [0, *(end for _, end in table["phases"])]
     phases = tuple(
         Phase(phase, start, end) for (phase, end), start in zip(table["phases"], starts, strict=False)
     )
-    note = f"{table['title']} ({table['source']})"
     return Cycle(
-        name, np.arange(len(speed), dtype=float), speed, phases=phases, tolerance=2 * unit, note=note
+        name,
+        np.arange(len(speed), dtype=float),
+        speed,
+        phases=phases,
+        tolerance=2 * unit,
+        note=f"{table['title']} ({table['source']})",
+        cold=table.get("cold", False),
+        soak=Soak(**table["soak"]) if "soak" in table else None,
+        weights=tuple((weight, tuple(names)) for weight, names in table.get("weights", ())),
+        is_epas=table["source"].startswith("US EPA"),
     )

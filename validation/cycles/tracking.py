@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from halfshaft.validation.cycles.cycle import KMH, Cycle
-from halfshaft.validation.running.runs.results import Results
+from halfshaft.validation.running.runs.results import Column, Results
 
 MOST_RMS_ERROR = 1.3 * KMH
 _RESPITE = 5.0  # s back in the band, after which the next miss counts as another
+_BRIEF = 2.0  # s; EPA allows a shorter excursion, and a speed too low at full power
 _FLOORED = 0.98  # of a pedal's travel
 
 
@@ -22,6 +23,7 @@ class Miss:
     target: float  # m/s, then
     speed: float
     at_limit: bool  # the pedal that would help was on the floor for most of the stretch
+    is_allowed: bool  # by the cycle's rule
 
     def __str__(self) -> str:
         is_slow = self.speed < self.target
@@ -44,6 +46,11 @@ class Tracking:
         return sorted(by_size[:count], key=lambda miss: miss.start)
 
 
+def _is_floored(results: Results, pedal: str, rows: Column) -> bool:
+    """For most of these rows, since a shift lifts the foot."""
+    return pedal in results and bool(np.median(results[pedal][rows]) > _FLOORED)
+
+
 def tracking(cycle: Cycle, results: Results) -> Tracking:
     time, speed = results.time, results["Speed"]
     target, (low, high) = cycle.speed_at(time), cycle.band(time)
@@ -54,9 +61,15 @@ def tracking(cycle: Cycle, results: Results) -> Tracking:
         np.split(outside, np.flatnonzero(np.diff(time[outside]) > _RESPITE) + 1) if outside.size else ()
     ):
         worst = rows[np.abs(error[rows]).argmax()]
-        pedal = "Throttle" if error[worst] < 0 else "Brake"
-        at_limit = pedal in results and bool(np.median(results[pedal][rows]) > _FLOORED)
-        misses.append(Miss(time[rows[0]], time[rows[-1]], time[worst], target[worst], speed[worst], at_limit))
+        at_limit = _is_floored(results, "Throttle" if error[worst] < 0 else "Brake", rows)
+        excursions = np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1)
+        is_allowed = cycle.is_epas and all(
+            lengths[each].sum() < _BRIEF - 1e-6
+            or (error[each[0]] < 0 and _is_floored(results, "Throttle", each))
+            for each in excursions
+        )
+        span = time[rows[0]], time[rows[-1]]
+        misses.append(Miss(*span, time[worst], target[worst], speed[worst], at_limit, is_allowed))
     return Tracking(
         float(np.sqrt(error**2 @ lengths / time[-1])),
         float(lengths[outside].sum()),

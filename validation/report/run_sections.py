@@ -12,8 +12,9 @@ from halfshaft.validation.analysis.checks import alarm_checks, followed_springs,
 from halfshaft.validation.analysis.findings import Check, Section
 from halfshaft.validation.analysis.observed import Event, Observed, observe, worth_recording
 from halfshaft.validation.analysis.shift_checks import is_faulty, is_tied_up
+from halfshaft.validation.cycles.charge import judged
 from halfshaft.validation.cycles.cycle import Cycle
-from halfshaft.validation.cycles.outcome import needed, outcome
+from halfshaft.validation.cycles.outcome import needed
 from halfshaft.validation.manoeuvres.scenario import Scenario
 from halfshaft.validation.report.bench import Bench
 from halfshaft.validation.report.plots import cycle as cycle_plots
@@ -76,12 +77,12 @@ def cycle_section(bench: Bench, drive: Drive, cycle: Cycle, section: Section) ->
     fmu = bench.fmu
     recordings = [recording(fmu, worth_recording(fmu), bench.substep), Recording(needed(fmu))]
     results, glances = drive.run_recording(fmu, recordings, bench.settings, duration=bench.duration)
-    found = outcome(cycle, glances, fmu)
+    found = judged(cycle, glances, fmu, bench.settings)
     section.checks += [Check(*check) for check in found.checks]
     seen = _observed(bench, section, results)
     section.checks += followed_springs(seen.manifest)
-    header, rows = found.table()
-    section.table = [header, *rows]
+    section.table = found.table()
+    section.remarks += [found.withheld] * bool(found.withheld)
     for number, (name, figure) in enumerate(cycle_plots.figures(found).items()):
         save(figure, bench.picture(section, f"The cycle's {name}", f"-{name}" if number else ""))
     _add_close_ups(bench, section, seen, _faults(seen)[:_MOST_FAULTS])

@@ -14,7 +14,7 @@ from halfshaft.validation.analysis import dragged, metrics
 from halfshaft.validation.analysis.alarms.alarms import alarms, recording
 from halfshaft.validation.analysis.misses import missed
 from halfshaft.validation.course.course import Course
-from halfshaft.validation.cycles.outcome import outcome
+from halfshaft.validation.cycles.charge import judged
 from halfshaft.validation.running.files.scratch import scratch_folder
 from halfshaft.validation.running.instances.instance import Instance, opened
 from halfshaft.validation.running.instances.settings import check_left_alone
@@ -95,8 +95,9 @@ def _outcome(job: Job, fmu: Instance, recorded: list[str], variant: Variant) -> 
     raised = alarms(results, fmu)
     remarks |= {f"{each.kind} {each.part}": [f"alarm {each}"] for each in reversed(raised)}
     if course.cycle:
-        found = outcome(course.cycle, results, fmu)
+        found = judged(course.cycle, results, fmu, settings)
         figures, remarks["short"] = found.metrics, found.shortfall()
+        remarks["withheld"] = [found.withheld] * bool(found.withheld)
     else:
         figures = metrics.measure(results, fmu.manifest, with_shifts=course.measures_shifts)
     finals = {name: fmu[name] for name in job.finals}

@@ -123,7 +123,7 @@ def run_engine(
         idle_drag=idle_drag,
         richness=warmth.fuel,
     )
-    warmth.heat(lost, drag * maximum(speed, 0))
+    warmth.heat(lost, drag * maximum(speed, 0), idle_drag)
     if not m.given("stallRpm"):
         _time_dragging(m, firing & (speed < _DRAGGED * idle), demand)
 
