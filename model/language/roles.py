@@ -49,8 +49,8 @@ ROLES = {
             "fillTime shiftTime inertiaTime shiftHold",
             "output": f"shaftSpeed ratio gearing holding phase {_SLIPS} {_WARMS} offgoingSlip offgoingTorque "
             "offgoingCapacity oncomingSlip oncomingTorque oncomingCapacity",
-            "offer": "startSpeed engagedGear carGear",
-            "fact": "ratios reverses table phases mapped",
+            "offer": "startSpeed engagedGear carGear schedulePedal",
+            "fact": "ratios reverses table phases mapped shiftLines",
         },
     ),
     "friction": Contract("Anything that sticks and slips", shafts=1, must={"output": _SLIPS}, may={"output": _WARMS}),

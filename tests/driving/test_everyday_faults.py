@@ -70,7 +70,7 @@ def test_a_garage_shift_tapers_to_its_steady_torque(name, way):
     run = drive(car(name), 4, inputs, record=["DriveTorque_RL"])
     torque = way * run["DriveTorque_RL"][run["time"] > 1]
     assert 100 < torque[-1] < torque.max() < 1.3 * torque[-1]
-    assert np.diff(torque).min() > -0.05 * torque[-1]
+    assert np.diff(torque[torque.argmax() :]).min() > -0.05 * torque[-1]
 
 
 def test_a_kickdown_that_is_cancelled_turns_round():

@@ -24,7 +24,10 @@ def test_upshifts_keep_the_pull_whatever_the_friction(seed):
     for factor in (0.8, 1.2):
         events = measures.upshifts(car, measures.friction_factors(car, factor), pedals=(0.6, 1))
         assert [each for each in events if each.dip < 0.55 or each.surge > 1.3] == []
-        assert abs(events[0].lowest / known[0].lowest - 1) > 0.002
+        assert (
+            max(abs(event.lowest / usual.lowest - 1) for event, usual in zip(events, known, strict=True))
+            > 0.01
+        )
 
 
 def test_it_cruises_in_the_highest_gear_and_no_shift_keys_beat_its_fuel_or_its_sprint():

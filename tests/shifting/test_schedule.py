@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+import halfshaft
 from tests.components.benches import RPM, Bench
 
 IDLE, REDLINE, RATIOS, MARGIN = 800, 6000, [12, 8, 6.5, 5.4], 1.15
@@ -37,7 +38,7 @@ def down(gear, pedal):
 
 
 def up(gear, pedal):
-    light = max((IDLE + 1.75 * 400) / RATIOS[gear - 1], MARGIN * lowest(0) / RATIOS[gear])
+    light = max((IDLE + 1.8 * 400) / RATIOS[gear - 1], MARGIN * lowest(0) / RATIOS[gear])
     return max(light + pedal**3 * (LATEST / RATIOS[gear - 1] - light), MARGIN * down(gear + 1, pedal))
 
 
@@ -60,7 +61,30 @@ def test_the_lines_are_the_manuals(box, pedal):
             for side in (0.998, 1.002)
         )
         assert [rig.run(None, {"Selector": 0})[f"{box}.gear"] for rig in from_neutral] == [gear, gear + 1]
-        assert gears_around(box, gear + 1, down(gear + 1, pedal), pedal) == [gear, gear + 1]
+        held = (
+            rolling(box, gear + 1, side * down(gear + 1, pedal), pedal).run(
+                15, {"Selector": 3, "GearRequest": gear + 1}
+            )
+            for side in (0.998, 1.002)
+        )
+        assert [rig.run(None, {"Selector": 0})[f"{box}.gear"] for rig in held] == [gear, gear + 1]
+
+
+def test_inspect_draws_those_lines():
+    schedule, _ = halfshaft.inspect(BENCH.description).schedules
+    assert [line.gear for line in schedule.lines] == [1, 2, 3] and schedule.unit == "rpm"
+    for line in schedule.lines:
+        assert line.up == approx([up(line.gear, pedal) for pedal in schedule.pedals])
+        assert line.down == approx([down(line.gear + 1, pedal) for pedal in schedule.pedals])
+
+
+def test_inspect_gives_a_stated_schedule_in_road_speeds():
+    car = halfshaft.load("hatchback", overrides={"gearbox.shiftUpRpm": [5000]})
+    found, keys = halfshaft.inspect(car), car.parts["gearbox"].values
+    wheel = 5000 * RPM / found.by_gear[0].ratio
+    assert found.schedules[0].lines[0].up[-1] == approx(3.6 * wheel * car.parts["tireFL"].values["radius"])
+    assert len(found.schedules[0].lines) == len(keys["gears"]) - 1
+    assert "Upshifts: pedal" in found.html() and "Shift schedule of gearbox" in str(found)
 
 
 def test_a_key_that_is_set_in_the_fmu_states_the_schedule():
@@ -70,7 +94,7 @@ def test_a_key_that_is_set_in_the_fmu_states_the_schedule():
 @pytest.mark.parametrize(("box", "share"), [("open", 1), ("box", 0.86 * 1.21)])
 def test_at_full_throttle_it_shifts_where_the_pulls_cross_or_the_torque_phase_would_leave_a_hole(box, share):
     """The torque falls in a line from 3000 rpm to 40 N·m at the redline."""
-    rpm = np.linspace(3700, 5900, 2201)
+    rpm = np.linspace(3100, 5900, 2801)
 
     def power(at):
         return at * np.interp(at, [3000, 6000], [200, 40])

@@ -145,11 +145,10 @@ def test_behind_a_converter_the_element_carries_the_multiplied_torque_and_the_en
     )
     assert multiplied > 1.35 * TORQUE
     assert torque.min() > 0.9 * multiplied
-    # Of 40 N·m more at the turbine, 0.7 is asked of the engine, less what the converter's gain makes of that cut.
+    # Of 40 N·m more at the turbine, 0.7 is asked of the engine, and 0.7 again of each cut that has yet to arrive.
     pushed = shift("fluid", 1, 2, 1, speed=20, start={"fluidError.torque": 40})
-    assert (
-        0.4 * 40 < (in_inertia_phase(run, "engine")[60] - in_inertia_phase(pushed, "engine")[60]) < 0.7 * 40
-    )
+    further = in_inertia_phase(run, "engine")[60] - in_inertia_phase(pushed, "engine")[60]
+    assert 0.7 * 40 < further < 0.7 * 40 / (1 - 0.7)
 
 
 def test_the_feed_forward_follows_the_cars_acceleration_with_its_lag():

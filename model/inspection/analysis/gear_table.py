@@ -50,7 +50,7 @@ def gear_row(
 ) -> GearRow:
     numbers, road = gear.numbers, gear.notation.points.road
     model, port = numbers.model, usual_flange(numbers)
-    seen = Reflection(gear, port, gear.locks.driving(numbers.speed(model.graph.shaft_of[port])).locked)
+    seen = Reflection(gear, port, _locked(gear))
     order = [name for name, component in model.components.items() if component.role == "powerUnit"]
     power = sum((part.value for part in seen.parts if part.component in order), 0.0)
     wheel = sum(part.own for part in seen.parts if part.component == port.component)
@@ -60,11 +60,25 @@ def gear_row(
         mass = sum(road.parameters[symbol].start for symbol in road.masses.values())
         equivalent = mass + seen.value / road.parameters[road.radii[port.component]].start ** 2
     factor = equivalent / mass if mass and equivalent else None
-    tied = Span(gear.locks.rows([*seen.locked, *gear.locks.lockups()], numbers))
+    tied = _tied(gear, seen.locked)
     rotors = [rotor for name in order for rotor in numbers.shaft_of if rotor.component == name]
     ratio = next(filter(None, (_ratio(gear, tied, rotor, port) for rotor in rotors)), 0.0)
     row = GearRow(gear.number, ratio, seen.value, power, times, equivalent, factor, None, {}, {}, None)
     return _with_gearbox(row, gear, tied, boxes, efficiencies)
+
+
+def over_the_wheel(gear: Gear, flange: Port) -> float | None:
+    """A flange's speed over the first driven wheel's, if something ties them."""
+    return _ratio(gear, _tied(gear, _locked(gear)), flange, usual_flange(gear.numbers))
+
+
+def _locked(gear: Gear) -> list[str]:
+    numbers = gear.numbers
+    return gear.locks.driving(numbers.speed(numbers.shaft_of[usual_flange(numbers)])).locked
+
+
+def _tied(gear: Gear, locked: Sequence[str]) -> Span:
+    return Span(gear.locks.rows([*locked, *gear.locks.lockups()], gear.numbers))
 
 
 def _with_gearbox(

@@ -1,6 +1,5 @@
 """The damped modes and the Bode plot, as blocks of a document."""
 
-import io
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from halfshaft.model.inspection.analysis.damped import Response, UnderWay
 from halfshaft.model.inspection.analysis.formulas import gear_name
 from halfshaft.model.inspection.render.document import Block, Cell, Heading, Picture, Table, as_text
+from halfshaft.model.inspection.render.figures import as_svg
 from halfshaft.model.inspection.render.summary import gear_cell, listed
 
 _LISTED = (0.1, 1, 2, 3, 5, 7, 10, 15, 20, 50, 100)  # Hz, in text
@@ -38,7 +38,6 @@ def damped_blocks(car: UnderWay, geared: bool) -> list[Block]:
 
 def bode_svg(car: UnderWay, geared: bool) -> str:
     """One self-contained <svg> element."""
-    from matplotlib import rc_context
     from matplotlib.figure import Figure
     from matplotlib.ticker import FormatStrFormatter, MultipleLocator
 
@@ -58,11 +57,7 @@ def bode_svg(car: UnderWay, geared: bool) -> str:
         axes.margins(x=0)
     if geared:
         gain.legend(loc="lower left")
-    with rc_context({"svg.hashsalt": "bode", "svg.fonttype": "none"}):
-        figure.savefig(
-            text := io.StringIO(), format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
-        )
-    return text.getvalue()[text.getvalue().index("<svg") :].strip()
+    return as_svg(figure, "bode")
 
 
 def response_data(response: Response) -> dict[str, object]:

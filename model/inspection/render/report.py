@@ -22,6 +22,7 @@ from halfshaft.model.inspection.analysis.modes import Mode, natural_modes
 from halfshaft.model.inspection.analysis.notation import Notation
 from halfshaft.model.inspection.analysis.point import Points
 from halfshaft.model.inspection.analysis.redundancy import redundant_constraints
+from halfshaft.model.inspection.analysis.schedule import Schedule, schedules
 from halfshaft.model.inspection.proof.proofs import Proof, prove
 from halfshaft.model.inspection.render.bode import bode_svg, damped_blocks, response_data
 from halfshaft.model.inspection.render.bounds import bounds_text, public_bounds
@@ -32,6 +33,7 @@ from halfshaft.model.inspection.render.equations import Equations, legend
 from halfshaft.model.inspection.render.gear_sets import box_blocks, box_formulas
 from halfshaft.model.inspection.render.layout import layout_svg, layout_text
 from halfshaft.model.inspection.render.printable import Printable
+from halfshaft.model.inspection.render.schedule import schedule_blocks
 from halfshaft.model.inspection.render.seen import SeenInertia
 from halfshaft.model.inspection.render.summary import gear_blocks, mode_blocks, proof_blocks
 
@@ -155,6 +157,11 @@ class Inspection(Printable):
             box.name: box_formulas(box, self._efficiencies[box.name], self._notation) for box in self._boxes
         }
 
+    @cached_property
+    def schedules(self) -> list[Schedule]:
+        """The shift lines of each automatic, by pedal."""
+        return schedules(self._gear(1)) if self.coordinates else []
+
     @property
     def damped_modes(self) -> list[DampedMode]:
         """At the speed and pedal that were given; without a speed there are none."""
@@ -212,6 +219,7 @@ class Inspection(Printable):
             "byGear": list(map(record, self.by_gear)),
             "modes": list(map(record, self.modes)),
             "gearFormulas": json.loads(json.dumps(self.gear_formulas, default=str)),
+            "schedules": list(map(record, self.schedules)),
             "dampedModes": list(map(record, self.damped_modes)),
             "responses": list(map(response_data, self._under_way.responses if self._under_way else [])),
             "checks": list(map(record, self.checks)),
@@ -224,6 +232,7 @@ class Inspection(Printable):
             Heading(self._model.description.name + (where if self.gear is not None else "")),
             Picture(layout_text(self._model), self.svg),
             *self._inertia_blocks(),
+            *(block for each in self.schedules if self.gear is None for block in schedule_blocks(each)),
             *(damped_blocks(self._under_way, self._points.has_neutral) if self._under_way else []),
             *self._equations.blocks(self._elastic.blocks()),
             *proof_blocks(self.checks, self.redundant, where),

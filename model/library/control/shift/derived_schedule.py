@@ -12,7 +12,7 @@ from halfshaft.model.library.control.power_units import PowerUnits
 from halfshaft.model.library.control.shift.layout import Change
 from halfshaft.model.library.control.speed_range import SpeedRange
 
-_EARLIEST = 1.75  # bands above idle; however close the gears, a shift below this would only feel busy
+_EARLIEST = 1.8  # bands above idle; however close the gears, a shift below this would only feel busy
 _KICKDOWN = 0.85  # of the pedal; a gear that can cruise below this is kept
 _ROOM = (
     0.2  # of first gear's range, which takes about as long as a kickdown into it; a gear must outlast that

@@ -191,6 +191,8 @@ class GearChoice:
         meaning = "Whether wheelspin, a hill or the brake bars an upshift"
         m.output("holding", is_fast & ~goes_up, "", meaning, "Boolean")
         pedal = m.publish("schedulePedal", self._pedal)
-        for number, change in enumerate(schedule.changes, 1):
-            m.publish(f"upshift{number}", schedule.up(change, pedal))
-            m.publish(f"downshift{number}", schedule.down(change, pedal))
+        lines = [(f"upshift{gear}", f"downshift{gear}") for gear in range(1, len(self._ratios))]
+        m.fact("shiftLines", lines)
+        for (up, down), change in zip(lines, schedule.changes, strict=True):
+            m.publish(up, schedule.up(change, pedal))
+            m.publish(down, schedule.down(change, pedal))
