@@ -11,7 +11,16 @@ add_stepped(BENCH, "dualClutchGearbox", "dualClutchGearbox", mode="manual", sign
 for kind in STEPPED[2:]:
     add_stepped(BENCH, kind, kind, mode="manual")
 BENCH.add("clutch", "clutch").dynamometer("engine", "clutch.a")
-BENCH.add("box", "gearbox", gears=GEARS, mode="manual", syncTorque=25, inputInertia=0.5, shiftTime=2)
+BENCH.add(
+    "box",
+    "gearbox",
+    gears=GEARS,
+    mode="manual",
+    syncTorque=25,
+    inputInertia=0.5,
+    shiftTime=2,
+    inputShaft="carried",
+)
 BENCH.connect("clutch.b", "box.input").mass("car", "box.output", inertia=1e7)
 
 
@@ -31,7 +40,7 @@ def test_a_dual_clutch_bites_from_idle_up_to_its_greatest_torque(rpm, share):
     assert rig["dualClutchGearbox.torque"] == approx(300 * share, rel=1e-4)
 
 
-def test_the_synchroniser_brings_the_input_inertia_to_the_engines_speed():
+def test_a_carried_input_shaft_is_brought_to_the_engines_speed():
     rig = BENCH.rig({"InitialGear": 1}).run(0.1, {"GearRequest": 1, "ClutchPedal": 1, "engine.speed": 100})
     assert rig.run(0.5, {"GearRequest": 0})["engine.torque"] == approx(25)
     assert rig.run(1.49)["engine.torque"] == approx(25)

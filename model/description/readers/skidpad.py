@@ -111,7 +111,8 @@ class _Translation:
         unused = ["clutchMaxTorque", "clutchBiteRpm"]
         if box.mode == "manual" or len(box.gears) == 1:
             unused += ["shiftHold", "shiftUpAt", "shiftDownAt", "shiftLightFactor"]
-        self._add("gearbox", "gearbox", _TRANSMISSION, _without(_values(box), unused))
+        values = _without(_values(box), unused) | {"inputShaft": "carried"}
+        self._add("gearbox", "gearbox", _TRANSMISSION, values)
         self.description.connect("engine.shaft", "clutch.a")
         self.description.connect("clutch.b", "gearbox.input")
         return "gearbox.output"

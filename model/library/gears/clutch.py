@@ -39,12 +39,13 @@ class Clutch(Component):
         Signal("fullTorque", "The engine's, at its present speed", "N.m", via="a", geared="torque"),
         *launching.signals("a"),
         Signal("gentleTorque", "The gearbox's limit while the wheels spin the engine up after a shift", "N.m", via="b", adjacent=True),
+        Signal("inNeutral", "1 leaves it to the pedal alone, since the gearbox's input shaft is free", via="b", adjacent=True),
         Signal("engagement", "The gearbox's factor on the capacity", via="b", adjacent=True, start=1),
     )  # fmt: skip
 
     def equations(self, m: Equations) -> None:
         engagement = clamp(m.signal("engagement", 1))
-        is_closed = engagement > 0
+        is_closed, in_neutral = engagement > 0, m.signal("inNeutral", 0)
         speeds = m.speed("b") - m.speed("a")
         if m.option("rigid"):
             row = friction_row(m, "friction", speeds, m.let("capacity", select(is_closed, UNBOUNDED, 0)))
@@ -54,14 +55,19 @@ class Clutch(Component):
             full = m.following("maxTorque", units.clutch_torque(_LEAST_SIZE))
             bite = launching.bite(m, units, m.speed("a"), m.speed("b"), full, in_gear=is_closed, creeps=False)
             gentle = m.signal("gentleTorque", full) / maximum(full, TINY)
-            command = minimum(engagement * (1 - pedal) * bite, gentle)
+            command = select(in_neutral, 1 - pedal, minimum(engagement * (1 - pedal) * bite, gentle))
             row = plates.plates_row(m, "friction", speeds, command, full, m.speed("a"))
             m.report("Clutch", pedal)
 
         capacity = row.upper
         slip = select(is_closed, row.slip_after, 0)
         m.publish("clutchCapacity", capacity, "b")
-        m.output("slip", slip, "rad/s", "Speed of b minus a; 0 while the gearbox holds it open")
+        m.output(
+            "slip",
+            select(in_neutral, row.slip_after, slip),
+            "rad/s",
+            "Speed of b minus a; 0 while the gearbox holds it open",
+        )
         m.output("torque", row.torque, "N.m", "Positive when a drives b")
         m.output("capacity", capacity, "N.m", "The most that it can carry")
         launch.report_launch(m, slip, row.torque)

@@ -20,13 +20,15 @@ from halfshaft.model.library.control.shift.layout import RATIOS, Gears, Layout
 from halfshaft.model.library.control.shift.selection import SIGNALS, Selection
 from halfshaft.model.library.friction.element import is_stuck
 from halfshaft.model.library.friction.losses import LOSSES_BY_GEAR, InGear, add_losses
+from halfshaft.model.library.gears import input_shaft
 
 
 class Gearbox(Component):
     """A stepped gearbox with its final drive: manual, sequential or automatic.
 
     A shift opens the drive for `shiftTime` and closes it over `clutchEngageTime`. A `clutch` directly on
-    the input does that for it; behind anything else the gearbox slips by itself.
+    the input does that for it, while a manual's synchroniser brings the input shaft to the new gear's
+    speed. Behind anything else the gearbox slips by itself.
     """
 
     type = "gearbox"
@@ -41,7 +43,7 @@ class Gearbox(Component):
         *schedule.KEYS,
         Number("inputInertia", 0.05, "Input shaft and clutch disc", "kg.m2", NON_NEGATIVE),
         Number("outputInertia", 0.05, "At the speed after the final drive", "kg.m2", NON_NEGATIVE),
-        Number("syncTorque", 60, "Behind a clutch: what brings the input inertia up to speed", "N.m", POSITIVE, tunable=True),
+        *input_shaft.KEYS,
         Number("engageTorque", 400, "Otherwise: the input torque reached at clutchEngageTime", "N.m", POSITIVE, tunable=True),
         box.PARK_TORQUE,
         *LOSSES_BY_GEAR,
@@ -58,22 +60,28 @@ class Gearbox(Component):
             Layout(m["shiftTime"], m["clutchEngageTime"], m.option("sequential"), creeps=clutch is None),
         )
         selection = Selection(m, gears, layout, units)
-        is_open = m.let("open", (selection.elapsed < m["shiftTime"]) | (selection.gear == 0))
-        progress = m.let(
-            "progress", (selection.elapsed - m["shiftTime"]) / maximum(m["clutchEngageTime"], TINY)
-        )
+        speed = m.speed(clutch.shafts[0], of=clutch.m) if clutch else m.speed("input")
+        shaft = input_shaft.InputShaft(m, selection, speed) if input_shaft.is_free(m, clutch) else None
+        is_in = shaft.holds if shaft else selection.gear != 0
+        is_open = m.let("open", (selection.elapsed < m["shiftTime"]) | ~is_in)
+        open_for = maximum(m["shiftTime"], shaft.delay) if shaft else m["shiftTime"]
+        progress = m.let("progress", (selection.elapsed - open_for) / maximum(m["clutchEngageTime"], TINY))
         engagement = m.let("engagement", select(is_open, 0, clamp(progress)))
 
-        speed = m.speed(clutch.shafts[0], of=clutch.m) if clutch else m.speed("input")
         gentle = interruption.catching_up(m, selection, speed, gears.forward[0], units)
         if clutch:
-            load = -m.relate(m.speed("input") - selection.ratio * m.speed("output"))
             m.publish("engagement", engagement, "input")
             is_automatic = 0 if clutch.is_rigid or clutch.bite_rpm is None else clutch.bite_rpm != 0
             gentle = m.publish("gentleTorque", select(is_automatic, gentle, UNBOUNDED), "input")
             capacity = m.signal("clutchCapacity", 0)
-            sync = select(is_open, m["syncTorque"], minimum(m["syncTorque"], gentle / 2))
-            interruption.carry_input_inertia(m, selection, is_open, speed, sync)
+            if shaft:
+                load = shaft.load
+                m.publish("inNeutral", selection.gear == 0, "input")
+            else:
+                load = -m.relate(m.speed("input") - selection.ratio * m.speed("output"))
+                cones = input_shaft.sync_torque(m)
+                sync = select(is_open, cones, minimum(cones, gentle / 2))
+                interruption.carry_input_inertia(m, selection, is_open, speed, sync)
         else:
             capacity, load = _slip_into_gear(
                 m, selection, units, is_open, minimum(m["engageTorque"] * progress, gentle)

@@ -20,9 +20,9 @@ _FUEL = (
 
 
 def manual_4x4():
-    """The `4x4` preset with a manual gearbox, and no fuel, which Chrono's car does not burn either."""
-    car = halfshaft.load("4x4", overrides={"gearbox.mode": "manual"})
-    for key in _AUTOMATIC_ONLY:
+    """The `4x4` preset with a manual gearbox, and no fuel or gear losses, which Chrono's car lacks too."""
+    car = halfshaft.load("4x4", overrides={"gearbox.mode": "manual", "gearbox.inputShaft": "carried"})
+    for key in (*_AUTOMATIC_ONLY, "efficiency"):
         car.parts["gearbox"].values.pop(key, None)
     for key in _FUEL:
         car.parts["engine"].values.pop(key, None)
