@@ -144,3 +144,36 @@ def test_a_gearbox_takes_a_file_for_each_gear_or_one_with_a_column_of_gears(tmp_
         losses_from(tmp_path, "rear.lossMap", "box")
     with pytest.raises(InputError, match=r"gap.csv.* has the gears 1, 3; give every forward gear"):
         losses_from(tmp_path, "gearbox.lossMap", "gap", gap=sheet(f"Gear,{heading}", plain, (1, 3)))
+
+
+@pytest.mark.parametrize(
+    ("heading", "more"),
+    [
+        ("Drehzahl [1/min],Eingangsmoment [Nm],Verlustmoment [Nm]", ""),
+        ("n_in [rpm],M_in [Nm],Drag torque [Nm],n_out [rpm],M_out [Nm],Oil [degC]", ",270,370,80"),
+    ],
+)
+def test_a_test_rigs_file_is_read_by_its_inputs_columns(tmp_path, heading, more):
+    text = sheet(heading, lambda rpm, torque, loss: f"{loss}{more}")
+    assert losses_from(tmp_path, "rear.lossMap", "rig", rig=text) == approx(LOST, rel=1e-4)
+
+
+def test_reverse_may_be_called_r(tmp_path):
+    text = sheet("Gear,Speed,Torque,Loss", lambda rpm, torque, loss: loss, (3, 2, 1)).replace("\n3,", "\nR,")
+    assert losses_from(tmp_path, "gearbox.lossMap", "box", box=text)[:, 1, 1] == approx([5, 10, 15], rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("rpm \\ Nm,50,200\n1000,0.93,0.97\n3000,0.91,0.96", "has values with no unit that may be efficiencies"),
+        ("rpm \\ Nm,150,400\n1000,93,97\n3000,91,96", "has values with no unit that may be efficiencies"),
+        (sheet("Output speed [rpm],Output torque [Nm],Loss [Nm]", lambda *point: 2), "needs the input's speed"),
+        (sheet("Oil [degC],Speed,Torque,Loss", lambda *point: 2, (40, 90)), "has Oil from 40 to 90; keep one"),
+        ("Gear,Speed,Torque,Loss\nlow,1000,100,2", "2: Gear is 'low'; it must be a gear's number"),
+    ],
+    ids=["shares", "per cent", "output", "temperatures", "gear"],
+)  # fmt: skip
+def test_a_file_that_would_be_misread_is_refused(tmp_path, text, message):
+    with pytest.raises(InputError, match=f"bad.csv.*{message}"):
+        losses_from(tmp_path, "gearbox.lossMap", "bad", bad=text)

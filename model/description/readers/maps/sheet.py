@@ -24,7 +24,11 @@ TORQUE = re.compile(
 _FUEL = (r"g[/_p]s|g[/_]h|flow|rate", "bsfc|kwh", "fuel")
 POWER = r"p_?el|elec|p_?dc|batt|input.?power|loss"
 _EFFICIENCY = ("eff|eta|wirkung", POWER)
-_LOSS = ("loss|verlust", _EFFICIENCY[0])
+LOST = "loss|verlust|drag|schlepp"
+_LOSS = (LOST, _EFFICIENCY[0])
+_OUTPUT = re.compile(r"(?<![a-z])out(put)?(?![a-z])|ausgang|abtrieb", re.IGNORECASE)
+_REVERSE = re.compile(r"r|rev(erse)?", re.IGNORECASE)
+_ONE_TEMPERATURE = 15  # degrees: a rig holds its oil within this, and a second series lies further off
 _GEAR = re.compile(r"gear([\s_]?(no|number))?\.?|gang", re.IGNORECASE)
 _STATED = re.compile(rf"\[([^\]]+)\]|(?<![a-z])({UNIT.pattern})(?![a-z])|\(([^)]+)\)", re.IGNORECASE)
 _EMPTY = ("nan", "na", "n/a", "#n/a")
@@ -119,7 +123,8 @@ def _columns(table: Table, parameter: Grid) -> Samples:
     place = Place(table.file, table.layout.header_line)
     is_loss = parameter.units[2] == "N.m"
     values = _LOSS if is_loss else _FUEL if parameter.units[2] == "kg/s" else _EFFICIENCY
-    chosen = _chosen(table.headings, values, place)
+    headings = _at_the_input(table, place) if is_loss else table.headings
+    chosen = _chosen(headings, values, place)
     if chosen is None and len(table.headings) > 3:
         names = shown([heading.written for heading in table.headings])
         cause = f"has the columns {names}; name three of them speed, torque, and {'loss' if is_loss else 'fuel or efficiency'}"
@@ -131,9 +136,38 @@ def _columns(table: Table, parameter: Grid) -> Samples:
     points = numbers_in(table, chosen, 2)
     filled = ~np.isnan(points[:, 2])
     gear = [heading for heading in table.headings if is_loss and _GEAR.fullmatch(heading.name)]
-    gears = numbers_in(table, gear[:1], 1)[filled, 0] if gear else None
+    gears = _gears(table, gear[0])[filled] if gear else None
     units = list(map(unit_of, chosen))
     return Samples(points[filled], table.lines[filled], units, chosen[2].name, False, gears)
+
+
+def _at_the_input(table: Table, place: Place) -> list[Heading]:
+    """The columns that a loss map may use. It goes by the input's speed and torque, at one oil temperature."""
+    for heading in table.headings:
+        if is_kind(unit_of(heading), "K") and re.search("temp|oil|öl", heading.name, re.IGNORECASE):
+            degrees = numbers_in(table, [heading], 1)
+            if np.ptp(degrees) > _ONE_TEMPERATURE:
+                cause = (
+                    f"has {heading.name} from {degrees.min():g} to {degrees.max():g}; keep one temperature's rows,"
+                    " and give the factors for the others as lossByTemperature"
+                )
+                raise InputError(place, cause)
+    outputs = [heading for heading in table.headings if _OUTPUT.search(heading.name)]
+    kept = [heading for heading in table.headings if heading not in outputs]
+    if outputs and _chosen(kept, _LOSS, place) is None:
+        names = shown([heading.written for heading in outputs])
+        cause = f"has {names}, but a loss map needs the input's speed, torque and loss; refer them to the input by the ratio"
+        raise InputError(place, cause)
+    return kept
+
+
+def _gears(table: Table, heading: Heading) -> Values:
+    cells = ["-1" if _REVERSE.fullmatch(cell) else cell for cell in table.cells(heading)]
+    for cell, line in zip(cells, table.lines, strict=True):
+        if not re.fullmatch(r"-?\d+([.,]0*)?", cell):
+            cause = f"is {shown(cell)}; it must be a gear's number, or R or -1 for reverse"
+            raise InputError(Place(table.file, int(line), key=heading.label), cause)
+    return np.array([float(cell.replace(",", ".")) for cell in cells])
 
 
 def _chosen(headings: Sequence[Heading], values: Sequence[str], place: Place) -> list[Heading] | None:
@@ -145,7 +179,7 @@ def _chosen(headings: Sequence[Heading], values: Sequence[str], place: Place) ->
         return [h for h in left if re.search(pattern, f"{h.written} {h.unit or ''}", re.IGNORECASE)]
 
     for axis, pattern, unit in (("speed", SPEED, "rpm"), ("torque", TORQUE, "N.m")):
-        if not (found := [h for h in fitting(pattern.pattern) if "loss" not in h.name.lower()]):
+        if not (found := [h for h in fitting(pattern.pattern) if not re.search(LOST, h.name.lower())]):
             return None
         if found[1:]:
             found = [h for h in found if is_kind(unit_of(h) or unit, unit)] or found

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from halfshaft.model.base.errors import InputError, Place, located, notices
 from halfshaft.model.base.tables.units import UnitError, converted, is_kind, same_unit
-from halfshaft.model.description.readers.maps.sheet import POWER, Samples, tell_holes
+from halfshaft.model.description.readers.maps.sheet import LOST, POWER, Samples, tell_holes
 from halfshaft.model.language.parameters import Grid
 
 _RPM = math.pi / 30
 _HEATING_VALUE = 43e6  # J/kg, only to tell which unit is plausible
 _BEST_EFFICIENCY = (0.17, 0.58)  # of any engine; narrower than the ratio between g/s and kg/h
+_LEAST_EFFICIENCY = 0.7  # of gears, in the middle of their map
 
 _USUAL = ("g/s", "kg/h", "kg/s", "g/kWh")
 
@@ -109,6 +110,10 @@ def _loss(samples: Samples, place: Place) -> Samples:
         loaded = (torque != 0) & (shares != 0)  # with no power there is no efficiency
         lost = np.where(torque > 0, 1 - shares, 1 - 1 / np.where(loaded, shares, 1))
         return _kept(samples, loaded, torque * lost)
+    is_unsaid = same_unit(unit, "") and not re.search(LOST, samples.name, re.IGNORECASE)
+    if is_unsaid and any(values.max() <= whole < np.median(values) / _LEAST_EFFICIENCY for whole in (1, 100)):
+        cause = "has values with no unit that may be efficiencies; put `efficiency` or `loss` in their heading, or in a grid's corner"
+        raise InputError(place, cause)
     try:
         return _kept(samples, np.isfinite(values), converted(values, unit or "N.m", "N.m"))
     except UnitError:
