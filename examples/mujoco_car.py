@@ -15,6 +15,7 @@ WHEELS = ("FL", "FR", "RL", "RR")
 STEP = 0.002  # s
 TRACK = 1.56  # m
 WHEEL_MASS = 20  # kg
+TRAIL = 0.03  # m; with none, the front wheels splay as the nose dives, and their tires fight each other
 
 CAR = """
 <mujoco>
@@ -61,7 +62,7 @@ class MujocoCar:
                 y=TRACK / 2 if name[1] == "L" else -TRACK / 2,
                 z=radius - body["cgHeight"],
                 sag=-(body["mass"] - 4 * WHEEL_MASS) * 9.81 * (1 - abs(x) / body["wheelbase"]) / 2 / 40000,
-                steering=f'<joint name="steer{name}" axis="0 0 1" armature="20"/>' * is_front,
+                steering=f'<joint name="steer{name}" pos="{TRAIL} 0 0" axis="0 0 1" armature="20"/>' * is_front,
                 mass=WHEEL_MASS,
                 inertia=car.parts[name].values["inertia"],
                 radius=radius,

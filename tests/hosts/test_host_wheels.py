@@ -57,6 +57,14 @@ def test_a_car_at_a_games_frame_rate_drives_as_at_a_fine_step(host):
     assert run.made < 50
 
 
+def test_the_mujoco_cars_front_tires_do_not_fight_each_other_under_braking():
+    host = example("mujoco_car").MujocoCar(halfshaft.load("coupe"), 0.002)
+    host.roll_at(12)
+    for count in range(800):
+        host.step([-700, -700, -270, -270], steer=0.01 * (count < 100))
+    assert abs(host.data.qfrc_actuator).max() < 1
+
+
 @pytest.mark.parametrize("inertia", [1, 0.7, 1.3])
 def test_it_stands_on_a_slope(host, inertia):
     chatter, creep = chatter_and_creep(park(host, "automatic", FRAME, inertia=inertia))
