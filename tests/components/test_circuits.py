@@ -168,7 +168,8 @@ def networks():
     return bench
 
 
-@pytest.mark.parametrize("seed", range(40))
+# In the last three, a full or an empty pack lies on a bus whose voltage moves, and a tester reverses a bus.
+@pytest.mark.parametrize("seed", [*range(40), 192, 310, 200])
 def test_random_networks_balance_their_power_and_keep_their_charges_in_range(seed):
     choose, parts = random.Random(seed), networks().description.parts
 

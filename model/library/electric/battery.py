@@ -1,6 +1,6 @@
 from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import UNBOUNDED
+from halfshaft.model.language.functions import UNBOUNDED, select
 from halfshaft.model.library.electric import bus, cell
 
 _FILTER = 1e-4  # F, across the terminal
@@ -27,6 +27,8 @@ class Battery(Component):
             m, cells.reach, source=cells.source, resistance=cells.resistance, mostOut=most_out, mostIn=most_in
         )
         upper, lower = (UNBOUNDED, UNBOUNDED) if bus.is_controlled(m) else cells.limits(for_controllers=False)
+        # Like a diode, a drop passes no current against itself, which would make energy.
+        upper, lower = select(drop < 0, 0, upper), select(drop > 0, 0, lower)
         current = m.branch(
             "cell", -voltage, cells.resistance, source=cells.source - drop, lower=-lower, upper=upper
         )

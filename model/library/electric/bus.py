@@ -55,8 +55,8 @@ def draw(m: Equations, power: Expr) -> Expr:
     if is_foreseen(m):
         current = m.inject("terminal", -power / voltage)
     else:  # a load is a conductance, which cannot drive a weak bus through 0 V, and a generator gives way
-        # An inductance, or a part that tells nothing, may keep it above what was foreseen.
-        voltage = m.let("likelyVoltage", maximum(voltage, m.voltage("terminal")))
+        # An inductance, or a part that tells nothing, may keep it above what was foreseen, and a tester may reverse it.
+        voltage = m.let("likelyVoltage", maximum(voltage, abs(m.voltage("terminal"))))
         conductance = m.let("conductance", abs(power) / voltage**2)
         surplus = conductance * (m.voltage("terminal") - voltage)
         current = m.torque("terminal", -power / voltage - surplus, conductance, exact=True)
@@ -133,10 +133,7 @@ def supply(m: Equations, reach: tuple[Expr, Expr], **offer: Expr) -> Expr:
     voltage = _share_out(m, "terminal", node, reach if is_controlled(m) and not is_shared else None)
     if not is_shared:
         return S.Zero
-    drops = [
-        source.voltage - source.resistance * source.current_at(voltage) - voltage
-        for source in map(_source, batteries)
-    ]
+    drops = [_source(each).drop_at(voltage) for each in batteries]
     for other, drop in zip(batteries[1:], drops[1:], strict=True):
         if LIMITER in other.component.signals:
             m.drive(other.name, LIMITER.name, drop)

@@ -23,6 +23,10 @@ class Source(NamedTuple):
         current = (self.voltage - voltage) / self.resistance
         return clamp(current, -self.limits[1], self.limits[0]) if self.limits else current
 
+    def drop_at(self, voltage: Expr) -> Expr:
+        """What must be taken off its own voltage to keep it to its limits; exactly 0 within them."""
+        return self.resistance * ((self.voltage - voltage) / self.resistance - self.current_at(voltage))
+
     @property
     def knees(self) -> tuple[Expr, ...]:
         """The voltages between which it is within its limits."""
