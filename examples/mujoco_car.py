@@ -62,7 +62,8 @@ class MujocoCar:
                 y=TRACK / 2 if name[1] == "L" else -TRACK / 2,
                 z=radius - body["cgHeight"],
                 sag=-(body["mass"] - 4 * WHEEL_MASS) * 9.81 * (1 - abs(x) / body["wheelbase"]) / 2 / 40000,
-                steering=f'<joint name="steer{name}" pos="{TRAIL} 0 0" axis="0 0 1" armature="20"/>' * is_front,
+                steering=f'<joint name="steer{name}" pos="{TRAIL} 0 0" axis="0 0 1" armature="20"/>'
+                * is_front,
                 mass=WHEEL_MASS,
                 inertia=car.parts[name].values["inertia"],
                 radius=radius,

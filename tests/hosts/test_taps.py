@@ -8,19 +8,6 @@ import halfshaft
 from halfshaft.model.base.errors import InputError
 from tests.support import Rig, example, fmu_of, run_cli
 
-# All but the engine's torques as the gearbox reads them, whose taps can change the rounding; the manual says so.
-TAPS = [
-    "engine.*",
-    "converter.*",
-    "rear.*",
-    "??.*",
-    "tire*",
-    "*.capacity",
-    "*.speed",
-    "gearbox.*Speed",
-    "gearbox.gear*",
-]
-
 
 def bench():
     """A flywheel of 2 kg·m² at 50 rad/s, whose brake of 10 N·m a ramp holds at 0.3."""
@@ -80,7 +67,7 @@ def test_taps_that_are_not_used_change_no_bit():
     def pedals(rig):
         return {"Throttle": 0.8 * (rig.time < 9), "Brake": 0.5 * (rig.time >= 9)}
 
-    plain, tapped = (Rig(fmu_of("automatic", vehicle=True, **options)) for options in ({}, {"taps": TAPS}))
+    plain, tapped = (Rig(fmu_of("automatic", vehicle=True, **options)) for options in ({}, {"taps": ["*"]}))
     names = [name for name, variable in plain.variables.items() if variable.causality == "output"]
     expected, found = (rig.record(14, names, every=0.25, control=pedals) for rig in (plain, tapped))
     assert expected["Gear"].max() > 1
@@ -88,7 +75,7 @@ def test_taps_that_are_not_used_change_no_bit():
 
 
 def tapped_automatic():
-    return Rig(fmu_of("automatic", vehicle=True, taps=TAPS), {"InitialSpeed": 5})
+    return Rig(fmu_of("automatic", vehicle=True, taps=["*"]), {"InitialSpeed": 5})
 
 
 def test_a_controller_shifts_by_the_speed_that_it_senses():

@@ -44,8 +44,11 @@ class Observer:
         self.inertia = m.let("shiftInertia", self._turning - self.reaction_inertia)
         #: What the new gear will carry,
         self.demand = m.let("demand", self.supplied - self.inertia * ratio * acceleration)
+        # Against what it expects, so that the driver's torque cancels exactly, with or without a tap.
+        expected = m.let("expectedTorque", driver + units.change)
+        unexpected = m.let("unexpectedTorque", m.signal("unitTorque", expected) - expected)
         #: and what the power units add to that now.
-        self.change = m.let("change", m.signal("unitTorque", driver + units.change) - driver)
+        self.change = m.let("change", units.change + unexpected)
         #: What the elements carry together, before this substep and after it.
         self.load, self.load_after = self._load.before, self._load.after
         self._is_fluid = units.slips_in_fluid if units.drives else S.One
