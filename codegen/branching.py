@@ -4,95 +4,79 @@ CasADi works out both sides of every choice. A drivetrain's conditions hold for 
 foresees a branch on one, and neither waits for it nor runs the side that is not taken.
 """
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Sequence
 from itertools import takewhile
-from typing import NamedTuple
 
-NAME = re.compile(r"\bv\d+\b")
-_SELECT = re.compile(r"\((v\d+)\?(v\d+):(v\d+|0)\)")
-_LOGIC = re.compile(r"\((v\d+)(&&|\|\|)(v\d+)\)")
-_CHEAP = re.compile(r"\((v\d+)(?:<|<=|==|-)(v\d+)\)")
+from halfshaft.codegen.values import BOTH, CHOICE, COMPARISONS, DIFFERENCE, EITHER, Value
+
+_CHEAP = {*COMPARISONS.values(), DIFFERENCE}
 _WORTH_A_BRANCH = 2  # operations on one side
 _DEEPEST = 30  # C promises 127 levels of blocks, and an `if` with its braces is two
 
-#: The sides that enclose a value, outermost first: the name of a choice, and whether its condition holds.
-Scope = tuple[tuple[str, bool], ...]
-
-
-class Choice(NamedTuple):
-    condition: str
-    chosen: str
-    otherwise: str
+#: The sides that enclose a value, outermost first: the number of a choice, and whether its condition holds.
+Scope = tuple[tuple[int, bool], ...]
+#: For the first operand and each further one, the side on which it is needed.
+_SIDES = {CHOICE: (None, True, False), BOTH: (None, True), EITHER: (None, False)}
 
 
 class Branches:
-    """Where each value is worked out. `values` are C expressions by name, each after those that it reads."""
+    """Where each value is worked out. Each comes after those that it reads."""
 
-    def __init__(self, values: Mapping[str, str], stored: Collection[str]) -> None:
+    def __init__(self, values: Sequence[Value], stored: Collection[int]) -> None:
         self._values, self._stored = values, stored
-        self.choices = {name: choice for name, value in values.items() if (choice := _as_choice(value))}
+        self._choices = {number for number, value in enumerate(values) if value.form in _SIDES}
+        if self._choices:
+            self._place()
+            sizes: Counter[tuple[int, bool]] = Counter()
+            for scope, members in self.members.items():
+                sizes.update(dict.fromkeys(scope, len(members)))
+            self._choices = {number for (number, _), size in sizes.items() if size >= _WORTH_A_BRANCH}
         self._place()
-        sizes = Counter(side for scope, names in self.members.items() for side in scope * len(names))
-        worthy = {name for (name, _), size in sizes.items() if size >= _WORTH_A_BRANCH}
-        self.choices = {name: choice for name, choice in self.choices.items() if name in worthy}
-        self._place()
-
-    def is_load(self, name: str) -> bool:
-        """Or a number."""
-        return not NAME.search(self._values[name])
 
     def _place(self) -> None:
         """Each value goes in the innermost scope that holds all its uses."""
-        #: The values of each scope, each after those that it reads.
-        self.members: dict[Scope, list[str]] = defaultdict(list)
+        #: The operations of each scope, each after those that it reads.
+        self.members: dict[Scope, list[int]] = defaultdict(list)
         #: Those that each side works out for itself, such as a map's comparisons, which all its rows share.
-        self.repeated: set[str] = set()
-        uses: dict[str, set[Scope]] = defaultdict(set, {name: {()} for name in self._stored})
-        for name in reversed(list(self._values)):
-            if not (scopes := uses.get(name)):
+        self.repeated: set[int] = set()
+        #: For each value, the scope of each of its uses.
+        self.uses: list[list[Scope]] = [[] for _ in self._values]
+        for number in self._stored:
+            self.uses[number].append(())
+        for number in reversed(range(len(self._values))):
+            value, scopes = self._values[number], self.uses[number]
+            if not (scopes and value.operands):
                 continue
-            home = _enclosing(scopes)
-            if self.is_load(name):
-                self.members[()] += [name] * (() in scopes)
+            home = scopes[0] if len(scopes) == 1 else _enclosing(scopes)
+            if home not in scopes and value.form in _CHEAP and any(map(self._is_leaf, value.operands)):
+                self.repeated.add(number)
+                for read in value.operands:
+                    self.uses[read] += [] if self._is_leaf(read) else [home] * len(scopes)
                 continue
-            if home not in scopes and self._is_cheap(name):
-                self.repeated.add(name)
-            else:
-                self.members[home].append(name)
-            for read, scope in self._reads(name, home):
-                if not (name in self.repeated and self.is_load(read)):
-                    uses[read].add(scope)
-        for names in self.members.values():
-            names.reverse()
+            self.members[home].append(number)
+            for read, scope in self._reads(number, home):
+                self.uses[read].append(scope)
+        for members in self.members.values():
+            members.reverse()
 
-    def _is_cheap(self, name: str) -> bool:
-        operands = _CHEAP.fullmatch(self._values[name])
-        return operands is not None and any(map(self.is_load, operands.groups()))
+    def _is_leaf(self, number: int) -> bool:
+        return not self._values[number].operands
 
-    def _reads(self, name: str, home: Scope) -> Iterator[tuple[str, Scope]]:
-        if not self.branches_at(name, home):
-            parts = [(self._values[name], home)]
-        else:
-            condition, chosen, otherwise = self.choices[name]
-            parts = [(condition, home), (chosen, (*home, (name, True))), (otherwise, (*home, (name, False)))]
-        return ((read, scope) for text, scope in parts for read in NAME.findall(text))
+    def _reads(self, number: int, home: Scope) -> Iterable[tuple[int, Scope]]:
+        form, operands, _ = self._values[number]
+        if not self.branches_at(number, home):
+            return [(read, home) for read in operands]
+        scopes = (home if side is None else (*home, (number, side)) for side in _SIDES[form])
+        return zip(operands, scopes, strict=True)
 
-    def branches_at(self, name: str, scope: Scope) -> bool:
-        return name in self.choices and len(scope) < _DEEPEST
-
-
-def _as_choice(value: str) -> Choice | None:
-    if select := _SELECT.fullmatch(value):
-        return Choice(*select.groups())
-    if logic := _LOGIC.fullmatch(value):
-        first, operator, second = logic.groups()
-        return Choice(first, f"!!{second}", "0") if operator == "&&" else Choice(first, "1", f"!!{second}")
-    return None
+    def branches_at(self, number: int, scope: Scope) -> bool:
+        return number in self._choices and len(scope) < _DEEPEST
 
 
 def _enclosing(scopes: Collection[Scope]) -> Scope:
     """What the first and the last in order begin with, all do."""
-    sides = zip(min(scopes), max(scopes), strict=False)
+    if not (least := min(scopes)):
+        return least
+    sides = zip(least, max(scopes), strict=False)
     return tuple(first for first, _ in takewhile(lambda pair: pair[0] == pair[1], sides))

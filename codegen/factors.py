@@ -11,10 +11,10 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
 
-import casadi
 from casadi import SX
 
 from halfshaft.codegen.qp import BoundedTorque, Problem, Terms, dot, reflect, row_errors, spread
+from halfshaft.codegen.scalars import fmax, fmin, if_else, times
 from halfshaft.codegen.staging import pairwise_sum
 from halfshaft.codegen.summing import Sums
 
@@ -117,7 +117,9 @@ class Factors:
     def _response(self, terms: Terms, live: Sequence[int]) -> tuple[dict[int, SX], SX, SX]:
         """To a torque along `terms`: the live shafts' gains, its own, and the scale of that."""
         gains = {
-            shaft: pairwise_sum(w * self._mobility.get(_pair(shaft, other), 0) for other, w in terms.items())
+            shaft: pairwise_sum(
+                times(w, self._mobility.get(_pair(shaft, other), 0)) for other, w in terms.items()
+            )
             for shaft in (*terms, *live)
         }
         scale = pairwise_sum(weight * weight * self._scale[shaft] for shaft, weight in terms.items())
@@ -137,11 +139,11 @@ class Factors:
         margin = _REGULARISATION * (scale + row.compliance) + _LEAST_PIVOT
         is_free = 1 - row.side * row.side if row.has_lower or row.has_upper else 1
         # Rounding can take a dependent row's own gain below 0, where it never truly is.
-        inverse = is_free / (casadi.fmax(own, 0) + (row.compliance + margin))
-        yields = {shaft: push * inverse for shaft, push in pushes.items()}
+        inverse = is_free / (fmax(own, 0) + (row.compliance + margin))
+        yields = {shaft: times(push, inverse) for shaft, push in pushes.items()}
         for first, second in combinations_with_replacement(pushes, 2):
             pair = _pair(first, second)
-            self._mobility[pair] = self._mobility.get(pair, 0) - yields[first] * pushes[second]
+            self._mobility[pair] = self._mobility.get(pair, 0) - times(yields[first], pushes[second])
         self._pivots[index] = _Pivot(
             keep(inverse),
             margin * inverse,
@@ -174,10 +176,10 @@ class Factors:
             urgent = {shaft for later in self._visits[position + 1 :][:_SOON] for shaft in later.move.reads}
             for shaft, push in pivot.pushes.items():
                 if len(pivot.pushes) <= _FEW_SHAFTS or shaft in urgent:
-                    gained.add(shaft, [push * starts[index], -(pivot.yields[shaft] * error)])
+                    gained.add(shaft, [times(push, starts[index]), -times(pivot.yields[shaft], error)])
                 else:
                     alone[index] = [gained.total(alone[index])]
-                    gained.add(shaft, [push * alone[index][0]])
+                    gained.add(shaft, [times(push, alone[index][0])])
 
         felt, torques = Sums({}), list(starts)
         for move in (visit.move for visit in reversed(self._visits)):
@@ -192,7 +194,7 @@ class Factors:
 
 
 def _fading(inertness: SX) -> SX:
-    return casadi.if_else(inertness > _DEPENDENT, _FADING, 1)
+    return if_else(inertness > _DEPENDENT, _FADING, 1)
 
 
 def _pair(first: int, second: int) -> tuple[int, int]:
@@ -211,5 +213,5 @@ def _held_torque(row: BoundedTorque) -> SX:
     """The bound that a row rests on, and 0 if it is free."""
     if row.is_symmetric:
         return row.side * row.upper
-    at_upper = casadi.fmax(row.side, 0) * row.upper if row.has_upper else SX(0)
-    return at_upper - casadi.fmin(row.side, 0) * row.lower if row.has_lower else at_upper
+    at_upper = fmax(row.side, 0) * row.upper if row.has_upper else SX(0)
+    return at_upper - fmin(row.side, 0) * row.lower if row.has_lower else at_upper

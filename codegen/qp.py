@@ -8,6 +8,7 @@ import casadi
 from casadi import SX
 
 from halfshaft.codegen.ordering import Visit
+from halfshaft.codegen.scalars import fabs, fmax, fmin, plus, times
 from halfshaft.codegen.staging import UNBOUNDED, pairwise, pairwise_sum
 
 Terms = Mapping[int, SX]  # weights by shaft
@@ -52,7 +53,7 @@ class Problem:
 
 
 def dot(terms: Terms, values: Mapping[int, SX]) -> SX:
-    return pairwise_sum(weight * values[shaft] for shaft, weight in terms.items())
+    return pairwise_sum(times(weight, values[shaft]) for shaft, weight in terms.items())
 
 
 def reflect(sums: Mapping[int, Terms], torques: Mapping[int, SX]) -> Mapping[int, SX]:
@@ -65,7 +66,7 @@ def reflect(sums: Mapping[int, Terms], torques: Mapping[int, SX]) -> Mapping[int
 
 def spread(totals: dict[int, SX], terms: Terms, amount: SX) -> None:
     for shaft, weight in terms.items():
-        totals[shaft] = totals[shaft] + weight * amount
+        totals[shaft] = plus(totals[shaft], times(weight, amount))
 
 
 def row_errors(problem: Problem, gains: Sequence[SX], torques: Sequence[SX]) -> list[SX]:
@@ -74,7 +75,7 @@ def row_errors(problem: Problem, gains: Sequence[SX], torques: Sequence[SX]) -> 
     for shaft, terms in problem.sums.items():
         gained[shaft] = dot(terms, gained)
     return [
-        dot(row.terms, gained) + (row.error + row.compliance * torque)
+        plus(dot(row.terms, gained), plus(row.error, times(row.compliance, torque)))
         for row, torque in zip(problem.rows, torques, strict=True)
     ]
 
@@ -90,18 +91,18 @@ def residual(
     for index, row in enumerate(problem.rows):
         error = errors[index] + nudges[index] if row.has_lower or row.has_upper else errors[index]
         if index in held and row.is_symmetric:
-            violations.append(casadi.fmin(row.side * error, row.upper))  # under 0 if there is none
+            violations.append(fmin(row.side * error, row.upper))  # under 0 if there is none
         else:
             violations.append(_violation(row, torques[index], error))
     if all(index in held for index in range(len(errors))):
         violations.append(SX(0))
-    return pairwise(casadi.fmax, violations)
+    return pairwise(fmax, violations)
 
 
 def _violation(row: BoundedTorque, torque: SX, error: SX) -> SX:
     """0 exactly when the torque is within its bounds and the error is 0 or pushes it against one."""
     if row.has_upper:
-        error = casadi.fmax(error, torque - row.upper)
+        error = fmax(error, torque - row.upper)
     if row.has_lower:
-        error = casadi.fmin(error, torque - row.lower)
-    return casadi.fabs(error)
+        error = fmin(error, torque - row.lower)
+    return fabs(error)

@@ -1,6 +1,5 @@
 """Turns SymPy expressions into CasADi's, and works each one out no more often than it can change."""
 
-import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import IntEnum
 from functools import partial, reduce
@@ -10,7 +9,8 @@ import casadi
 from casadi import SX
 from sympy import Add, Expr, Mul, S, Symbol
 
-from halfshaft.codegen.tidying import indexed
+from halfshaft.codegen import scalars
+from halfshaft.codegen.values import indexed
 from halfshaft.model.base.definitions import Recipe, worked_out
 from halfshaft.model.language import series
 from halfshaft.model.language.opaque import Entry
@@ -104,7 +104,7 @@ class Translation:
                 return self._product(merged, stage)
             return self._product(self._grouped(expression, stage), stage)
         if expression.is_Pow and not (expression.exp.is_Number and float(2 * expression.exp).is_integer()):
-            return expression.args, partial(series.power, casadi)
+            return expression.args, partial(series.power, scalars)
         if expression.is_Pow:
             return [expression.base], lambda base: _power(base, expression.exp)
         if isinstance(expression, Entry) and self._stages.lie_in_a_row(expression.args[1:]):
@@ -113,7 +113,7 @@ class Translation:
             raise ValueError(
                 f"{expression.func} cannot be generated; use those of halfshaft.model.language.functions"
             )
-        return expression.args, partial(OPERATIONS[expression.func].generate, casadi)
+        return expression.args, partial(OPERATIONS[expression.func].generate, scalars)
 
     def _grouped(self, expression: Expr, stage: Stage) -> list[Expr]:
         """The arguments, with those that are known earlier joined into one, to be worked out then."""
@@ -142,7 +142,8 @@ class Translation:
         above = [factor for factor in factors if factor not in divisors]
 
         def quotient(*values: SX) -> SX:
-            return _multiplied(values[: len(above)]) / _multiplied(values[len(above) :])
+            product = _multiplied(values[: len(above)])
+            return scalars.over(product, _multiplied(values[len(above) :])) if divisors else product
 
         return [*above, *(divisor.base for divisor in divisors)], quotient
 
@@ -180,7 +181,7 @@ class Stages:
 
 
 def pairwise_sum(terms: Iterable[SX]) -> SX:
-    return pairwise(operator.add, terms)
+    return pairwise(scalars.plus, terms)
 
 
 def pairwise(combine: Callable[[Any, Any], SX], terms: Iterable[SX]) -> SX:
@@ -192,11 +193,11 @@ def pairwise(combine: Callable[[Any, Any], SX], terms: Iterable[SX]) -> SX:
 
 
 def _multiplied(factors: Sequence[SX]) -> SX:
-    return pairwise(operator.mul, factors or [SX(1)])
+    return pairwise(scalars.times, factors or [SX(1)])
 
 
 def _power(base: SX, exponent: Expr) -> SX:
     """By multiplying, since a library's pow is slow and gives other bits on each platform."""
     whole, half = divmod(abs(int(2 * exponent)), 2)
-    result = _multiplied([base] * whole + [casadi.sqrt(base)] * half)
-    return 1 / result if exponent < 0 else result
+    result = _multiplied([base] * whole + ([scalars.sqrt(base)] if half else []))
+    return scalars.over(1, result) if exponent < 0 else result

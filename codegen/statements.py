@@ -1,78 +1,117 @@
-"""Prints a kernel's values as C statements, within the branches that need them."""
+"""Prints a kernel's values as C statements, within the branches that need them.
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from textwrap import indent
+A compiler's time goes by the variables that it meets, so a value that the next operation alone reads gets none.
+"""
 
-from halfshaft.codegen.branching import NAME, Branches, Scope
+from collections.abc import Mapping, Sequence
 
-_LONG_AGO = 40  # statements
+from halfshaft.codegen.branching import Branches, Scope
+from halfshaft.codegen.values import BOTH, CHOICE, COMPARISONS, EITHER, NOT, Value
+
+_LONG_AGO = 40  # operations
+_LONGEST = 70  # characters of an expression that goes into another
+_LOGIC = {BOTH, EITHER, NOT}
+#: These are whole numbers in C.
+_CONDITIONS = {*COMPARISONS.values(), *_LOGIC}
 
 
-def statements(values: Mapping[str, str], stores: Mapping[str, Sequence[str]]) -> str:
+def statements(values: Sequence[Value], stores: Mapping[int, Sequence[str]]) -> str:
     """Each value is stored as soon as it is known, which frees its register. `stores` lists its places."""
-    places = {name: value for name, value in values.items() if value.startswith("arg[")}
-    lines = list(_reloading(_Blocks(values, Branches(values, stores)).statements(()), places))
-    # An argument may be loaded again before its first use, and compilers warn of the load that is then idle.
-    idle = (
-        places.keys()
-        - stores.keys()
-        - {read for name, text in lines for read in NAME.findall(text) if read != name}
-    )
-    return "".join(
-        indent(text, "  ") + "".join(f" {place}={name};" for place in stores.get(name, ())) + "\n"
-        for name, text in lines
-        if name not in idle
-    )
+    return "".join(f"{line}\n" for line in _Printer(values, stores).lines)
 
 
-class _Blocks:
-    def __init__(self, values: Mapping[str, str], branches: Branches) -> None:
-        self._values, self._branches = values, branches
+class _Printer:
+    def __init__(self, values: Sequence[Value], stores: Mapping[int, Sequence[str]]) -> None:
+        self._values, self._stores, self._branches = values, stores, Branches(values, stores)
+        self._unnamed: dict[int, str] = {}  # worked out since the last statement, and not yet read
+        self._loaded: dict[int, tuple[str, int]] = {}  # each load's present name, and when it was last read
+        self._count = 0  # of the operations and loads so far, outside the branches
+        self.lines: list[str] = []
+        self._block(())
+        for number in (number for number in stores if not values[number].operands):
+            self.lines += [f"  {place} = {values[number].form};" for place in stores[number]]
 
-    def statements(self, scope: Scope) -> dict[str, str]:
-        """By the name that each defines."""
-        return {name: self._statement(name, scope) for name in self._branches.members.get(scope, ())}
+    def _block(self, scope: Scope) -> None:
+        for number in self._branches.members.get(scope, ()):
+            self._count += not scope
+            if self._branches.branches_at(number, scope):
+                self._branch(number, scope)
+                continue
+            text = self._operation(number, scope)
+            if len(self._branches.uses[number]) == 1 and number not in self._stores and len(text) <= _LONGEST:
+                self._unnamed[number] = text
+            else:
+                self._say(self._definition(number, text) + self._storing(number), scope)
 
-    def _statement(self, name: str, scope: Scope) -> str:
-        if not self._branches.branches_at(name, scope):
-            return f"const casadi_real {name}={self._spelt(self._values[name], scope)};"
-        condition, chosen, otherwise = self._branches.choices[name]
+    def _branch(self, number: int, scope: Scope) -> None:
+        form, (condition, *results), _ = self._values[number]
+        test = self._read(condition, scope, as_condition=True)
+        self._say(f"{self._type(number)} v{number};", scope)
+        for holds, opening in ((True, f"if ({test}) {{"), (False, "} else {")):
+            self._say(opening, scope)
+            self._block(inner := (*scope, (number, holds)))
+            if form == CHOICE:
+                result = self._read(results[not holds], inner)
+            elif holds == (form == BOTH):
+                result = self._read(results[0], inner, as_condition=True)
+            else:
+                result = str(int(holds))
+            self._say(f"v{number} = {result};", inner)
+        self._say("}" + self._storing(number), scope)
 
-        def side(holds: bool, result: str) -> str:
-            inner = (*scope, (name, holds))
-            lines = [*self.statements(inner).values(), f"{name}={self._spelt(result, inner)};"]
-            return indent("\n".join(lines), "  ")
+    def _operation(self, number: int, scope: Scope) -> str:
+        form, operands, _ = self._values[number]
+        if "?" in form or form.count("{0}") > 1:  # C would work an operand out on one side only, or twice
+            self._name_all(scope, form == CHOICE and operands[0])
+        if form in _LOGIC:  # a compiler would first make branches of && and ||
+            read = [self._read(each, scope, as_condition=True) for each in operands]
+            return form.replace("&&", "&").replace("||", "|").format(*read)
+        first = self._read(operands[0], scope, as_condition=form == CHOICE)
+        return form.format(first, *[self._read(each, scope) for each in operands[1:]])
 
-        test = f"if ({self._spelt(condition, scope)})"
-        return (
-            f"casadi_real {name};\n{test} {{\n{side(True, chosen)}\n}} else {{\n{side(False, otherwise)}\n}}"
-        )
-
-    def _spelt(self, expression: str, scope: Scope) -> str:
+    def _read(self, number: int, scope: Scope, *, as_condition: bool = False) -> str:
         """Within a branch, loads and repeated operations stand where they are used."""
+        form, operands, is_load = self._values[number]
+        if not operands:
+            text = self._load(number) if is_load and not scope else form
+        elif number in self._branches.repeated:
+            text = self._operation(number, scope)
+        else:
+            text = self._unnamed.pop(number, None) or f"v{number}"
+        if as_condition == (form in _CONDITIONS):
+            return text
+        return f"({text} != 0)" if as_condition else f"(double){text}"
 
-        def spelt(match: re.Match[str]) -> str:
-            name = match[0]
-            if name in self._branches.repeated:
-                return f"((casadi_real){self._spelt(self._values[name], scope)})"
-            return f"({self._values[name]})" if scope and self._branches.is_load(name) else name
+    def _load(self, number: int) -> str:
+        """One that was last read long ago is loaded again. A compiler would keep it, by way of the stack."""
+        place = self._values[number].form
+        if number not in self._loaded:
+            self._count += 1
+            if self._branches.uses[number].count(()) == 1:
+                return place
+            self.lines.append(f"  const double {(name := f'v{number}')} = {place};")
+        else:
+            name, last = self._loaded[number]
+            if self._count - last > _LONG_AGO:
+                name = f"v{number}_{self._count}"
+                self.lines.append(f"  const double {name} = *(const volatile double *)&{place};")
+        self._loaded[number] = name, self._count
+        return name
 
-        return NAME.sub(spelt, expression)
+    def _say(self, statement: str, scope: Scope) -> None:
+        self._name_all(scope)
+        self.lines.append("  " * (len(scope) + 1) + statement)
 
+    def _name_all(self, scope: Scope, but: int = 0) -> None:
+        """What is waiting gets its statement now, so that the operations keep their order."""
+        for number in [number for number in self._unnamed if number != but]:
+            self.lines.append("  " * (len(scope) + 1) + self._definition(number, self._unnamed.pop(number)))
 
-def _reloading(texts: Mapping[str, str], places: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    """An argument that was last used long ago is loaded again. A compiler would keep it, by way of the stack."""
-    loaded: dict[str, tuple[str, int]] = {}  # its present name, and the line that last used it
-    for line, (name, text) in enumerate(texts.items()):
-        for read in dict.fromkeys(NAME.findall(text)):
-            if read in places:
-                present, last = loaded.get(read, (read, line))
-                if line - last > _LONG_AGO:
-                    present = f"{read}_{line}"
-                    yield (
-                        present,
-                        f"const casadi_real {present}=*(const volatile casadi_real*)&{places[read]};",
-                    )
-                loaded[read] = present, line
-        yield name, NAME.sub(lambda match: loaded.get(match[0], (match[0],))[0], text)
+    def _definition(self, number: int, text: str) -> str:
+        return f"const {self._type(number)} v{number} = {text};"
+
+    def _type(self, number: int) -> str:
+        return "int" if self._values[number].form in _CONDITIONS else "double"
+
+    def _storing(self, number: int) -> str:
+        return "".join([f" {place} = v{number};" for place in self._stores.get(number, ())])

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping
 import casadi
 from casadi import SX
 
+from halfshaft.codegen.scalars import plus, times
+
 
 class Sums:
     """Numbered sums, whose terms are gathered first and added up when one is read."""
@@ -24,7 +26,7 @@ class Sums:
 
     def spread(self, weights: Mapping[int, SX], amount: SX) -> None:
         for key, weight in weights.items():
-            self._terms[key].append(weight * amount)
+            self._terms[key].append(times(weight, amount))
 
     def weighted(self, weights: Mapping[int, SX], last_read: Iterable[int] = ()) -> list[SX]:
         """The terms of a dot product. A sum that nothing else will read need not be added up by itself."""
@@ -34,7 +36,7 @@ class Sums:
             if key in weights and (weights[key].is_one() or weights[key].is_minus_one())
         }
         return [
-            weight * term
+            times(weight, term)
             for key, weight in weights.items()
             for term in (self._terms[key] if key in loose else [self[key]])
         ]
@@ -44,20 +46,21 @@ class Sums:
         heapq.heapify(waiting)
         while len(waiting) > 1:
             (_, order, first), (_, _, second) = heapq.heappop(waiting), heapq.heappop(waiting)
-            both = first + second
+            both = plus(first, second)
             heapq.heappush(waiting, (self._depth(both), order, both))
         return waiting[0][2] if waiting else SX(0)
 
     def _depth(self, value: SX) -> int:
         """The longest chain of operations behind it."""
-        waiting = [value]
+        depths, waiting = self._depths, [value]
         while waiting:  # not recursion: a long chain of shafts is deeper than Python's stack
-            if (current := waiting.pop()).element_hash() in self._depths:
+            if (key := (current := waiting.pop()).element_hash()) in depths:
                 continue
             parts = [] if current.is_leaf() else [current.dep(index) for index in range(current.n_dep())]
-            if unknown := [part for part in parts if part.element_hash() not in self._depths]:
-                waiting += [current, *unknown]
+            found = [depths.get(part.element_hash()) for part in parts]
+            if None in found:
+                waiting += [current, *parts]
                 continue
-            before = max((self._depths[part.element_hash()][0] for part in parts), default=-1)
-            self._depths[current.element_hash()] = (before + (not current.is_op(casadi.OP_NEG)), current)
-        return self._depths[value.element_hash()][0]
+            before = max([each[0] for each in found if each], default=-1)
+            depths[key] = (before + (not current.is_op(casadi.OP_NEG)), current)
+        return depths[value.element_hash()][0]

@@ -35,10 +35,10 @@ static void drivetrain_initialize(Drivetrain *d, const double *inputs, double ti
 static int drivetrain_is_under_way(const Drivetrain *d);
 
 /* Advances by `duration` > 0 from `time`, in equal substeps. All values must be finite. */
-static StepStatus drivetrain_step(Drivetrain *d, const double *inputs, double time, double duration);
+static inline StepStatus drivetrain_step(Drivetrain *d, const double *inputs, double time, double duration);
 
 /* An output of the last step, worked out when first asked for. */
-static double drivetrain_output(Drivetrain *d, int index);
+static inline double drivetrain_output(Drivetrain *d, int index);
 
 /* Whether an output needs no working out, and its value if so. These two make no call. */
 static inline int drivetrain_knows(const Drivetrain *d, size_t output);

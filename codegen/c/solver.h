@@ -28,11 +28,11 @@ typedef struct {
     int solved;
 } Solution;
 
-static double *solved_torques(Drivetrain *d) { return d->state.after + N_SPEEDS; }
+static inline double *solved_torques(Drivetrain *d) { return d->state.after + N_SPEEDS; }
 
-static const double *last_torques(const Drivetrain *d) { return d->state.before + N_SPEEDS; }
+static inline const double *last_torques(const Drivetrain *d) { return d->state.before + N_SPEEDS; }
 
-static double clamped(double value, double lower, double upper) {
+static inline double clamped(double value, double lower, double upper) {
     return value < lower ? lower : value > upper ? upper : value;
 }
 
@@ -43,7 +43,7 @@ static void refactor(Drivetrain *d) {
     d->is_moving = is_moving(d);
 }
 
-static int matrix_stands(const Drivetrain *d) {
+static inline int matrix_stands(const Drivetrain *d) {
     uint64_t changes = 0;
     ONE_BY_ONE
     for (int i = 0; i < N_MATRIX; i++) changes |= bits_of(d->matrix[i]) ^ bits_of(d->factored_matrix[i]);
@@ -69,7 +69,7 @@ static void place_row(Drivetrain *d, int i, double side, double torque) {
 }
 
 /* How hard a row at a bound pulls away from it, in rad/s. One whose bounds meet has nowhere to go. */
-static double pull(const Drivetrain *d, int i) {
+static inline double pull(const Drivetrain *d, int i) {
     return d->lower[i] < d->upper[i] ? d->state.side[i] * d->errors[i] : 0;
 }
 
@@ -245,7 +245,7 @@ RARE Solution keep_solving(Drivetrain *d) {
 }
 
 /* Leaves the free speeds and the rows' torques in `state.after`. */
-static Solution solve(Drivetrain *d) {
+static inline Solution solve(Drivetrain *d) {
     if (SELDOM(!d->factors_stand || !matrix_stands(d))) refactor(d);
     if (N_LATE_FACTORS) kernel_factor_late(d);
     if (d->is_moving) {

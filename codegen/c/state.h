@@ -2,18 +2,22 @@
 
 #define AT_LEAST_1(count) ((count) > 0 ? (count) : 1)
 
-/* A kernel is merged into its own function, where its arrays' places are known, and kept out of callers.
- * It starts on a cache line, so that its time does not hang on the code before it. */
+/* A kernel is kept out of its callers. It starts on a cache line, so that its time does not hang on the code before it. */
 #ifdef __GNUC__
-#define KERNEL static __attribute__((noinline, flatten, aligned(64)))
-#define MERGED static inline __attribute__((always_inline, flatten))
+#define KERNEL static __attribute__((noinline, aligned(64)))
 #define RARE static __attribute__((noinline, cold))
 #define SELDOM(condition) __builtin_expect(!!(condition), 0)
 #else
 #define KERNEL static
-#define MERGED static
 #define RARE static
 #define SELDOM(condition) (condition)
+#endif
+
+/* For one that seldom runs, so that optimising it would cost more time than it saves. */
+#ifdef __clang__
+#define SLOW_KERNEL static __attribute__((noinline, optnone))
+#else
+#define SLOW_KERNEL KERNEL
 #endif
 
 /* For a short loop over values that were just stored one by one. Wider loads of them would stall. */

@@ -10,6 +10,8 @@
 
 #include "state.h"
 
+#include "kernels.h"
+
 #include "calls.h"
 #include "solver.h"
 
@@ -60,7 +62,7 @@ static void drivetrain_initialize(Drivetrain *d, const double *inputs, double ti
 }
 
 /* Returns 0 if the solver missed. */
-static int substep(Drivetrain *d) {
+static inline int substep(Drivetrain *d) {
     double *clock = d->state.clock;
     if (SELDOM(has_changed(d, d->state.after))) settle(d, d->state.after);
     for (clock[CLOCK_CAUTIOUS] = 0;; clock[CLOCK_CAUTIOUS] = 1) {
@@ -77,7 +79,7 @@ static int substep(Drivetrain *d) {
     }
 }
 
-static StepStatus drivetrain_step(Drivetrain *d, const double *inputs, double time, double duration) {
+static inline StepStatus drivetrain_step(Drivetrain *d, const double *inputs, double time, double duration) {
     double *clock = d->state.clock, length = duration;
     int count = 1;
     if (duration > MAX_SUBSTEP(d->state) * (1 + SUBSTEP_SLACK)) {
@@ -116,7 +118,7 @@ static inline double drivetrain_known(const Drivetrain *d, size_t output) {
     return *(const double *)((const char *)d + OUTPUT_SOURCES[output].offset) * OUTPUT_SOURCES[output].scale + 0.0;
 }
 
-static double drivetrain_output(Drivetrain *d, int index) {
+static inline double drivetrain_output(Drivetrain *d, int index) {
     if (SELDOM(!drivetrain_knows(d, index))) {
         const unsigned group = OUTPUT_SOURCES[index].group;
         OUTPUT_KERNELS[group](d);

@@ -7,7 +7,6 @@ import re
 import shlex
 import shutil
 import subprocess
-import sys
 from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib import resources
@@ -27,6 +26,8 @@ EXACT_ARITHMETIC = ("-O2", "-ffp-contract=off", "-fno-math-errno")
 _TUNING = ("-fno-tree-slp-vectorize", "-fomit-frame-pointer")
 # LLVM would move operations past a branch but not their loads, and hold those on the stack meanwhile.
 _ZIG_TUNING = ("-mllvm", "-instcombine-code-sinking=false")
+# Copies of code that seldom runs take a fifth of the compiler's time. What a step needs asks to be inlined or unrolled.
+_NO_COPIES = ("-finline-hint-functions", "-fno-unroll-loops", "-fno-vectorize")
 _PLAIN_EXPORTS = (
     "-s",
     "-fvisibility=hidden",
@@ -115,7 +116,14 @@ def compile_for_windows(
 
 
 def zig(triple: str) -> list[str]:
-    return [sys.executable, "-P", "-m", "ziglang", "cc", "-target", triple, *_ZIG_TUNING]
+    return [
+        str(package_folder("ziglang", "the C compiler comes") / "zig"),
+        "cc",
+        "-target",
+        triple,
+        *_ZIG_TUNING,
+        *_NO_COPIES,
+    ]
 
 
 def compile_c(

@@ -13,11 +13,7 @@ from halfshaft.model.language import opaque, series
 class Operation(NamedTuple):
     pattern: str  # how it reads, with {0} for its first argument
     evaluate: Callable[..., float]  # on numbers
-    generate: Callable[..., Any]  # on the module `casadi` and its expressions
-
-
-def _plain(pattern: str, function: Callable[..., Any]) -> Operation:
-    return Operation(pattern, function, lambda _, *arguments: function(*arguments))
+    generate: Callable[..., Any]  # on CasADi's expressions, after a module with its functions
 
 
 def _named(pattern: str, evaluate: Callable[..., float], name: str) -> Operation:
@@ -31,8 +27,8 @@ OPERATIONS: dict[Any, Operation] = {
         lambda index, *entries: entries[int(index)],
         lambda ops, index, *entries: sum(ops.if_else(index == i, each, 0) for i, each in enumerate(entries)),
     ),
-    opaque.Less: _plain("{0} < {1}", operator.lt),
-    opaque.Equal: _plain("{0} = {1}", operator.eq),
+    opaque.Less: _named("{0} < {1}", operator.lt, "lt"),
+    opaque.Equal: _named("{0} = {1}", operator.eq, "eq"),
     opaque.Not: _named("not ({0})", operator.not_, "logic_not"),
     opaque.Both: _named("({0} and {1})", lambda a, b: bool(a and b), "logic_and"),
     opaque.Either: _named("({0} or {1})", lambda a, b: bool(a or b), "logic_or"),

@@ -39,7 +39,7 @@ def with_output(system, value, definitions=None):
 
 
 def instructions(files):
-    found = re.findall(r"(\d+) instructions\. \*/\n.* kernel_(\w+)", files["calls.h"])
+    found = re.findall(r"(\d+) instructions\. \*/\n.* kernel_(\w+)", files["kernels.h"])
     return {name: int(count) for count, name in found}
 
 
@@ -75,16 +75,8 @@ def test_the_solver_grows_in_step_with_a_tree_and_calls_no_library():
     small, large = (generate(derive(many_wheeled(count)).system) for count in (4, 16))
     for kernel in ("factor", "first_round", "judge"):
         assert instructions(large)[kernel] < 4 * instructions(small)[kernel]
-    bodies = "".join(re.findall(r"^  const casadi_real v\d+=.*", large["kernels.h"], flags=re.MULTILINE))
-    assert bodies
-    assert set(re.findall(r"(\w+)\(", bodies)) <= {
-        "casadi_fmin",
-        "casadi_fmax",
-        "casadi_fabs",
-        "casadi_sq",
-        "sqrt",
-    }
-    assert "!=0) res[" not in large["kernels.h"], "CasADi's null checks are back, and slow the compiler down"
+    bodies = "".join(re.findall(r"^  .*", large["kernels.h"], flags=re.MULTILINE))
+    assert {"fabs"} <= set(re.findall(r"(\w+)\(", bodies)) <= {"fabs", "sqrt"}
 
 
 def test_a_chain_of_definitions_may_be_deeper_than_pythons_stack():

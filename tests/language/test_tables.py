@@ -115,7 +115,7 @@ def test_a_map_has_the_same_slope_for_sympy_and_in_the_step_function():
 def test_the_step_reads_four_corners_of_a_map_in_place():
     with own_types(), zipfile.ZipFile(fmu_of(bench())) as fmu:
         code = fmu.read("sources/kernels.h").decode()
-    firsts = sorted({int(each) for each in re.findall(r"\(&arg\[0\]\[(\d+)\]\)\[\(int\)", code)})
+    firsts = sorted({int(each) for each in re.findall(r"\(&d->state\.parameters\[(\d+)\]\)\[\(int\)", code)})
     assert np.subtract(firsts[-4:], firsts[-4]).tolist() == [0, 1, 7, 8]
 
 

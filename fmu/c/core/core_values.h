@@ -18,9 +18,9 @@ static int is_accepted(const Declaration *variable, double value) {
     return lies_in(&variable->range, value) && !(variable->flags & IS_NONZERO && value == 0);
 }
 
-static int is_time(Reference reference) { return HAS_TIME_VARIABLE && reference == TIME_REFERENCE; }
+static inline int is_time(Reference reference) { return HAS_TIME_VARIABLE && reference == TIME_REFERENCE; }
 
-static unsigned width_of(Reference reference) {
+static inline unsigned width_of(Reference reference) {
     return reference < N_VARIABLES ? DECLARATIONS[reference].width : (unsigned)is_time(reference);
 }
 

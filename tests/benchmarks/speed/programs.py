@@ -49,9 +49,8 @@ class Steps:
 def time_qps(fmu, rows, repeats):
     """qps.c, compiled as an FMU is. `rows` are the names of the FMU's rows."""
     folder, wheel = Path(fmpy.extract(str(fmu), str(fmu.with_suffix(".qps")))), Path(casadi.__file__).parent
-    rounds = re.findall(
-        r"void kernel_(?:\w+_round|judge|factor\w*)\(.*\n.*", (folder / "sources/calls.h").read_text()
-    )
+    kernels = (folder / "sources/kernels.h").read_text()
+    rounds = re.findall(r"(?s)void kernel_(?:\w+_round|judge|factor\w*)\([^;]*?\{.*?\n\}", kernels)
     assert "settled" not in "".join(rounds), "qps.c replays only the arrays matrix, vector and before"
     folded = [int(name.lower().endswith("inertia")) for name in rows]
     (folder / "car.h").write_text(car_header(fmu))

@@ -1,4 +1,4 @@
-"""The C that is made of CasADi's gives CasADi's own values, and skips what a choice does not need."""
+"""The C of a CasADi function gives CasADi's own values, and skips what a choice does not need."""
 
 import ctypes
 import operator
@@ -10,14 +10,17 @@ import numpy as np
 import pytest
 from casadi import SX
 
-from halfshaft.codegen.tidying import tidied
+from halfshaft.codegen.statements import statements
+from halfshaft.codegen.values import Array, values_of
 from halfshaft.fmu.toolchain.compiler import native_library
 
 ARGUMENTS = SX.sym("x", 6)
 OPERATIONS = [
     *((2, each) for each in (operator.add, operator.sub, operator.mul, casadi.fmin, casadi.fmax)),
     (2, lambda a, b: a / (1 + b * b)),
-    (1, lambda a: a - -0.5),
+    *((1, each) for each in (lambda a: a - -0.5, operator.neg, casadi.fabs, casadi.floor, casadi.logic_not)),
+    (2, casadi.logic_and),  # of numbers that are not 0 or 1
+    (3, casadi.if_else),
     (4, lambda a, b, c, d: (a < b) / ((c < d) + (d <= c) + (a < c))),  # whole numbers in C, unless cast
     (4, lambda a, b, c, d: casadi.logic_and(a < b, c * d < a)),
     (4, lambda a, b, c, d: casadi.logic_or(a < b, c * d < a)),
@@ -43,25 +46,25 @@ def chain(depth):
     return casadi.vertcat(value, ARGUMENTS[0])
 
 
-def printed(*functions):
-    generator = casadi.CodeGenerator("kernels", {"with_header": False})
-    for function in functions:
-        generator.add(function)
-    return tidied(generator.dump())
+def printed(result):
+    function = casadi.Function("f", [ARGUMENTS], [casadi.densify(result)])
+    return statements(*values_of(function, [Array("x")], [Array("y")]))
 
 
 def test_it_changes_no_value(tmp_path):
     results = [*map(tangle, range(40)), chain(300)]
     functions = [casadi.Function(f"f{i}", [ARGUMENTS], [casadi.densify(r)]) for i, r in enumerate(results)]
-    text = printed(*functions)
+    text = "".join(
+        f"void f{i}(const double *x, double *y) {{\n{printed(r)}}}\n" for i, r in enumerate(results)
+    )
     assert text.count("} else {") > 200
-    files = {"kernels.c": f"#pragma GCC visibility push(default)\n{text}"}
+    files = {"kernels.c": f"#include <math.h>\n#pragma GCC visibility push(default)\n{text}"}
     (tmp_path / "kernels").write_bytes(native_library(files, "kernels.c", "kernels"))
     library, found = ctypes.CDLL(str(tmp_path / "kernels")), np.empty(2)
     for point in np.random.default_rng(0).integers(-8, 9, (50, 6)) / 4:  # so some are equal
-        given, taken = (ctypes.byref(ctypes.c_void_p(each.ctypes.data)) for each in (point, found))
+        given, taken = (ctypes.c_void_p(each.ctypes.data) for each in (point, found))
         for function in functions:
-            library[function.name()](given, taken, None, None, 0)
+            library[function.name()](given, taken)
             assert found.tolist() == function(point).full().ravel().tolist(), function.name()
 
 
@@ -70,16 +73,14 @@ def test_what_only_one_side_needs_is_worked_out_only_there(is_shared):
     x, y = ARGUMENTS[0], ARGUMENTS[1]
     costly = casadi.sqrt(x * y + x)
     result = casadi.if_else(x < y, costly * y / x, y) + (costly if is_shared else 0)
-    body = printed(casadi.Function("f", [ARGUMENTS], [result])).partition("casadi_f0(")[2]
-    before, chosen, _ = re.split(r"if \(v\d+\) \{|\} else \{", body)
+    body = printed(result)
+    before, chosen, _ = re.split(r"if \(.*\) \{|\} else \{", body)
     assert "/" in chosen and ("sqrt" in before, "sqrt" in chosen) == (is_shared, not is_shared)
 
 
 def test_a_choice_is_made_once_and_a_value_is_stored_as_soon_as_it_is_known():
-    printed = ["a0=arg[0][0]", "a1=arg[0][1]", "a2=(a0<a1)", "a3=(a2?a0:0)", "a2=(!a2)", "a2=(a2?a1:0)"]
-    printed += ["a3=(a3+a2)", "a0=(a3*a0)", "res[0][0]=a0", "res[0][1]=a3"]
-    text = "  casadi_real a0, a1, a2, a3;\n" + "".join(f"  {line};\n" for line in printed) + "  return 0;"
-    assert tidied(text).replace("  const casadi_real ", "").splitlines()[3:5] == [
-        "v6=(v2?v0:v1); res[0][1]=v6;",
-        "v7=(v6*v0); res[0][0]=v7;",
-    ]
+    x, y = ARGUMENTS[0], ARGUMENTS[1]
+    least = casadi.if_else(x < y, x, y)
+    *_, choice, product = printed(casadi.vertcat(least * x, least)).splitlines()
+    assert re.fullmatch(r"  const double (v\d+) = \(\(v1 < v2\) \? v1 : v2\); y\[1\] = \1;", choice)
+    assert re.fullmatch(r"  const double (v\d+) = \(v\d+ \* v1\); y\[0\] = \1;", product)
