@@ -15,6 +15,7 @@ from halfshaft.fmu.toolchain.platforms import Target, choose_targets, this_targe
 from halfshaft.fmu.variables.interface import Entry, list_entries
 from halfshaft.fmu.variables.variant import USUAL, Variant
 from halfshaft.model.base.files import replacing
+from halfshaft.model.base.memory import without_collecting
 from halfshaft.model.derivation.derive import Model
 from halfshaft.model.derivation.manifest import derive_manifest
 from halfshaft.model.manifest import MANIFEST_PATH
@@ -26,6 +27,7 @@ _ZIP_UNIX = 3
 class Package:
     """What a model's structure settles of its FMU."""
 
+    @without_collecting()
     def __init__(self, model: Model, variant: Variant = USUAL) -> None:
         self._model, self._variant = model, variant
         self._step = step_code(model.system)

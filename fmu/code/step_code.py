@@ -17,7 +17,7 @@ import sympy
 from sympy import Basic, Float, Rational, Symbol
 
 from halfshaft import codegen, fmu, model
-from halfshaft.fmu.toolchain.cache import cached, digest
+from halfshaft.fmu.toolchain.cache import cached, digest, is_on
 from halfshaft.fmu.variables.dependencies import first_dependencies
 from halfshaft.model.system import System
 
@@ -44,7 +44,8 @@ def step_code(system: System) -> StepCode:
         return zlib.compress(json.dumps([generate(structure), first_dependencies(structure)]).encode(), 1)
 
     try:
-        packed = cached(digest("step", _fingerprint(structure, {}), _OUR_SOURCE, _versions()), generated)
+        key = digest("step", _fingerprint(structure, {}), _OUR_SOURCE, _versions()) if is_on() else ""
+        packed = cached(key, generated)
     except _ForeignError:
         packed = generated()
     return StepCode(*json.loads(zlib.decompress(packed)))

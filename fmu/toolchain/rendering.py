@@ -16,7 +16,7 @@ def render(name: str, filters: Mapping[str, Callable[..., str]], /, **values: An
     is_html = name.endswith(".html.j2")
     options: dict[str, Any] = {"trim_blocks": True, "keep_trailing_newline": not is_html}
     options |= {"autoescape": is_html, "lstrip_blocks": is_html}
-    environment = jinja2.Environment(undefined=jinja2.StrictUndefined, **options)
+    environment = jinja2.Environment(undefined=jinja2.StrictUndefined, optimized=False, **options)
     environment.filters.update(filters)
     text = resources.files("halfshaft.fmu").joinpath("templates", name).read_text("utf-8")
     key = digest("template", text, sorted(options.items()), jinja2.__version__, sys.version)

@@ -5,7 +5,7 @@ from operator import or_
 
 from sympy import Expr
 
-from halfshaft.model.base.definitions import in_dependency_order
+from halfshaft.model.base.definitions import free_in, in_dependency_order
 from halfshaft.model.system import STEP, TIME, System
 
 
@@ -21,7 +21,7 @@ def first_dependencies(system: System) -> list[list[int]]:
     bits[STEP] = 1  # it starts as MaxSubstep
 
     def bits_of(expression: Expr) -> int:
-        return reduce(or_, (bits.get(symbol, 0) for symbol in expression.free_symbols), 0)
+        return reduce(or_, (bits.get(symbol, 0) for symbol in free_in(expression)), 0)
 
     for symbol, value in in_dependency_order({**system.definitions, **starts}).items():
         bits[symbol] = bits_of(value)

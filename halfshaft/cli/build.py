@@ -4,8 +4,10 @@ from typing import Annotated
 import typer
 
 from halfshaft.cli.options import Configuration, Plugins, Settings, Source, Taps, Wheels, described
+from halfshaft.model.base.memory import without_collecting
 
 
+@without_collecting()
 def build(
     source: Source,
     output: Annotated[

@@ -1,6 +1,7 @@
 """Named expressions that use one another: their order, what they rest on, and their values."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from graphlib import TopologicalSorter
 from typing import TypeVar
 
@@ -11,9 +12,17 @@ Value = TypeVar("Value")
 Recipe = tuple[Sequence[Expr], Callable[..., Value]]
 
 
+@lru_cache(maxsize=2**14)  # a few cars' worth
+def free_in(expression: Expr) -> frozenset[Symbol]:
+    """Its `free_symbols`. SymPy would search a part again each time that it occurs."""
+    if expression.is_Symbol:
+        return frozenset([expression])
+    return frozenset().union(*map(free_in, expression.args))
+
+
 def symbols_in(expression: Expr) -> list[Symbol]:
     """Sorted, since the same input must give the same bytes."""
-    return sorted(expression.free_symbols, key=lambda symbol: symbol.name)
+    return sorted(free_in(expression), key=lambda symbol: symbol.name)
 
 
 def in_dependency_order(definitions: Mapping[Symbol, Expr]) -> dict[Symbol, Expr]:
@@ -29,7 +38,7 @@ def reached_from(expressions: Iterable[Expr], definitions: Mapping[Symbol, Expr]
     reached: set[Symbol] = set()
     waiting = list(expressions)
     while waiting:
-        new = waiting.pop().free_symbols - reached
+        new = free_in(waiting.pop()) - reached
         reached |= new
         waiting.extend(definitions[symbol] for symbol in new if symbol in definitions)
     return reached
@@ -67,4 +76,4 @@ class Substitution:
         return self._unknown_in(definition), lambda *_: definition.xreplace(self._known)
 
     def _unknown_in(self, expression: Expr) -> list[Symbol]:
-        return [s for s in expression.free_symbols if s in self._definitions and s not in self._known]
+        return [s for s in free_in(expression) if s in self._definitions and s not in self._known]

@@ -8,7 +8,7 @@ import math
 import sys
 from typing import Any
 
-from sympy import Expr, Function, Integer, S, Symbol
+from sympy import Expr, Function, Integer, S, Symbol, cacheit, sympify
 
 NOT_YET_KNOWN = "a condition is known only while running; use select(condition, a, b) in place of if"
 
@@ -25,6 +25,15 @@ def _truth(holds: Any) -> Expr:
 
 class Opaque(Function):  # type: ignore[misc]
     """A function that `operations.OPERATIONS` gives the meaning of."""
+
+    is_commutative = True  # or SymPy would work that out for each one
+
+    @cacheit  # type: ignore[untyped-decorator]
+    def __new__(cls, *given: Any, evaluate: bool = True) -> Any:
+        """Without the checks that SymPy makes of each call, which take most of its time."""
+        arguments = [sympify(each) for each in given]
+        folded = cls.eval(*arguments) if evaluate else None
+        return Expr.__new__(cls, *arguments) if folded is None else folded
 
     def _eval_derivative(self, by: Symbol) -> Expr:
         return self.slope(*self.args, *(argument.diff(by) for argument in self.args))

@@ -4,15 +4,15 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic_core import ValidationError
 
 from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.base.limits import MAX_NESTING
 from halfshaft.model.language.parameters import shown
 
-Schema = TypeVar("Schema", bound=BaseModel)
+Checked = TypeVar("Checked", covariant=True)
 
 _TOKENS = re.compile(r'"(?:[^"\\\n]|\\.)*"?|\'[^\'\n]*\'?|#.*|[\[\]{}]')
 _EXPECTED = {
@@ -24,6 +24,12 @@ _EXPECTED = {
     "int_type": "a whole number",
     "bool_type": "true or false",
 }
+
+
+class Schema(Protocol[Checked]):
+    """Such as one of Pydantic's models."""
+
+    def model_validate(self, data: Any, /) -> Checked: ...
 
 
 def refuse_deep_nesting(text: str, file: str) -> None:
@@ -65,7 +71,7 @@ def toml_data(text: str, file: str) -> dict[str, Any]:
     raise syntax_error("TOML", cause, text, Place(file, numbers[0], (*numbers, None)[1]))
 
 
-def validated(schema: type[Schema], data: Any, place_of: Callable[[str], Place]) -> Schema:
+def validated(schema: Schema[Checked], data: Any, place_of: Callable[[str], Place]) -> Checked:
     """`place_of` takes a key such as "axles[2].tire.radius", whose indices start at 1."""
     try:
         return schema.model_validate(data)
