@@ -198,6 +198,11 @@ class Manifest:
         return [name for name, entry in self.components.items() if entry.role == role]
 
     @property
+    def cornering(self) -> bool:
+        """Whether it has Steer, YawRate and a path."""
+        return bool(self.options and self.options.cornering)
+
+    @property
     def moving(self) -> list[str]:
         """The components whose stored energy is that of motion."""
         carried = [name for role in ("body", "trailer", "gearbox") for name in self.with_role(role)]

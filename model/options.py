@@ -15,6 +15,7 @@ class BuildOptions:
     vehicle: bool = False  # the body and the tires are built in
     wheels: str = "fmu"  # who integrates the wheels' speeds
     taps: tuple[str, ...] = ()  # names of signals, in which * stands for any text
+    cornering: bool = False  # the body also moves sideways and yaws
 
     def __post_init__(self) -> None:
         if self.wheels not in WHEEL_OWNERS:
@@ -22,7 +23,8 @@ class BuildOptions:
                 Place(key="--wheels"), f"is {self.wheels!r}; {suggest(str(self.wheels), WHEEL_OWNERS)}"
             )
         if self.vehicle and self.wheels == "host":
-            cause = "is host, which leaves the body and the tires to the host too; leave out --vehicle"
+            flag = "--cornering" if self.cornering else "--vehicle"
+            cause = f"is host, which leaves the body and the tires to the host too; leave out {flag}"
             raise InputError(Place(key="--wheels"), cause)
 
 
@@ -30,9 +32,12 @@ WITH_VEHICLE, WITHOUT_VEHICLE = BuildOptions(vehicle=True), BuildOptions()
 
 
 def build_options(
-    vehicle: bool | None, wheels: str = "fmu", taps: str | Iterable[str] | None = ()
+    vehicle: bool | None, wheels: str = "fmu", taps: str | Iterable[str] | None = (), cornering: bool = False
 ) -> BuildOptions:
-    """From a public function's arguments. If `vehicle` is None, there is one unless a host has the wheels."""
+    """From a public function's arguments. If `vehicle` is None, there is one unless a host has the wheels.
+
+    `cornering` brings the vehicle with it.
+    """
     names = (
         list(taps)
         if isinstance(taps, Iterable) and not isinstance(taps, str)
@@ -41,6 +46,5 @@ def build_options(
     for name in names:
         if not isinstance(name, str):
             raise InputError(Place(key="--tap"), f'is {name!r}; it must name a signal, such as "E.command"')
-    return BuildOptions(
-        wheels != "host" if vehicle is None else vehicle, wheels, tuple(sorted(set(map(str, names))))
-    )
+    vehicle = bool(cornering or (wheels != "host" if vehicle is None else vehicle))
+    return BuildOptions(vehicle, wheels, tuple(sorted(set(map(str, names)))), bool(cornering))

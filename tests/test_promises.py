@@ -65,8 +65,9 @@ def description_names():
 
 def variable_names():
     """Those of the presets, with each component's type in place of its name."""
-    for source, vehicle in [("hatchback", False), *((name, True) for name in (*preset_names(), RELEASED))]:
-        model = derive(halfshaft.load(source), vehicle=vehicle)
+    builds = [(name, {"vehicle": True}) for name in (*preset_names(), RELEASED)]
+    for source, options in [("hatchback", {}), ("traffic", {"vehicle": True, "cornering": True}), *builds]:
+        model = derive(halfshaft.load(source), **options)
         for causality in ("inputs", "outputs", "parameters"):
             for variable in getattr(model.system, causality):
                 owner, _, name = re.sub(r"\[.*", "[]", variable.name).rpartition(".")

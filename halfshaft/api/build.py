@@ -18,6 +18,7 @@ def build(
     output: str | Path | None = None,
     *,
     vehicle: bool = False,
+    cornering: bool = False,
     wheels: str = "fmu",
     taps: Iterable[str] = (),
     platform: str | Sequence[str] | None = None,
@@ -28,9 +29,9 @@ def build(
 ) -> Path:
     """Builds the FMU and returns its path.
 
-    `vehicle` includes the straight-line body and tires. With `wheels="host"` the importer keeps its own wheels:
-    it gives their speeds, and gets their torques. `taps` names signals, such as "E.command", that can then be read,
-    forced or offset while running; a * stands for any text.
+    `vehicle` includes the body and tires, which go straight; `cornering` includes them too, and lets them steer.
+    With `wheels="host"` the importer keeps its own wheels: it gives their speeds, and gets their torques. `taps` names
+    signals, such as "E.command", that can then be read, forced or offset while running; a * stands for any text.
 
     `platform` is "linux64", "aarch64-linux", "win64",
     "darwin64", "all" of those, "wasm32", "native" for this very processor, or several; the default is this
@@ -44,7 +45,7 @@ def build(
     if modelica and not (variant.version == 2 and variant.model_exchange):
         cause = f"OpenModelica imports FMI 2.0 Model Exchange, not {variant}; leave out --fmi and --interface"
         raise InputError(Place("--modelica"), cause)
-    options = build_options(bool(vehicle), wheels, taps)
+    options = build_options(bool(vehicle), wheels, taps, cornering)
     if modelica and wheels == "host":
         raise InputError(
             Place("--modelica"), "turns a flange with each of the FMU's own wheels; leave out --wheels"

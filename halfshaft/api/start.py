@@ -26,6 +26,7 @@ def start(
     *,
     count: None = None,
     vehicle: bool | None = None,
+    cornering: bool = False,
     wheels: str = "fmu",
     taps: Iterable[str] = (),
     steady: bool = False,
@@ -39,6 +40,7 @@ def start(
     *,
     count: int,
     vehicle: bool | None = None,
+    cornering: bool = False,
     wheels: str = "fmu",
     taps: Iterable[str] = (),
     steady: bool = False,
@@ -52,6 +54,7 @@ def start(
     *,
     count: int | None = None,
     vehicle: bool | None = None,
+    cornering: bool = False,
     wheels: str = "fmu",
     taps: Iterable[str] = (),
     steady: bool = False,
@@ -63,11 +66,11 @@ def start(
     `overrides` may also name the FMU's own parameters and inputs. With `count` it gives a batch of that many,
     stepped by `jobs` threads, by default one for each core. A NumPy array in `overrides` then gives each
     member its own value. With `steady` it starts as if it had long held `InitialSpeed`, with the pedal that does so.
-    `vehicle`, `wheels` and `taps` are as in `build`, but there is a vehicle unless a host has the wheels.
+    `vehicle`, `cornering`, `wheels` and `taps` are as in `build`, but there is a vehicle unless a host has the wheels.
     """
     _check_whole("count", count, MAX_MEMBERS)
     _check_whole("jobs", jobs, MAX_MEMBERS)
-    options = build_options(vehicle, wheels, taps)
+    options = build_options(vehicle, wheels, taps, cornering)
     given = dict(overrides or {})
     by_member = {
         name: given.pop(name) for name in list(given) if count and isinstance(given[name], np.ndarray)

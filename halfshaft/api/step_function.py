@@ -21,6 +21,7 @@ def step_function(
     parameters: Iterable[str] = (),
     outputs: Iterable[str] = (),
     vehicle: bool | None = None,
+    cornering: bool = False,
     wheels: str = "fmu",
     taps: Iterable[str] = (),
     overrides: Mapping[str, Any] | None = None,
@@ -29,13 +30,15 @@ def step_function(
 
     `inputs` are those in u, by default all. With `parameters` it is `f(x, u, p)`. `overrides` may also name
     the FMU's own parameters, and the inputs that are not in u. A switch, such as a shift, has no derivative.
-    `vehicle`, `wheels` and `taps` are as in `start`.
+    `vehicle`, `cornering`, `wheels` and `taps` are as in `start`.
     """
     step = checked_step(step)
     description, left = prepared(source, overrides)
     if description is None:
         raise InputError(Place(str(source)), "is an FMU; a step function is made from the description")
-    system = derive(description, possible(build_options(vehicle, wheels, taps), description)).system
+    system = derive(
+        description, possible(build_options(vehicle, wheels, taps, cornering), description)
+    ).system
     offered = [
         [variable.name for variable in each] for each in (system.inputs, system.parameters, system.outputs)
     ]

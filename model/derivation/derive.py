@@ -75,7 +75,7 @@ def derive(description: Description, options: BuildOptions = WITHOUT_VEHICLE, **
     if options.vehicle:
         description = with_vehicle(description)
     description = with_sizes(description)
-    graph = graph_of(description, options.vehicle)
+    graph = graph_of(description, options.vehicle, options.cornering)
     parts = state_all(graph)
     _end_wheels(description, parts, options.wheels == "host")
     taps = Taps(parts, options.taps)

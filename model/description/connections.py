@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from halfshaft.model.base.errors import located, notices, suggest
+from halfshaft.model.base.errors import InputError, Place, located, notices, suggest
 from halfshaft.model.description.description import Description
 from halfshaft.model.description.instances import instantiate, possible_flanges
 from halfshaft.model.language.component import Component, Flange
@@ -10,7 +10,7 @@ from halfshaft.model.language.graph import Graph, Port, flanges_of
 from halfshaft.model.language.parameters import shown
 
 
-def graph_of(description: Description, vehicle: bool) -> Graph:
+def graph_of(description: Description, vehicle: bool, cornering: bool = False) -> Graph:
     """Checks every value and connection, then leaves the body and tires out unless `vehicle` is set."""
     components = {name: instantiate(description, name) for name in description.parts}
     flanges = flanges_of(components)
@@ -32,8 +32,15 @@ def graph_of(description: Description, vehicle: bool) -> Graph:
             raise description.error(str(port), f'is loose; add ["{port}", "component.flange"] to connect')
 
     components = {name: each for name, each in components.items() if vehicle or not each.is_vehicle_part}
-    kept = (tuple(port for port in shaft if port.component in components) for shaft in joined.values())
-    return Graph(components, (shaft for shaft in dict.fromkeys(kept) if shaft))
+    if cornering and not any(each.plays("body") for each in components.values()):
+        cause = "has no wheels and no body, so it cannot corner; leave out --cornering"
+        raise InputError(Place(description.file or description.name), cause)
+    for each in () if cornering else components.values():
+        each.flanges = tuple(flange for flange in each.flanges if flange.name not in each.for_cornering)
+        each.given = each.given.difference(each.for_cornering)
+    flanges = flanges_of(components)
+    kept = (tuple(port for port in shaft if port in flanges) for shaft in joined.values())
+    return Graph(components, (shaft for shaft in dict.fromkeys(kept) if shaft), cornering)
 
 
 def _is_missing_terminal(

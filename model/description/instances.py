@@ -46,7 +46,8 @@ def _flanges_in_use(description: Description, name: str, kind: type[Component]) 
 
 
 def possible_flanges(kind: type[Component]) -> tuple[Flange, ...]:
-    turns = any(flange.unit == "rad/s" for flange in kind.flanges) and kind.role not in ("wheel", "tire")
+    is_mountable = kind.role not in ("wheel", "tire", "body")
+    turns = is_mountable and any(flange.unit == "rad/s" for flange in kind.flanges)
     taken = [flange.name for flange in kind.flanges]
     return (*kind.flanges, *(each for each in (*[HOUSING] * turns, HEAT) if each.name not in taken))
 

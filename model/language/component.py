@@ -73,6 +73,8 @@ class Component(ABC):
     flanges: tuple[Flange, ...] = ()
     parameters: ClassVar[tuple[Parameter, ...]] = ()
     signals: ClassVar[tuple[Signal, ...]] = ()
+    #: Its flanges and keys that only a build with `--cornering` uses. Other builds leave them out without a notice.
+    for_cornering: ClassVar[tuple[str, ...]] = ()
 
     registry: ClassVar[dict[str, builtins.type[Component]]] = {}
 

@@ -31,8 +31,12 @@ class Graph:
     An electric or thermal node is a shaft too, and no route leads from one domain into another.
     """
 
-    def __init__(self, components: Mapping[str, Component], shafts: Iterable[tuple[Port, ...]]) -> None:
+    def __init__(
+        self, components: Mapping[str, Component], shafts: Iterable[tuple[Port, ...]], cornering: bool = False
+    ) -> None:
         self.components = components
+        #: Whether the body also moves sideways and yaws.
+        self.cornering = cornering
         self.flanges = flanges_of(components)
         self.shafts = list(shafts)
         self.shaft_of = {port: index for index, shaft in enumerate(self.shafts) for port in shaft}

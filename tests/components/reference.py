@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import halfshaft
@@ -34,6 +35,8 @@ _CARS = {
     "powerSplitControl": "hybrid",
     "driver": "coupe",
 }
+#: The types that have more outputs when they corner.
+_CORNERING = ("body", "tire")
 _NEIGHBOURS = {
     "rad/s": ("torqueSource", "shaft", {}),
     "m/s": ("body", "road", {}),
@@ -68,6 +71,10 @@ def reference():
 
 def _section(kind):
     statement = _statement_in_a_car(kind, _CARS[kind.type]) if kind.type in _CARS else _statement(kind)
+    if kind.type in _CORNERING:
+        cornering = _statement_in_a_car(kind, "coupe", cornering=True)
+        added = [v for v in cornering.outputs if v not in statement.outputs]
+        statement.outputs |= {replace(v, meaning=f"Cornering. {v.meaning}"): None for v in added}
     flanges = [(f"`{f.name}`", _flange(f)) for f in kind.flanges]
     signals = [(f"`{s.name}`", s.unit, _source(s, statement), s.meaning) for s in kind.signals]
     inputs = [v for v in statement.inputs if _NAME in v.name]
@@ -97,7 +104,7 @@ def _statement(kind):
     return _stated(description)
 
 
-def _statement_in_a_car(kind, preset):
+def _statement_in_a_car(kind, preset, cornering=False):
     """For a controller, which has nothing to say by itself."""
     car = halfshaft.load(preset)
     name = next((name for name, part in car.parts.items() if part.type == kind.type), _NAME)
@@ -106,11 +113,11 @@ def _statement_in_a_car(kind, preset):
     car.connections = [
         [re.sub(rf"^{name}\.", f"{_NAME}.", text) for text in each] for each in car.connections
     ]
-    return _stated(car)
+    return _stated(car, cornering)
 
 
-def _stated(description):
-    parts = state_all(graph_of(description, True))
+def _stated(description, cornering=False):
+    parts = state_all(graph_of(description, True, cornering))
     book_energy(parts[_NAME])
     return parts[_NAME].statement
 
@@ -124,6 +131,8 @@ def _sample(parameter):
         return parameter.choices[0]
     if isinstance(parameter, Table) and parameter.units[1] == "Pa":
         return [[0, 1e5], [720, 1e5]]
+    if isinstance(parameter, Flag):
+        return True
     if isinstance(parameter, Grid):
         return [[0, 0.5, 1], [0.5, 1, 1], [1, 1, 1]]
     return (
@@ -168,6 +177,8 @@ def _source(signal, statement):
     default = statement.signals.get(signal.name, (None, None))[1]
     if signal.anywhere:
         return "found anywhere in the model"
+    if signal.meaning.startswith("Cornering"):
+        return "from the body"
     if signal.via:
         return f"found beyond `{signal.via}`"
     return "FMU input" if default is None else "built in"

@@ -8,18 +8,19 @@ from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import TINY, clamp, maximum, minimum, select, sin, sqrt
 from halfshaft.model.language.parameters import Number
 from halfshaft.model.language.parts import Part, Tire
-from halfshaft.model.library.vehicle import road_load
+from halfshaft.model.library.vehicle import planar_body, road_load
 
 
 class Body(Component):
-    """A rigid body on a straight road, with drag or a measured road load, lift, grade and load transfer.
+    """A rigid body with drag or a measured road load, lift, grade and load transfer.
 
-    Its load spreads over the tires as if each had the same spring. It is built in only with `--vehicle`.
+    Its load spreads over the tires as if each had the same spring. It is built in only with `--vehicle`, and goes
+    straight. With `--cornering` it also moves sideways and yaws, and steers its tires.
     """
 
     type = "body"
     role = "body"
-    flanges = (Flange("road", "The tires", optional=True, linear=True),)
+    flanges = (Flange("road", "The tires", optional=True, linear=True), *planar_body.FLANGES)
     parameters = (
         Number("mass", 1300, "Everything included", "kg", POSITIVE),
         Number("wheelbase", 2.6, "From the first axle to the last", "m", POSITIVE),
@@ -39,7 +40,9 @@ class Body(Component):
         Number("liftCoefficientRear", 0, "At the rear axle", tunable=True),
         Number("dragHeightAboveCg", 0, "Where the drag acts", "m"),
         *road_load.PARAMETERS,
+        *planar_body.PARAMETERS,
     )
+    for_cornering = (*(f.name for f in planar_body.FLANGES), *(p.key for p in planar_body.PARAMETERS))
 
     def equations(self, m: Equations) -> None:
         speed, mass = m.speed("road"), road_load.own_mass(m)
@@ -71,7 +74,9 @@ class Body(Component):
         for term, value in zip("ABC", (a, b, c), strict=True):
             m.publish(f"roadLoad{term}", value)
         m.torque("road", -mass * GRAVITY * climb, supplies=True)
-        _spread_load(m, *_load(m, mass, upright, drag))
+        loads = _spread_load(m, *_load(m, mass, upright, drag))
+        if m.graph.cornering:
+            planar_body.corner(m, loads)
 
         distance = m.state("distance", unit="m", kind="counter")
         m.der(distance, m.mean_speed("road"))
@@ -118,11 +123,11 @@ def _load(m: Equations, mass: Expr, upright: Expr, drag: Expr) -> tuple[Expr, Ex
     return m.let("totalLoad", total), pitch / m["wheelbase"] - rear_lift
 
 
-def _spread_load(m: Equations, total: Expr, moment: Expr) -> None:
-    """Loads linear in position that add up to `total`, and to `moment` when weighted by position."""
+def _spread_load(m: Equations, total: Expr, moment: Expr) -> list[Expr]:
+    """Each tire's load: linear in position, adding up to `total`, and to `moment` when weighted by position."""
     positions = [other["position"] for other, _ in m.neighbours("road") if other.component.role == "tire"]
     if not positions:
-        return
+        return []
     centre = m.let("tireCentre", Add(*positions) / len(positions))
     spread = m.let("tireSpread", Add(*((position - centre) ** 2 for position in positions)))
     lever = select(spread > TINY, 1 / maximum(spread, TINY), 0)
@@ -134,4 +139,5 @@ def _spread_load(m: Equations, total: Expr, moment: Expr) -> None:
     gradient = m.publish(
         "loadGradient", clamp(lever * (moment - total * centre), -mean / behind, mean / ahead), "road"
     )
-    m.publish("frontLoad", mean - centre * gradient, "road")
+    front = m.publish("frontLoad", mean - centre * gradient, "road")
+    return [maximum(front + position * gradient, 0) for position in positions]

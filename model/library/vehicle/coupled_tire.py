@@ -5,6 +5,7 @@ from halfshaft.model.base.variables import Variable
 from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import TINY, clamp, faded, maximum, minimum
+from halfshaft.model.library.vehicle import planar_tire
 from halfshaft.model.library.vehicle.contact import contact
 from halfshaft.model.library.vehicle.tire import Tire
 
@@ -23,8 +24,8 @@ class CoupledTire(Component):
     type = "coupledTire"
     role = "tire"
     flanges = (Flange("road", "The body", linear=True),)
-    parameters = Tire.parameters
-    signals = Tire.signals
+    parameters, for_cornering = Tire.parameters, Tire.for_cornering  # so that it takes any tire's keys
+    signals = tuple(each for each in Tire.signals if each not in planar_tire.SIGNALS)
 
     def equations(self, m: Equations) -> None:
         name, radius, floor, travel = m.name, m["radius"], m["lowSpeedFloor"], m.speed("road")

@@ -1,0 +1,141 @@
+"""What `--cornering` adds to a tire: a steered direction, a second row across it, and one grip for both rows."""
+
+from typing import NamedTuple
+
+from sympy import Expr, S
+
+from halfshaft.model.base.constants import GRAVITY
+from halfshaft.model.base.variables import ANY, FOLLOW, POSITIVE, Range
+from halfshaft.model.language.component import Signal
+from halfshaft.model.language.equations import Equations
+from halfshaft.model.language.functions import TINY, atan, clamp, maximum, minimum, select, sqrt
+from halfshaft.model.language.parameters import ABSENT, Flag, Number
+from halfshaft.model.language.primitives import Row
+from halfshaft.model.language.wheel_places import WheelPlace, wheel_place
+from halfshaft.model.library.vehicle.contact import wheel_of
+
+# Per rad. A car's axles give by about 5 and 3.5 degrees per g, with what their suspension and steering yield.
+_FRONT_STIFFNESS, _REAR_STIFFNESS = 11, 16
+_WHEEL_MASS = 0.03  # of the mass that a tire carries: about what its wheel's inertia weighs at the tread
+# m/s, under the solver's tolerance. With this much give, a parked car's side forces do not fight each other.
+_STANDING = 2e-10
+_LEAST_SHARE = 1e-10  # of the grip squared, for each row, so that neither's bounds ever meet
+_FASTEST_GROWTH = (
+    10  # of the side force in one substep, so that a car which goes straight keeps its whole grip
+)
+
+PARAMETERS = (
+    Number("corneringStiffness", FOLLOW, "Cornering: side force per rad of slip angle, over the load; follows 11 at the front, and else 16",
+           "", Range(0, open_low=True, may_follow=True), tunable=True),
+    Number("lateralFrictionRatio", 1, "Cornering: the friction across the wheel over that along it", "", POSITIVE, tunable=True),
+    Number("peakSlipAngleDeg", 8, "Cornering: where the grip starts to fall", "deg", Range(0, 90, open_low=True, open_high=True)),
+    Number("falloffLat", FOLLOW, "Cornering: sliding over peak friction, sideways; follows falloffLong", "", Range(0, 1, may_follow=True)),
+    Number("lateralPosition", ABSENT, "Cornering: in half tracks to the left; without it, 1 or -1 by its wheel's side", "", ANY),
+    Flag("steered", ABSENT, "Cornering: without it, true at position 0 and on a front wheel"),
+)  # fmt: skip
+SIGNALS = (
+    Signal("ahead", "Cornering: how far it is ahead of the centre of mass", "m"),
+    Signal("left", "Cornering: how far to the left", "m"),
+    Signal("steerCosine", "Cornering: the cosine of its steering angle", start=1),
+    Signal("steerSine", "Cornering: the sine of that"),
+    Signal("loadShift", "Cornering: the load that it gains from the other side", "N"),
+)
+
+
+class Patch(NamedTuple):
+    travel: Expr  # m/s, of the hub along the wheel
+    slip: Expr  # m/s, of the tread along the wheel
+    drift: Expr  # m/s, to the wheel's left
+    load: Expr  # N
+    grip: Expr  # N, along the wheel
+    give: Expr  # m/s of slip per N
+
+
+def corners(tire: Equations) -> bool:
+    """Whether the body can place and steer it."""
+    return set(SIGNALS) <= set(tire.component.signals)
+
+
+def is_steered(tire: Equations) -> bool:
+    return bool(tire.option("steered")) if tire.given("steered") else _is_front(tire)
+
+
+def lateral_position(tire: Equations) -> Expr:
+    """In half tracks, to the left."""
+    if tire.given("lateralPosition"):
+        return tire["lateralPosition"]
+    return S.One if _place(tire).side == "left" else -S.One
+
+
+def _place(tire: Equations) -> WheelPlace:
+    wheel = wheel_of(tire)
+    return wheel_place(wheel.name, wheel.component.values)
+
+
+def _is_front(tire: Equations) -> bool:
+    return tire.is_zero("position") or _place(tire).axle == "front"
+
+
+def hub_speeds(m: Equations) -> tuple[Expr, Expr | None]:
+    """Over the road: along the wheel, and to its left."""
+    bodies = [other for other, _ in m.neighbours("road") if other.component.plays("body")]
+    if not (bodies and {"side", "yaw"} <= set(bodies[0].component.shafts)):
+        m.require(False, "road", "is not on a body that corners, which --cornering needs; use the type body")
+        return m.speed("road"), None
+    forward, side, yaw_rate = m.speed("road"), m.speed("side", of=bodies[0]), m.speed("yaw", of=bodies[0])
+    cosine, sine = (m.signal("steerCosine"), m.signal("steerSine")) if is_steered(m) else (1, 0)
+    ahead, left = m.signal("ahead"), m.signal("left")
+    return (
+        cosine * forward + sine * side + m.let("travelArm", sine * ahead - cosine * left) * yaw_rate,
+        cosine * side - sine * forward + m.let("driftArm", cosine * ahead + sine * left) * yaw_rate,
+    )
+
+
+def share_grip(m: Equations, patch: Patch) -> Row:
+    """States a row along the wheel, which it returns, and one across it. Their bounds meet on the friction ellipse."""
+    travel, slip, drift, load, grip, give = patch
+    m.publish("rollingSpeed", travel / m["radius"], "hub")
+    per_load = m.let("perLoad", 1 / maximum(load, TINY))
+    side_give = m.let("sideGive", (abs(travel) + _STANDING) * per_load * m.let("softness", 1 / _stiffness(m)))
+    along, across = m.state("lastForce", unit="N"), m.state("lastSideForce", unit="N")
+
+    # The forces that the slips call for: the last ones, and what would stop the tread's sliding in this substep.
+    # Repeated, this settles on the force that opposes the sliding, as Coulomb's law has it.
+    firmness = m.let("firmness", 1 / (maximum(give, side_give) + m.step * GRAVITY / _WHEEL_MASS * per_load))
+    pull = along.before - firmness * (slip + give * along.before)
+    push = across.before - firmness * (drift + side_give * across.before)
+    whole = m.let("gripSquared", grip**2)
+    side_part = _side_part(m, pull, push / m["lateralFrictionRatio"], whole)
+    most = m.let("most", sqrt(whole - side_part))
+    side_most = m.let("sideMost", m["lateralFrictionRatio"] * sqrt(side_part))
+
+    row = m.row("contact", slip, -most, most, compliance=give, starts_closed=True)
+    side_row = m.row("side", drift, -side_most, side_most, compliance=side_give)
+    along.update, across.update = row.torque, side_row.torque
+    angle = atan(side_row.slip_after / maximum(abs(m.after(travel)), m["lowSpeedFloor"]))
+    m.output("lateralForce", side_row.torque, "N", "On the body, to the wheel's left")
+    m.output("slipAngle", angle, "rad", "Positive while it drifts to its left")
+    return row
+
+
+def _stiffness(m: Equations) -> Expr:
+    """One notice names all the tires that have none."""
+    tires = (each for each in m.components() if each.plays("tire") and "corneringStiffness" in each.values)
+    lacking = [each.name for each in tires if "corneringStiffness" not in each.given]
+    if lacking[:1] == [m.name]:
+        estimate = f"{_FRONT_STIFFNESS} per rad at the front and {_REAR_STIFFNESS} behind"
+        remark = f"is not given, so it is estimated as {estimate}, for {', '.join(lacking)}"
+        m.advise(S.Zero, "corneringStiffness", remark)
+    return m.following("corneringStiffness", _FRONT_STIFFNESS if _is_front(m) else _REAR_STIFFNESS)
+
+
+def _side_part(m: Equations, pull: Expr, push: Expr, whole: Expr) -> Expr:
+    """Of the grip squared, what the row across the wheel may use. The other has the rest.
+
+    A force that is called for beyond the ellipse keeps its direction. Within it, the spare grip is shared out.
+    """
+    pushing = m.let("pushSquared", push**2)
+    called = m.let("calledSquared", pull**2 + pushing)
+    spare = minimum((whole - called) / 2, _FASTEST_GROWTH**2 * pushing)
+    part = select(called > whole, pushing * whole / called, pushing + spare)
+    return m.let("sidePart", clamp(part, _LEAST_SHARE * whole, (1 - _LEAST_SHARE) * whole))

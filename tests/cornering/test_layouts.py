@@ -1,0 +1,135 @@
+"""Other axles, what a description leaves out, and the assists in a turn."""
+
+import math
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import halfshaft
+from halfshaft import Description, InputError
+from halfshaft.model.derivation.derive import derive
+from tests.cornering.cars import GRAVITY, description
+from tests.support import Rig, fmu_of
+
+
+def rolling(places, **tires):
+    """A body on free wheels. `places` has each wheel's position, and `tires` some of their tires' other keys."""
+    car = Description("rolling")
+    car.add("body", "body", mass=3000, wheelbase=4, cgToFrontAxle=2, cgHeight=0.8, airDensity=0)
+    for wheel, position in places.items():
+        car.add(wheel, "wheel")
+        car.add(f"tire{wheel}", "tire", position=position, rollingResistance=0, **tires.get(wheel, {}))
+        car.connect(f"{wheel}.rim", f"tire{wheel}.hub")
+        car.connect(f"tire{wheel}.road", "body.road")
+    return car
+
+
+def test_four_axles_turn_as_their_single_track_model_does():
+    """One wheel leads, a second axle steers too, and the last is narrower. All that is not stated is estimated."""
+    places = {"nose": 0, "ML": 0.3, "MR": 0.3, "RL": 0.8, "RR": 0.8, "RL2": 1, "RR2": 1}
+    sides = np.array([0, 1, -1, 1, -1, 0.5, -0.5])
+    narrow = {
+        "nose": {"lateralPosition": 0},
+        "RL2": {"lateralPosition": 0.5},
+        "RR2": {"lateralPosition": -0.5},
+    }
+    car = rolling(places, ML={"steered": True}, MR={"steered": True}, **narrow)
+    rig = Rig(fmu_of(car, cornering=True), {"InitialSpeed": 15}).run()
+    positions, loads = np.array([*places.values()]), [f"tire{wheel}.load" for wheel in places]
+    stiffness, arms = np.array([rig[name] for name in loads]) * [11, *[16] * 6], 2 - 4 * positions
+    forces = stiffness * 0.02 * np.where(positions < 0.5, 1 - positions / 0.9, 0)  # about the tandem's middle
+    assert rig.run(1e-3, {"Steer": 0.02})["YawRate"] / 1e-3 == approx(
+        forces @ arms / (3000 * 2 * 2), rel=0.02
+    )
+    speed = rig.run(4)["Speed"]
+    total, moment, second = (stiffness @ arms**power for power in range(3))
+    balance = np.array([[total, moment + 3000 * speed**2], [moment, second]]) / speed
+    assert rig["YawRate"] == approx(np.linalg.solve(balance, [forces.sum(), forces @ arms])[1], rel=5e-3)
+    roll = -sides @ [rig[name] for name in loads] * 2.05 / 2
+    assert roll == approx(3000 * rig["LateralAcceleration"] * 0.8, rel=1e-3)
+
+
+def test_each_estimate_is_named_once_and_only_for_cornering(caplog):
+    car = rolling({"FL": 0, "FR": 0, "RL": 1, "RR": 1}, FL={"corneringStiffness": 9, "steered": True})
+    derive(car, vehicle=True)
+    assert caplog.messages == []
+    derive(car, vehicle=True, cornering=True)
+    track, inertia, stiffness = caplog.messages
+    assert "body.trackWidth is not given, so it is estimated as 0.57 of the wheelbase" in track
+    assert "body.yawInertia is not given" in inertia
+    assert "tireFR.corneringStiffness is not given" in stiffness and stiffness.endswith(
+        "tireFR, tireRL, tireRR"
+    )
+
+
+def test_every_preset_states_what_cornering_needs():
+    for name in halfshaft.presets()["drivetrains"]:
+        for part in halfshaft.load(name).parts.values():
+            needed = {"body": {"trackWidth", "yawInertia"}, "tire": {"corneringStiffness"}}.get(
+                part.type, set()
+            )
+            assert needed <= part.values.keys(), name
+
+
+def with_part(name, kind, flange, **values):
+    car = description()
+    car.add(name, kind, **values)
+    car.connect(f"{name}.{flange}", "body.road")
+    return car
+
+
+def flywheel():
+    rig = Description("rig")
+    rig.add("disc", "inertia", inertia=1)
+    return rig
+
+
+FOUR, FIXED = {"FL": 0, "FR": 0, "RL": 1, "RR": 1}, {"steered": False}
+
+
+@pytest.mark.parametrize(
+    ("car", "message"),
+    [
+        (rolling({"RL": 1, "RR": 1}), "body.road has all its tires at one position"),
+        (rolling({"FL": 0, "FR": 0, "a": 1, "b": 1}), "body.road has an axle whose tires do not pair left with right"),
+        (rolling(FOUR, FL=FIXED, FR=FIXED), "body.road has no steered tire"),
+        (rolling(FOUR, FL=FIXED, FR=FIXED, RL={"steered": True}, RR={"steered": True}), "Steer turns the front ones"),
+        (rolling({}), "body.road has no tires"),
+        (with_part("caravan", "trailer", "hitch", mass=900), "body.road pulls caravan, which can only go straight"),
+        (with_part("spare", "coupledTire", "road"), "body.road has spare, a coupledTire, which has no side force"),
+        (flywheel(), "has no wheels and no body, so it cannot corner"),
+    ],
+)  # fmt: skip
+def test_what_cannot_corner_is_refused_with_its_cause(car, message):
+    with pytest.raises(InputError, match=message):
+        halfshaft.start(car, cornering=True)
+
+
+def test_a_host_that_has_the_wheels_has_the_body_too():
+    with pytest.raises(InputError, match="leave out --cornering"):
+        halfshaft.start("coupe", cornering=True, wheels="host")
+
+
+@pytest.fixture(scope="module")
+def assisted():
+    car = halfshaft.load("traffic")
+    car.add("abs", "antiLockBrakes", minSpeed=0.5)
+    car.add("traction", "tractionControl")
+    return fmu_of(car, cornering=True)
+
+
+def test_the_assists_take_a_tight_turns_wheel_speeds_for_no_slip(assisted):
+    rig = Rig(assisted, {"InitialSpeed": 4}).run(1, {"Steer": 0.6, "Throttle": 0.15})
+    assert rig["WheelSpeed_FR"] > 1.5 * rig["WheelSpeed_RL"]
+    assert rig["traction.share"] == 1
+    assert rig.run(0.3, {"Throttle": 0, "Brake": 0.2})["abs.share_RL"] == 1
+
+
+def test_anti_lock_brakes_keep_the_car_steerable(assisted):
+    def turned(floor):
+        rig = Rig(assisted, {"InitialSpeed": 25, "abs.floor": floor}).run(0.3, {"Brake": 1})
+        assert -rig["body.acceleration"] > 0.7 * GRAVITY
+        return rig.run(1.5, {"Steer": 0.08})["Heading"]
+
+    assert turned(floor=0) > math.radians(10) > 5 * abs(turned(floor=1))
