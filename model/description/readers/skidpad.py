@@ -18,7 +18,7 @@ _POWER_UNITS: dict[str, tuple[str, type[schema.Section]]] = {
 }
 _AXLES = (("front", "FL", "FR"), ("rear", "RL", "RR"))
 _TRANSMISSION = "drivetrain.transmission"
-# A likeness that one wrong letter keeps, and that Skidpad's other keys, such as falloffLat, stay under.
+# A likeness that one wrong letter keeps, and that Skidpad's other keys, such as rollInertia, stay under.
 _NEAR_MISS = 0.82
 
 
@@ -163,10 +163,15 @@ class _Translation:
             }
             self._add(wheel, "wheel", where, brakes, inertia=(f"{where}.wheelInertia", axle.wheelInertia))
         aero = {key: (f"aero.{key}", value) for key, value in _values(vehicle.aero).items()}
-        self._add("body", "body", "chassis", _values(vehicle.chassis), **aero)
+        steering = {key: (f"steering.{key}", value) for key, value in _values(vehicle.steering).items()}
+        self._add("body", "body", "chassis", _values(vehicle.chassis), **aero, **steering)
         for wheel, position, axle, where in axles:
             values = _without(_values(axle.tire), ["model", "unloadedRadius", "longitudinalFrictionRatio"])
             values["peakFriction"] *= axle.tire.longitudinalFrictionRatio
+            if axle.tire.longitudinalFrictionRatio not in (0, 1):
+                values["lateralFrictionRatio"] = 1 / axle.tire.longitudinalFrictionRatio
+            if axle.steered is not None:
+                values["steered"] = axle.steered
             if axle.tire.model == "magicFormula" and axle.tire.unloadedRadius is not None:
                 values["radius"] = axle.tire.unloadedRadius
             self._add(f"tire{wheel}", "tire", f"{where}.tire", {"position": position, **values})
@@ -188,7 +193,7 @@ class _Translation:
             self._warn_of_unknown_keys(f"drivetrain.{name}", getattr(drivetrain, name))
         vehicle = self._vehicle
         self._warn_of_near_misses("", vehicle)
-        for name in ("chassis", "aero", "brakes", "simulation", "assists"):
+        for name in ("chassis", "steering", "aero", "brakes", "simulation", "assists"):
             self._warn_of_near_misses(f"{name}.", getattr(vehicle, name))
         for number, axle in enumerate(vehicle.axles, 1):
             self._warn_of_near_misses(f"axles[{number}].", axle)
@@ -223,14 +228,14 @@ class _Translation:
         if vehicle.simulation.model == "singleTrack":
             left_out.append("the single-track model (all four wheels are built)")
         if any("suspension" in (axle.model_extra or {}) or axle.tire.model_extra for axle in vehicle.axles):
-            left_out.append("suspension, cornering and the tires' finer laws")
+            left_out.append("suspension and the tires' finer laws")
         if left_out := left_out + self._left_out:
             self.description.notes.append(f"Not modelled: {'; '.join(left_out)}.")
             self._warn("", f"not modelled: {'; '.join(left_out)}")
 
 
 def _values(section: schema.Section) -> dict[str, Any]:
-    return {key: getattr(section, key) for key in type(section).model_fields}
+    return {key: value for key in type(section).model_fields if (value := getattr(section, key)) is not None}
 
 
 def _without(values: dict[str, Any], keys: Iterable[str]) -> dict[str, Any]:

@@ -1,4 +1,6 @@
-"""The fields and defaults of Skidpad's vehicle JSON that bear on straight-line motion.
+"""The fields and defaults of Skidpad's vehicle JSON that bear on a flat body.
+
+A cornering key that is None is left to the component, which names its estimate.
 
 Ranges are the components' to check. They are repeated here only for values that may never reach one as written.
 """
@@ -20,6 +22,12 @@ class Chassis(Section):
     wheelbase: float = 2.6
     cgToFrontAxle: float = 1.15
     cgHeight: float = 0.5
+    trackWidth: float | None = None
+    yawInertia: float | None = None
+
+
+class Steering(Section):
+    ackermann: float | None = None
 
 
 class Aero(Section):
@@ -45,6 +53,9 @@ class Tire(Section):
     rollingResistance: float = 0.012
     rollingResistanceSpeed: float = 0
     lowSpeedFloor: float = 0.5
+    corneringStiffness: float | None = None
+    peakSlipAngleDeg: float | None = None
+    falloffLat: float | None = None
 
 
 class Axle(Section):
@@ -52,6 +63,7 @@ class Axle(Section):
 
     tire: Tire = Tire()
     driven: bool = True
+    steered: bool | None = None
     wheelInertia: float = 2.4
     maxBrakeTorque: _NonNegative = 3600
 
@@ -162,6 +174,7 @@ class Vehicle(Section):
     formatVersion: Annotated[float, Field(ge=0, le=1)] = 1
     name: str = ""
     chassis: Chassis = Chassis()
+    steering: Steering = Steering()
     aero: Aero = Aero()
     axles: Annotated[list[Axle], Field(min_length=2, max_length=2)] = [
         Axle(),
