@@ -35,6 +35,9 @@ def column(log, name, unit=None):
         ("Time[sec]", ("-0.0", "0.5", "2"), ""),
         ("Elapsed Time (s)", ("0", "0.5", "2"), ""),
         ("time_ms", ("0", "500", "2000"), "is in ms; converted to s"),
+        ("TimeMs", ("0", "500", "2000"), "is in Ms; converted to s"),
+        ("millis", ("0", "500", "2000"), "is in ms; converted to s"),
+        ("Total elapsed time", ("0", "0.5", "2"), ""),
         ("t", ("-1.5", "-1", "0.5"), "starts at -1.5 s"),
         (
             "Timestamp",
@@ -54,6 +57,15 @@ def test_every_clock_gives_seconds_from_the_start(read, caplog, header, stamps, 
     assert notice in caplog.text if notice else not caplog.text
 
 
+def test_a_logger_keeps_its_steady_rate_across_the_end_of_a_lap(read):
+    log = read("time,x\n" + "".join(f"{time % 5.3:.1f},1\n" for time in range(14)))
+    assert log.times.tolist() == list(range(14))
+
+
+def test_the_units_may_stand_above_the_names(read):
+    assert column(read("s,km/h\ntime,x\n0,36\n1,36\n"), "x", "m/s").values == pytest.approx(10)
+
+
 @pytest.mark.parametrize(
     ("header", "unit", "expected"),
     [
@@ -63,6 +75,10 @@ def test_every_clock_gives_seconds_from_the_start(read, caplog, header, stamps, 
         ("x [deg]", "rad", math.pi / 18),
         ("x [°]", "slope", math.tan(math.pi / 18)),
         ("x_kmh", "m/s", 10 / 3.6),
+        ("xKmh", "m/s", 10 / 3.6),
+        ("x_km_per_h", "m/s", 10 / 3.6),
+        ("x / km h-1", "m/s", 10 / 3.6),
+        ("x_fps", "m/s", 3.048),
         ("X [KM/H]", "m/s", 10 / 3.6),
         ("x[MPH]", "m/s", 4.4704),
         ("x (rpm)", "rad/s", math.pi / 3),

@@ -52,6 +52,7 @@ def interpolated(rows, places):
 STATED = {
     "points": columns("rpm,nm,gps"),
     "reordered": columns("Fuel [kg/h],Test,Torque (Nm),Engine speed", lambda n, t, g: (3.6 * g, "a", t, n)),
+    "bench": columns("rpm,nm,Air flow [g/s],Coolant rate [L/min],Fuel flow [g/s]", lambda n, t, g: (n, t, 15 * g, 40, g)),
     "specific": columns("speed_rpm,torque_Nm,bsfc_g_kWh", lambda n, t, g: (n, t, g * 3.6e6 / (n * math.pi / 30 * t))),
     "american": columns("Speed,Torque,Fuel flow\nrad/s,lb-ft,lb/hr", lambda n, t, g: (n * math.pi / 30, t / 1.355818, g * 3.6 / 0.4535924)),
     "german": "sep=;\n" + columns("Drehzahl [1/min];Moment [N·m];Verbrauch [g/s]", separator=";").replace(".", ","),
@@ -133,6 +134,10 @@ def test_the_prius_motors_grid_is_taken_cell_for_cell():
             columns("rpm,torque asked,torque,gps", lambda n, t, g: (n, t, t, g)),
             "could each be the map's torque",
         ),
+        (grid("rpm \\ bar [g/s]"), "goes by torque; give that axis in N.m"),
+        (grid("rpm \\ kW [g/s]"), "goes by torque"),
+        (columns("speed,bmep,gps"), "has 'bmep', but fuelMap goes by torque"),
+        (columns("rpm,nm,rate 1 [g/s],rate 2 [g/s]", lambda *point: (*point, 1)), "each be the map's value"),
         (columns("rpm,torque [%],gps"), "torque is in %; give it in N.m"),
         (columns("a,b,c,d", lambda *point: (*point, 1)), "name three of them"),
         (columns("rpm,nm,fuel", lambda n, t, g: (n, t, 50 * g)), "states no unit"),
@@ -202,6 +207,20 @@ def test_a_motor_s_map_may_give_its_electric_power_or_its_loss(read, heading, va
     assert read(text, EFFICIENCY)[1:, 1:] == approx(0.9)
 
 
+@pytest.mark.parametrize(
+    ("headings", "part", "value"),
+    [
+        ("inverter efficiency [%],system efficiency [%]", 97, lambda power: 90),
+        ("copper loss [W],total loss [W]", 100, lambda power: power / 9),
+        ("battery voltage [V],electric power [W]", 350, lambda power: power / 0.9),
+        ("theta,eta", 0.5, lambda power: 0.9),
+    ],
+)
+def test_a_motor_s_map_is_that_of_the_whole_among_a_bench_s_columns(read, headings, part, value):
+    text = columns(f"rpm,nm,{headings}", lambda n, t, _: (n, t, part, value(n * t * math.pi / 30)))
+    assert read(text, EFFICIENCY)[1:, 1:] == approx(0.9, rel=1e-3)
+
+
 def test_a_power_without_a_unit_is_not_taken_for_per_cent(read):
     with pytest.raises(halfshaft.InputError, match="has its values in no unit"):
         read(columns("rpm,nm,P_el", lambda n, t, _: (n, t, n * t / 9000)), EFFICIENCY)
@@ -218,6 +237,9 @@ def test_one_sheet_gives_the_full_load_and_the_drag(tmp_path):
     "text",
     [
         "1000,100\n3000,200\n",
+        "torque,n\n100,1000\n200,3000\n",
+        "Speed,RPM,Torque,Max power\n25,1000,100,10.5\n75,3000,200,62.8\n",
+        "Speed [km/h],Engine speed,Torque [kgm]\n25,1000,10.197162\n75,3000,20.394324\n",
         "Torque (lb-ft);RPM;Power (hp)\n147,5124;3000;84\n73,7562;1000;14\n",
         f"rad/s,kW\n{100 * math.pi / 3},{10 * math.pi / 3}\n{100 * math.pi},{20 * math.pi}\n",
     ],
@@ -230,6 +252,7 @@ def test_a_torque_curve_reads_the_same_in_any_order_and_unit(tmp_path, text):
     ("key", "text", "message"),
     [
         ("torqueCurve", "rpm,run 1 [Nm],run 2 [Nm]\n1000,100,101\n", "keep two"),
+        ("torqueCurve", "rpm,hp\n1000,14\n", "has hp with no unit"),
         ("torqueCurve", "rpm,drag [Nm]\n1000,-10\n", "keep two"),
         ("engineBrakingCurve", "rpm,full load [Nm]\n1000,100\n", "keep two"),
         ("torqueCurve", "rpm,Nm\n1000,100\n1000,110\n", ":3: rpm is 1000 a second time"),

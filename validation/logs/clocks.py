@@ -16,7 +16,8 @@ from halfshaft.model.base.tables.units import Values, is_kind
 _NAMES = (
     *("time", "elapsedtime", "timeelapsed", "elapsed", "timestamp", "timestamps", "datetime", "seconds", "secs"),
     *("sec", "testtime", "sessiontime", "logtime", "relativetime", "devicetime", "timeofday", "utctime"),
-    *("timeutc", "unixtime", "gpstime", "utc", "zeit", "uhrzeit", "zeitstempel", "temps", "tiempo", "t"),
+    *("timeutc", "unixtime", "gpstime", "utc", "zeit", "uhrzeit", "zeitstempel", "temps", "tiempo"),
+    *("totaltime", "totalelapsedtime", "t"),
 )  # fmt: skip
 _DAY, _HOUR = 86_400, 3600
 _CLOCK = re.compile(

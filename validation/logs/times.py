@@ -14,6 +14,7 @@ from halfshaft.validation.logs.log import Lines, Series, in_unit
 
 _SERIAL_DAYS = (36_526, 54_789)  # the years 2000 to 2050, as spreadsheets count them
 _UNIX_SECONDS = (0.9e9, 4.2e9)  # 1998 to 2103
+_JITTER = 0.2  # of a step
 _LONGEST_PLAIN = 1e11  # s: 3,000 years
 
 
@@ -41,7 +42,7 @@ def run_times(stamps: Values, lines: Lines, clock: Heading, file: str, header_li
         )
         notices.warning(located(place(falls[0]), remark.replace(", and 0 more times", "")))
         ends = np.zeros(len(stamps))
-        ends[falls] = stamps[falls - 1]
+        ends[falls] = stamps[falls - 1] + _rest_of_laps(stamps, falls)
         stamps = np.maximum.accumulate((stamps + ends.cumsum()).round(9))
     start, unit = float(stamps[0]), str(clock.unit)
     if start < 0 or 0 < start < stamps[-1]:
@@ -79,6 +80,13 @@ def _unpacked(stamps: Values, is_stated: bool) -> Values | None:
     if is_stated or (leaps.size and usual <= 1 and np.median(leaps) <= 2 * usual):
         return np.asarray(seconds + 86_400 * np.cumsum(np.diff(seconds, prepend=seconds[0]) < -80_000))
     return None
+
+
+def _rest_of_laps(stamps: Values, falls: NDArray[np.intp]) -> Values:
+    """A logger with a steady rate keeps it across the line, so a lap ends a little after its last row."""
+    steps = np.delete(np.diff(stamps), falls - 1)
+    is_steady = np.ptp(steps) < _JITTER * np.median(steps)
+    return np.asarray(is_steady * (stamps[falls] > 0) * np.maximum(np.median(steps) - stamps[falls], 0))
 
 
 def _are_restarts(stamps: Values, falls: NDArray[np.intp]) -> NDArray[np.bool_]:

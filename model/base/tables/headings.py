@@ -16,12 +16,16 @@ _WITHIN = re.compile(rf"(?P<name>[^\[(]+?)\s*[\[(](?P<unit>{UNIT.pattern})[\])](
 _ENDING = re.compile(
     rf"(?P<name>.+?)(?:[\s_,/]+(?:in[\s_])?|(?=%))(?!gps)(?P<unit>{UNIT.pattern})", re.IGNORECASE
 )
+#: In camel case fewer still, as in TimeMs and SpeedKmh.
+_CAMEL = re.compile(r"(?P<name>.*[a-z])(?P<unit>M[sS]|Us|Secs?|K[mp]h|KMH|KPH|Mp[hs]|MPH)")
 #: The names, with their units, that VECTO's and FASTSim's cycles have, and a speed that is headed by its unit alone.
 _KNOWN = {
     "<t>": ("time", "s"),
     "<s>": ("distance", "m"),
     "<v>": ("speed", "km/h"),
     "<grad>": ("grade", "%"),
+    "millis": ("time", "ms"),
+    "micros": ("time", "us"),
     "cycsecs": ("time", "s"),
     "cycmps": ("speed", "m/s"),
     "cycgrade": ("grade", SLOPE),
@@ -44,7 +48,7 @@ class Heading:
     @property
     def ends_in_unit(self) -> bool:
         """Without brackets, as Brake_Nm does, which beside a column Brake is another channel."""
-        ending = _ENDING.fullmatch(self.written)
+        ending = _ending(self.written)
         return ending is not None and ending["name"] == self.name
 
 
@@ -60,8 +64,12 @@ def _parts(written: str) -> tuple[str, str | None]:
         return within["name"] + within["rest"], within["unit"]
     if last:
         return last["name"] or last["unit"][1:-1], last["unit"][1:-1].strip() if last["name"] else None
-    ending = None if UNIT.fullmatch(written) else _ENDING.fullmatch(written)
+    ending = None if UNIT.fullmatch(written) or written.lower() in _KNOWN else _ending(written)
     return (ending["name"], ending["unit"]) if ending else (written, None)
+
+
+def _ending(written: str) -> re.Match[str] | None:
+    return _ENDING.fullmatch(written) or _CAMEL.fullmatch(written)
 
 
 def told_apart(headings: Sequence[Heading], sources: Sequence[str]) -> list[Heading]:

@@ -98,6 +98,9 @@ def layout_of(lines: Sequence[str], key: Key) -> Layout | None:
         if rows.get(line, []) not in ([], rows[layout.header_line])
         and (line not in comments or _are_units(rows[line], rows[layout.header_line]))
     ]
+    above = rows.get(layout.header_line - 1, [])
+    if not below and _is_units_row(above, rows[layout.header_line]):
+        below = [above]
     headings = _described(layout.headings, lines[: layout.header_line - 1], below)
     repeated = frozenset(line.rstrip(f"{delimiter} \n") for line in lines[layout.header_line - 1 : start - 1])
     return replace(layout, headings=headings, first_line=start, repeated=repeated)
@@ -137,6 +140,11 @@ def _are_units(comment: Sequence[str], names: Sequence[str]) -> bool:
     """Whether a comment has a cell for each name, and no fewer known units than words."""
     words = [cell for cell in comment if re.search(r"[^\W\d]{4}", cell) and not _units_in([cell])]
     return len(comment) >= _width(names) and _units_in(comment) >= max(1, len(words))
+
+
+def _is_units_row(cells: Sequence[str], names: Sequence[str]) -> bool:
+    """Of a row above the names, where a title is likelier. So its first cell must be a known unit."""
+    return bool(_units_in(cells[:1])) and len(cells) == len(names) and _are_units(cells, names)
 
 
 def _is_in_header(cells: Sequence[str], above: Sequence[str]) -> bool:

@@ -17,7 +17,8 @@ _PARTS = {"%": 100, "‰": 1000}
 _MAX_LENGTH = 40
 #: Units that are known for such without brackets around them.
 UNIT = re.compile(
-    r"(?:[mk]?g|lbs?|m?l|cc|gal)(?:/\(?(?:kw|hp)[\s.·*/-]?h\)?|/[a-z]+|_(?:s|hr?|kwh)|ps)|km[/_]?h|kph|mph|m[/_]s|mps"
+    r"(?:[mk]?g|lbs?|m?l|cc|gal)(?:/\(?(?:kw|hp)[\s.·*/-]?h\)?|/[a-z]+|_(?:s|hr?|kwh)|ps)"
+    r"|km(?:[/_]|_per_)?hr?|km h-1|ft[/_]s|fps|kph|mph|m(?:[/_]|_per_)s|mps"
     r"|(?:(?:kilo)?met(?:er|re)s?|miles)(?:/|[_ ]per[_ ])(?:second|hour)|kmph|knots"
     r"|rpm|(?:1|r|u|rev)/min|rad[/_ ]?s(?:ec)?|rad|deg|n[\s.·*-]?m|lbf?[\s.·*_-]?ft|ft[\s.·*_-]?lb[fs]?|kw"
     r"|[mµu]?s|secs?|seconds|milliseconds|min|%|pct|percent",
@@ -44,7 +45,8 @@ _SPELLINGS = {
     "%": ("pct", "percent", "0-100", "0..100"),
     "s": ("s", "sec", "secs", "second", "seconds"),
     "ms": ("ms", "msec"),
-    "km/h": ("km/h", "kph", "kmh", "kmph", "km/hr"),
+    "us": ("us",),
+    "km/h": ("km/h", "kph", "kmh", "kmph", "km/hr", "km h-1"),
     "m/s": ("mps", "m/s"),
     "mph": ("mph",),
     "knot": ("kts",),
@@ -58,6 +60,8 @@ _SPELLINGS = {
     "degC": ("c", "°c", "degc", "deg c", "° c", "deg/c", "grad c", "celsius"),
     "degF": ("°f", "degf", "deg f", "° f", "deg/f"),
     "N.m": ("nm", "n-m", "n m", "n·m", "n*m", "n.m"),
+    "kgf.m": ("kgm", "kgfm", "kg-m", "kgf-m", "kg·m", "mkg"),
+    "ft/s": ("fps",),
     "A.h": ("ah",),
 }
 _MEANT = {spelling: unit for unit, spellings in _SPELLINGS.items() for spelling in spellings}

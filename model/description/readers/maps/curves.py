@@ -21,6 +21,7 @@ _NAMES = {
     "torqueCurve": "full|max|wot|peak|drive|voll",
     **dict.fromkeys(("engineBrakingCurve", "regenCurve", "frictionCurve"), _BRAKING),
 }
+_POWER = re.compile(r"power|leistung|(?<![a-z])([bw]?hp|ps)(?![a-z])", re.IGNORECASE)
 _PRESSURE_UNITS = {unit.lower(): unit for unit in ("Pa", "hPa", "kPa", "MPa", "bar", "psi")}
 _PRESSURE_UNIT = re.compile(rf"(?<![a-z])({'|'.join(_PRESSURE_UNITS)})(?![a-z])", re.IGNORECASE)
 
@@ -63,11 +64,13 @@ def _chosen(headings: Sequence[Heading], parameter: Table, place: Place) -> tupl
     """The first column is x, unless another is the speed. Of several for y, the name must tell."""
     key, unit = parameter.key, parameter.units[1]
     speeds = [h for h in headings if parameter.units[0] == "rpm" and SPEED.search(f"{h.written} {h.unit}")]
+    # A rolling road's sheet has the car's speed too.
+    speeds.sort(key=lambda h: (not is_kind(unit_of(h), "rpm"), not re.search("eng|mot", folded(h.name))))
     x = speeds[0] if speeds else headings[0]
     others = [h for h in headings if h != x]
     if key == "torqueCurve":
         others = [h for h in others if not re.search(_BRAKING, folded(h.name))]
-    fitting = [h for h in others if is_kind(unit_of(h) or unit, unit)]
+    fitting = [h for h in others if is_kind(unit_of(h) or unit, unit) and not _is_power(h, parameter)]
     fitting = fitting or [h for h in others if _is_power(h, parameter)] or others
     named = [
         h for h in fitting if re.search(_NAMES.get(key, folded(key.removesuffix("Curve"))), folded(h.name))
@@ -79,6 +82,8 @@ def _chosen(headings: Sequence[Heading], parameter: Table, place: Place) -> tupl
     if len(found := named or fitting) != 1:
         names = shown([heading.written for heading in headings])
         raise InputError(place, f"has the columns {names}; keep two, so that it is clear which is {key}")
+    if _is_power(found[0], parameter) and not unit_of(found[0]):
+        raise InputError(place, f"has {found[0].written} with no unit; state one, such as [kW] or [hp]")
     return x, found[0]
 
 
@@ -93,7 +98,9 @@ def _with_pressure_unit(heading: Heading, parameter: Table) -> Heading:
 
 
 def _is_power(heading: Heading, parameter: Table) -> bool:
-    return parameter.units == ("rpm", "N.m") and is_kind(unit_of(heading), "W")
+    unit = unit_of(heading)
+    is_named = not unit and _POWER.search(heading.name) and not TORQUE.search(heading.name)
+    return parameter.units == ("rpm", "N.m") and bool(is_named or is_kind(unit, "W"))
 
 
 def _converted(values: Values, heading: Heading, unit: str, place: Place) -> Values:

@@ -13,17 +13,25 @@ from halfshaft.model.base.files import read_bytes
 from halfshaft.model.base.tables.cells import CellError, numbers
 from halfshaft.model.base.tables.headings import Heading
 from halfshaft.model.base.tables.table import Table, read_table
-from halfshaft.model.base.tables.units import UNIT, Values, is_kind
+from halfshaft.model.base.tables.units import UNIT, Values, is_kind, same_unit
 from halfshaft.model.language.parameters import Grid, shown
 
-SPEED = re.compile(r"rpm|speed|rad[/_ ]?s|r/min|1/min", re.IGNORECASE)
+SPEED = re.compile(r"rpm|speed|drehzahl|^n\b(?![.·*-]m| m\b)|rad[/_ ]?s|r/min|1/min", re.IGNORECASE)
 TORQUE = re.compile(
     r"torque|trq|(?<![a-z])n[\s.·*_-]?m(?![a-z])|lbf?[\s.·*_-]?ft|ft[\s.·*_-]?lb", re.IGNORECASE
 )
 #: How the column of values may be headed, the likelier first.
 _FUEL = (r"g[/_p]s|g[/_]h|flow|rate", "bsfc|kwh", "fuel")
 POWER = r"p_?el|elec|p_?dc|batt|input.?power|loss"
-_EFFICIENCY = ("eff|eta|wirkung", POWER)
+_EFFICIENCY = ("(?<!co)eff(?!ective)|(?<![a-z])eta|wirkung", POWER)
+#: What else a test bench records, and how it marks the whole among the parts.
+_OTHER_FLOW = re.compile("air|luft|coolant|water|oil|exhaust|egr|urea|co2|nox|soot", re.IGNORECASE)
+_WHOLE = re.compile("total|sum|system|overall|combined|gesamt|fuel|consum|verbrauch", re.IGNORECASE)
+_VALUE_UNITS = ("kg/s", "m3/s", "kg/J", "W", "N.m", "%")
+#: What maps have for their second axis in place of a torque.
+_NO_TORQUE = re.compile(
+    r"[bi]mep|\bbar\b|kpa|load|throttle|pedal|\btps|(^|\\)\s*(power|kw|hp|%)", re.IGNORECASE
+)
 LOST = "loss|verlust|drag|schlepp"
 _LOSS = (LOST, _EFFICIENCY[0])
 _OUTPUT = re.compile(r"(?<![a-z])out(put)?(?![a-z])|ausgang|abtrieb", re.IGNORECASE)
@@ -51,7 +59,18 @@ def samples_in(path: Path, parameter: Grid) -> Samples:
         raise InputError(Place(str(path)), f"has no table of three columns or more; {_SHAPES}")
     first = table.cells(table.headings[0])
     is_list = len(table.headings) == 3 and re.match(r"[1-9]", first[0]) and len(set(first)) < len(first)
-    return _columns(table, parameter) if is_list or any(h.written for h in table.headings) else _grid(table)
+    if is_list or any(heading.written for heading in table.headings):
+        return _columns(table, parameter)
+    if SPEED.search(first[0]):
+        _refuse_other_axis(first[0], parameter, Place(table.file, int(table.lines[0])))
+    return _grid(table)
+
+
+def _refuse_other_axis(written: str, parameter: Grid, place: Place) -> None:
+    if parameter.units[1] == "N.m" and _NO_TORQUE.search(written) and not TORQUE.search(written):
+        raise InputError(
+            place, f"has {shown(written)}, but {parameter.key} goes by torque; give that axis in N.m"
+        )
 
 
 def numbers_in(table: Table, headings: Sequence[Heading], axes: int, is_grid: bool = False) -> Values:
@@ -131,6 +150,9 @@ def _columns(table: Table, parameter: Grid) -> Samples:
         raise InputError(place, cause)
     if chosen is None:
         chosen = table.headings
+        for heading in chosen[:2]:
+            if not is_kind(unit_of(heading), "N.m"):
+                _refuse_other_axis(heading.written, parameter, place)
         remark = "the headings do not say which column is which, so they are the map's first axis, second axis and value"
         notices.warning(located(place, remark))
     points = numbers_in(table, chosen, 2)
@@ -187,5 +209,19 @@ def _chosen(headings: Sequence[Heading], values: Sequence[str], place: Place) ->
             names = shown([heading.written for heading in found])
             raise InputError(place, f"has {names}, which could each be the map's {axis}; keep one")
         chosen.append(found[0])
-    found = [heading for pattern in (*values, *[""] * (len(headings) == 3)) for heading in fitting(pattern)]
-    return [*chosen, found[0]] if found else None
+    if len(headings) == 3:
+        return [*chosen, *fitting("")]
+    for pattern in values:
+        if found := [heading for heading in fitting(pattern) if _may_be_the_value(heading)]:
+            found = [heading for heading in found if _WHOLE.search(heading.name)] or found
+            # In other units, they are the same quantity.
+            if (alike := [h.written for h in found if unit_of(h) == unit_of(found[0])])[1:]:
+                raise InputError(place, f"has {shown(alike)}, which could each be the map's value; keep one")
+            return [*chosen, found[0]]
+    return None
+
+
+def _may_be_the_value(heading: Heading) -> bool:
+    if _OTHER_FLOW.search(heading.name):
+        return False
+    return same_unit(unit := unit_of(heading), "") or any(is_kind(unit, each) for each in _VALUE_UNITS)
