@@ -14,8 +14,8 @@ from halfshaft.fmu.toolchain.binaries import universal
 from halfshaft.fmu.toolchain.platforms import Target, choose_targets, this_target
 from halfshaft.fmu.variables.interface import Entry, list_entries
 from halfshaft.fmu.variables.variant import USUAL, Variant
+from halfshaft.model.base.building import begin_stage
 from halfshaft.model.base.files import replacing
-from halfshaft.model.base.memory import without_collecting
 from halfshaft.model.derivation.derive import Model
 from halfshaft.model.derivation.manifest import derive_manifest
 from halfshaft.model.manifest import MANIFEST_PATH
@@ -27,9 +27,9 @@ _ZIP_UNIX = 3
 class Package:
     """What a model's structure settles of its FMU."""
 
-    @without_collecting()
     def __init__(self, model: Model, variant: Variant = USUAL) -> None:
         self._model, self._variant = model, variant
+        begin_stage("generating the C code")
         self._step = step_code(model.system)
         self._sources = Sources(model.system, self._step.files, variant)
         self._entries = list_entries(model.system, variant)

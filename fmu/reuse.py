@@ -15,8 +15,8 @@ from sympy import Symbol
 
 from halfshaft.fmu.package import Package, pack
 from halfshaft.fmu.toolchain import cache
+from halfshaft.model.base.building import building
 from halfshaft.model.base.errors import InputError, notices
-from halfshaft.model.base.memory import without_collecting
 from halfshaft.model.derivation.derive import derive
 from halfshaft.model.derivation.nominal import Nominal
 from halfshaft.model.description.description import Description
@@ -45,7 +45,7 @@ _one_at_a_time = threading.Lock()
 
 def write_runnable(description: Description, options: BuildOptions, path: Path) -> None:
     """An FMU for this machine, without its documentation and sources."""
-    with _one_at_a_time, without_collecting():
+    with _one_at_a_time, building():
         files = _runnable(description, options)
     pack(files, path, zipfile.ZIP_STORED)
 

@@ -2,9 +2,19 @@
 
 #define AT_LEAST_1(count) ((count) > 0 ? (count) : 1)
 
+/* Halfshaft compiles a large step in parts, side by side: the wrapper is part 0, and N_PARTS more share the kernels.
+ * A kernel's place is how many per cent of their text come before it. */
+#ifdef PART
+#define HOLDS(place) ((place) * N_PARTS / 100 + 1 == PART)
+#define LINKAGE __attribute__((visibility("hidden")))
+#else
+#define HOLDS(place) 1
+#define LINKAGE static
+#endif
+
 /* A kernel is kept out of its callers. It starts on a cache line, so that its time does not hang on the code before it. */
 #ifdef __GNUC__
-#define KERNEL static __attribute__((noinline, aligned(64)))
+#define KERNEL LINKAGE __attribute__((noinline, aligned(64)))
 #define RARE static __attribute__((noinline, cold))
 #define SELDOM(condition) __builtin_expect(!!(condition), 0)
 #else
@@ -15,7 +25,7 @@
 
 /* For one that seldom runs, so that optimising it would cost more time than it saves. */
 #ifdef __clang__
-#define SLOW_KERNEL static __attribute__((noinline, optnone))
+#define SLOW_KERNEL LINKAGE __attribute__((noinline, optnone))
 #else
 #define SLOW_KERNEL KERNEL
 #endif

@@ -17,12 +17,15 @@ from halfshaft.fmu.toolchain.platforms import Target
 from halfshaft.fmu.toolchain.rendering import render
 from halfshaft.fmu.variables.interface import Entry, declare, list_entries, model_identifier
 from halfshaft.fmu.variables.variant import Variant
+from halfshaft.model.base.building import begin_stage
 from halfshaft.model.base.variables import Range, Variable
 from halfshaft.model.system import System
 
 MAIN_SOURCE = "fmi.c"
 
 _LARGEST = sys.float_info.max
+# Characters of the step that take about as long to compile as the wrapper. Each further part takes 100 MB meanwhile.
+_PART_SIZE, _MOST_PARTS = 220_000, 3
 _BLANK_GUID = "{00000000-0000-0000-0000-000000000000}"
 
 
@@ -62,6 +65,7 @@ class Sources:
                 name, entries=entries, widths=widths, identifier=self.identifier, variant=variant
             )
         self._digest = digest(sorted(self.files.items()))
+        self._parts = _parts(step)
         self._blanks: dict[Target, bytes] = {}
 
     def stamp(self, entries: Sequence[Entry]) -> Stamp:
@@ -71,11 +75,22 @@ class Sources:
 
     def library(self, stamp: Stamp, target: Target) -> bytes:
         def compiled(stamp: Stamp) -> bytes:
-            return compile_library(self.files | stamp.as_c(), MAIN_SOURCE, self.identifier, target)
+            begin_stage(f"compiling for {target.platform}")
+            files = self.files | stamp.as_c()
+            return compile_library(files, MAIN_SOURCE, self.identifier, target, self._parts)
 
         if target not in self._blanks:
             self._blanks[target] = compiled(stamp.blank())
         return stamped(self._blanks[target], bytes(stamp.blank()), bytes(stamp)) or compiled(stamp)
+
+
+def _parts(step: Mapping[str, str]) -> dict[str, str]:
+    """Files that together are the main one. Their number follows the code's size alone, and so do the library's bytes."""
+    count = min(round(sum(map(len, step.values())) / _PART_SIZE), _MOST_PARTS)
+    return {
+        f"part{part}.c": f'#define PART {part}\n#define N_PARTS {count}\n#include "{"step.h" if part else MAIN_SOURCE}"\n'
+        for part in range(count + 1 if count else 0)
+    }
 
 
 def bare_step(system: System) -> dict[str, str]:

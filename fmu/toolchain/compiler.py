@@ -71,23 +71,36 @@ def native_library(files: Mapping[str, str], main: str, name: str) -> bytes:
     return compile_library(files, main, name, this_target())
 
 
-def compile_library(files: Mapping[str, str], main: str, name: str, target: Target) -> bytes:
-    """A shared library, from the cache if it is there. CC is used for this machine's processor only."""
+def compile_library(
+    files: Mapping[str, str], main: str, name: str, target: Target, parts: Mapping[str, str] | None = None
+) -> bytes:
+    """A shared library, from the cache if it is there. CC is used for this machine's processor only.
+
+    `parts` are C files that together stand for `main`. zig compiles them side by side.
+    """
     uses_cc = bool(os.environ.get("CC", "").strip()) and target.name == this_target().name
     compiler = _default_compiler() if uses_cc else zig(target.triple)
     machine = (platform.node(), platform.machine()) if target.is_tuned else ()
     tools = (_installed(compiler) if uses_cc else _zig_version(), _fixed_inputs(), machine)
-    key = digest("library", sorted(files.items()), main, name, target, tools)
-    return cached(key, lambda: _link(files, main, name + target.suffix, target, compiler, uses_cc))
+    key = digest("library", sorted(files.items()), main, parts, name, target, tools)
+    output = name + target.suffix
+    if parts and not uses_cc and target.suffix in (".so", ".dylib"):
+        return cached(key, lambda: _link({**files, **parts}, list(parts), output, target, compiler, uses_cc))
+    return cached(key, lambda: _link(files, [main], output, target, compiler, uses_cc))
 
 
 def _link(
-    files: Mapping[str, str], main: str, output: str, target: Target, compiler: list[str], uses_cc: bool
+    files: Mapping[str, str],
+    mains: list[str],
+    output: str,
+    target: Target,
+    compiler: list[str],
+    uses_cc: bool,
 ) -> bytes:
     if target.suffix == ".wasm":
-        return compile_c(files, [*_WASM_MODULE, main], output, compiler)
+        return compile_c(files, [*_WASM_MODULE, *mains], output, compiler)
     own_processor = "-march=native" if target.name.startswith("x86_64") else "-mcpu=native"
-    arguments = [*_SHARED_LIBRARY, *[own_processor] * target.is_tuned, main]
+    arguments = [*_SHARED_LIBRARY, *[own_processor] * target.is_tuned, *mains]
     if uses_cc:
         return compile_c(files, [*arguments, "-lm"], output, compiler)
     if target.suffix == ".dll":

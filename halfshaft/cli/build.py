@@ -4,10 +4,10 @@ from typing import Annotated
 import typer
 
 from halfshaft.cli.options import Configuration, Plugins, Settings, Source, Taps, Wheels, described
-from halfshaft.model.base.memory import without_collecting
+from halfshaft.model.base.building import building
 
 
-@without_collecting()
+@building()
 def build(
     source: Source,
     output: Annotated[

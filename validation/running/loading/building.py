@@ -4,12 +4,14 @@ from pathlib import Path
 
 from halfshaft.fmu.package import build_fmu
 from halfshaft.fmu.reuse import write_runnable
+from halfshaft.model.base.building import building
 from halfshaft.model.derivation.derive import Model, derive
 from halfshaft.model.description.description import Description
 from halfshaft.model.description.vehicle import possible
 from halfshaft.model.options import WITH_VEHICLE, BuildOptions
 
 
+@building()
 def build_for_running(description: Description, path: Path, options: BuildOptions = WITH_VEHICLE) -> Model:
     model = derive(description, possible(options, description))
     build_fmu(model, path)
