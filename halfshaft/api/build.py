@@ -5,6 +5,7 @@ from typing import Any
 from halfshaft.api.load import Source, load, output_path
 from halfshaft.fmu.package import build_fmu
 from halfshaft.fmu.variables.variant import choose_variant
+from halfshaft.model.base.building import building
 from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.base.files import replacing, sparing_inputs
 from halfshaft.model.derivation.derive import derive
@@ -13,6 +14,7 @@ from halfshaft.model.options import build_options
 
 
 @sparing_inputs()
+@building()
 def build(
     source: Source,
     output: str | Path | None = None,

@@ -7,7 +7,7 @@ from typing import Any
 
 from sympy import Expr, S, Symbol
 
-from halfshaft.model.base.definitions import in_dependency_order
+from halfshaft.model.base.definitions import free_in, in_dependency_order
 from halfshaft.model.base.errors import InputError, Place, located, notices
 from halfshaft.model.derivation.custom import check_statements
 from halfshaft.model.derivation.energy import book_energy, book_stored_energy
@@ -144,7 +144,7 @@ def _nominal_values(description: Description, statements: Mapping[str, Statement
     values = {s: exact(v.start) for each in statements.values() for v, s in each.parameters.items()}
     constant: dict[Symbol, Expr] = {}
     for symbol, value in definitions.items():
-        if all(used in values or used in constant for used in value.free_symbols):
+        if all(used in values or used in constant for used in free_in(value)):
             constant[symbol] = value
     return Nominal(constant, values)
 
