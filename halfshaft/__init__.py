@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from halfshaft.api.fit import fit as fit
     from halfshaft.api.inspect import inspect as inspect
     from halfshaft.api.load import load as load
+    from halfshaft.api.orders import orders as orders
     from halfshaft.api.presets import presets as presets
     from halfshaft.api.simulate import simulate as simulate
     from halfshaft.api.start import start as start
@@ -40,6 +41,7 @@ _MODULES = {
     "fit": "api.fit",
     "inspect": "api.inspect",
     "load": "api.load",
+    "orders": "api.orders",
     "presets": "api.presets",
     "simulate": "api.simulate",
     "start": "api.start",

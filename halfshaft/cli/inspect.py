@@ -76,7 +76,9 @@ def inspect(
     if asks_inertia and speed is not None:
         raise InputError(Place(key="--speed"), "has no bearing on an inertia; leave it out")
     description = described(source, settings, configuration, plugins)
-    inspection = run(description, gear, vehicle=vehicle, inputs=_held(inputs or []), speed=speed, pedal=pedal)
+    inspection = run(
+        description, gear, vehicle=vehicle, inputs=held_inputs(inputs or []), speed=speed, pedal=pedal
+    )
     names = [] if locked == ["none"] else locked
     seen = inspection.inertia(flange, names, expected=expected) if asks_inertia else None
     shown = inspection if seen is None else seen
@@ -88,6 +90,6 @@ def inspect(
         raise typer.Exit(1)
 
 
-def _held(inputs: list[str]) -> dict[str, float]:
+def held_inputs(inputs: list[str]) -> dict[str, float]:
     values = typed(pairs("--input", inputs, "name=value"))
     return {name: int(value) if isinstance(value, bool) else value for name, value in values.items()}

@@ -47,6 +47,32 @@ def six_cylinder():
     return engine
 
 
+def open_torsion(speeds):
+    """The amplitudes by speed, shaft and order. The pistons' acceleration is exact, and not a series."""
+    import opentorsion
+
+    chain, trace, peaks = map(published, ("chain.csv", "pressure.csv", "peak_pressure.csv"))
+    shafts = [opentorsion.Shaft(i, i + 1, k=row[4], I=0) for i, row in enumerate(chain[:-1])]
+    disks = [opentorsion.Disk(i, I=row[2], c=row[3]) for i, row in enumerate(chain)]
+    assembly, orders = opentorsion.Assembly(shafts, disk_elements=disks), np.arange(1, 25) / 2
+    angle = np.radians(np.arange(0, 720, 0.5))
+    force = np.interp(np.degrees(angle), trace["crank_deg"], trace["MPa"] / trace["MPa"].max())
+    arm, bend, found = lever(angle), (lever(angle + 1e-3) - lever(angle - 1e-3)) / 2e-3, []
+    for rpm in speeds:
+        peak, speed = 1e6 * np.interp(rpm, peaks["rpm"], peaks["MPa"]), rpm * np.pi / 30
+        torque = (force * peak * np.pi * BORE**2 / 4 - MASS * bend * speed**2) * arm
+        terms = 2 * np.fft.rfft(torque)[1:25] / len(angle)
+        pulses = opentorsion.PeriodicExcitation(len(chain), orders * speed)
+        for place, number in enumerate([1, 5, 3, 6, 2, 4]):
+            phases = np.angle(terms) - orders * np.radians(120 * place)
+            pulses.add_sines(number + 1, orders * speed, abs(terms), phases)
+        torques, _ = assembly.vibratory_torque(
+            pulses, C_func=lambda pace: assembly.C + 0.035 * assembly.K / pace
+        )
+        found.append(abs(torques))
+    return np.array(found)
+
+
 TRACE = [[0, 0], [300, 1e5], [360, 4e6], [380, 6e6], [450, 1e6], [540, 1e5], [700, 5e4]]
 
 

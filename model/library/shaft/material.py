@@ -13,7 +13,7 @@ from halfshaft.model.language.primitives import Memory, Row
 from halfshaft.model.library.shaft import spring
 
 _SLOWEST = 3  # rad/s: a slower motion, such as a creep, is damped as this is
-_MEMORY = 8  # radians of the vibration over which its frequency is averaged
+_MEMORY = 60  # radians of the vibration over which its frequency is averaged
 
 LOSS_FACTOR = Number("lossFactor", ABSENT, "Damps a vibration at ω by this times stiffness / ω", "", FRACTION, tunable=True)  # fmt: skip
 
@@ -49,5 +49,5 @@ def _time_per_radian(m: Equations, slip: Expr) -> Expr:
     time = m.let("timePerRadian", minimum(sqrt(slips.before / (rates.before + TINY)), 1 / _SLOWEST))
     share, after = m.step / (m.step + _MEMORY * time), m.after(slip)
     for mean, value in ((slips, (slip + after) / 2), (rates, m.rate(slip, after))):
-        mean.update = spring.settled(mean.before + share * (value**2 - mean.before))
+        mean.update = spring.settled((1 - share) * mean.before + m.step * value**2)
     return time

@@ -1,0 +1,1 @@
+"""The forced response of a drivetrain that turns steadily, order by order."""
