@@ -4,7 +4,7 @@ import traceback
 from collections.abc import Iterator, Mapping
 from types import FunctionType
 
-from sympy import Add, Basic, Expr, Mul, Pow, Symbol, preorder_traversal
+from sympy import Add, Basic, Expr, Mul, Pow, Symbol
 
 from halfshaft.model.base.definitions import reached_from
 from halfshaft.model.base.errors import InputError, Place
@@ -77,13 +77,18 @@ def _slips(statement: Statement, definitions: Mapping[Symbol, Expr], solved: set
         *statement.initial_speeds.values(),
     ]
     others += [value for state in statement.states for value in (state.initial, state.update)]
-    for value in [*early, *inertias, *(value for value in others if isinstance(value, Basic))]:
-        for node in preorder_traversal(value):
-            if not _can_be_generated(node):
-                yield (
-                    f"{node} cannot be generated; use + - * / **, comparisons, and the functions of "
-                    "halfshaft.authoring, such as select, minimum, sin, exp and lookup"
-                )
+    waiting = [*early, *inertias, *(value for value in others if isinstance(value, Basic))][::-1]
+    seen: set[Basic] = set()  # a part may recur a great many times
+    while waiting:
+        if (node := waiting.pop()) in seen:
+            continue
+        seen.add(node)
+        waiting += node.args[::-1]
+        if not _can_be_generated(node):
+            yield (
+                f"{node} cannot be generated; use + - * / **, comparisons, and the functions of "
+                "halfshaft.authoring, such as select, minimum, sin, exp and lookup"
+            )
 
 
 def _can_be_generated(node: Basic) -> bool:

@@ -1,14 +1,15 @@
 """Turns rates into updates, by the linearly implicit Euler method: (1 − h·J)·Δx = h·rate."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
-from sympy import Add, Expr, S, Symbol
+from sympy import Add, Expr, S
 
-from halfshaft.model.base.definitions import symbols_in
 from halfshaft.model.language.core import Core
 from halfshaft.model.language.functions import UNBOUNDED, faded, maximum, minimum
 from halfshaft.model.language.primitives import Memory
+from halfshaft.model.language.slopes import Differentiation
 
 
 class Rate(NamedTuple):
@@ -23,12 +24,18 @@ def integrate(m: Core, rates: Sequence[Rate]) -> None:
 
     A state that feeds itself, and grows, is stepped explicitly: 1 − h·J could reach 0.
     """
-    slopes = _Slopes(m, {rate.state.before: number for number, rate in enumerate(rates)})
-    jacobian = [slopes.of(rate.value) for rate in rates]
+
+    @cache
+    def named(value: Expr) -> Expr:
+        is_plain = value.is_Atom or value.is_number
+        return value if is_plain else m.let(f"rates:{len(m.statement.definitions)}", value)
+
+    slopes_of = Differentiation([rate.state.before for rate in rates], m.statement.definitions, named)
+    jacobian = [slopes_of(rate.value) for rate in rates]
     matrix = [{j: -m.step * slope for j, slope in row.items()} for row in jacobian]
     for i, row in enumerate(matrix):
         row[i] = 1 + maximum(row.get(i, S.Zero), 0)
-    changes = _solved(m, matrix, [m.step * rate.value for rate in rates])
+    changes = _solved(matrix, [m.step * rate.value for rate in rates], named)
     for rate, row, change in zip(rates, jacobian, changes, strict=True):
         value = rate.state.before + change
         value = faded(value) if row else value
@@ -36,43 +43,29 @@ def integrate(m: Core, rates: Sequence[Rate]) -> None:
         rate.state.update = value if rate.upper == UNBOUNDED else minimum(value, rate.upper)
 
 
-class _Slopes:
-    """Derivatives by the numbered states, through the component's `let` names."""
+def _solved(matrix: list[dict[int, Expr]], right: list[Expr], named: Callable[[Expr], Expr]) -> list[Expr]:
+    """Gaussian elimination on the diagonal, which starts at 1 or more.
 
-    def __init__(self, m: Core, states: Mapping[Symbol, int]) -> None:
-        self._m = m
-        self._known: dict[Symbol, dict[int, Expr]] = {state: {i: S.One} for state, i in states.items()}
-
-    def of(self, value: Expr) -> dict[int, Expr]:
-        terms: dict[int, list[Expr]] = {}
-        for symbol in symbols_in(value):
-            for state, slope in self._of_name(symbol).items():
-                terms.setdefault(state, []).append(value.diff(symbol) * slope)
-        sums = {state: Add(*each) for state, each in sorted(terms.items())}
-        return {state: slope for state, slope in sums.items() if slope != S.Zero}
-
-    def _of_name(self, symbol: Symbol) -> dict[int, Expr]:
-        if symbol not in self._known:
-            slopes = self.of(self._m.statement.definitions.get(symbol, S.Zero))
-            self._known[symbol] = {state: _named(self._m, slope) for state, slope in slopes.items()}
-        return self._known[symbol]
-
-
-def _solved(m: Core, matrix: list[dict[int, Expr]], right: list[Expr]) -> list[Expr]:
-    """Gaussian elimination in the order given; the diagonal starts at 1 or more."""
-    for i, pivot in enumerate(matrix):
-        for k in (k for k in range(i + 1, len(matrix)) if i in matrix[k]):
-            factor = _named(m, matrix[k].pop(i) / pivot[i])
-            for j in (j for j in pivot if j > i):
-                matrix[k][j] = _named(m, matrix[k].get(j, S.Zero) - factor * pivot[j])
-            right[k] = _named(m, right[k] - factor * right[i])
-    for i in reversed(range(len(matrix))):
-        later = Add(*(entry * right[j] for j, entry in matrix[i].items() if j > i))
-        right[i] = (right[i] - later) / matrix[i][i]
-        if any(i in row for row in matrix[:i]):
-            right[i] = _named(m, right[i])
-    return right
-
-
-def _named(m: Core, value: Expr) -> Expr:
-    return value if value.is_Atom else m.let(f"rates:{len(m.statement.definitions)}", value)
+    The state that is coupled to the fewest others goes first, so a chain or a star stays sparse.
+    """
+    side = len(matrix)  # the right side is one more column
+    # The terms of each entry. They are added up once, when it is needed.
+    rows = {i: {j: [entry] for j, entry in (row | {side: right[i]}).items()} for i, row in enumerate(matrix)}
+    readers = {j: {i for i in rows if j in rows[i]} - {j} for j in rows}
+    pivots: dict[int, dict[int, Expr]] = {}
+    while rows:
+        i = min(rows, key=lambda i: (len(rows[i]) - 2) * len(readers[i]))
+        pivot = {j: Add(*terms) for j, terms in rows.pop(i).items()}
+        pivots[i] = pivot = {j: named(entry) for j, entry in pivot.items()} if readers[i] else pivot
+        for k in sorted(readers[i]):
+            factor = named(-named(Add(*rows[k].pop(i))) / pivot[i])
+            for j in (j for j in pivot if j != i):
+                rows[k].setdefault(j, []).append(factor * pivot[j])
+        for j in pivot.keys() - {i, side}:
+            readers[j] = (readers[j] | readers[i]) - {i, j}
+    changes: dict[int, Expr] = {}
+    for i, pivot in reversed(pivots.items()):
+        later = Add(*(entry * changes[j] for j, entry in pivot.items() if j not in (i, side)))
+        change = (pivot[side] - later) / pivot[i]
+        changes[i] = named(change) if any(i in other for k, other in pivots.items() if k != i) else change
+    return [changes[i] for i in range(side)]
