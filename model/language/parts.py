@@ -5,6 +5,7 @@ so for a component that `supervises`. Values are those at the start of the subst
 """
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import ClassVar, Literal, Self, TypeVar
 
 from sympy import Add, Expr, S, Symbol
@@ -257,6 +258,25 @@ class Dog(Friction):
     @property
     def is_meshed(self) -> Expr:
         return self.at_start(self.output("meshed"))
+
+    @property
+    def meshed(self) -> Memory | None:
+        """The state behind that, by which a controller starts it in."""
+        return next((each for each in self.m.statement.states if each.name == f"{self.name}.meshed"), None)
+
+
+class Freewheel(Part):
+    """Its torque is never negative, and nor is its slip."""
+
+    role = "freewheel"
+
+    @property
+    def row(self) -> Row:
+        return self.m.statement.rows[0]
+
+    def start_free(self) -> None:
+        """For a controller that knows the speeds with which its two sides start."""
+        self.m.statement.rows[0] = replace(self.row, starts_closed=False)
 
 
 class Clutch(Friction):

@@ -64,8 +64,9 @@ ROLES = {
         "Teeth that a controller can engage once it has taken their slip away. Its first row is the teeth",
         extends="friction",
         must={"key": "engageSlipRpm", "signal": "command", "output": "meshed"},
-        may={"key": "releaseTorque"},
+        may={"key": "releaseTorque", "state": "meshed"},
     ),
+    "freewheel": Contract("A one-way clutch. Its first row holds while its torque is positive", shafts=1, must={"output": "slip torque"}),
     "clutch": Contract(
         "What slips when the car moves off. Its first shaft is on the engine's side",
         extends="friction",

@@ -18,6 +18,9 @@ SHAPES = {
 #: By number of gears: the sets' ratios, the flanges on each shaft from the input's to the output's, the clutch table
 #: with reverse last, and the ratios of the first and the top gear.
 GEAR_SETS = {
+    4: ({"P1": 7 / 3, "P2": -2.85},
+        ["A.a B.a E.a", "A.b P2.sun", "B.b P1.sun C.shaft", "E.b P2.carrier P1.carrier D.shaft W.b", "P2.ring P1.ring"],
+        "AW AC AE CE BD", (2.85, 0.7)),
     6: ({"P1": 71 / 37, "P2": 85 / 38, "P3": -85 / 31},
         ["P1.ring E.a", "P1.carrier A.a B.a", "A.b P3.sun", "B.b P2.sun C.shaft", "E.b P3.carrier P2.carrier D.shaft", "P3.ring P2.ring"],
         "AD AC AB AE BE CE BD", (4.171, 0.691)),
@@ -25,11 +28,18 @@ GEAR_SETS = {
         ["P2.carrier C.a", "P1.sun P2.sun A.shaft", "P1.ring B.shaft", "P1.carrier P4.ring", "P2.ring P3.sun E.a",
          "P3.ring P4.sun C.b E.b", "P3.carrier D.a", "P4.carrier D.b"],
         "ABC ABE BCE BDE BCD CDE ACD ADE ABD", (4.714, 0.667)),
+    9: ({"P1": 86 / 42, "P2": 38 / 26, "P3": 110 / 42, "P4": 110 / 42},
+        ["A.a B.a E.a", "P1.sun B.b C.shaft", "P1.ring P2.sun A.b", "P2.ring D.shaft", "P1.carrier P2.carrier P3.ring",
+         "P3.carrier P4.ring E.b", "P3.sun P4.sun F.a", "P4.carrier"],
+        "ADF ACF ABF AEF ABE ACE ADE CDE BDE BDF", (4.700, 0.479)),
     10: ({"P1": 2.2, "P2": 1.745, "P3": 1.603, "P4": 3.696},
          ["P2.carrier E.a", "P1.sun P2.sun B.shaft", "P1.ring A.shaft", "P1.carrier P4.ring F.b", "P2.ring P3.sun C.b",
           "P3.carrier D.b", "P3.ring P4.sun E.b", "C.a D.a F.a", "P4.carrier"],
          "ABDE ABCD ACDE ACDF ACEF ADEF CDEF BDEF BCEF BCDF ABDF", (4.696, 0.636)),
 }  # fmt: skip
+#: Of those, the elements that have no friction, and the flanges that are fixed to the housing.
+FRICTIONLESS = {4: {"W": "freewheel"}, 9: {"A": "dogClutch", "F": "dogClutch"}}
+GROUNDED = {4: "W.a", 6: "P1.sun", 9: "F.b"}
 #: The kind of gearbox, its gears, the power unit, and whether the car may be a truck. Numbers are all that is left to
 #: chance, so that few FMUs are compiled.
 LAYOUTS = [
@@ -40,6 +50,7 @@ LAYOUTS = [
     ("manual", 6, "engine", False), ("manual", 12, "engine", True), ("cvt", 1, "engine", False),
     ("automatic", 4, "electric", True), ("automated", 4, "electric", True),
     ("automatic", 6, "p2", False), ("sets", 8, "p2", False), ("dual", 7, "p2", False),
+    ("sets", 9, "engine", False), ("sets", 4, "engine", False),
 ]  # fmt: skip
 
 
@@ -195,15 +206,20 @@ def _add_gear_sets(car, gears, peak):
     for name, ratio in sets.items():
         car.add(name, "planetary", ratio=ratio)
     for name in sorted(set(table) - {" "}):
-        car.add(name, "brake" if f"{name}.shaft" in " ".join(shafts) else "plainClutch", maxTorque=12 * peak)
+        if kind := FRICTIONLESS.get(gears, {}).get(name):
+            car.add(name, kind)
+        else:
+            car.add(
+                name, "brake" if f"{name}.shaft" in " ".join(shafts) else "plainClutch", maxTorque=12 * peak
+            )
     for number, flanges in enumerate(shafts):
         car.add(f"shaft{number}", "inertia", inertia=peak * (2e-4 if number == 0 else 4e-5))
         car.connect(f"shaft{number}.a", *flanges.split())
     car.connect("gearbox.input", "shaft0.a")
     car.connect("gearbox.output", f"shaft{len(shafts) - 1}.a")
-    if gears == 6:
+    if gears in GROUNDED:
         car.add("housing", "ground")
-        car.connect("housing.shaft", "P1.sun")
+        car.connect("housing.shaft", GROUNDED[gears])
     return ends
 
 

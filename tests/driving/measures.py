@@ -173,5 +173,6 @@ def upshifts(car, start=None, inputs=None, pedals=(0.35, 0.6, 0.8, 1)):
 def friction_factors(car, factor, other=None):
     """For every element, or with `other` for every second one."""
     parts = car.description.parts
-    names = [name for name in parts if len(name) == 1] if car.box == "sets" else ["gearbox"]
+    rubbing = [name for name in parts if len(name) == 1 and parts[name].type in ("plainClutch", "brake")]
+    names = rubbing if car.box == "sets" else ["gearbox"]
     return {f"{name}.frictionFactor": other if other and i % 2 else factor for i, name in enumerate(names)}

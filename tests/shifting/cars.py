@@ -78,6 +78,53 @@ def lepelletier():
     return car
 
 
+def nine_speed(**control):
+    """The sets of the ZF 9HP, in which `A` and `F` are dogs."""
+    shafts = [
+        (0.05, "A.a", "B.a", "E.a"),
+        (0.003, "P1.sun", "B.b", "C.shaft"),
+        (0.004, "P1.ring", "P2.sun", "A.b"),
+        (0.01, "P2.ring", "D.shaft"),
+        (0.02, "P1.carrier", "P2.carrier", "P3.ring"),
+        (0.015, "P3.carrier", "P4.ring", "E.b"),
+        (0.002, "P3.sun", "P4.sun", "F.a"),
+        (0.03, "P4.carrier"),
+    ]
+    sets = {"P1": 86 / 42, "P2": 38 / 26, "P3": 110 / 42, "P4": 110 / 42}
+    *gears, reverse = map(list, ["ADF", "ACF", "ABF", "AEF", "ABE", "ACE", "ADE", "CDE", "BDE", "BDF"])
+    car = _geared(
+        "nine-speed", sets, "BE", "CD", shafts, {}, **{"gears": gears, "reverse": reverse} | control
+    )
+    car.add("A", "dogClutch")
+    car.add("F", "dogClutch")
+    car.add("housing", "ground")
+    car.connect("housing.shaft", "F.b")
+    car.set("rear.gearRatio", 3.73)
+    return car
+
+
+def four_speed(**control):
+    """A Ravigneaux set, whose carrier a freewheel holds in first gear: 2.85, 1.55, 1, 0.7 and −2.33."""
+    shafts = [
+        (0.05, "forward.a", "back.a", "direct.a"),
+        (0.005, "forward.b", "paired.sun"),
+        (0.012, "back.b", "plain.sun", "band.shaft"),
+        (0.02, "direct.b", "paired.carrier", "plain.carrier", "low.shaft", "sprag.b"),
+        (0.03, "paired.ring", "plain.ring"),
+    ]
+    rows = ("forward sprag", "forward band", "forward direct", "direct band", "back low")
+    *gears, reverse = (row.split() for row in rows)
+    sets, table = {"plain": 7 / 3, "paired": -2.85}, {"gears": gears, "reverse": reverse}
+    car = _geared(
+        "four-speed", sets, ["forward", "back", "direct"], ["band", "low"], shafts, {}, **table | control
+    )
+    car.add("sprag", "freewheel")
+    car.add("housing", "ground")
+    car.connect("housing.shaft", "sprag.a")
+    car.set("rear.gearRatio", 3.73)
+    return car
+
+
 def dual_clutch():
     car = without_gearbox("dual", "converter")
     car.add("gearbox", "dualClutchGearbox", gears=[3.9, 2.3, 1.53, 1.15, 0.86, 0.69], reverse=3.3)
@@ -88,11 +135,12 @@ def dual_clutch():
 
 def source_of(name):
     made = {"simpson": simpson, "lepelletier": lepelletier, "dual": dual_clutch}
+    made |= {"nine-speed": nine_speed, "four-speed": four_speed}
     return made[name]() if name in made else name
 
 
 def box_of(name):
-    return "tcu" if name in ("eight-speed", "simpson", "lepelletier") else "gearbox"
+    return "tcu" if name.endswith("-speed") or name in ("simpson", "lepelletier") else "gearbox"
 
 
 def table_of(inputs, duration):

@@ -99,8 +99,14 @@ def test_on_a_bench_a_motor_shifts_up_and_reverses_through_first_gear():
         ({"gears": [["direct", "low"]]}, r"tcu.gears\[1\] turns the output backwards"),
         ({"gears": [["forward", "band"], ["forward", "low"]]}, r"tcu.gears\[2\] is no taller than gear 1"),
         ({"gears": [["forward", "low"], ["low", "forward"]]}, r"tcu.gears\[2\] has the ratio of gear 1"),
-        ({"gears": [["forward", "lov"]]}, "'lov', which is no plainClutch or brake; did you mean low"),
-        ({"gears": [["forward", "front"]]}, "'front', which is no plainClutch or brake"),
+        (
+            {"gears": [["forward", "lov"]]},
+            "'lov', which is no plainClutch, brake, dogClutch or freewheel; did you mean low",
+        ),
+        (
+            {"gears": [["forward", "front"]]},
+            "'front', which is no plainClutch, brake, dogClutch or freewheel",
+        ),
         ({"gears": [["low", "low"]]}, r"tcu.gears\[1\] has 'low' twice"),
         ({"gears": [3.5, 2]}, r"tcu.gears\[1\] is 3.5; it must be a list of names"),
         ({"shiftUpMap": [[0, 500]]}, "tcu.shiftUpMap has 1 speeds in a row; 3 gears need 2"),

@@ -19,6 +19,8 @@ class Box:
     elements: list[str]
     #: Each inertia between the input and the output, with its shaft.
     inertias: list[tuple[int, Expr]]
+    #: By gear, the freewheels that it drives through. A gear that has any gives no engine braking.
+    freewheels: Mapping[int, list[str]]
 
     @property
     def ends(self) -> tuple[Port, Port]:
@@ -43,5 +45,8 @@ def geared_boxes(model: Model) -> list[Box]:
             if shaft_of[inertia.port] in sets.shafts
         ]
         order = sorted(table, key=lambda number: (number < 0, number))
-        boxes.append(Box(name, {number: sets.gear(table[number]) for number in order}, elements, inertias))
+        freewheels = {
+            n: [each for each in table[n] if model.components[each].plays("freewheel")] for n in order
+        }
+        boxes.append(Box(name, {n: sets.gear(table[n]) for n in order}, elements, inertias, freewheels))
     return boxes

@@ -43,6 +43,8 @@ class GearRow:
     efficiency: float = 1.0
     #: and while its output does.
     back_efficiency: float = 1.0
+    #: False in a gear that drives through a freewheel.
+    engine_braking: bool = True
 
 
 def gear_row(
@@ -112,6 +114,7 @@ def _with_gearbox(
         torque_factors={name: float(form(factor)) for name, factor in sets.torque_factors.items()},
         slip_factors={name: float(form(factor)) for name, factor in sets.slip_factors.items()},
         transmission_inertia=float(Add(*map(form, box.reflected(row.gear)))),
+        engine_braking=not box.freewheels[row.gear],
     )
 
 

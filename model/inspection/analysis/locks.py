@@ -163,12 +163,23 @@ class Locks:
         )
         if constraint.is_minor or row.supplies or self.is_fluid(constraint):
             return False
+        if rows := self._rows_naming(
+            constraint.component, "freewheel"
+        ):  # its bounds are the same in every gear
+            return self._gear in rows
         points = (
             [point, point.next]
             if self._points.model.components[constraint.component].plays("clutch")
             else [point]
         )
         return any(each.number(bound) != 0 for each in points for bound in (row.lower, row.upper))
+
+    def _rows_naming(self, name: str, role: str) -> list[int]:
+        """The gears for which a clutch table names that component, if it has that role."""
+        model = self._points.model
+        tables = (model.statements[box.name].facts.get("table", {}) for box in self._points.boxes)
+        rows = (int(gear) for table in tables for gear, closed in table.items() if name in closed)
+        return list(rows) if model.components[name].plays(role) else []
 
     def is_fluid(self, constraint: WrittenRow) -> bool:
         """A converter's, which always slips."""

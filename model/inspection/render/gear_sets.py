@@ -7,6 +7,7 @@ from sympy import Add, Expr, S
 
 from halfshaft.model.inspection.analysis.boxes import Box
 from halfshaft.model.inspection.analysis.efficiency import Efficiency
+from halfshaft.model.inspection.analysis.formulas import gear_name
 from halfshaft.model.inspection.analysis.notation import Notation
 from halfshaft.model.inspection.render.document import Block, Cell, Heading, Table
 from halfshaft.model.inspection.render.summary import gear_cell
@@ -50,6 +51,11 @@ def box_blocks(
         Heading(f"Gears of {box.name}"),
         "The ratio is input speed over output speed. The inertia is the box's own, seen at its input.",
         Table(["Gear", "Closed", "Ratio", "Inertia, kg.m2", "Ratio, in symbols"], ratios),
+        *(
+            f"There is no engine braking in {gear_name(number)}: {' or '.join(names)} overruns when the car coasts."
+            for number, names in box.freewheels.items()
+            if names
+        ),
         *_efficiency_blocks(efficiencies, notation),
         "Torque factors: each closed element's torque over the input's, signed as its variable torque is.",
         factors("torque"),

@@ -9,6 +9,7 @@ from halfshaft.model.library.control.shift import (
     clutch_table,
     controller,
     elements,
+    frictionless,
     schedule,
 )
 from halfshaft.model.library.control.shift.layout import Gears, Layout
@@ -17,7 +18,7 @@ from halfshaft.model.library.friction.losses import LOSSES_BY_GEAR, InGear, add_
 
 
 class TransmissionControl(Component):
-    """Makes an automatic of any planetary sets, clutches and brakes, given which are closed in each gear.
+    """Makes an automatic of any planetary sets, clutches, brakes, dogs and freewheels, given which hold in each gear.
 
     It derives the ratios and each element's share of the torque, and works the elements' commands itself.
     Two gears that differ by one element follow each other directly; others go by way of a gear between.
@@ -42,14 +43,18 @@ class TransmissionControl(Component):
         if not table.gears:
             return
         reverse = -table.ratios[-1] if table.reverses else S.Zero
-        gears = Gears([table.ratios[number] for number in table.forward], reverse, table.reverses)
+        by_motor = not table.reverses and -1 in table.gears
+        gears = Gears([table.ratios[number] for number in table.forward], reverse, not by_motor)
         layout = Layout(skips=table.swaps_one, brakes_with_engine=False, creeps=True)
-        fill_time = maximum(*(elements.time_to_ready(m, each) for each in table.elements.values()))
-        control = controller.ShiftController(
-            m, gears, layout, controller.Hardware(fill_time, inertias=table.inertias)
+        fill_times = [elements.time_to_ready(m, each) for each in table.frictions.values()]
+        hardware = controller.Hardware(maximum(*fill_times or [0]), inertias=table.inertias)
+        control = (
+            frictionless.FrictionlessController(m, gears, layout, hardware, table)
+            if table.dogs or table.freewheels
+            else controller.ShiftController(m, gears, layout, hardware)
         )
         shed, taken = elements.work(m, control, table)
-        taken = m.let("inputTorque", select(control.shifting, taken, control.observer.demand))
+        taken = m.let("inputTorque", select(control.shifting, taken, control.load_in_gear))
         delivered = control.left_ratio * shed + control.ratio * taken
         control.finish((control.offgoing, shed), (control.oncoming, taken), delivered)
         add_losses(m, m.speed("input"), _load(m, table), InGear(control.gear, len(gears.forward)))

@@ -9,6 +9,7 @@ class Freewheel(Component):
     """A one-way clutch: `a` drives `b` forwards, and `b` may run ahead. With `a` on a `ground` it is a backstop."""
 
     type = "freewheel"
+    role = "freewheel"
     flanges = (Flange("a", "The driving side"), Flange("b", "The side that may overrun"))
     parameters = (Number("maxTorque", ABSENT, "It slips at this; without it, never", "N.m", NON_NEGATIVE, tunable=True),)  # fmt: skip
 

@@ -1,6 +1,6 @@
 """What every gearbox has, stepped or not: a parking pawl, a starting speed and a few outputs."""
 
-from sympy import Expr
+from sympy import Expr, S
 
 from halfshaft.model.base.variables import NON_NEGATIVE
 from halfshaft.model.language.equations import Equations
@@ -27,8 +27,11 @@ def hold_in_park(m: Equations, parked: Expr) -> None:
     friction_row(m, "park", m.speed("output"), m.let("parkCapacity", select(holds, m["parkTorque"], 0)))
 
 
-def report_engagement(m: Equations, gear: Expr, engagement: Expr, output_torque: Expr) -> None:
-    m.publish("engagedGear", select(engagement < 1, 0, gear), "input")
+def report_engagement(
+    m: Equations, gear: Expr, engagement: Expr, output_torque: Expr, overruns: Expr = S.Zero
+) -> None:
+    """While a freewheel `overruns`, a motor cannot brake through the gear."""
+    m.publish("engagedGear", select((engagement < 1) | overruns, 0, gear), "input")
     if not gear.is_number:  # a box that is always in drive says nothing of the driver's choice
         m.publish("carGear", gear)
     m.output("engagement", engagement, "", "0 while the drive is open, and 1 once a shift is over")

@@ -45,3 +45,14 @@ MIN_ELEMENT_RATE = 1 / 3  # of the planned rate; the oncoming element gives this
 KICKDOWN_PULL = 0.75  # of the torque before a kickdown; the wheels keep this while the engine speeds up,
 MIN_FLARE_RATE = 0.55  # of the planned rate; unless that leaves the engine less than this,
 MIN_KICKDOWN_PULL = 0.25  # of the engine's torque; and they always keep this
+
+# Dogs
+LEAST_UNLOADING = 20  # N·m in shiftTime; a dog's load is taken off at least this fast
+UNLOADED_SHARE = 0.02  # of the load, or of that least; a dog is pulled out below this, too little to be felt
+DOG_SLIP = 0.2  # rad/s at the input; a dog is pushed in below this, so that its blow is lost in the shift
+LEAST_SIZE = 150  # N·m; a small car's clutch, for where no power unit tells its torque
+MAX_REACTION = (
+    0.08  # of a clutch's size; the most with which the shafts inside push a car while its dog is matched
+)
+RUNAWAY_GAIN = 3  # the torque for matching falls by this times what it takes to keep up with the output
+STOPPING_RATE = 0.4  # of a clutch's size per s; stops an idling turbine in 0.3 s, and a rolling car gently

@@ -15,7 +15,7 @@ from halfshaft.model.library.control.sensing import memo
 from halfshaft.model.library.control.shift import box, calibration, observer, selection
 from halfshaft.model.library.control.shift.garage import GarageShift
 from halfshaft.model.library.control.shift.layout import Gears, Layout
-from halfshaft.model.library.control.shift.phases import Phases
+from halfshaft.model.library.control.shift.phases import Events, Phases
 from halfshaft.model.library.control.shift.torque_law import TorqueLaw
 from halfshaft.model.library.friction.element import is_stuck
 
@@ -33,6 +33,13 @@ class Hardware:
     inertias: Callable[[Expr, Expr], tuple[Expr, Expr]] = lambda left, taken: (S.Zero, S.Zero)
 
 
+@dataclass(frozen=True)
+class Commands:
+    change: Expr  # what the power units are to add to the driver's torque
+    offgoing: dict[str, Expr]  # capacities, by phase
+    oncoming: dict[str, Expr]
+
+
 class ShiftController:
     """Gives the capacities `offgoing` and `oncoming`. Outside a shift they are 0 and unbounded.
 
@@ -43,8 +50,8 @@ class ShiftController:
     def __init__(self, m: Equations, gears: Gears, layout: Layout, hardware: Hardware) -> None:
         self._m, self._hardware, units = m, hardware, PowerUnits(m, "input")
         self.units = units
-        self._ceiling = units.throttle_ceiling
-        self._phases = phases = Phases(m)
+        self._ceiling, self._is_overrunning = units.throttle_ceiling, S.Zero
+        self._phases = phases = Phases(m, hardware.fill_time)
         self._left = m.state("leftGear", kind="mode")
         self.shifting = phases.shifting
         #: The gear being left: 0 if there is nothing to hand over.
@@ -65,16 +72,16 @@ class ShiftController:
         self._target = m.let("target", self.ratio * m.speed("output"))
         self._way, self._span = memo(m, "way", 1), memo(m, "span")
         self.observer = observer.Observer(m, units, self.ratio, *hardware.inertias(self.left, self.gear))
+        #: What the input drives the gear sets with, outside a shift.
+        self.load_in_gear = self.observer.demand
 
         law, slip = (
             TorqueLaw(m, self.observer, phases, self._way.before, self._span.before),
             m.speed("input") - self._target,
         )
-        rate, asked_rate = law.slip_rates(maximum(self._way.before * slip, 0), units.lag)
-        asks = phases["inertia"] & (self._target > m.signal("idleSpeed", 0))
-        units.ask(m.publish("torqueChange", select(asks, law.request(asked_rate), 0), "input"))
-        step = abs(self.left_ratio - self.ratio) / maximum(abs(self.ratio), TINY)
-        offgoing, oncoming = law.capacities(law.slip_torque(rate, step, hardware.extra_torque))
+        commands = self._commands(law, *law.slip_rates(maximum(self._way.before * slip, 0), units.lag))
+        units.ask(m.publish("torqueChange", commands.change, "input"))
+        offgoing, oncoming = commands.offgoing, commands.oncoming
         self._garage = (
             None if hardware.launches else GarageShift(m, phases["engage"], slip, units.own_inertia)
         )
@@ -83,6 +90,10 @@ class ShiftController:
             oncoming["engage"] = minimum(ramp, self._garage.capacity)
         self.offgoing = m.let("offgoing", select(self.left == 0, 0, phases.choose(offgoing)))
         self.oncoming = m.let("oncoming", select(self.gear == 0, 0, phases.choose(oncoming)))
+
+    def for_element(self, changes: Expr, capacity: Expr) -> tuple[Expr, Expr]:
+        """Whether a clutch or brake is set to a capacity rather than just open or closed, and to which."""
+        return changes, capacity
 
     def finish(self, offgoing: tuple[Expr, Expr], oncoming: tuple[Expr, Expr], output_torque: Expr) -> None:
         """Takes the capacity that each element was given, and the torque that it carried, positive when the input drives."""
@@ -105,7 +116,9 @@ class ShiftController:
         )
         if self._garage:
             self._garage.finish(oncoming[0])
-        self._advance(slip, holds)
+        phases.advance(self._events(slip, holds, offgoing[1]))
+        left = select(chosen.starts, select((chosen.gear > 0) & (self.gear > 0), self.gear, 0), self.left)
+        self._left.update = select(phases.ends, chosen.gear, left)
 
         chosen.finish(output_torque)
         if m.option("mode") == "automatic":
@@ -113,7 +126,7 @@ class ShiftController:
         m.publish("throttleCeiling", select(chosen.opposed, 0, self._ceiling), "input")
         box.start_in_gear(m, self.ratio)
         engagement = select(chosen.gear == 0, 0, select(self.shifting | chosen.starts, S.Half, 1))
-        box.report_engagement(m, chosen.gear, engagement, output_torque)
+        box.report_engagement(m, chosen.gear, engagement, output_torque, self._is_overrunning)
         m.publish("lockableGear", minimum(self.left, self.gear), "input")
         for side, values in {"offgoing": (left_slip, *offgoing), "oncoming": (slip, *oncoming)}.items():
             slipped, capacity, torque = (select(self.shifting, value, 0) for value in values)
@@ -123,7 +136,15 @@ class ShiftController:
             m.output(f"{side}Torque", torque, "N.m", "In a shift: what it takes from the input")
             m.output(f"{side}Capacity", capacity, "N.m", "In a shift: the most that it is set to take")
 
-    def _advance(self, slip: Expr, holds: Expr) -> None:
+    def _commands(self, law: TorqueLaw, rate: Expr, asked_rate: Expr) -> Commands:
+        """For the slip to fall at `rate`."""
+        asks = self._phases["inertia"] & (self._target > self._m.signal("idleSpeed", 0))
+        step = abs(self.left_ratio - self.ratio) / maximum(abs(self.ratio), TINY)
+        capacities = law.capacities(law.slip_torque(rate, step, self._hardware.extra_torque))
+        return Commands(select(asks, law.request(asked_rate), 0), *capacities)
+
+    def _events(self, slip: Expr, holds: Expr, shed: Expr) -> Events:
+        """From the oncoming element's `slip` after the substep, and what the offgoing one has carried in it."""
         m, phases, chosen, way = self._m, self._phases, self._selection, self._way
         # On a change of mind the two elements change roles.
         reverses = m.let(
@@ -134,16 +155,17 @@ class ShiftController:
         self._span.update = select(phases["fill"] | phases["torqueFirst"], abs(slip), self._span.before)
         idle, launches = m.signal("idleSpeed", 0), self._hardware.launches
         crawls = self._target < (idle if launches else maximum(idle, calibration.GARAGE_SPEED))
-        phases.advance(
+        load_helps = m.let("loadHelps", way.after * self.observer.load_after > 0)
+        return Events(
             starts=chosen.starts,
             reverses=reverses,
             is_needless=(chosen.gear == 0) | (crawls & ~chosen.starts if launches else 0),
             is_garage_shift=S.Zero if launches else crawls & (self.left == 0),
-            fill_time=self._hardware.fill_time,
-            load_helps=m.let("loadHelps", way.after * self.observer.load_after > 0),
+            is_ready=phases.is_filled,
+            hands_over_first=load_helps,
+            has_handed_over=(phases.lasted > m["shiftTime"]) | ~load_helps,
             holds=holds,
             has_let_go=self.offgoing == 0,
             has_overshot=way.before * slip > 0,
+            times_out=phases.is_overdue,
         )
-        left = select(chosen.starts, select((chosen.gear > 0) & (self.gear > 0), self.gear, 0), self.left)
-        self._left.update = select(phases.ends, chosen.gear, left)

@@ -3,8 +3,8 @@
 from sympy import Add, Expr, S
 
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import TINY, any_of, clamp, maximum, select
-from halfshaft.model.language.parts import CommandedFriction
+from halfshaft.model.language.functions import TINY, clamp, maximum, select
+from halfshaft.model.language.parts import CommandedFriction, Dog, Freewheel
 from halfshaft.model.library.control.shift.clutch_table import ClutchTable, by_gear
 from halfshaft.model.library.control.shift.controller import ShiftController
 
@@ -19,18 +19,25 @@ def time_to_ready(m: Equations, element: CommandedFriction) -> Expr:
 
 
 def work(m: Equations, control: ShiftController, table: ClutchTable) -> tuple[Expr, Expr]:
-    """Commands each element, and returns what the offgoing and the oncoming ones take from the input."""
+    """Commands each clutch and brake, and returns what the offgoing and the oncoming elements take from the input."""
     offgoing, oncoming = [], []
-    for name, element in table.elements.items():
+    elements: dict[str, CommandedFriction | Dog | Freewheel] = {
+        **table.frictions,
+        **table.dogs,
+        **table.freewheels,
+    }
+    for name, element in elements.items():
         own = {n: gear.torque_factors[name] for n, gear in table.gears.items() if name in gear.torque_factors}
-        was_closed = m.let(f"{name}:wasClosed", any_of(*(control.left == number for number in own)))
-        is_closed = m.let(f"{name}:isClosed", any_of(*(control.gear == number for number in own)))
+        was_closed = m.let(f"{name}:wasClosed", table.holds(name, control.left))
+        is_closed = m.let(f"{name}:isClosed", table.holds(name, control.gear))
         factors = {number: _UNLOADED if factor.is_zero else factor for number, factor in own.items()}
         factor = m.let(f"{name}:factor", by_gear(select(is_closed, control.gear, control.left), factors))
-        capacity = abs(factor) * select(is_closed, control.oncoming, control.offgoing)
-        m.drive(name, "command", select(was_closed == is_closed, is_closed, _command(m, element, capacity)))
-        if pressure := element.pressure:
-            pressure.initial = is_closed  # rather than the command, which looks at it
+        if isinstance(element, CommandedFriction):
+            capacity = abs(factor) * select(is_closed, control.oncoming, control.offgoing)
+            slips, capacity = control.for_element(was_closed != is_closed, capacity)
+            m.drive(name, "command", select(slips, _command(m, element, capacity), is_closed))
+            if pressure := element.pressure:
+                pressure.initial = is_closed  # rather than the command, which looks at it
         torque = element.row.torque
         offgoing.append((select(is_closed, 0, factor), torque))
         oncoming.append((select(was_closed, 0, factor), torque))

@@ -73,19 +73,11 @@ class GearSets:
         turning = next((motion for motion in motions if self._input in motion), None)
         if turning is None or not any(self._output in motion for motion in motions):
             held = "input" if turning is None else "output"
-            spare = [
-                name
-                for name in closed
-                if self._is_a_gear(self._motions([other for other in closed if other != name]))
-            ]
+            spare = [name for name in closed if self.is_a_gear([other for other in closed if other != name])]
             advice = f"; leave out {' or '.join(spare)}" if spare else ""
             raise BadRow(f"ties the box up: with {_listed(closed)} closed, its {held} cannot turn{advice}")
         if not self._is_a_gear(motions):
-            more = [
-                name
-                for name in self._slips
-                if name not in closed and self._is_a_gear(self._motions([*closed, name]))
-            ]
+            more = [name for name in self._slips if name not in closed and self.is_a_gear([*closed, name])]
             advice = f"; add {' or '.join(more)}" if more else "; close more elements"
             raise BadRow(
                 f"leaves the box loose: with {_listed(closed)} closed, nothing ties its output to its input{advice}"
@@ -109,6 +101,13 @@ class GearSets:
             {name: slip for name, slip in slips.items() if slip is not None},
             {shaft: speed for shaft, speed in speeds.items() if speed is not None},
         )
+
+    def is_a_gear(self, closed: Sequence[str]) -> bool:
+        return self._is_a_gear(self._motions(closed))
+
+    def stops_the_input(self, closed: Sequence[str]) -> bool:
+        """Whether they do, with the output at rest."""
+        return self.is_a_gear(closed) or not any(self._input in motion for motion in self._motions(closed))
 
     def _torque_factors(self, closed: Sequence[str]) -> dict[str, Expr]:
         """Every shaft is in balance. An element that only repeats what the others hold gets no torque."""

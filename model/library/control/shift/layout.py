@@ -52,6 +52,10 @@ class Layout:
     reaction_time: Expr = S.Zero
     #: Whether two gears that are more than one apart can follow each other. Without it, none can.
     skips: Callable[[int, int], bool] | None = None
+    #: The gear that is taken from neutral or reverse, on the way to the one that is wanted.
+    entry: Callable[[Expr], Expr] = lambda wanted: wanted
+    #: A shift has failed, so the box opens and starts again from neutral.
+    drops_out: Expr = S.Zero
     #: In a stated schedule the brake selects the full-throttle points. Otherwise it only bars early upshifts.
     brakes_with_engine: bool = True
     #: An idling engine moves the car, so it does not come to rest by itself.

@@ -91,7 +91,8 @@ class Selection:
         returns = (back > 0) & (suitable > 0) & ((suitable - back) * (back - held) >= 0)
 
         #: The gear for which it leaves in this substep, its overall ratio, and whether that is a change.
-        self.gear = self._state.update = m.let("gear", select(returns, back, self._reachable(wanted)))
+        taken = select(returns, back, self._reachable(wanted, units.top_speed))
+        self.gear = self._state.update = m.let("gear", select(layout.drops_out, 0, taken))
         self.ratio = m.let("ratio", self.ratio_of(self.gear))
         self.starts = m.let("shiftStarts", self.gear != held)
         self.held_ratio = m.let("heldRatio", self.ratio_of(held))
@@ -135,7 +136,7 @@ class Selection:
             "askedGear", select(overruns, maximum(kept, minimum(held + 1, len(self._gears.forward))), kept)
         )
 
-    def _reachable(self, wanted: Expr) -> Expr:
+    def _reachable(self, wanted: Expr, top: Expr | None) -> Expr:
         """The gear on the way to `wanted` that can be taken now."""
         m, held, layout = self._m, self.held, self._manners
         if layout.sequential:
@@ -146,7 +147,12 @@ class Selection:
         wanted = m.let("wantedGear", wanted)
         step = _next_stop(held, wanted, len(self._gears.forward), layout.skips)
         is_free = ~layout.busy & (self._waited > _SHIFT_GAP)
-        return select((held > 0) & (wanted > 0), select(is_free, step, held), wanted)
+        if (
+            top is not None
+        ):  # the road's speed may suit a gear in which spinning wheels would over-rev the input
+            step = m.let("nextStop", step)
+            is_free &= (step >= held) | (self.ratio_of(step) * m.speed("output") < top)
+        return select((held > 0) & (wanted > 0), select(is_free, step, held), layout.entry(wanted))
 
 
 def _next_stop(held: Expr, wanted: Expr, count: int, skips: Callable[[int, int], bool]) -> Expr:

@@ -21,6 +21,9 @@ class TorqueLaw:
         self._m, self._observer, self._phases, self._way = m, observer, phases, way
         peak = span / ((1 - cal.RATE_RAMP) * m["inertiaTime"])
         self._peak_rate = m.let("peakRate", maximum(peak, cal.MIN_PEAK_RATE))
+        self._handover = maximum(m["shiftTime"], m.step)
+        #: Through a torque phase, by the end of this substep; 1 when it is over.
+        self.progress = m.let("progress", (phases.elapsed + m.step) / self._handover)
 
     def slip_rates(self, gap: Expr, lag: Expr) -> tuple[Expr, Expr]:
         """How fast the slip `gap` is to fall, and what to ask for so that a power unit with a `lag` ends in time.
@@ -75,8 +78,7 @@ class TorqueLaw:
     def capacities(self, slip_torque: Expr) -> tuple[dict[str, Expr], dict[str, Expr]]:
         """The offgoing element's and the oncoming one's, by phase."""
         m, observer, elapsed, margin = self._m, self._observer, self._phases.elapsed, cal.CAPACITY_MARGIN
-        handover = maximum(m["shiftTime"], m.step)
-        progress, late = m.let("progress", (elapsed + m.step) / handover), m["overlap"] / handover
+        progress, late = self.progress, m["overlap"] / self._handover
         load, along = abs(observer.load), m.let("along", maximum(self._way * observer.load, 0))
         against, done = load - along, minimum(progress, 1)
         left = m.let("leftToShed", maximum(1 - done + late, 0))
