@@ -18,7 +18,7 @@ Vector = Mapping[int, Expr]
 #: Of a matrix, by row and column; those that are 0 may be left out.
 Entries = dict[tuple[int, int], Expr]
 
-_MINOR_ROWS = ("backstop", "park", "loss")
+_MINOR_ROWS = ("backstop", "park", "loss", "dry")
 
 
 @dataclass(frozen=True)

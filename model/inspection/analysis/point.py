@@ -55,6 +55,8 @@ class Points:
             for state in model.statements[box.name].states
             if state.name == f"{box.name}.gear"
         }
+        #: The state that holds each gearbox's gear, by the gear for which it leaves.
+        self.next_gears = {self.states[held].update: held for held in self.held_gears.values()}
         self.settings = dict(self._setting(name, value) for name, value in (settings or {}).items())
         self._points: dict[tuple[int, bool], Point] = {}
 
@@ -204,6 +206,8 @@ class Point:
         points = self._points
         if variable := points.parameters.get(symbol) or points.inputs.get(symbol):
             return variable.start
+        if self._any_speed and symbol in points.next_gears:  # at some speed, every gear would be left
+            return self.number(points.next_gears[symbol])
         if (source := self._source(symbol)) is not None:
             return self.number(source)
         if symbol not in points.ports:
