@@ -76,7 +76,7 @@ def test_a_cars_mount_carries_the_torque_of_its_half_shafts(preset, housings):
     add_mount(
         car, "mount", *(f"{name}.housing" for name in housings.split()), inertia=8, stiffness=6e4, damping=400
     )
-    start, pedal = {"InitialSpeed": 12, "InitialGear": 2}, {"Throttle": 0.6, "GearRequest": 1}
+    start, pedal = {"InitialSpeed": 12, "InitialGear": 2}, {"Throttle": 0.7, "GearRequest": 1}
     rig = Rig(fmu_of(car, vehicle=True), start)
     assert rig["mountBlock.speed"] == 0
     rig.run(6, pedal | {"Selector": 3, "GearRequest": 3}).run()

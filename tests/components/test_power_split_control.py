@@ -74,8 +74,9 @@ def test_the_engine_starts_at_its_start_power_and_stops_at_half_after_its_least_
 @pytest.mark.parametrize(("charge", "extra"), [(0.5, 0), (0.4, 8e3), (0.55, -4e3)])
 def test_the_engine_gives_the_wheels_power_and_the_batterys_at_its_load(charge, extra):
     keys = {"targetCharge": 0.5, "chargeGain": 80e3, "engineLoad": 0.7}
+    ideal = {f"{name}.efficiency": 1 for name in ("planetary", "reduction", "front")}  # as the law takes them
     rig = hybrid(
-        {"speed": 150, "battery.initialCharge": charge} | {f"control.{k}": v for k, v in keys.items()}
+        ideal | {"speed": 150, "battery.initialCharge": charge} | {f"control.{k}": v for k, v in keys.items()}
     )
     rig.run(10, pedal_for(20e3))
     full = np.interp(rig["EngineRpm"], [1000, 2200, 3800], [95, 125, 142])

@@ -78,8 +78,11 @@ def test_the_hybrid_splits_its_engines_power_within_the_batterys_and_the_generat
 
 
 def test_the_hybrid_stands_still_while_it_idles_and_pulls_from_the_first_substep():
-    rig = vehicle("hybrid", {"InitialEngineRpm": 1000}).run(3)
-    assert abs(rig["Distance"]) < 0.001
+    ideal = {f"{name}.efficiency": 1 for name in ("planetary", "reduction")}  # as its controller takes them
+    assert abs(vehicle("hybrid", {"InitialEngineRpm": 1000} | ideal).run(3)["Distance"]) < 0.001
+    rig = vehicle("hybrid", {"InitialEngineRpm": 1000}).run(3).run()
+    reaction = 2.6 * 3.3 * abs(rig["generator.torque"])
+    assert abs(2 * rig["DriveTorque_FL"]) < 0.02 * reaction  # what the planetary's teeth lose of it
     assert rig.record(0.5, ["body.acceleration"], {"Throttle": 1})["body.acceleration"].min() > 2
 
 
@@ -88,5 +91,8 @@ def test_the_truck_shares_its_torque_among_eight_wheels_by_its_splits():
     torques = np.array(
         [rig[f"DriveTorque_{wheel}"] for wheel in ("FL1", "FR1", "FL2", "FR2", "RL3", "RR3", "RL4", "RR4")]
     )
-    assert torques == approx(4.6 * rig["gearbox.outputTorque"] * np.repeat([0.1, 0.15], 4))
+    assert torques == approx(torques.sum() * np.repeat([0.1, 0.15], 4))
+    assert torques.sum() == approx(
+        0.95 * 4.6 * rig["gearbox.outputTorque"], rel=1e-4
+    )  # a loss lags by a substep
     assert torques.min() > 100

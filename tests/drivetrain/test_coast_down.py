@@ -16,6 +16,7 @@ LOSS_MAP = [[0, -1000, 0, 1000], [0, 42, 2, 42], [9000, 42, 2, 42]]
 def test_a_car_coasts_down_by_its_road_load_and_keeps_the_losses_that_grow_with_the_load(caplog):
     values = {
         "body.roadLoadA": 150,
+        "rear.efficiency": 1,
         "rear.friction": 20,
         "rear.dynamicFriction": 0.1,
         "rear.lossMap": LOSS_MAP,
@@ -50,8 +51,8 @@ def test_a_road_load_holds_only_the_drag_of_what_turns_in_neutral(preset, key, m
 
 def test_in_a_box_of_planetary_sets_that_is_the_drag_beyond_its_output():
     car = halfshaft.load("eight-speed", overrides={"body.roadLoadA": 150, "P4.dynamicFriction": 0.01})
-    for name, shaft in {"fan": "engine.shaft", "pump": "turbine.b", "bearing": "propShaft.b"}.items():
+    for name, shaft in {"fan": "engine.shaft", "seal": "turbine.b", "bearing": "propShaft.b"}.items():
         car.add(name, "drag", friction=1)
         car.connect(f"{name}.shaft", shaft)
-    ahead = {"fan.friction", "pump.friction", "P4.dynamicFriction"}
+    ahead = {"fan.friction", "seal.friction", "P4.dynamicFriction"}
     assert counted(car) & {*ahead, "bearing.friction"} == ahead

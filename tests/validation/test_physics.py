@@ -114,7 +114,7 @@ def test_tractive_force_is_peak_torque_through_each_ratio(car):
         ratio = fmu[f"gearbox.gears[{curve.gear}]"] * fmu["gearbox.finalDrive"]
         # The sweep gains 2 % of the redline a second, and the rotating parts take their share of that.
         gain = 0.02 * fmu["engine.redlineRpm"] * RPM
-        torque = (156 - gain * (fmu["engine.inertia"] + fmu["gearbox.inputInertia"])) * ratio
+        torque = (156 - gain * (fmu["engine.inertia"] + fmu["gearbox.inputInertia"])) * ratio * 0.96
         torque -= gain / ratio * sum(fmu[f"{wheel}.inertia"] for wheel in WHEELS)
         assert curve.force.max() == pytest.approx(torque / fmu["tireFL.radius"] - rolling, rel=0.002)
 
