@@ -180,7 +180,13 @@ def test_held_in_gear_it_shifts_up_once_the_road_over_revs_the_engine(side, gear
     ],
 )
 def test_a_cvt_aims_between_lugging_and_the_peak_power(pedal, rpm):
-    assert rolling("cvt", 1, rpm / 5, pedal).run(2)["cvt.ratio"] == approx(5, rel=1e-3)
+    assert rolling("cvt", 1, rpm / 5, pedal).run(4)["cvt.ratio"] == approx(5, rel=1e-3)
+
+
+def test_a_cvts_target_follows_the_pedal_with_a_lag():
+    heeded, light = 0.6 * (1 - 1 / np.e), 1.1 * lowest(0)
+    rpm = light + heeded**3 * (LATEST / 1.1**0.5 - light)
+    assert rolling("cvt", 1, 300, 0.6).run(0.4)["cvt.ratio"] == approx(rpm / 300, rel=5e-3)
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,7 @@ from halfshaft.model.library.friction.losses import LOSSES, add_losses
 _TARGET = Range(0, open_low=True, may_follow=True)
 _USUAL_RPM = {"lowTargetRpm": 1500, "highTargetRpm": 5500}  # each while only the other is set
 _ABOVE_LUGGING = 1.1  # so that a converter stays locked
+_PEDAL_LAG = 0.4  # s; the engine's inertia would turn each tremor of the foot into a jolt at the wheels
 _UNDER_WAY = 0.75  # of maxGearRatio; beyond this a converter locks as in second gear
 
 
@@ -141,6 +142,7 @@ def _targets(m: Equations, units: PowerUnits) -> tuple[Expr, Expr]:
     stated = light, light + pedal * (full - light)
     peak_power = PowerCurve(m, units, units.latest_speed(speeds.top), 1).crossing(1) / GRID**0.5
     light = _ABOVE_LUGGING * speeds.lowest(0)
+    pedal = m.lag("heededPedal", pedal, _PEDAL_LAG).update
     derived = light, maximum(light + pedal**3 * (peak_power - light), _ABOVE_LUGGING * speeds.lowest(pedal))
     is_derived = (m["lowTargetRpm"] < 0) & (m["highTargetRpm"] < 0)
     return select(is_derived, derived[0], stated[0]), select(is_derived, derived[1], stated[1])
