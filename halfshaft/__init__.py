@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from halfshaft.api.fit import fit as fit
     from halfshaft.api.inspect import inspect as inspect
     from halfshaft.api.load import load as load
+    from halfshaft.api.new import new as new
     from halfshaft.api.orders import orders as orders
     from halfshaft.api.presets import presets as presets
     from halfshaft.api.simulate import simulate as simulate
@@ -41,6 +42,7 @@ _MODULES = {
     "fit": "api.fit",
     "inspect": "api.inspect",
     "load": "api.load",
+    "new": "api.new",
     "orders": "api.orders",
     "presets": "api.presets",
     "simulate": "api.simulate",

@@ -15,7 +15,7 @@ from halfshaft.model.base.files import sparing_inputs
 from halfshaft.validation.running.files.scratch import is_out_of_room, tidy_on_termination
 
 #: Each is a module of this package with a function of the same name.
-COMMANDS = ("build", "simulate", "inspect", "orders", "validate", "sweep", "fit", "convert", "presets")
+COMMANDS = ("new", "build", "simulate", "inspect", "orders", "validate", "sweep", "fit", "convert", "presets")
 
 
 class _Command(TyperCommand):
