@@ -51,24 +51,35 @@ class EnergyAccount:
         ]
 
 
-def energy_account(results: Results, manifest: Manifest) -> EnergyAccount:
-    """`results` needs a row for every substep, since a power describes the last substep alone.
+#: Each part's net work since the first row, and all the work that went in.
+Work = tuple[dict[str, Column], float]
+
+
+def work_done(results: Results, manifest: Manifest) -> Work:
+    """`results` needs a row for every substep, since a power describes the last substep alone."""
+    powers = {name: results[variable] for name, variable in manifest.account.power.items()}
+    lengths = np.diff(results.time, prepend=results.time[0])
+    put_in = sum(float((np.maximum(power, 0) * lengths).sum()) for power in powers.values())
+    return {name: np.cumsum(power * lengths) for name, power in powers.items()}, put_in
+
+
+def energy_account(results: Results, manifest: Manifest, done: Work | None = None) -> EnergyAccount:
+    """Rows may be left out of `results` only if the work that was `done` is given.
 
     A loss that went on through a heat port is counted where it ends: stored, or taken by an ambient.
     """
     account = manifest.account
-    powers, stores, losses, heats = (
+    stores, losses, heats = (
         {name: results[variable] for name, variable in each.items()}
-        for each in (account.power, account.stored, account.lost, account.heat)
+        for each in (account.stored, account.lost, account.heat)
     )
-    lengths = np.diff(results.time, prepend=results.time[0])
-    put_in = sum(float(np.maximum(power, 0) @ lengths) for power in powers.values())
+    work, put_in = done or work_done(results, manifest)
     # A full battery is no measure of a run, so a store counts by what it gives up.
     released = sum(float(store[0] - store.min()) for store in stores.values())
     moving = sum(float(stores[name][0]) for name in stores.keys() & manifest.moving)
     return EnergyAccount(
         time=results.time,
-        work={name: np.cumsum(power * lengths) for name, power in powers.items()},
+        work=work,
         stored={name: store - store[0] for name, store in stores.items()},
         lost={name: loss - loss[0] for name, loss in losses.items()},
         passed_on={name: heat - heat[0] for name, heat in heats.items()},

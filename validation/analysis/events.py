@@ -9,6 +9,8 @@ from halfshaft.model.manifest import FrictionElement, Manifest
 from halfshaft.validation.analysis.rows import STUCK
 from halfshaft.validation.running.runs.results import Column, Results
 
+TORQUE_TOLERANCE = 1e-6  # N·m, and relative
+
 
 @dataclass(frozen=True)
 class Friction:
@@ -30,6 +32,12 @@ class Friction:
     def stuck(self) -> Column:
         stuck: Column = (np.abs(self.slip) < STUCK) & (self.capacity > 0)
         return stuck
+
+    @property
+    def excess(self) -> Column:
+        """Of its torque over its capacity, N·m."""
+        excess: Column = np.abs(self.torque) - self.capacity * (1 + TORQUE_TOLERANCE)
+        return excess
 
 
 @dataclass(frozen=True)
@@ -62,20 +70,40 @@ def frictions(results: Results, manifest: Manifest) -> dict[str, Friction]:
 
 
 def transitions(results: Results, manifest: Manifest) -> list[Transition]:
-    elements = frictions(results, manifest).values()
-    found = [event for element in elements for event in _transitions(results.time, element)]
-    return sorted(found, key=lambda event: event.time)
+    search = Transitions(manifest)
+    search.take(results)
+    return search.found
 
 
-def _transitions(times: Column, element: Friction) -> Iterator[Transition]:
-    stuck, slipping, loss = element.stuck, np.abs(element.slip) >= STUCK, element.loss
-    unloaded = np.flatnonzero(stuck | (element.capacity <= 0))
-    for row in np.flatnonzero(stuck[1:] != stuck[:-1]) + 1:
-        time = float(times[row])
-        if not stuck[row]:
-            yield Transition(element.name, element.kind, False, time, time, None)
-        elif slipping[row - 1]:  # closing on parts that already turn together is no event
-            earlier = np.searchsorted(unloaded, row)
-            began = unloaded[earlier - 1] if earlier else 0
-            heat = None if loss is None else float(loss[row] - loss[began])
-            yield Transition(element.name, element.kind, True, time, float(times[began]), heat)
+class Transitions:
+    """Finds them a stretch at a time. Each stretch begins with the last row of the one before."""
+
+    def __init__(self, manifest: Manifest) -> None:
+        self._manifest = manifest
+        self._slipping_since: dict[str, tuple[float, float]] = {}  # the time, and the loss until then
+        self.found: list[Transition] = []
+
+    def take(self, stretch: Results) -> None:
+        elements = frictions(stretch, self._manifest).values()
+        found = [event for element in elements for event in self._of(stretch.time, element)]
+        self.found += sorted(found, key=lambda event: event.time)
+
+    def _of(self, times: Column, element: Friction) -> Iterator[Transition]:
+        stuck, slipping = element.stuck, np.abs(element.slip) >= STUCK
+        loss = np.zeros(len(times)) if element.loss is None else element.loss
+        unloaded = np.flatnonzero(stuck | (element.capacity <= 0))
+
+        def since(row: int) -> tuple[float, float]:
+            if earlier := np.searchsorted(unloaded, row):
+                return float(times[unloaded[earlier - 1]]), float(loss[unloaded[earlier - 1]])
+            return self._slipping_since.get(element.name, (float(times[0]), float(loss[0])))
+
+        for row in np.flatnonzero(stuck[1:] != stuck[:-1]) + 1:
+            time = float(times[row])
+            if not stuck[row]:
+                yield Transition(element.name, element.kind, False, time, time, None)
+            elif slipping[row - 1]:  # closing on parts that already turn together is no event
+                began, lost = since(row)
+                heat = None if element.loss is None else float(loss[row] - lost)
+                yield Transition(element.name, element.kind, True, time, began, heat)
+        self._slipping_since[element.name] = since(len(times))

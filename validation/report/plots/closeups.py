@@ -60,30 +60,40 @@ class CloseUp:
         return self.drawing()
 
 
+def reach(event: Event) -> tuple[float, float]:
+    """From when to when its close-up shows the run."""
+    if isinstance(event, TipIn):
+        return event.time - _BEFORE_TIP_IN, math.inf
+    if isinstance(event, Transition):
+        start, end = max(event.slip_began, event.time - _LONGEST_SLIP), event.time
+    elif isinstance(event, Locking):
+        start, end = event.time, event.time + _LOCKING_TIME
+    else:
+        start, end = event.time, event.finished if isinstance(event, Shift) else event.until
+    margin = max(0.3, 0.3 * (end - start))
+    return start - margin, end + margin
+
+
 def close_up(event: Event, results: Results, manifest: Manifest, subject: str) -> CloseUp:
+    results = results.between(*reach(event))
     if isinstance(event, Shift):
         title, note = (
             f"{event.kind} from gear {event.from_gear} to {event.to_gear}",
             shifts.caption(event, manifest),
         )
-        results = _around(results, event.time, event.finished)
         panels, phases = shifts.shift_panels(event, results, manifest)
     elif isinstance(event, TieUp):
         title = f"{event.oncoming} closes while {event.offgoing} still holds"
         note = f"From {event.time:.3f} to {event.until:.3f} s; they fight by up to {event.torque:.0f} N·m"
-        results = _around(results, event.time, event.until)
         panels, phases = shifts.tie_up_panels(event, results, manifest)
     elif isinstance(event, TipIn):
         title, note = "tip-in", _tip_in_figures(event)
-        results = results.between(event.time - _BEFORE_TIP_IN, math.inf)
         panels, phases = _tip_in(event, results, manifest)
     elif isinstance(event, Locking):
         title, note = f"the locker of {event.element} engages", f"At {event.time:.3f} s"
-        results = _around(results, event.time, event.time + _LOCKING_TIME)
         panels, phases = _locking(event, results, manifest)
     else:
         title, note = _TITLES[event.kind][event.sticks].format(event.element), _figures(event)
-        results = _around(results, max(event.slip_began, event.time - _LONGEST_SLIP), event.time)
         panels, phases = _transition(event, results, manifest)
     return CloseUp(
         title, results, partial(over_time, f"{subject}: {title}", note, results.time, panels, phases)
@@ -95,11 +105,6 @@ def _figures(event: Transition) -> str:
     if event.sticks:
         text += f", after slipping for {event.time - event.slip_began:.3f} s"
     return text if event.slip_energy is None else f"{text}; slip energy {energy_text(event.slip_energy)}"
-
-
-def _around(results: Results, start: float, end: float) -> Results:
-    margin = max(0.3, 0.3 * (end - start))
-    return results.between(start - margin, end + margin)
 
 
 def _locking(event: Locking, results: Results, manifest: Manifest) -> tuple[list[Panel], list[Phase]]:

@@ -81,6 +81,12 @@ class Results(dict[str, Column]):
         return Results(columns, self.units, self.misses, self.first_miss, self.chatter)
 
 
+def joined(pieces: list[Results]) -> Results:
+    """One after the other. It empties them as it goes, so that no row is held twice."""
+    columns = {name: np.concatenate([piece.pop(name) for piece in pieces]) for name in list(pieces[0])}
+    return Results(columns, pieces[0].units)
+
+
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[str | float | None]]) -> None:
     """Writes a CSV file of text and numbers."""
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
