@@ -25,7 +25,9 @@ _FUEL = (r"g[/_p]s|g[/_]h|flow|rate", "bsfc|kwh", "fuel")
 POWER = r"p_?el|elec|p_?dc|batt|input.?power|loss"
 _EFFICIENCY = ("(?<!co)eff(?!ective)|(?<![a-z])eta|wirkung", POWER)
 #: What else a test bench records, and how it marks the whole among the parts.
-_OTHER_FLOW = re.compile("air|luft|coolant|water|oil|exhaust|egr|urea|co2|nox|soot", re.IGNORECASE)
+_OTHER_FLOW = re.compile(
+    "(?<![a-z])(air|luft|coolant|water|oil|exhaust|egr|urea|co2|nox|soot)", re.IGNORECASE
+)
 _WHOLE = re.compile("total|sum|system|overall|combined|gesamt|fuel|consum|verbrauch", re.IGNORECASE)
 _VALUE_UNITS = ("kg/s", "m3/s", "kg/J", "W", "N.m", "%")
 #: What maps have for their second axis in place of a torque.
