@@ -22,6 +22,7 @@ from halfshaft.model.system import State, Stored, System
 
 # rad/s. A slower free speed becomes exactly 0: a held wheel reads 0.0, and nothing decays into subnormals.
 _REST = 1e-9
+_WORTH_OPENING = 30  # operations; a shaft's speed takes fewer, and each substep works that out anyway
 
 #: The array `clock`, in the order of `ClockField` in state.h.
 CLOCK = (
@@ -35,7 +36,7 @@ CLOCK = (
 )
 
 #: The arrays through which kernels hand values to later ones.
-HANDED_ON = ("constants", "settled", "carried", "matrix", "vector", "factors", "late_factors")
+HANDED_ON = ("constants", "settled", "opened", "carried", "matrix", "vector", "factors", "late_factors")
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,8 @@ class Kernels:
         self._system = system
         self.stored: list[Stored] = [*system.speeds, *system.constraints, *system.states]
         slots = [Slots(name) for name in HANDED_ON]
-        self._constants, self._settled, self._carried, self._matrix, self._vector = slots[:5]
-        self._factors, self._late_factors = slots[5:]
+        self._constants, self._settled, self._opened, self._carried, self._matrix, self._vector = slots[:6]
+        self._factors, self._late_factors = slots[6:]
         named = {
             "parameters": list(system.parameters.values()),
             "inputs": list(system.inputs.values()),
@@ -84,7 +85,10 @@ class Kernels:
         self._settle = Translation(
             self._stages, self._leaves_by(Stage.CONSTANT) | seen, Stage.SETTLED, self._hand_over
         )
-        self._start = Translation(self._stages, self._leaves_by(Stage.START), Stage.START, self._hand_over)
+        starting = partial(
+            Translation, self._stages, self._leaves_by(Stage.START), Stage.START, self._hand_over
+        )
+        self._open, self._start = starting(), starting(self._once_in_a_step)
 
         problem = pose(system, self._start, self._stages, self._matrix, self._vector, self.arrays["side"])
         solving, advance = self._solving(problem), self._advance()
@@ -105,6 +109,12 @@ class Kernels:
                 {"settled": self._settled.values},
             ),
             Kernel(
+                "open",
+                "What only a step's first substep needs",
+                {"opened": self._opened.values},
+                {"before": "after"},
+            ),
+            Kernel(
                 "assemble", "The substep's problem, from the last one's end", handed_on, {"before": "after"}
             ),
             *solving,
@@ -120,6 +130,13 @@ class Kernels:
         if stage == Stage.SETTLED:
             return self._settled.holding(self._settle(expression))
         return self._carried.holding(self._start(expression))
+
+    def _once_in_a_step(self, expression: Expr) -> SX | None:
+        """A branch alone would not skip the work that several such values share."""
+        if self._stages.of(expression) != Stage.START:
+            return None
+        value = self._open(expression)
+        return self._opened.holding(value) if casadi.n_nodes(value) >= _WORTH_OPENING else None
 
     def _kept(self, value: SX) -> SX | None:
         """What it is read as, if `assemble` stores it."""
@@ -186,7 +203,7 @@ class Kernels:
             value = self._start(expression)
             return self._carried.holding(value) if (kept := self._kept(value)) is None else kept
 
-        end = Translation(stages, leaves, Stage.END, hand_over)
+        end = Translation(stages, leaves, Stage.END, hand_over, self._once_in_a_step)
         updated = [end(state.after) for state in states]
         # Infinity or NaN in any term stays in a sum. A torque's would reach the speeds, and a counter of energy
         # overflows about when their squares do.

@@ -13,11 +13,14 @@ from halfshaft.codegen import scalars
 from halfshaft.codegen.values import indexed
 from halfshaft.model.base.definitions import Recipe, worked_out
 from halfshaft.model.language import series
-from halfshaft.model.language.opaque import Entry
+from halfshaft.model.language.functions import equal
+from halfshaft.model.language.opaque import Entry, Select
 from halfshaft.model.language.operations import OPERATIONS
+from halfshaft.model.system import SUBSTEP_INDEX
 
 #: Stands for infinity, so that no operation on a bound gives NaN.
 UNBOUNDED = 1e30
+_IS_FIRST = equal(SUBSTEP_INDEX, 0)
 
 
 class Stage(IntEnum):
@@ -64,7 +67,7 @@ class Translation:
     """The expressions of one kernel.
 
     `hand_over(expression, stage)` says how to read something known before the kernel's own stage, or gives
-    None to have it worked out here.
+    None to have it worked out here. `opened(expression)` does the same for what only a step's first substep needs.
     """
 
     def __init__(
@@ -73,8 +76,9 @@ class Translation:
         leaves: Mapping[Symbol, SX],
         own: Stage,
         hand_over: Callable[[Expr, Stage], SX | None] = lambda expression, stage: None,
+        opened: Callable[[Expr], SX | None] = lambda expression: None,
     ) -> None:
-        self._stages, self._own, self._hand_over = stages, own, hand_over
+        self._stages, self._own, self._hand_over, self._opened = stages, own, hand_over, opened
         self._usual = stages.usual
         self._done: dict[Expr, SX] = dict(leaves)
 
@@ -113,7 +117,11 @@ class Translation:
             raise ValueError(
                 f"{expression.func} cannot be generated; use those of halfshaft.model.language.functions"
             )
-        return expression.args, partial(OPERATIONS[expression.func].generate, scalars)
+        generate = partial(OPERATIONS[expression.func].generate, scalars)
+        is_opening = isinstance(expression, Select) and expression.args[0] == _IS_FIRST
+        if is_opening and (first := self._opened(expression.args[1])) is not None:
+            return expression.args[::2], lambda is_first, later: generate(is_first, first, later)
+        return expression.args, generate
 
     def _grouped(self, expression: Expr, stage: Stage) -> list[Expr]:
         """The arguments, with those that are known earlier joined into one, to be worked out then."""

@@ -81,6 +81,9 @@ struct Drivetrain {
     double settled[AT_LEAST_1(N_SETTLED)];
     double seen[AT_LEAST_1(N_SEEN)];
 
+    /* kernel_open */
+    double opened[AT_LEAST_1(N_OPENED)];
+
     /* kernel_assemble */
     double matrix[AT_LEAST_1(N_MATRIX)]; /* what the factors depend on and may change in any substep */
     double vector[AT_LEAST_1(N_VECTOR)]; /* the rest: the unconstrained gains, the rows' errors and bounds */

@@ -27,6 +27,11 @@ static void settle(Drivetrain *d, const double *before) {
     kernel_settle(d);
 }
 
+static inline void assemble(Drivetrain *d) {
+    if (N_OPENED && d->state.clock[CLOCK_INDEX] == 0) kernel_open(d);
+    kernel_assemble(d);
+}
+
 RARE void refresh_constants(Drivetrain *d) {
     kernel_hoist(d);
     settle(d, d->state.before);
@@ -58,7 +63,7 @@ static void drivetrain_initialize(Drivetrain *d, const double *inputs, double ti
     kernel_initialize(d);
     memcpy(state->before, state->after, sizeof state->before);
     settle(d, state->before);
-    kernel_assemble(d); /* outputs read its results */
+    assemble(d); /* outputs read its results */
 }
 
 /* Returns 0 if the solver missed. */
@@ -66,7 +71,7 @@ static inline int substep(Drivetrain *d) {
     double *clock = d->state.clock;
     if (SELDOM(has_changed(d, d->state.after))) settle(d, d->state.after);
     for (clock[CLOCK_CAUTIOUS] = 0;; clock[CLOCK_CAUTIOUS] = 1) {
-        kernel_assemble(d);
+        assemble(d);
         /* Only now, when the last substep's stores have left the processor's queue. */
         memcpy(d->state.before, d->state.after, sizeof d->state.before);
         Solution solution = solve(d);
@@ -132,6 +137,6 @@ static void drivetrain_restore(Drivetrain *d, const State *state) {
     refresh_constants(d);
     /* Outputs read the last substep's problem, so it is assembled again from that substep's start. */
     memcpy(d->state.after, state->before, sizeof d->state.after);
-    kernel_assemble(d);
+    assemble(d);
     memcpy(d->state.after, state->after, sizeof d->state.after);
 }

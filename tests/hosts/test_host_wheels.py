@@ -1,14 +1,18 @@
 """FMUs whose host keeps the wheels. tests/benchmarks/host_wheels.py has every car at every step."""
 
 import zipfile
+from itertools import chain
 
+import casadi
 import numpy as np
 import pytest
 from lxml import etree
 from pytest import approx
 
 import halfshaft
+from halfshaft.codegen.kernels import Kernels
 from halfshaft.model.base.errors import InputError
+from halfshaft.model.derivation.derive import derive
 from tests.hosts.drives import chatter_and_creep, drive, errors, park, skid, take_tour
 from tests.hosts.slip_curve_car import SlipCurveCar
 from tests.language import own_parts  # noqa: F401, it defines ownWheel
@@ -117,6 +121,33 @@ def test_the_step_function_and_a_batch_give_the_fmus_torque():
             batch.step(0.004, WheelSpeed_W=speed)
             assert batch["WheelTorque_W"] == approx([float(torque)] * 2, rel=1e-9)
             assert abs(float(torque)) > 1
+
+
+def test_the_coupling_is_worked_out_once_in_a_step_and_not_in_each_substep():
+    def operations(wheels):
+        kernels = Kernels(derive(bench(), wheels=wheels).system).step_kernels
+        written = {k.name: casadi.vertcat(*chain(*k.writes.values())) for k in kernels}
+        return [casadi.n_nodes(casadi.SX(written[name])) for name in ("open", "assemble", "advance")]
+
+    (once, *hosted), (none, *plain) = operations("host"), operations("fmu")
+    assert none == 0
+    assert sum(hosted) - sum(plain) < once / 3
+
+
+@pytest.mark.parametrize("step", [0.001, 0.004])
+def test_a_restored_state_gives_the_same_torques(step):
+    rig = Rig(fmu_of(bench(), wheels="host"), {"MaxSubstep": 0.001, "Brake": 0.1}, step).run()
+    rig.run(inputs={"WheelSpeed_W": 1})
+    saved, time = rig.fmu.getFMUstate(), rig.time
+
+    def torques():
+        return [rig["WheelTorque_W"], *(rig.run(inputs={"WheelSpeed_W": n})["WheelTorque_W"] for n in (2, 3))]
+
+    expected = torques()
+    rig.fmu.setFMUstate(saved)
+    rig.time = time
+    assert torques() == expected
+    rig.fmu.freeFMUstate(saved)
 
 
 def test_played_speeds_make_a_dynamometer():
