@@ -213,8 +213,8 @@ def _chosen(headings: Sequence[Heading], values: Sequence[str], place: Place) ->
         chosen.append(found[0])
     if len(headings) == 3:
         return [*chosen, *fitting("")]
-    for pattern in values:
-        if found := [heading for heading in fitting(pattern) if _may_be_the_value(heading)]:
+    for words in values:
+        if found := [heading for heading in fitting(words) if _may_be_the_value(heading)]:
             found = [heading for heading in found if _WHOLE.search(heading.name)] or found
             # In other units, they are the same quantity.
             if (alike := [h.written for h in found if unit_of(h) == unit_of(found[0])])[1:]:
