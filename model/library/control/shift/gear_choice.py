@@ -7,7 +7,7 @@ from sympy import Add, Expr, S
 
 from halfshaft.model.language import interface
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import maximum, minimum, pick, select
+from halfshaft.model.language.functions import TINY, maximum, minimum, pick, select
 from halfshaft.model.language.primitives import Memory
 from halfshaft.model.library import power_unit
 from halfshaft.model.library.control.power_units import PowerUnits
@@ -29,6 +29,7 @@ _PEDAL_LAG = 0.015  # s; a pedal that is further ahead of its lagged value
 _PEDAL_LEAD = 0.02  # than this share of its travel is still on its way down
 _FLOORED = 0.95  # a pedal past this does not wait for shiftHold,
 _KICKDOWN_TRAVEL = 0.3  # if it is this much further down than at the last upshift
+_CATCHING_UP = 0.5  # or, after an open drive, this much beyond what the same pull takes, to make up the pause
 _KICKDOWN_HOLD = 3  # s; about how long a driver takes to settle on the pedal that a higher gear needs
 _NEW_WISH = 0.15  # of the pedal's travel; a driver who only holds a speed moves it by less
 _TIP_IN_PEDAL = 0.65  # below this the present gear still has pull to give
@@ -73,7 +74,8 @@ class GearChoice:
         gain = m.let("speedGain", select(schedule.is_derived, gain, 0) * road.output)
         self._speed = speed = m.let("shiftSpeed", road.output + gain)
         self._speed_after = road.output + _WHOLE_SHIFT * gain
-        self._skips = schedule.is_derived | int(layout.skips is not None)
+        self._opens = layout.skips is None
+        self._skips = schedule.is_derived | int(not self._opens)
 
         held, (self._up, self._down) = gear.before, leaving(gear.before)
         tips_in = S.Zero
@@ -84,7 +86,7 @@ class GearChoice:
         goes_up, higher = self._upshift()
         moves_off = (throttle > 0) & ~self._braking & (speed < STANDING)
         most = schedule.most_gear(speed, pedal, tips_in)
-        if schedule.derived and layout.skips is None:
+        if schedule.derived and self._opens:
             slower = schedule.most_gear(speed - self._speed_lost(road), pedal, tips_in)
             most = maximum(slower, schedule.least_gear(speed, 1))
         lower = select(
@@ -169,7 +171,11 @@ class GearChoice:
         foot, needed = smoothed(m, "foot", throttle, _PEDAL_LAG, throttle), memo(m, "kickdownPedal")
         went_up, stays = m.state("wentUp", kind="mode"), gear.after == gear.before
         went_up.update = select(stays, went_up.before, gear.after > maximum(gear.before, 1))
-        after_a_shift = select(gear.after < gear.before, -1, maximum(throttle + _KICKDOWN_TRAVEL, _FLOORED))
+        travel = throttle + _KICKDOWN_TRAVEL
+        if self._opens:
+            left, taken = (maximum(pick(each, self._ratios, 1), TINY) for each in (gear.before, gear.after))
+            travel = select(schedule.is_derived, throttle * left / taken + _CATCHING_UP, travel)
+        after_a_shift = select(gear.after < gear.before, -1, maximum(travel, _FLOORED))
         needed.update = select(stays, needed.before, after_a_shift)
         is_urgent = self._skips & (throttle > needed.before) & self._is_closed
 
