@@ -8,3 +8,4 @@ MAX_NAME_LENGTH = 200
 MAX_TABLE_POINTS = 1000
 MAX_GRID_POINTS = 2500
 MAX_SUBSTEPS_PER_STEP = 10_000_000
+MAX_MADE_ENTRIES = 4 * MAX_GRID_POINTS  # in a subsystem's value: the largest grid, with its axes and rows

@@ -7,11 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from halfshaft.model.base.errors import InputError, Place, suggest
-from halfshaft.model.base.limits import MAX_COMPONENTS, MAX_GRID_POINTS, MAX_SUBSYSTEM_DEPTH
+from halfshaft.model.base.limits import MAX_COMPONENTS, MAX_MADE_ENTRIES, MAX_SUBSYSTEM_DEPTH
 from halfshaft.model.description.description import Description
 from halfshaft.model.language.parameters import REQUIRED, shown
-
-_MOST_ENTRIES = 4 * MAX_GRID_POINTS  # in one value: the largest grid, with its axes and rows
 
 
 class Member(NamedTuple):
@@ -61,7 +59,7 @@ def _is_too_large(value: Any) -> bool:
     entries = [value]
     for entry in entries:
         entries += entry if isinstance(entry, list) else []
-        if len(entries) > _MOST_ENTRIES:
+        if len(entries) > MAX_MADE_ENTRIES:
             return True
     return False
 
@@ -186,7 +184,7 @@ class _Scope:
             value = resolved(value, place, "", uses)
             if any(index for _, index in uses) and _is_too_large(value):
                 raise InputError(
-                    place, f"has over {_MOST_ENTRIES} entries, with its parameters put in; shorten it"
+                    place, f"has over {MAX_MADE_ENTRIES} entries, with its parameters put in; shorten it"
                 )
             for used, index in uses:
                 description.handed_down.setdefault(used.path, []).append(f"{self.names[name]}.{key}{index}")

@@ -3,10 +3,13 @@
 from dataclasses import replace
 
 from halfshaft.model.base.errors import Place, located, notices
+from halfshaft.model.base.limits import MAX_NAME_LENGTH
 from halfshaft.model.description.description import Description, unused_name
 from halfshaft.model.language.wheel_places import wheel_place
 from halfshaft.model.library.catalogue import component_types
 from halfshaft.model.options import BuildOptions
+
+_NUMBERING = 8  # letters that a name leaves free, for the number that makes it unused
 
 
 def possible(options: BuildOptions, description: Description) -> BuildOptions:
@@ -52,7 +55,11 @@ def completed(description: Description) -> Description:
             cause = "has no flange rim for the default tire; give its type one, or connect a tire to it"
             raise description.error(wheel, cause)
         position = 0 if wheel_place(wheel, description.parts[wheel].values).axle == "front" else 1
-        complete.add(tire := unused_name(complete, f"tire{wheel}"), "tire", position=position)
+        complete.add(
+            tire := unused_name(complete, f"tire{wheel}"[: MAX_NAME_LENGTH - _NUMBERING]),
+            "tire",
+            position=position,
+        )
         complete.connect(f"{wheel}.rim", f"{tire}.hub")
         complete.connect(f"{tire}.road", f"{body}.road")
     return complete

@@ -293,7 +293,7 @@ def test_an_undriven_axle_is_kept_only_if_it_drags_or_couples(read):
         ([PLAIN_MOTOR, ("differential", "d", {"diffType": "lds"})], "d.diffType", "did you mean lsd?"),
         ([PLAIN_MOTOR, ("splitShaft", "s", {"splitType": "lock"})], "s.splitType", "did you mean locked?"),
         ([PLAIN_MOTOR, ("shaft", "s", {"gearRatio": 0})], "s.gearRatio", "is 0"),
-        ([PLAIN_ENGINE, ("frictionClutch", "c", {"lockTorque": -1})], "c.maxTorque", "is -1"),
+        ([PLAIN_ENGINE, ("frictionClutch", "c", {"lockTorque": -1})], "c.lockTorque", "is -1"),
     ],
 )
 def test_a_bad_device_is_refused_at_its_place(read, devices, key, cause):

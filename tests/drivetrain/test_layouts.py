@@ -18,7 +18,15 @@ def motorcycle():
     d.add("engine", "combustionEngine", torqueCurve=[[0, 40]], inertia=0.02, idleRpm=1300, engineBrakingIdle=90, engineBrakingRedline=90)  # fmt: skip
     d.add("primary", "gear", gearRatio=PRIMARY)
     d.add("clutch", "clutch", maxTorque=200, clutchBiteRpm=1000)
-    d.add("gearbox", "gearbox", gears=GEARS, finalDrive=FINAL, inputInertia=0.002, outputInertia=0)
+    d.add(
+        "gearbox",
+        "gearbox",
+        gears=GEARS,
+        finalDrive=FINAL,
+        inputInertia=0.002,
+        outputInertia=0,
+        shiftUpAt=0.9,
+    )
     d.add("F", "wheel", inertia=0.5, brakeTorque=5000, signals={"brake": "Handbrake"})
     d.add("R", "wheel", inertia=0.7)
     d.add("body", "body", mass=MASS, wheelbase=1.4, cgToFrontAxle=0.7, cgHeight=0.9, airDensity=0)

@@ -166,7 +166,8 @@ def test_with_both_pedals_down_the_generator_still_holds_its_engine(charge):
 
 def test_a_series_hybrids_motor_regenerates_only_what_its_generator_leaves():
     bench = Bench("series").add("engine", "combustionEngine").add("wheel", "wheel")
-    bench.add("generator", "electricMotor", control="torque").add("motor", "electricMotor", regenTorque=100)
+    bench.add("generator", "electricMotor", control="torque", copperLoss=0)
+    bench.add("motor", "electricMotor", regenTorque=100, copperLoss=0)
     bench.add(
         "pack", "battery", voltage=300, resistance=0, capacity=1e6, initialCharge=0.5, maxChargePower=30e3
     )

@@ -121,7 +121,7 @@ def test_the_chassis_gains_the_momentum_that_the_wheels_lose(fmus):
     assert chassis["Speed"] > 0.3
 
 
-@pytest.mark.parametrize("grip", [0.6, 0.25])
+@pytest.mark.parametrize("grip", [0.45, 0.25])  # on which the rear brakes lock their wheels too
 def test_the_abs_controller_stops_at_peak_friction_without_locking(grip, car):
     stop = example("abs_controller").emergency_stop
     sliding, controlled = stop(car.path, grip, anti_lock=False), stop(car.path, grip, anti_lock=True)

@@ -24,6 +24,7 @@ STATED = {
     "A component's name": limits.MAX_NAME_LENGTH,
     "Subsystems within subsystems, or files that include files": limits.MAX_SUBSYSTEM_DEPTH,
     "A table of two dimensions": limits.MAX_GRID_POINTS,
+    "A list that is made of a subsystem's parameters": limits.MAX_MADE_ENTRIES,
     "A list or table": limits.MAX_TABLE_POINTS,
     "Substeps in one communication step": limits.MAX_SUBSTEPS_PER_STEP,
     "Substeps in one run of `simulate`": MAX_SUBSTEPS_PER_RUN,

@@ -20,9 +20,7 @@ def test_parameters_set_before_or_during_initialization_equal_a_rebuild(car, tmp
     """Every Real parameter of every component changes at once, ratios and table points included."""
     plain = Unit(car.library)
     real = [name for name in car.library.names("parameter") if car.library.variables[name].type == "Real"]
-    changes = {
-        name: 0.93 * plain[name] for name in real if not name.startswith("Initial") and plain[name] != -1
-    }
+    changes = {name: 0.93 * plain[name] for name in real if "." in name and plain[name] != -1}
     assert len(changes) > 100
     rebuilt = Unpacked(fmu_of("hatchback", vehicle=True, overrides=changes), tmp_path)
     expected = drive(Unit(rebuilt.library).start())

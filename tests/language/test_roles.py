@@ -81,8 +81,8 @@ def launch(petrol):
 
 def test_our_gearbox_shifts_by_an_own_engine_s_redline(launch):
     shift = np.flatnonzero(launch["Gear"] == 2)[0]
-    assert launch["EngineRpm"][shift - 1] == approx(0.94 * 4000, rel=0.01)
-    assert launch["WheelSpeed_FL"][shift - 1] * 3.42 * 4.06 == approx(0.94 * 4000 * np.pi / 30, rel=0.01)
+    assert launch["EngineRpm"][shift - 1] == approx(0.99 * 4000, rel=0.01)
+    assert launch["WheelSpeed_FL"][shift - 1] * 3.42 * 4.06 == approx(0.99 * 4000 * np.pi / 30, rel=0.01)
 
 
 def test_an_own_clutch_hears_the_engine_s_idle_and_opens_for_shifts(launch, petrol):

@@ -68,12 +68,12 @@ def test_a_sample_is_seeded_stays_in_its_ranges_and_grows_at_the_end(car):
 
 
 def test_a_failed_variant_is_a_row_with_its_reason_and_harms_no_other(car, tmp_path):
-    done = run_cli("sweep", car, "--vary", "gearbox.shiftUpAt=0.9,-1,0.1,0.8", "-o", tmp_path)
+    done = run_cli("sweep", car, "--vary", "gearbox.shiftUpAt=0.9,-2,0.1,0.8", "-o", tmp_path)
 
     with (tmp_path / "sweep.csv").open(newline="") as file:
         first, outside, inconsistent, last = csv.DictReader(file)
     assert done.code == 0 and "4 variants, 2 failed" in done.out
-    assert "gearbox.shiftUpAt is set to -1; it must be above 0" in outside["failure"]
+    assert "gearbox.shiftUpAt is set to -2; it must be above 0" in outside["failure"]
     assert "must be below shiftUpAt" in inconsistent["failure"] and inconsistent["timeTo100"] == ""
     alone = sweep(car, {"gearbox.shiftUpAt": [0.8]}).rows[0]
     assert first["failure"] == "" and float(last["timeTo100"]) == pytest.approx(alone["timeTo100"], rel=1e-9)

@@ -14,7 +14,7 @@ from halfshaft.validation.running.runs.results import Results
 from tests.support import fmu_of
 from tests.validation.models import every_substep
 
-SELECTABLE = {"front.diffType": list(TYPES)}
+SELECTABLE = {"front.diffType": list(TYPES), "gearbox.shiftUpAt": 0.94, "gearbox.shiftDownAt": 0.4}
 
 
 def scaled(factor):

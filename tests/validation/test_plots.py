@@ -36,7 +36,7 @@ def assert_readable(figure):
 @pytest.mark.parametrize(
     ("preset", "scenario", "title", "shown"),
     [
-        ("hatchback", "kickdown", "downshift from gear 3 to 2", {"engine", "asked by gear 2", "clutch capacity", "drive open", "engaging"}),
+        ("hatchback", "kickdown", "downshift from gear 3 to 1", {"engine", "asked by gear 1", "clutch capacity", "drive open", "engaging"}),
         ("automatic", "converter-lockup", "converter locks up", {"turbine", "lock-up clutch capacity", "slipping", "stuck"}),
         ("offroader", "locker", "engages", {"FL", "FR", "locker engaged"}),
     ],

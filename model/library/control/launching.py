@@ -12,7 +12,6 @@ from halfshaft.model.language.parts import Converter, Wheel
 from halfshaft.model.library import power_unit
 from halfshaft.model.library.control.power_units import PowerUnits
 from halfshaft.model.library.control.road_speed import BRAKING
-from halfshaft.model.library.control.sensing import memo
 from halfshaft.model.library.friction.element import is_stuck
 
 _RUN_DOWN = 1  # rad/s: an engine that is switched off is left to run down to this, so as not to jolt the car
@@ -86,7 +85,7 @@ def _launch_torque(
     wanted *= clamp(1 - brake / BRAKING)
 
     # The creep torque finds its own size, so a light car does not leap and a heavy one still moves.
-    creep = memo(m, "creep", select(driven > _SAGGED * idle, 1, 0))
+    creep = m.state("creep", select(driven > _SAGGED * idle, 1, 0), kind="continuous")
     lead = 1 + _RATE_BY_PEDAL * pedal - m.rate(driven, m.after(driven)) / (_CREEP_RATE * idle)
     creep.update = clamp(creep.before + m.step / _CREEP_RISE * clamp(lead, -2, 1 + _RATE_BY_PEDAL), 0, wanted)
 

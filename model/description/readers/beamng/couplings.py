@@ -28,7 +28,9 @@ def capacity(draft: Draft, device: Device, key: str = "lockTorque") -> float:
         rule = ", from the power unit's torque and inertia" if draft.drive.curve else ""
         torque = f"{draft.drive.clutch_torque:g} N.m"
         draft.report.defaulted.append(f"{printable(device.name)} carries up to {torque}{rule}")
-    return device.number(key, draft.drive.clutch_torque)
+    if (stated := device.number(key, draft.drive.clutch_torque)) < 0:
+        raise device.error(key, f"is {stated:g}; it must be at least 0")
+    return stated
 
 
 def bite_rpm(draft: Draft) -> float:
