@@ -29,7 +29,8 @@ _PEDAL_LAG = 0.015  # s; a pedal that is further ahead of its lagged value
 _PEDAL_LEAD = 0.02  # than this share of its travel is still on its way down
 _FLOORED = 0.95  # a pedal past this does not wait for shiftHold,
 _KICKDOWN_TRAVEL = 0.3  # if it is this much further down than at the last upshift
-_CATCHING_UP = 0.5  # or, after an open drive, this much beyond what the same pull takes, to make up the pause
+_CATCHING_UP = 0.15  # and this much beyond what the same pull takes in the new gear,
+_CATCHING_UP_OPEN = 0.5  # or more after an open drive, whose pause the driver has to make up
 _KICKDOWN_HOLD = 3  # s; about how long a driver takes to settle on the pedal that a higher gear needs
 _NEW_WISH = 0.15  # of the pedal's travel; a driver who only holds a speed moves it by less
 _TIP_IN_PEDAL = 0.65  # below this the present gear still has pull to give
@@ -171,10 +172,9 @@ class GearChoice:
         foot, needed = smoothed(m, "foot", throttle, _PEDAL_LAG, throttle), memo(m, "kickdownPedal")
         went_up, stays = m.state("wentUp", kind="mode"), gear.after == gear.before
         went_up.update = select(stays, went_up.before, gear.after > maximum(gear.before, 1))
-        travel = throttle + _KICKDOWN_TRAVEL
-        if self._opens:
-            left, taken = (maximum(pick(each, self._ratios, 1), TINY) for each in (gear.before, gear.after))
-            travel = select(schedule.is_derived, throttle * left / taken + _CATCHING_UP, travel)
+        left, taken = (maximum(pick(each, self._ratios, 1), TINY) for each in (gear.before, gear.after))
+        keeping_up = throttle * left / taken + (_CATCHING_UP_OPEN if self._opens else _CATCHING_UP)
+        travel = maximum(throttle + _KICKDOWN_TRAVEL, select(schedule.is_derived, keeping_up, 0))
         after_a_shift = select(gear.after < gear.before, -1, maximum(travel, _FLOORED))
         needed.update = select(stays, needed.before, after_a_shift)
         is_urgent = self._skips & (throttle > needed.before) & self._is_closed
