@@ -86,7 +86,7 @@ class Gearbox(Component):
             capacity, load = _slip_into_gear(
                 m, selection, units, is_open, minimum(m["engageTorque"] * progress, gentle)
             )
-        interruption.limit_throttle(m, selection, speed, is_open, engagement < 1, capacity)
+        interruption.limit_throttle(m, selection, speed, is_open, engagement < 1, capacity, units)
 
         m.inertia("output", m["outputInertia"])
         add_losses(m, m.speed("input"), load, InGear(selection.gear, len(gears.forward)))

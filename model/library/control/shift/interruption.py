@@ -11,6 +11,7 @@ from halfshaft.model.language.functions import (
     minimum,
     select,
 )
+from halfshaft.model.library.control.engine_clutch import inertia_of
 from halfshaft.model.library.control.power_units import PowerUnits
 from halfshaft.model.library.control.sensing import memo
 from halfshaft.model.library.control.shift.schedule import redline
@@ -24,7 +25,13 @@ _NO_LIMIT = 1e20  # N·m
 
 
 def limit_throttle(
-    m: Equations, selection: Selection, speed: Expr, is_open: Expr, engaging: Expr, capacity: Expr
+    m: Equations,
+    selection: Selection,
+    speed: Expr,
+    is_open: Expr,
+    engaging: Expr,
+    capacity: Expr,
+    units: PowerUnits,
 ) -> None:
     """An automatic's hold on the throttle, which brings `speed` to the new gear's.
 
@@ -33,7 +40,11 @@ def limit_throttle(
     if m.option("mode") != "automatic" and not m.option("sequential"):
         return
     target = selection.ratio * m.speed("output")
-    shortfall = m.let("shortfall", (target - speed) / (_SYNC_BAND * redline(m)))
+    # A band that one substep at full throttle would cross makes the throttle chatter.
+    gains = [
+        m.step * m.signal("fullTorque", 0) / maximum(inertia_of(m, each), TINY) for each in units.drives[:1]
+    ]
+    shortfall = m.let("shortfall", (target - speed) / maximum(_SYNC_BAND * redline(m), *gains))
     pulling = maximum(_SLIPPING_SHARE * capacity / maximum(m.signal("fullTorque", 0), TINY), 1 + shortfall)
     ceiling = select(is_open, shortfall, select(engaging & (target >= m.signal("idleSpeed", 0)), pulling, 1))
     ceiling = select(selection.opposed, 0, select(selection.gear == 0, 1, clamp(ceiling)))
