@@ -154,8 +154,8 @@ def test_a_choice_that_cannot_be_met_is_refused(file, columns, message):
 @pytest.mark.parametrize(
     ("heading", "cell", "message", "choice"),
     [
-        ("Altitude (m)", "{n}", "an elevation cannot be followed", "elevation"),
-        ("HEIGHT_M", "{n}", "an elevation cannot be followed", "elevation"),
+        ("Altitude (m)", "{n}00", "in each metre of road", "elevation"),
+        ("HEIGHT_M", "{n}00", "in each metre of road", "elevation"),
         ("Road_Grade_Est [%]", "2", "may be the road's grade", "grade"),
         ("GEAR", "0", "no car gains speed in neutral", "gear"),
     ],
@@ -168,13 +168,12 @@ def test_a_column_that_would_change_the_drive_is_left_out_only_when_asked(
         cycle_from(path)
     cycle = cycle_from(path, {choice: None})
     assert_is_the_trip(cycle)
-    assert cycle.grade is None and cycle.gear is None
+    assert cycle.grade is None and cycle.hills is None and cycle.gear is None
 
 
-@pytest.mark.parametrize("name", ["by_distance.vdri", "distance_master.mf4"])
-def test_a_route_is_not_taken_for_a_cycle(name):
-    with pytest.raises(InputError, match="a route by distance cannot be followed"):
-        cycle_from(fault(name))
+@pytest.mark.parametrize(("name", "metres"), [("by_distance.vdri", 500), ("distance_master.mf4", 3000)])
+def test_a_file_by_distance_is_a_route(name, metres):
+    assert cycle_from(fault(name)).length == metres
 
 
 def test_a_wind_is_not_taken_for_the_speed(file):

@@ -46,9 +46,9 @@ def test_a_car_that_cannot_climb_stands_on_its_brake():
     assert 2 < run.results["Distance"].max() - end["Distance"][-1] < 3
 
 
-def test_it_tries_again_where_the_hill_ends(tmp_path):
-    (tmp_path / "wall.csv").write_text("time,speed (m/s),grade (%)\n0,0,90\n1,5,90\n9,5,90\n10,5,0\n25,5,0\n")
-    results = halfshaft.simulate(built("electric", True), cycle=tmp_path / "wall.csv").results
+def test_it_tries_again_when_a_host_levels_the_road():
+    wall = {"time": [0, 1, 9, 10, 25], "driver.speed": [0, 5, 5, 5, 5], "Grade [%]": [90, 90, 90, 0, 0]}
+    results = halfshaft.simulate(built("electric", True), input=wall).results
     assert results.between(7, 9)["Brake"].all() and results["Speed"][-1] == approx(5, abs=0.05)
 
 

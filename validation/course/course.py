@@ -9,8 +9,8 @@ from halfshaft.model.description.description import Description
 from halfshaft.validation.analysis import metrics
 from halfshaft.validation.cycles import outcome
 from halfshaft.validation.cycles.cold import started_cold
-from halfshaft.validation.cycles.cycle import Cycle
-from halfshaft.validation.cycles.driving import GLANCE
+from halfshaft.validation.cycles.cycle import GLANCE
+from halfshaft.validation.cycles.route import Route, Trip
 from halfshaft.validation.manoeuvres.scenarios import SCENARIOS
 from halfshaft.validation.running.instances.instance import Instance
 from halfshaft.validation.running.runs.playback import Drive
@@ -29,15 +29,15 @@ class Course:
     name: str
     note: str
     label: str  # for "is set by ... itself"
-    seconds: float  # infinite if a driver ends it
+    seconds: float  # infinite if a driver ends it, or it ends at a place
     drive: Drive | None = None  # else `name` is a scenario's
-    cycle: Cycle | None = None
+    cycle: Trip | None = None
     cold: bool = False
 
     @property
     def has_driver(self) -> bool:
         """Whether a scenario's driver works the controls, at a pace of its own."""
-        return not math.isfinite(self.seconds)
+        return self.drive is None and not math.isfinite(self.seconds)
 
     @property
     def measures_shifts(self) -> bool:
@@ -49,6 +49,8 @@ class Course:
         if self.drive is None:
             return self.name + ", cold" * self.cold
         digest = hashlib.sha256(repr((self.drive.parameters, self.cycle is None, self.cold)).encode())
+        if isinstance(route := self.cycle, Route):
+            digest.update(repr((route.length, route.stops, route.starts_at_rest)).encode())
         for each in self.drive.channels:
             digest.update(f"{each.name},{each.held}".encode() + each.times.tobytes() + each.values.tobytes())
         return digest.hexdigest()

@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 
 from halfshaft.validation.cycles.consumption import Figures, charge_per_fuel
-from halfshaft.validation.cycles.cycle import Cycle
 from halfshaft.validation.cycles.driving import drive_of
 from halfshaft.validation.cycles.outcome import Outcome, needed, outcome
+from halfshaft.validation.cycles.route import Trip
 from halfshaft.validation.running.instances.instance import Instance
 from halfshaft.validation.running.runs.results import Results
 
@@ -21,7 +21,7 @@ _NEARLY_EMPTY = 0.05  # of the usable charge
 _PLUG_IN = 10e3  # m that the charge above the held one must be worth
 
 
-def judged(cycle: Cycle, results: Results, fmu: Instance, settings: Mapping[str, float]) -> Outcome:
+def judged(cycle: Trip, results: Results, fmu: Instance, settings: Mapping[str, float]) -> Outcome:
     """The outcome of the run that `fmu` has just made with `settings`. It is left as that run left it."""
     found = outcome(cycle, results, fmu)
     stores = found.stores
@@ -34,8 +34,7 @@ def judged(cycle: Cycle, results: Results, fmu: Instance, settings: Mapping[str,
     windows = {name: (fmu.get(each.lowest, 0), fmu.get(each.highest, 1)) for name, each in limits.items()}
     targets = [fmu.get(f"{name}.targetCharge", -1) for name in fmu.manifest.with_role("supervisor")]
     target = next((each for each in targets if each >= 0), None)
-    # A run that was cut short is cut short again.
-    duration = found.seconds if not found.is_finished else None
+    duration = None if found.is_finished or found.ran_out else found.seconds  # one that was cut short
 
     def run(charges: Charges) -> Outcome:
         if charges == own:

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from halfshaft.validation.cycles.hills import Hills
 from halfshaft.validation.running.runs.results import Column
 
 KMH, MPH = 1 / 3.6, 0.44704  # m/s
+GLANCE = 0.1  # s between the driver's looks at the trace, and between rows unless others are asked for
 BAND_SECONDS = 1.0  # the band takes in the target's extremes this long before and after
 
 
@@ -36,6 +38,7 @@ class Cycle:
     phases: tuple[Phase, ...] = ()
     tolerance: float = 2 * KMH  # m/s: how far the band reaches beyond the target's extremes
     note: str = ""
+    hills: Hills | None = field(default=None, repr=False)  # in place of `grade`
     cold: bool = False  # the engine starts at the air's temperature
     soak: Soak | None = None
     #: The result per distance is the sum of these weights, each times the result of its phases together.

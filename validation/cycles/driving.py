@@ -1,25 +1,28 @@
-"""Puts a driver in a vehicle, and plays it a cycle."""
+"""Puts a driver in a vehicle, and plays it a cycle or a route."""
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from halfshaft.model.base.constants import FOLLOW_REQUEST
 from halfshaft.model.base.errors import InputError, Place, located, notices
 from halfshaft.model.description.description import Description, unused_name
+from halfshaft.validation.cycles import by_place
 from halfshaft.validation.cycles.cold import started_cold
-from halfshaft.validation.cycles.cycle import Cycle
+from halfshaft.validation.cycles.cycle import GLANCE, Cycle
+from halfshaft.validation.cycles.route import Route, Trip
 from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.runs.channels import Odometer
 from halfshaft.validation.running.runs.playback import Channel, Drive
 from halfshaft.validation.running.runs.recording import Recording
 from halfshaft.validation.running.runs.results import Results
 from halfshaft.validation.running.runs.runner import Progress, run
 
 CYCLE_SUBSTEP = 0.02  # s
-GLANCE = 0.1  # s between the driver's looks at the trace, and between rows unless others are asked for
 _PREVIEW = 0.6  # s
+_USUAL_DECELERATION = 1.0  # m/s², for a driver of the user's that states none
 _RUN_UP = 12.0  # s in which the driver settles on a speed
 _HELD = 0.3  # m/s from it
 
@@ -55,6 +58,8 @@ class _Glances(Drive):
     """The driver carries the target on by itself, so steps may be long. Shorter ones give the same run."""
 
     cold: bool = False
+    #: Set where the run ends at a place, and not at a time.
+    trip: Trip | None = field(default=None, repr=False)
 
     def first_inputs(self) -> dict[str, float]:
         slopes = (".acceleration", ".accelerationAhead")
@@ -71,18 +76,39 @@ class _Glances(Drive):
         progress: Progress | None = None,
     ) -> list[Results]:
         settings = {**self.parameters, **(settings or {})}
-        settings = self._with_run_up(fmu, started_cold(fmu, settings) if self.cold else settings)
+        settings = started_cold(fmu, settings) if self.cold else settings
+        if isinstance(self.trip, Route):
+            settings = _starting_speed(self.trip, fmu, settings) | settings
+        settings = self._with_run_up(fmu, settings)
         fmu.restart(settings)
         substeps = math.ceil(GLANCE / fmu["MaxSubstep"] - 1e-6)  # in a glance
         rows = [each.every or GLANCE for each in recordings]
         shared = math.gcd(substeps, *(max(1, round(every / GLANCE * substeps)) for every in rows))
-        return super().run_recording(
+        return self._placed(fmu, duration).run_recording(
             fmu,
             [replace(each, every=every) for each, every in zip(recordings, rows, strict=True)],
             settings,
             duration=duration,
             step=step or GLANCE * shared / substeps,
             progress=progress,
+        )
+
+    def _placed(self, fmu: Instance, duration: float | None) -> Drive:
+        """For one run, with the parameters that `fmu` holds."""
+        plain = Drive(self.name, self.note, self.channels, self.duration, odometer=self.odometer)
+        if self.trip is None:
+            return plain
+        if isinstance(self.trip, Route):
+            [driver, *_] = fmu.manifest.with_role("driver")
+            channels, odometer, script = by_place.along(self.trip, driver, _deceleration(fmu))
+        else:
+            channels, odometer, script = by_place.over_hills(self.trip)
+        is_timed = isinstance(self.trip, Cycle) and math.isfinite(duration or math.inf)
+        return replace(
+            plain,
+            channels=[*self.channels, *channels],
+            odometer=odometer,
+            script=None if is_timed else script,
         )
 
     def _with_run_up(self, fmu: Instance, settings: dict[str, float]) -> dict[str, float]:
@@ -98,7 +124,20 @@ class _Glances(Drive):
         return found | settings if abs(fmu["Speed"] - speed) < _HELD else settings
 
 
-def drive_of(cycle: Cycle, fmu: Instance) -> Drive:
+def _deceleration(fmu: Instance) -> float:
+    return fmu.get(f"{fmu.manifest.with_role('driver')[0]}.routeDeceleration", _USUAL_DECELERATION)
+
+
+def _starting_speed(route: Route, fmu: Instance, settings: Mapping[str, float]) -> dict[str, float]:
+    """No faster than leaves room to slow for what lies ahead."""
+    fmu.restart(settings)
+    ahead = route.ahead(slowing := _deceleration(fmu))
+    fastest = min(route.limit[0], math.sqrt(ahead.speed[0] ** 2 + 2 * slowing * ahead.place[0]))
+    return {"InitialSpeed": 0.0 if route.starts_at_rest else float(fastest)}
+
+
+def drive_of(trip: Trip, fmu: Instance, *, waits: bool = True) -> Drive:
+    """Unless it `waits`, a cycle with hills keeps its times, however far behind the vehicle falls."""
     driver = next(iter(fmu.manifest.with_role("driver")), None)
     if not fmu.manifest.wheels:
         raise InputError(Place(fmu.name), "has no wheels, so it cannot follow a cycle; drive it with --input")
@@ -108,7 +147,29 @@ def drive_of(cycle: Cycle, fmu: Instance) -> Drive:
     if f"{driver}.speed" not in fmu.names("input"):
         cause = f"has the signal speed of {driver} wired to something else, so a cycle cannot set it; remove that wire"
         raise InputError(Place(fmu.name), cause)
+    if isinstance(trip, Route):
+        return _drive_along(trip, fmu, driver)
+    drive = _drive_in_time(trip, fmu, driver)
+    if (hills := by_place.hills_of(trip)) is None or "Grade" not in fmu.names("input"):
+        return drive
+    drive = replace(drive, channels=[*drive.channels, by_place.grade_channel(hills)])
+    return (
+        replace(drive, trip=trip, duration=math.inf)
+        if waits
+        else replace(drive, odometer=Odometer("Distance", GLANCE))
+    )
 
+
+def _drive_along(route: Route, fmu: Instance, driver: str) -> Drive:
+    if f"{driver}.nextPlace" not in fmu.names("input"):
+        cause = f"has no input {driver}.nextPlace, so it cannot follow a route; build it again with Halfshaft's driver"
+        raise InputError(Place(fmu.name), cause)
+    channels = [Channel(f"{driver}.speed", route.place, route.limit, held=True, by_place=True)]
+    channels += [by_place.grade_channel(route.hills)] if route.hills else []
+    return _Glances(route.name, route.note, channels, math.inf, cold=route.cold, trip=route)
+
+
+def _drive_in_time(cycle: Cycle, fmu: Instance, driver: str) -> _Glances:
     times = np.arange(math.ceil(cycle.seconds / GLANCE - 1e-6) + 1) * GLANCE
     speed = cycle.speed_at(times)
     slope, ahead = ((cycle.speed_at(times + span) - speed) / span for span in (GLANCE, _PREVIEW))
@@ -117,8 +178,6 @@ def drive_of(cycle: Cycle, fmu: Instance) -> Drive:
         Channel(f"{driver}.acceleration", times, slope, held=True),
         Channel(f"{driver}.accelerationAhead", times, ahead, held=True),
     ]
-    if cycle.grade is not None:
-        channels.append(Channel("Grade", times, np.interp(times + GLANCE / 2, cycle.time, cycle.grade), True))
     if cycle.gear is not None:
         _check_gears(cycle, fmu)
         gears = cycle.gear[np.searchsorted(cycle.time, times + 1e-9, "right") - 1]

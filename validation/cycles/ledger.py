@@ -11,6 +11,7 @@ from halfshaft.validation.running.runs.results import Results
 
 #: In the order in which the energy passes them.
 STAGES = ("source", "power unit", "transmission", "road")
+_GRADE_JUMP = 0.005  # rad from one row to the next
 _ROAD = {"wheel": "brakes", "tire": "tires", "body": "air drag", "trailer": "trailer"}
 
 
@@ -57,8 +58,12 @@ def ledger(manifest: Manifest, stores: Stores, results: Results) -> Ledger:
 
     is_counted, lengths = True, np.diff(results.time)
     for name, power in members(manifest.account.power).items():
-        work = float((results[power][1:] + results[power][:-1]) @ lengths / 2)
-        if manifest.components[name].role in ("body", "trailer"):
+        ends, starts = results[power][1:], results[power][:-1]
+        climbs = manifest.components[name].role in ("body", "trailer")
+        if climbs and "Grade" in results:  # a new grade holds from the step's start
+            starts = np.where(np.abs(np.diff(results["Grade"])) > _GRADE_JUMP, ends, starts)
+        work = float((ends + starts) @ lengths / 2)
+        if climbs:
             gained["height"] -= work
         elif name not in stores.fuels:
             sums["source", f"{name}: net work"] += work

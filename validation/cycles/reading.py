@@ -9,6 +9,7 @@ import numpy as np
 
 from halfshaft.model.base.errors import InputError, Place, suggest
 from halfshaft.validation.cycles.cycle import KMH, MPH, Cycle, Phase, Soak
+from halfshaft.validation.cycles.route import Trip
 
 CYCLES = ("wltc", "udds", "ftp75", "hwfet", "us06", "nedc")
 
@@ -17,8 +18,8 @@ def is_built_in(source: str | Path) -> bool:
     return isinstance(source, str) and source.lower() in CYCLES
 
 
-def read_cycle(source: str | Path, columns: Mapping[str, str | None] | None = None) -> Cycle:
-    """A built-in cycle by its name, in any case, or a file of speeds."""
+def read_cycle(source: str | Path, columns: Mapping[str, str | None] | None = None) -> Trip:
+    """A built-in cycle by its name, in any case, or a file of speeds by time or by distance."""
     if is_built_in(source):
         if columns:
             raise InputError(

@@ -10,7 +10,7 @@ import numpy as np
 from halfshaft.model.base.errors import InputError, Place, located, notices, suggest
 from halfshaft.model.base.tables.headings import Heading, folded
 from halfshaft.model.base.tables.units import UnitError, converted
-from halfshaft.validation.cycles.files import road_grade
+from halfshaft.validation.cycles.columns import road_elevation, road_grade
 from halfshaft.validation.fit.job import SPEED, Column, Comparison, Driving, Job, LogEntry
 from halfshaft.validation.logs.choices import meant_by
 from halfshaft.validation.logs.log import Log, Series
@@ -34,6 +34,7 @@ class Excerpt:
     #: None leaves it to the columns' names.
     drive: Mapping[str, Driving] | None
     drive_key: str
+    elevation: Heading | None = None  # from which a driver's road gets its hills
 
     @property
     def is_followed(self) -> bool:
@@ -114,8 +115,9 @@ def _with_speed_if_alone(excerpt: Excerpt) -> Excerpt:
     if excerpt.drive is not None or excerpt.log.find(*_PEDALS) or not (speed := excerpt.log.find(*_SPEEDS)):
         return excerpt
     notices.warning(located(excerpt.log.place(speed), "is followed by a driver, as the log has no pedal"))
-    others = {"Grade": Driving(column=grade.written)} if (grade := road_grade(excerpt.log)) else {}
-    return replace(excerpt, drive={SPEED: Driving(column=speed.written), **others})
+    elevation = road_elevation(excerpt.log, grade := road_grade(excerpt.log))
+    others = {"Grade": Driving(column=grade.written)} if grade and not elevation else {}
+    return replace(excerpt, drive={SPEED: Driving(column=speed.written), **others}, elevation=elevation)
 
 
 def drive_by_names(log: Log, fmu: Instance) -> dict[str, Driving]:

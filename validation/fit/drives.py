@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from halfshaft.model.base.errors import InputError, Place, located, notices, suggest
+from halfshaft.validation.cycles.columns import heights, hills_from
 from halfshaft.validation.cycles.cycle import Cycle
 from halfshaft.validation.cycles.driving import drive_of
+from halfshaft.validation.cycles.hills import travelled
 from halfshaft.validation.fit.columns import Excerpt
 from halfshaft.validation.fit.job import SPEED, Driving, Job
 from halfshaft.validation.logs.log import Series
@@ -29,7 +31,7 @@ def drive_for(job: Job, excerpt: Excerpt, driving: Mapping[str, Driving], fmu: I
     ]
     if not excerpt.is_followed:
         return Drive(excerpt.name, "", channels, excerpt.seconds, parameters=first_gear(fmu, columns))
-    drive = drive_of(_cycle(excerpt, driving[SPEED], places[SPEED]), fmu)
+    drive = drive_of(_cycle(excerpt, driving[SPEED], places[SPEED]), fmu, waits=False)
     return replace(
         drive, channels=[*(each for each in drive.channels if each.name not in columns), *channels]
     )
@@ -55,4 +57,10 @@ def _cycle(excerpt: Excerpt, column: Driving, place: Place) -> Cycle:
         notices.warning(located(excerpt.log.place(heading), "has no unit, so it is taken as m/s"))
     speed = excerpt.shifted(excerpt.log.series(heading, "m/s"), column.scale)
     times = np.unique([0, *speed.times[(speed.times > 0) & (speed.times < excerpt.seconds)], excerpt.seconds])
-    return Cycle(excerpt.name, times, np.interp(times, speed.times, speed.values).clip(min=0))
+    speeds, hills = np.interp(times, speed.times, speed.values).clip(min=0), None
+    if excerpt.elevation:
+        logged = excerpt.shifted(heights(excerpt.log, excerpt.elevation), 1)
+        marks = np.union1d([0, excerpt.seconds], logged.times.clip(0, excerpt.seconds))
+        within = Series(marks, np.interp(marks, logged.times, logged.values))
+        hills = hills_from(excerpt.log, excerpt.elevation, within, travelled(times, speeds, marks))
+    return Cycle(excerpt.name, times, speeds, hills=hills)

@@ -9,7 +9,7 @@ from halfshaft.model.base.tables.headings import Heading, folded, heading_of
 
 #: For each quantity, such as time, speed or an input: a column's name, with a unit if need be. None is no column.
 Choices = Mapping[str, str | None]
-TIME = "time"
+TIME, DISTANCE = "time", "distance"
 _MOST_LISTED = 40
 
 

@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 from halfshaft.model.base.errors import InputError, Place, located, notices, suggest
 from halfshaft.model.base.tables.headings import Heading, folded, taken_whole
 from halfshaft.model.base.tables.units import UnitError, Values, converted, is_kind, same_unit
-from halfshaft.validation.logs.choices import TIME, Choices, chosen, named, offer, option
+from halfshaft.validation.logs.choices import DISTANCE, TIME, Choices, chosen, named, offer, option
 
 MAX_LOG_BYTES = 256 * 2**20
-NO_ROUTES = "a route by distance cannot be followed, so give the speed over time"
 #: A gap is a step that is long both in seconds and beside the usual one, in a log with enough rows to have one.
 _GAP_SECONDS, _GAP_STEPS, _GAP_ROWS = 5, 10, 10
 Lines = NDArray[np.uint32] | None  # of each value; None where the source is not text
@@ -52,6 +51,7 @@ class Log:
     read: Callable[[Heading], Series]  # as written, with NaN for an empty cell
     shares_times: bool = True  # or each channel has its own
     choices: Choices = field(default_factory=dict)
+    by_distance: bool = False  # every time is then a place, in m from 0
 
     def choosing(self, choices: Choices) -> "Log":
         """Each chosen column takes the name of its quantity, from any other that had it."""
@@ -59,7 +59,7 @@ class Log:
         picked = [
             replace(chosen(self.headings, name, text, place), name=name)
             for name, text in choices.items()
-            if text and name != TIME
+            if text and name != (DISTANCE if self.by_distance else TIME)
         ]
         taken = {each.index for each in picked}
         names = set(map(folded, choices))

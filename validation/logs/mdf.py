@@ -11,9 +11,11 @@ import numpy as np
 from halfshaft.model.base.errors import InputError, Place, located, notices
 from halfshaft.model.base.tables.headings import Heading, heading_of, told_apart
 from halfshaft.model.base.tables.units import Values, converted, is_kind
-from halfshaft.validation.logs.log import NO_ROUTES, Log, Series
+from halfshaft.validation.logs.distances import ONLY_CYCLES
+from halfshaft.validation.logs.log import Log, Series
 
 _MASTERS = {2: "angle", 3: "distance", 4: "sample number"}  # by MDF 4's sync type
+_UNITS = {"time": "s", "distance": "m"}
 #: Words of a value table that stand for no measurement, whatever number is behind them.
 _NO_VALUE = re.compile(
     r"(?<!no )\b(sna|n/a|not ?avail\w*|unavailable|invalid|not ?valid|error|fault|fehler|init|unknown|undefined)\b"
@@ -28,14 +30,21 @@ def is_mdf(path: Path) -> bool:
     return False
 
 
-def read_mdf(path: Path) -> Log:
+def read_mdf(path: Path, or_route: bool = False) -> Log:
+    """With `or_route`, it goes by distance if no channel goes by time."""
     file, headings, addresses, sources = str(path), list[Heading](), [], []
     with _opened(path) as mdf:
         masters = [_master(mdf, group) for group in range(len(mdf.groups))]
+        kinds = {
+            kind
+            for (kind, _), content in zip(masters, mdf.groups, strict=True)
+            if content.channel_group.cycles_nr
+        }
+        basis = "distance" if or_route and "distance" in kinds and "time" not in kinds else "time"
         clocks = {
             group: np.asarray(mdf.get_master(group), float) * seconds
             for group, (kind, seconds) in enumerate(masters)
-            if kind == "time"
+            if kind == basis
         }
         for group, content in enumerate(mdf.groups):
             for index, channel in enumerate(content.channels):
@@ -54,7 +63,8 @@ def read_mdf(path: Path) -> Log:
     times = np.unique(np.concatenate(list(clocks.values())))
     times = times[np.isfinite(times)]
     if start := float(times[0]):
-        notices.warning(located(Place(file), f"starts at {start:.15g} s, which is the run's time 0"))
+        zero = "s, which is the run's time 0" if basis == "time" else "m, which is the route's start"
+        notices.warning(located(Place(file), f"starts at {start:.15g} {zero}"))
 
     def read(heading: Heading) -> Series:
         (group, index), place = addresses[heading.index], Place(file, key=heading.label)
@@ -70,28 +80,32 @@ def read_mdf(path: Path) -> Log:
             raise InputError(place, "is not a channel of finite numbers")
         stamps = np.asarray(signal.timestamps, float) * masters[group][1]
         if not (stamps[1:] >= stamps[:-1]).all():
-            raise InputError(place, "has times that fall; they must rise")
+            raise InputError(place, f"has {basis}s that fall; they must rise")
         return Series(stamps - start, values)
 
     apart = told_apart(headings, [sources[heading.index] for heading in headings])
-    clock = Heading(-1, "time", "s", "time")
-    return Log(file, None, clock, apart, times - start, read, shares_times=False)
+    clock = Heading(-1, basis, _UNITS[basis], basis)
+    return Log(file, None, clock, apart, times - start, read, shares_times=False, by_distance=basis != "time")
 
 
 def _master(mdf: Any, group: int) -> tuple[str, float]:
-    """What a group's samples go by, and for time the seconds in its unit."""
+    """What a group's samples go by, and for time or distance the seconds or metres in its unit."""
     owner = getattr(mdf.groups[group].channel_group, "cg_master_index", None)  # MDF 4.2 may share a master
     group = group if owner is None else owner
     if (index := mdf.masters_db.get(group)) is None:
         return _MASTERS[4], 1
-    if kind := _MASTERS.get(getattr(mdf.groups[group].channels[index], "sync_type", 1)):
+    kind = _MASTERS.get(getattr(mdf.groups[group].channels[index], "sync_type", 1), "time")
+    if kind not in _UNITS:
         return kind, 1
-    unit = mdf.get_channel_unit(group=group, index=index) or "s"
-    return ("time", float(converted(np.ones(1), unit, "s")[0])) if is_kind(unit, "s") else (unit, 1)
+    unit = mdf.get_channel_unit(group=group, index=index) or _UNITS[kind]
+    for kind, usual in _UNITS.items():
+        if is_kind(unit, usual):
+            return kind, float(converted(np.ones(1), unit, usual)[0])
+    return unit, 1
 
 
 def _untimed(master: str) -> str:
-    advice = NO_ROUTES if master == "distance" else "export it by time"
+    advice = "export it by time" + f", since {ONLY_CYCLES}" * (master == "distance")
     return f"is recorded by {master}, not by time; {advice}"
 
 

@@ -8,9 +8,9 @@ from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import maximum, minimum, select
 from halfshaft.model.language.parameters import Number
 from halfshaft.model.language.parts import Body, PowerUnit
-from halfshaft.model.library.control import driving, habits
+from halfshaft.model.library.control import driving, habits, looking_ahead
+from halfshaft.model.library.control.looking_ahead import STANDING
 
-_STANDING = 0.05  # m/s
 _HOLDING = 2  # m/s² of braking at a stop, beyond what the slope takes
 _ROLLING_BACK = 2  # m; a hill start takes less
 
@@ -20,7 +20,8 @@ class Driver(Component):
 
     It takes the place of the inputs Throttle, Brake, ClutchPedal and GearRequest, which become outputs.
     It judges the pedals by the vehicle's power and mass, and learns the resistance as it goes, so it needs
-    no tuning. It drives forwards only, and is built in only with `--vehicle`.
+    no tuning. On a route it makes its own target, from the limit and the next lower one or stop.
+    It drives forwards only, and is built in only with `--vehicle`.
     """
 
     type = "driver"
@@ -33,12 +34,14 @@ class Driver(Component):
         Number("upshiftLanding", habits.UPSHIFT_LANDING, "A manual's gentlest upshift lands this share of the way from idle to redline",
                "", PROPER_FRACTION, tunable=True),
         Number("initialResistance", 0, "What it has learnt at the start. A cycle that starts at speed finds it", "m/s2"),
+        *looking_ahead.KEYS,
     )  # fmt: skip
     signals = (
         Signal("speed", "The target", "m/s", range=NON_NEGATIVE),
         Signal("acceleration", "The target's slope, by which it moves on within a communication step", "m/s2"),
         Signal("accelerationAhead", "The preview: the target's mean slope over the next half second or so", "m/s2"),
         Signal("gear", "The gear to ask for; 0 is neutral, and -1 leaves it to the driver", type="Integer", start=-1, range=Range(-1)),
+        *looking_ahead.SIGNALS,
         Signal("engagedGear", "0 while the gearbox shifts", anywhere=True, start=1),
     )  # fmt: skip
 
@@ -49,12 +52,12 @@ class Driver(Component):
             return
         body = bodies[0]
         speed = m.speed("road", of=body.m)
-        now, ahead = _target(m), m.signal("accelerationAhead")
+        now, ahead = _target(m, looking_ahead.plan(m, speed))
 
         pull = m.let("pull", _pull(m, body.mass, speed))
         climbing = GRAVITY * m.input(interface.GRADE, shared=True)
         resistance = m.state("resistance", m["initialResistance"], "m/s2")
-        waits = m.let("waits", (now < _STANDING) & (ahead < _STANDING))
+        waits = m.let("waits", (now < STANDING) & (ahead < STANDING))
         wanted = ahead + (now - speed) / m["correctionTime"] + climbing + resistance.before
         stands = m.let("stands", waits | _is_stranded(m, speed, waits | (climbing <= 0)))
         wanted = m.let("wanted", select(stands, -_HOLDING - abs(climbing), wanted))
@@ -79,14 +82,18 @@ class Driver(Component):
                 m.drive(unit.name, "torqueRequest", throttle * full)
 
 
-def _target(m: Equations) -> Expr:
-    """The speed to be at now. It moves on within a communication step, so that steps may be long."""
+def _target(m: Equations, plan: looking_ahead.Plan) -> tuple[Expr, Expr]:
+    """The speed to be at now, and its slope ahead. It moves on within a communication step, so that steps may be long."""
     gone = m.state("sinceStepStart", unit="s", kind="timer")
     elapsed = m.let("elapsed", select(m.substep_index == 0, 0, gone.before))
     gone.update = elapsed + m.step
     speed, slope = m.signal("speed"), m.signal("acceleration")
-    m.output("TargetSpeed", speed + slope * gone.after, "m/s", "What the driver follows", shared=True)
-    return m.let("target", speed + slope * elapsed)
+    shown = select(plan.is_on_route, plan.speed, speed + slope * gone.after)
+    m.output("TargetSpeed", shown, "m/s", "What the driver follows", shared=True)
+    return (
+        m.let("target", select(plan.is_on_route, plan.speed, speed + slope * elapsed)),
+        m.let("targetSlope", select(plan.is_on_route, plan.acceleration, m.signal("accelerationAhead"))),
+    )
 
 
 def _is_stranded(m: Equations, speed: Expr, tries_again: Expr) -> Expr:

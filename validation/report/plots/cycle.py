@@ -12,6 +12,7 @@ from halfshaft.validation.analysis.metrics import ZERO_CELSIUS
 from halfshaft.validation.cycles.cycle import KMH
 from halfshaft.validation.cycles.dynamometer import EfficiencyMap, efficiency_map
 from halfshaft.validation.cycles.outcome import Outcome
+from halfshaft.validation.cycles.route import Route
 from halfshaft.validation.report.plots import style
 from halfshaft.validation.report.plots.overview import lines
 from halfshaft.validation.report.plots.style import Line, Panel, Phase, legend, over_time, shortened, stacked
@@ -38,6 +39,30 @@ def _title(outcome: Outcome, what: str = "") -> str:
 
 
 def trace(outcome: Outcome) -> Figure:
+    return _along(outcome.trip, outcome) if isinstance(outcome.trip, Route) else _in_its_band(outcome)
+
+
+def _along(route: Route, outcome: Outcome) -> Figure:
+    """By distance, so a stop is a point."""
+    results = outcome.results
+    limit = Line("limit", route.limit_at(results["Distance"]) / KMH, is_guide=True)
+    speed = Panel("Speed (km/h)", [Line("speed", results["Speed"] / KMH), limit], height=2.1)
+    note = f"{route.note}. {outcome.summary()}".lstrip(". ")
+    figure = over_time(_title(outcome), note, results["Distance"] / 1e3, [speed, *_further_panels(outcome)])
+    speeds = figure.axes[0]
+    with matplotlib.rc_context(style.SETTINGS):
+        for line in (line for axes in figure.axes for line in axes.lines):
+            line.set_linewidth(0.9)
+        if stops := [stop.place / 1e3 for stop in route.stops]:
+            speeds.plot(stops, np.zeros(len(stops)), "^", color=style.RED, label="stop", clip_on=False)
+        speeds.set_ylim(0, 1.08 * max(route.limit.max(), results["Speed"].max()) / KMH)
+        speeds.set_xlim(0, max(route.length, results["Distance"].max()) / 1e3)
+        legend(speeds, list(speeds.lines))
+        figure.axes[-1].set_xlabel("Distance (km)")
+    return figure
+
+
+def _in_its_band(outcome: Outcome) -> Figure:
     results, cycle, kept = outcome.results, outcome.cycle, outcome.tracking
     time, target = results.time, cycle.speed_at(results.time)
     error = (results["Speed"] - target) / KMH
@@ -91,15 +116,28 @@ def _further_panels(outcome: Outcome) -> list[Panel]:
     )
     batteries = outcome.stores.batteries
     charges = {name if len(batteries) > 1 else "charge": f"{name}.charge" for name in batteries}
+    hills = []
+    if outcome.heights is not None:
+        hills.append(Panel("Height (m)", [Line("height", outcome.heights)], height=1.0))
+        hills.append(
+            Panel("Grade (%)", [Line("grade", 100 * np.tan(results["Grade"]))], height=0.9, least_span=1)
+        )
     return [
+        *hills,
         Panel("Pedals (%)", lines(results, {"throttle": "Throttle", "brake": "Brake"}, 100), height=1.0),
         Panel("Gear", lines(results, {"gear": "Gear"} if has_gears else {}), height=0.9, whole=True),
         Panel("Shaft speed (rpm)", lines(results, units, 1 / RPM), height=1.1),
         Panel("Fuel (g/s)", lines(results, {"fuel": "FuelRate"}, 1e3), height=1.0),
         Panel("Battery (kW)", lines(results, {"battery": "BatteryPower"}, 1e-3), height=1.0),
         Panel("Charge (%)", lines(results, charges, 100), height=1.0),
-        Panel("Temperature (°C)", [Line(n.rpartition(".")[0], results[n] - ZERO_CELSIUS) for n in warm], 1.1),
+        Panel("Temperature (°C)", [Line(_warm_label(n), results[n] - ZERO_CELSIUS) for n in warm], 1.1),
     ]
+
+
+def _warm_label(name: str) -> str:
+    """Such as "clutch", or "engine oil"."""
+    part, _, output = name.rpartition(".")
+    return f"{part} {output.lower().removesuffix('temperature')}".strip()
 
 
 def _turning_units(outcome: Outcome) -> list[str]:

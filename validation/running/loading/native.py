@@ -36,7 +36,7 @@ class Group(Structure):
 class Channel(Structure):
     _fields_ = (
         *((name, c_void_p) for name in ("times", "values")),
-        *((name, c_int64) for name in ("last", "cursor", "type", "is_held", "goes_on")),
+        *((name, c_int64) for name in ("last", "cursor", "type", "is_held", "goes_on", "by_place")),
         ("cell", c_void_p),
     )
 
@@ -58,6 +58,15 @@ class Watch(Structure):
     )
 
 
+class Odometer(Structure):
+    _fields_ = (
+        *((name, c_int64) for name in ("reference", "every")),
+        *((name, c_double) for name in ("place", "delay")),
+        ("waits", c_int64),
+        ("latest", Channel),
+    )
+
+
 class Run(Structure):
     _fields_ = (
         ("fmi", Fmi),
@@ -68,6 +77,7 @@ class Run(Structure):
         *((name, c_void_p) for name in ("channels", "recorders", "watches")),
         *((name, c_int64) for name in ("n_channels", "n_recorders", "n_watches")),
         *((name, c_int64) for name in ("substeps", "pause", "looks", "next_burst")),
+        ("odometer", Odometer),
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from halfshaft.validation.running.instances.instance import Instance
 from halfshaft.validation.running.runs.channels import Channel as Channel
+from halfshaft.validation.running.runs.channels import Odometer
 from halfshaft.validation.running.runs.recording import Recording
 from halfshaft.validation.running.runs.results import Results
 from halfshaft.validation.running.runs.runner import Progress, Script, run_recording
@@ -19,6 +20,7 @@ class Drive:
     script: Script | None = None
     #: Start values, such as the first gear. The user's settings win over them.
     parameters: Mapping[str, float] = field(default_factory=dict)
+    odometer: Odometer | None = None  # for the channels that go by place
 
     def first_inputs(self) -> dict[str, float]:
         """Those that would hold the first row's conditions."""
@@ -58,5 +60,6 @@ class Drive:
             duration=duration or self.duration,
             parameters={**self.parameters, **(settings or {})},
             inputs=self.channels,
+            odometer=self.odometer,
             progress=progress,
         )

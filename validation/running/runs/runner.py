@@ -8,7 +8,7 @@ from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.base.limits import MAX_SUBSTEPS_PER_STEP
 from halfshaft.validation.running.instances.instance import Instance
 from halfshaft.validation.running.loading import native
-from halfshaft.validation.running.runs.channels import Channel, Player
+from halfshaft.validation.running.runs.channels import Channel, Odometer, Player
 from halfshaft.validation.running.runs.recording import Recorder, Recording
 from halfshaft.validation.running.runs.results import Results, Swing
 
@@ -85,6 +85,7 @@ def run_recording(
     duration: float = math.inf,
     parameters: Mapping[str, float] | None = None,
     inputs: Sequence[Channel] = (),
+    odometer: Odometer | None = None,
     progress: Progress | None = None,
 ) -> list[Results]:
     """Runs from the start until the script ends or `duration` has passed. An instance can be run again.
@@ -97,7 +98,7 @@ def run_recording(
     step = step or (substep if inputs else whole_substeps(USUAL_STEP, substep))
     _check_substeps(fmu, step, duration)
     last = steps_in(duration, step)
-    loop = _Loop(fmu, step, inputs, [Recorder(fmu, each, step, last) for each in recordings])
+    loop = _Loop(fmu, step, inputs, [Recorder(fmu, each, step, last) for each in recordings], odometer)
     steps = script(fmu) if script else iter([duration])
     hold = next(steps, None)
     loop.start()
@@ -131,13 +132,18 @@ class _Loop:
     """The Python side of one run in c/run.h."""
 
     def __init__(
-        self, fmu: Instance, step: float, inputs: Sequence[Channel], recorders: list[Recorder]
+        self,
+        fmu: Instance,
+        step: float,
+        inputs: Sequence[Channel],
+        recorders: list[Recorder],
+        odometer: Odometer | None,
     ) -> None:
         self.taken = self.room = 0
         self._fmu, self._step, self._recorders, self._c = fmu, step, recorders, native.loop()
         self._run = native.Run(fmu.library.for_the_loop, fmu.pointer, step)
         self._address = addressof(self._run)
-        self._player = Player(fmu, inputs, self._run)
+        self._player, self._odometer = Player(fmu, inputs, self._run, odometer), odometer
         self._pointers = (c_void_p * len(recorders))(*(addressof(each.native) for each in recorders))
         self._run.recorders, self._run.n_recorders = addressof(self._pointers), len(recorders)
         self._substeps = max(1.0, step / fmu["MaxSubstep"])  # in a step
@@ -167,6 +173,11 @@ class _Loop:
         status = self._c.advance(self._address, int(min(until, self._pause)))
         self.taken = int(self._run.taken)
         self._fmu.time = self.taken * self._step
+        if self._odometer:
+            self._odometer.delay, self._odometer.waits = (
+                self._run.odometer.delay,
+                bool(self._run.odometer.waits),
+            )
         self._fmu.check(status)
         return self.taken == self._pause
 

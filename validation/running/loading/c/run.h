@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     const double *times, *values;
-    int64_t last, cursor, type, is_held, goes_on;
+    int64_t last, cursor, type, is_held, goes_on, by_place; /* by place, `times` holds places */
     void *cell; /* its place in the row of its type's group */
 } Channel;
 
@@ -22,6 +22,14 @@ typedef struct {
     double every;      /* steps between rows; at least 1 */
     int64_t rows, due; /* the rows so far, and the step after which the next is taken */
 } Recorder;
+
+/* Reads how far the vehicle has come, and holds the inputs' clock back while that is not far enough. */
+typedef struct {
+    int64_t reference, every; /* steps between readings; 0 if the run has no odometer */
+    double place, delay;
+    int64_t waits;  /* the last reading added to the delay */
+    Channel latest; /* by place, the time that the inputs' clock may have reached */
+} Odometer;
 
 typedef struct {
     Fmi fmi;
@@ -36,13 +44,15 @@ typedef struct {
     int64_t n_channels, n_recorders, n_watches;
     int64_t substeps;                 /* in a step */
     int64_t pause, looks, next_burst; /* steps between bursts, the looks taken in this one, and its first step */
+    Odometer odometer;
 } Run;
 
-/* Time only moves on, so the search starts where the last one ended. */
+/* The search starts where the last one ended. Only a place can go back. */
 static inline double value_at(Channel *channel, double time, double margin) {
     const double *times = channel->times, *values = channel->values;
     int64_t row = channel->cursor;
     while (row < channel->last && times[row + 1] <= time + margin) row++;
+    while (channel->by_place && row > 0 && times[row] > time + margin) row--;
     channel->cursor = row;
     if (channel->is_held || row == channel->last || time <= times[row]) return values[row];
     return values[row] + (time - times[row]) / (times[row + 1] - times[row]) * (values[row + 1] - values[row]);
@@ -58,13 +68,26 @@ static inline int send(Run *run) {
     return OK;
 }
 
+static inline int read_odometer(Run *run) {
+    Odometer *odometer = &run->odometer;
+    if (!odometer->every || !run->taken || run->taken % odometer->every) return OK;
+    const int status = get_one(&run->fmi, run->instance, REAL, (uint32_t)odometer->reference, &odometer->place);
+    if (status > WARNING || !odometer->latest.times) return status;
+    const double delay = run->taken * run->step - value_at(&odometer->latest, odometer->place, 0);
+    odometer->waits = delay > odometer->delay + JUMP_MARGIN * run->step;
+    if (odometer->waits) odometer->delay = delay;
+    return OK;
+}
+
 static inline int play(Run *run) {
-    const double time = run->taken * run->step;
-    run->still_until = __builtin_inf();
+    const int status = read_odometer(run);
+    if (status > WARNING) return status;
+    const double time = run->taken * run->step - run->odometer.delay;
+    run->still_until = run->odometer.every ? 0 : __builtin_inf();
     for (Channel *each = run->channels; each < run->channels + run->n_channels; each++) {
-        store(&run->fmi, each->type, each->cell, value_at(each, time, JUMP_MARGIN * run->step));
+        store(&run->fmi, each->type, each->cell, value_at(each, each->by_place ? run->odometer.place : time, JUMP_MARGIN * run->step));
         const int64_t row = each->cursor;
-        if (row == each->last) continue;
+        if (row == each->last || run->odometer.every) continue;
         const double until = each->is_held || each->values[row] == each->values[row + 1] ? each->times[row + 1] : time;
         if (until < run->still_until) run->still_until = until;
     }
@@ -94,7 +117,7 @@ static int watched_step(Run *run, double time) {
         int status = OK;
         if (done) {
             for (Channel *each = run->channels; each < run->channels + run->n_channels; each++)
-                if (each->goes_on) store(&run->fmi, each->type, each->cell, value_at(each, start, 0));
+                if (each->goes_on) store(&run->fmi, each->type, each->cell, value_at(each, start - run->odometer.delay, 0));
             status = send(run);
         }
         if (status == OK) status = do_step(&run->fmi, run->instance, start, count * length);
