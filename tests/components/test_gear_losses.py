@@ -95,7 +95,10 @@ def test_a_set_with_its_ring_held_loses_only_in_the_rolling_part_of_its_power(to
 
 
 def test_a_set_that_turns_as_a_block_loses_nothing():
-    assert delivered("set", 30, 100, inputs={"ring.speed": 30}) == approx(100 * (1 + K), rel=1e-4)
+    """Its teeth stick, so the ring and the carrier may share the torque in more than one way."""
+    rig = BENCH.rig().run(0.05, {"setLoad.speed": 30, "ring.speed": 30, "setInDrive.torque": 100}).run()
+    assert absorbed(rig, "setLoad") + absorbed(rig, "ring") == approx(100)
+    assert rig["set.powerLoss"] == approx(0, abs=1e-6)
 
 
 def gear_with(**values):

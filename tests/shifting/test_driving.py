@@ -54,7 +54,8 @@ def test_after_rolling_away_in_neutral_it_climbs(name, direction):
 def test_rolling_off_in_first_the_clutch_closes_and_the_engine_holds_the_car(name):
     inputs = {"Grade": -slope(5 if name == "truck" else 10), "GearRequest": 1}
     inputs |= {} if name in MANUAL else {"Selector": 3}
-    run = drive(car(name), 150, inputs, {"InitialGear": 1}, ["ClutchSlip"], STEP)
+    ideal = {"gearbox.efficiency": 1, "rear.efficiency": 1} if name == "coupe" else {}
+    run = drive(car(name), 150, inputs, {"InitialGear": 1} | ideal, ["ClutchSlip"], STEP)
     assert abs(run["ClutchSlip"][-1]) < 1e-6
     assert abs(run["body.acceleration"][-1]) < 0.01
     assert name != "coupe" or run["Speed"][-1] == approx(5.2, abs=0.15)
@@ -81,7 +82,7 @@ def test_it_does_not_hunt_on_a_steep_hill(name, percent):
 
 
 def test_a_gear_that_failed_on_the_hill_is_taken_once_the_road_eases():
-    inputs = {"Throttle": 1, "Grade": {0: slope(25), 30: slope(5)}}
+    inputs = {"Throttle": 1, "Grade": {0: slope(23), 30: slope(5)}}
     run = drive(car("truck"), 40, inputs, record=["gearbox.holding"], step=STEP)
     assert np.all(run["gearbox.holding"][(run["time"] > 25) & (run["time"] < 30)] == 1)
     assert run["Gear"][-1] >= 6

@@ -26,6 +26,7 @@ def test_the_eight_speeds_formulas_give_the_table_and_the_fmu_agrees_in_size_and
         # So heavy a car keeps its speed, and the shafts inside take no torque.
         start = {"InitialGear": number, "InitialSpeed": 30 / ratio, "body.mass": 1e9}
         start |= {f"tire{wheel}.rollingResistance": 0 for wheel in ("FL", "FR", "RL", "RR")}
+        start |= {f"P{each}.efficiency": 1 for each in "1234"}  # the factors are those of ideal sets
         rig = Rig(car("eight-speed"), start).run(3, {"Selector": 3, "GearRequest": number, "Throttle": 0.5})
         load = rig["converter.torque"] + rig["converter.turbineTorque"]
         assert load > 50
