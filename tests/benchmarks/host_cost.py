@@ -23,12 +23,8 @@ EXCHANGED = {
 }
 
 
-def instructions(preset, wheels, folder):
-    path = fmu_of(preset, wheels=wheels)
-    described, unpacked = (
-        fmpy.read_model_description(path),
-        Path(fmpy.extract(path, folder / preset / wheels)),
-    )
+def instructions(path, wheels, folder, steps=STEPS):
+    described, unpacked = fmpy.read_model_description(path), Path(fmpy.extract(path, folder / path.stem))
     references = {variable.name: str(variable.valueReference) for variable in described.modelVariables}
     inputs, outputs = (
         [f"{kind}_{wheel}" for kind in kinds for wheel in WHEELS] for kinds in EXCHANGED[wheels]
@@ -56,7 +52,7 @@ def instructions(preset, wheels, folder):
     ]
     subprocess.run(command, check=True)
     (library,) = unpacked.glob("binaries/*/*.so")
-    return [counted(unpacked / "drive", library, step) for step in STEPS]
+    return [counted(unpacked / "drive", library, step) for step in steps]
 
 
 def counted(program, library, step):
@@ -74,6 +70,8 @@ if __name__ == "__main__":
     print("| Car | At 1 ms | At 60 Hz |\n|---|---|---|")
     with TemporaryDirectory() as scratch:
         for preset in ("coupe", "automatic", "electric"):
-            own, hosted = (instructions(preset, wheels, Path(scratch)) for wheels in EXCHANGED)
+            own, hosted = (
+                instructions(fmu_of(preset, wheels=wheels), wheels, Path(scratch)) for wheels in EXCHANGED
+            )
             cells = (f"{b:.0f} / {a:.0f} = {b / a:.2f}" for a, b in zip(own, hosted, strict=True))
             print(f"| `{preset}` |", " | ".join(cells), "|")
