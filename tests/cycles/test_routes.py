@@ -84,6 +84,23 @@ def test_an_elevation_is_climbed(saved):
     assert lifting < found.metrics["wattHoursPerKm"] - level.metrics["wattHoursPerKm"] < lifting / 0.85
 
 
+def test_a_fit_drives_a_log_over_its_elevation(saved):
+    fmu, time = fmu_of(with_driver(halfshaft.load("electric")), vehicle=True), np.arange(41.0)
+    hill = "time,speed [m/s],grade [rad]\n0,20,0\n20,20,0\n20,20,0.05\n40,20,0.05\n"
+    results = halfshaft.simulate(fmu, cycle=saved(hill), overrides={"body.mass": 2300}).results
+    log = {"time": time, "speed [m/s]": 20, "altitude [m]": 500 + np.sin(0.05) * 20 * (time - 20).clip(0)}
+    log["drawn"] = np.interp(time, results.time, results["battery.energyDrawn"])
+    found = halfshaft.fit(
+        fmu,
+        log,
+        free={"body.mass": (1500, 3000)},
+        compare={"battery.energyDrawn": "drawn"},
+        trials=15,
+        jobs=1,
+    )
+    assert found.parameters["body.mass"] == approx(2300, rel=0.005)
+
+
 @pytest.mark.parametrize(("gaining", "slowing"), [(1, 1), (0.5, 2)])
 def test_the_driver_takes_the_time_that_its_two_rates_need(saved, gaining, slowing):
     rates = {"driver.routeAcceleration": gaining, "driver.routeDeceleration": slowing}
