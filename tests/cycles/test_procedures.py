@@ -107,7 +107,14 @@ def test_the_command_takes_several_cycles(car, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("error", "seconds", "throttle", "allowed"),
-    [(-2, 1.9, 0.5, True), (2, 1.9, 0, True), (-2, 2, 0.5, False), (-2, 30, 1, True), (2, 2, 1, False)],
+    [
+        (-2, 1.9, 0.5, True),
+        (2, 1.9, 0, True),
+        (-2, 2, 0.5, False),
+        (-2, 30, 1, True),
+        (2, 2, 1, False),
+        (-20, 30, 1, False),
+    ],
 )
 def test_epa_allows_a_miss_of_under_2_seconds_or_at_full_power(error, seconds, throttle, allowed):
     time = np.arange(1001) / 10

@@ -98,7 +98,7 @@ def test_a_fit_drives_a_log_over_its_elevation(saved):
         trials=15,
         jobs=1,
     )
-    assert found.parameters["body.mass"] == approx(2300, rel=0.005)
+    assert found.parameters["body.mass"].value == approx(2300, rel=0.005)
 
 
 @pytest.mark.parametrize(("gaining", "slowing"), [(1, 1), (0.5, 2)])

@@ -43,7 +43,7 @@ def test_a_file_that_the_description_includes_is_spared(tmp_path):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("simulate kart --cycle udds --cycle hwfet", "--cycle is given more than once"),
+        ("validate kart --cycle udds --cycle hwfet", "--cycle names 2 cycles"),
         ("build kart -o a.fmu --output=b.fmu", "--output is given more than once"),
         ("sweep kart --vary a.b=1 --seed 1 --seed 2", "--seed is given more than once"),
         ("convert kart --set body.mass=150 --set body.mass=160", "body.mass is given twice; keep one"),

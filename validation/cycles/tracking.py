@@ -10,6 +10,7 @@ from halfshaft.validation.running.runs.results import Column, Results
 MOST_RMS_ERROR = 1.3 * KMH
 _RESPITE = 5.0  # s back in the band, after which the next miss counts as another
 _BRIEF = 2.0  # s; EPA allows a shorter excursion, and a speed too low at full power
+_MOVING = 0.5  # m/s
 _FLOORED = 0.98  # of a pedal's travel
 
 
@@ -51,6 +52,11 @@ def _is_floored(results: Results, pedal: str, rows: Column) -> bool:
     return pedal in results and bool(np.median(results[pedal][rows]) > _FLOORED)
 
 
+def _gives_its_all(results: Results, rows: Column) -> bool:
+    """A vehicle that has stalled is at full throttle too."""
+    return _is_floored(results, "Throttle", rows) and bool(results["Speed"][rows[-1]] > _MOVING)
+
+
 def tracking(cycle: Cycle, results: Results) -> Tracking:
     time, speed = results.time, results["Speed"]
     target, (low, high) = cycle.speed_at(time), cycle.band(time)
@@ -64,8 +70,7 @@ def tracking(cycle: Cycle, results: Results) -> Tracking:
         at_limit = _is_floored(results, "Throttle" if error[worst] < 0 else "Brake", rows)
         excursions = np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1)
         is_allowed = cycle.is_epas and all(
-            lengths[each].sum() < _BRIEF - 1e-6
-            or (error[each[0]] < 0 and _is_floored(results, "Throttle", each))
+            lengths[each].sum() < _BRIEF - 1e-6 or (error[each[0]] < 0 and _gives_its_all(results, each))
             for each in excursions
         )
         span = time[rows[0]], time[rows[-1]]
