@@ -114,9 +114,10 @@ class ClutchTable:
         inner, coupled = {}, {}
         for low, high in (pair for pair in combinations(self.forward, 2) if self.swaps_one(*pair)):
             squares, products = [], []
+            step = m.let(f"ratioStep{low}-{high}", self.ratios[low] - self.ratios[high])
             for shaft, speeds in self.speeds.items():
                 if low in speeds and high in speeds:
-                    alpha = (speeds[low] - speeds[high]) / (self.ratios[low] - self.ratios[high])
+                    alpha = m.let(f"shaft{shaft}Share{low}-{high}", (speeds[low] - speeds[high]) / step)
                     squares.append(inertia_on(m, shaft) * alpha**2)
                     products.append(inertia_on(m, shaft) * alpha * (speeds[low] - alpha * self.ratios[low]))
             inner[low * count + high] = m.let(f"innerInertia{low}-{high}", Add(*squares))

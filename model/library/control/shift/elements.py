@@ -30,7 +30,7 @@ def work(m: Equations, control: ShiftController, table: ClutchTable) -> tuple[Ex
         own = {n: gear.torque_factors[name] for n, gear in table.gears.items() if name in gear.torque_factors}
         was_closed = m.let(f"{name}:wasClosed", table.holds(name, control.left))
         is_closed = m.let(f"{name}:isClosed", table.holds(name, control.gear))
-        factors = {number: _UNLOADED if factor.is_zero else factor for number, factor in own.items()}
+        factors = {number: _UNLOADED if factor is S.Zero else factor for number, factor in own.items()}
         factor = m.let(f"{name}:factor", by_gear(select(is_closed, control.gear, control.left), factors))
         if isinstance(element, CommandedFriction):
             capacity = abs(factor) * select(is_closed, control.oncoming, control.offgoing)

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
-from sympy import QQ, Expr, S, factor
+from sympy import QQ, ZZ, Expr, Mul, S
 from sympy.polys.matrices import DomainMatrix
 
 from halfshaft.model.base.linear import weighted_sum
@@ -62,10 +62,10 @@ class GearSets:
         symbols = {
             s for each in (*self._ties, *self._slips.values()) for w in each.values() for s in w.free_symbols
         }
-        self._field: Any = QQ.frac_field(*sorted(symbols, key=str)) if symbols else QQ
+        self._field: Any = ZZ.frac_field(*sorted(symbols, key=str)) if symbols else QQ
         # The same few weights and shares recur in every gear.
         self._element = cache(self._field.from_sympy)
-        self._formula = cache(lambda element: factor(self._field.to_sympy(element)))
+        self._formula = cache(_factored if symbols else QQ.to_sympy)
 
     def gear(self, closed: Sequence[str]) -> Gear:
         """Raises `BadRow` if they tie the box up, or leave it loose."""
@@ -83,13 +83,14 @@ class GearSets:
                 f"leaves the box loose: with {_listed(closed)} closed, nothing ties its output to its input{advice}"
             )
 
+        per_input = {shaft: speed / turning[self._input] for shaft, speed in turning.items()}
+
         def over_input(speeds: Sum) -> Expr | None:
             """Unless a motion at a standing input changes it."""
-            values = [self._of(speeds, motion) for motion in motions]
-            share = self._of(speeds, turning) / turning[self._input]
-            pairs = zip(values, motions, strict=True)
+            share = self._of(speeds, per_input)
+            others = (motion for motion in motions if motion is not turning)
             is_fixed = all(
-                value == share * motion.get(self._input, self._field.zero) for value, motion in pairs
+                self._of(speeds, m) == share * m.get(self._input, self._field.zero) for m in others
             )
             return self._formula(share) if is_fixed else None
 
@@ -117,15 +118,15 @@ class GearSets:
             *(self._slips[name] for name in closed),
             {self._input: -S.One},
         ]
-        reduced, pivots = self._matrix(acting).transpose().rref()
-        torques = {
-            column: reduced.rep.to_sdm().get(row, {}).get(len(acting) - 1)
-            for row, column in enumerate(pivots)
-        }
-        first = len(self._ties) + 1
-        return {
-            name: self._formula(torques.get(first + i) or self._field.zero) for i, name in enumerate(closed)
-        }
+        reduced, divisor, pivots = self._matrix(acting).transpose().rref_den(method="CD", keep_domain=False)
+        rows, first = reduced.rep.to_sdm(), len(self._ties) + 1
+        torques = {column: rows.get(row, {}).get(len(acting) - 1) for row, column in enumerate(pivots)}
+
+        def share(torque: Any) -> Expr:
+            above, below = (self._field.convert_from(each, reduced.domain) for each in (torque, divisor))
+            return self._formula(above / below)
+
+        return {name: share(torques.get(first + i) or reduced.domain.zero) for i, name in enumerate(closed)}
 
     def _is_a_gear(self, motions: Sequence[Mapping[int, Any]]) -> bool:
         ends = [(m.get(self._input), m.get(self._output)) for m in motions]
@@ -134,7 +135,11 @@ class GearSets:
 
     def _motions(self, closed: Sequence[str]) -> list[dict[int, Any]]:
         """A basis of the speeds that the gears and those elements allow."""
-        basis = self._matrix([*self._ties, *(self._slips[name] for name in closed)]).nullspace().rep.to_sdm()
+        # SymPy's usual method, which avoids fractions, takes five times as long on these.
+        reduced, pivots = self._matrix([*self._ties, *(self._slips[name] for name in closed)]).rref(
+            method="GJ"
+        )
+        basis = reduced.nullspace_from_rref(pivots).rep.to_sdm()
         return [{self.shafts[column]: value for column, value in row.items()} for row in basis.values()]
 
     def _matrix(self, sums: Sequence[Sum]) -> DomainMatrix:
@@ -156,6 +161,17 @@ def gear_sets_of(
     table = {int(gear): closed for gear, closed in statements[control].facts["table"].items()}
     elements = list(dict.fromkeys(name for closed in table.values() for name in closed))
     return GearSets(graph, statements, Port(control, "input"), Port(control, "output"), elements), table
+
+
+def _factored(fraction: Any) -> Expr:
+    (above, up), (below, down) = _factors(fraction.numer), _factors(fraction.denom)
+    return Mul(above / below, *up, *(1 / each for each in down))
+
+
+@lru_cache(maxsize=256)
+def _factors(polynomial: Any) -> tuple[Expr, list[Expr]]:
+    number, factors = polynomial.factor_list()
+    return ZZ.to_sympy(number), [factor.as_expr() ** power for factor, power in factors]
 
 
 def _without_branches(ties: list[Sum], needed: Collection[int]) -> list[Sum]:
