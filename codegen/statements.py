@@ -47,7 +47,10 @@ class _Printer:
         form, (condition, *results), _ = self._values[number]
         test = self._read(condition, scope, as_condition=True)
         self._say(f"{self._type(number)} v{number};", scope)
-        for holds, opening in ((True, f"if ({test}) {{"), (False, "} else {")):
+        for holds, opening in (
+            (True, f"if {test} {{" if test.startswith("(") else f"if ({test}) {{"),
+            (False, "} else {"),
+        ):
             self._say(opening, scope)
             self._block(inner := (*scope, (number, holds)))
             if form == CHOICE:

@@ -13,6 +13,7 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
+import jinja2
 import sympy
 from sympy import Basic, Float, Rational, Symbol
 
@@ -89,7 +90,7 @@ def _leaf(value: Basic) -> object:
 
 @cache
 def _versions() -> list[str]:
-    return [version("halfshaft"), version("casadi"), version("jinja2"), sympy.__version__]
+    return [version("casadi"), jinja2.__version__, sympy.__version__]
 
 
 def _digest_of_source() -> str:

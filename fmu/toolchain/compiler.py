@@ -28,6 +28,8 @@ _TUNING = ("-fno-tree-slp-vectorize", "-fomit-frame-pointer")
 _ZIG_TUNING = ("-mllvm", "-instcombine-code-sinking=false")
 # Copies of code that seldom runs take a fifth of the compiler's time. What a step needs asks to be inlined or unrolled.
 _NO_COPIES = ("-finline-hint-functions", "-fno-unroll-loops", "-fno-vectorize")
+# The kernels have thousands of variables, and a step gains nothing from notes on each one's life and type.
+_NO_NOTES = ("-Xclang", "-disable-lifetime-markers", "-fno-strict-aliasing")
 _PLAIN_EXPORTS = (
     "-s",
     "-fvisibility=hidden",
@@ -129,14 +131,8 @@ def compile_for_windows(
 
 
 def zig(triple: str) -> list[str]:
-    return [
-        str(package_folder("ziglang", "the C compiler comes") / "zig"),
-        "cc",
-        "-target",
-        triple,
-        *_ZIG_TUNING,
-        *_NO_COPIES,
-    ]
+    program = package_folder("ziglang", "the C compiler comes") / "zig"
+    return [str(program), "cc", "-target", triple, *_ZIG_TUNING, *_NO_COPIES, *_NO_NOTES]
 
 
 def compile_c(

@@ -69,6 +69,8 @@ def main(arguments: list[str] | None = None) -> None:
         # Imports and equations make many objects that last, and searching those for garbage takes a third of a build.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
+        if sys.argv[1:2] == ["build"]:  # it ends before any garbage matters
+            gc.disable()
     for stream in (sys.stdout, sys.stderr):
         # A Windows pipe cannot hold every character of a unit or a name.
         if reconfigure := getattr(stream, "reconfigure", None):
