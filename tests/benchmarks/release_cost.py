@@ -13,7 +13,7 @@ import halfshaft
 from tests.benchmarks.host_cost import instructions
 from tests.benchmarks.speed.release import built_by
 
-PRESETS = ("traffic", "electric", "hatchback", "4x4", "coupe", "automatic", "eight-speed")
+PRESETS = ("4x4", "coupe", "automatic", "electric")
 
 if __name__ == "__main__":
     checkout = Path(sys.argv[1]).resolve()
