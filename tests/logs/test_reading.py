@@ -62,6 +62,19 @@ def test_a_logger_keeps_its_steady_rate_across_the_end_of_a_lap(read):
     assert log.times.tolist() == list(range(14))
 
 
+@pytest.mark.parametrize(
+    ("per_tick", "value", "times"),
+    [
+        (4, lambda row: row, np.arange(14) / 4),
+        (4, lambda row: row // 4, np.arange(14) // 4),  # one sample, written again
+        (2, lambda row: row, np.arange(14) // 2),  # jumps
+    ],
+)
+def test_samples_that_share_a_tick_of_a_coarse_clock_are_spread_over_it(read, per_tick, value, times):
+    log = read("time,x\n" + "".join(f"10:00:0{row // per_tick},{value(row)}\n" for row in range(14)))
+    assert column(log, "x").times.tolist() == times.tolist()
+
+
 def test_the_units_may_stand_above_the_names(read):
     assert column(read("s,km/h\ntime,x\n0,36\n1,36\n"), "x", "m/s").values == pytest.approx(10)
 

@@ -136,7 +136,9 @@ def remark_on_others(log: Log, kind: str, used: Mapping[str, Heading | None]) ->
             advice = f"Give {option(meant, heading.written)} if so, and {option(meant)} if not"
             raise InputError(log.place(heading), f"is no column of a {kind}; did you mean {meant}? {advice}")
     if others:
-        names = ", ".join(heading.written for heading in others[:12]) + ", ..." * (len(others) > 12)
+        names = ", ".join(heading.written or heading.label for heading in others[:12]) + ", ..." * (
+            len(others) > 12
+        )
         *first, last = used
         remark = f"a {kind} takes {', '.join(first)} and {last}; left out: {names}"
         notices.warning(located(Place(log.file, log.header_line), remark))

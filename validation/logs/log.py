@@ -31,6 +31,22 @@ class Series:
             return Place(file, key=f"{key}[{row}]")
         return Place(file, int(self.lines[row]), key=key)
 
+    @property
+    def outruns_its_clock(self) -> bool:
+        """Three rows or more share most times, and the value mostly changes within them. Two rows are a jump."""
+        if 3 * np.count_nonzero(self.times[2:] == self.times[:-2]) < len(self.times):
+            return False
+        is_within = (self.times[1:] == self.times[:-1])[self.values[1:] != self.values[:-1]]
+        return bool(2 * is_within.sum() > is_within.size and self.times[-1] > self.times[0])
+
+    def spread(self) -> "Series":
+        """With the rows of each time at even steps until the clock's next tick."""
+        ticks, firsts, counts = np.unique(self.times, return_index=True, return_counts=True)
+        steps = np.minimum(np.diff(ticks, append=np.inf), np.median(np.diff(ticks)))
+        shares = steps / np.append(counts[:-1], max(counts[-2:]))  # the log may end within the last tick
+        places = np.arange(len(self.times)) - firsts.repeat(counts)
+        return replace(self, times=(self.times + places * shares.repeat(counts)).round(9))
+
     def gaps(self) -> NDArray[np.intp]:
         """The rows after which the logger was silent."""
         # Every 16th row is enough to rule gaps out, and spares a long log a copy of its times.
@@ -122,6 +138,10 @@ class Log:
     def series(self, heading: Heading, unit: str | None = None, *, tell_gaps: bool = True) -> Series:
         """In `unit`, if the column states its own. Empty cells are left out."""
         series = self._filled(heading, self.read(heading))
+        if not self.by_distance and series.outruns_its_clock:
+            remark = "is logged faster than the clock ticks; the rows of each time are spread evenly up to the next"
+            notices.warning(located(self.place(heading), remark))
+            series = series.spread()
         if tell_gaps:
             self.tell_gaps(heading, series, series.gaps(), "the run goes on through that time")
         if unit is None or heading.unit is None or same_unit(heading.unit, unit):
