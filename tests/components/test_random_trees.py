@@ -12,6 +12,7 @@ from tests.support import Rig, fmu_of
 
 SEEDS = range(4)
 SLACK = 1e-6
+GIVEN_BACK = 1e-4  # of the energy, as in `validate`: a slip that turns round in a substep books a little gain
 
 
 def random_inputs(rig, draw):
@@ -75,6 +76,10 @@ def check(tree, seed, step):
     assert energy + lost == pytest.approx(energy[0], rel=1e-6)
     assert run["SolverResidual"].max() < 1e-6
     for name, part in tree.parts.items():
+        if f"{name}.lossTorque" in run or part.type in ("dogClutch", "synchronizer"):
+            loss = run[f"{name}.lossEnergy"]
+            assert loss.min() > -GIVEN_BACK * energy[0], name
+            assert step > 1e-4 or (np.maximum.accumulate(loss) - loss).max() < GIVEN_BACK * energy[0], name
         for output, low, high in bounds(name, part, run):
             value = run[f"{name}.{output}"]
             assert (np.maximum(low - value, value - high)[1:] <= SLACK).all(), f"{name}.{output}"
@@ -83,6 +88,25 @@ def check(tree, seed, step):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_an_unpowered_tree_never_gains_energy_and_keeps_its_bounds(seed):
     tree = random_tree(seed)
+    for trial, step in enumerate(STEPS * 2):
+        check(tree, trial, step)
+
+
+def test_nor_does_one_that_a_manual_gearbox_on_a_mount_drives():
+    tree = random_tree(9, size=3)
+    losses = {"efficiency": [0.9, 0.7, 0.98], "backEfficiency": 0.6, "friction": 2}
+    tree.add(
+        "box", "gearbox", mode="manual", gears=[3, 2, 1], reverse=3, shiftTime=0.01, shiftForce=4000, **losses
+    )
+    tree.add("boxClutch", "clutch", maxTorque=300)
+    tree.add("boxMount", "springDamper", stiffness=1e4, damping=5)
+    tree.add("boxFrame", "ground")
+    for name, flanges in {"flywheel": ["boxClutch.a"], "case": ["box.housing", "boxMount.a"]}.items():
+        tree.add(name, "inertia", inertia=0.3, initialSpeed=0)
+        tree.connect(f"{name}.a", *flanges)
+    tree.connect("boxClutch.b", "box.input")
+    tree.connect("box.output", "J0.a")
+    tree.connect("boxMount.b", "boxFrame.shaft")
     for trial, step in enumerate(STEPS * 2):
         check(tree, trial, step)
 
