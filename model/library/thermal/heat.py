@@ -1,6 +1,6 @@
 """The temperature of a clutch or a brake, and the grip that it loses when hot."""
 
-from sympy import Expr, S
+from sympy import Add, Expr, S
 
 from halfshaft.model.base.constants import ROOM_TEMPERATURE
 from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE
@@ -23,33 +23,43 @@ KEYS = (
 class Heat:
     """Needs `KEYS`. Multiply the capacity by `grip`, and then pass the rows that slip to `warm`.
 
-    With the `heat` port connected, the temperature is that port's.
+    With the `heat` port connected, the temperature is that port's. A component with several elements gives each a
+    `name`. Those keep temperatures of their own, and cool towards the port's.
     """
 
-    def __init__(self, m: Equations) -> None:
-        self._m, self._state, temperature = m, None, None
-        if HEAT in m.component.flanges:
-            temperature = m.temperature(HEAT.name)
-            m.output("temperature", m.after(temperature), "K", "Of the friction faces")
-        elif m.given("heatCapacity"):
+    def __init__(self, m: Equations, name: str = "") -> None:
+        self._m, self._state, has_port = m, None, HEAT in m.component.flanges
+        #: At the end of the substep; None without `heatCapacity` or the port.
+        self.temperature: Expr | None = None
+        warmth, grip = (f"{name}Temperature", f"{name}Grip") if name else ("temperature", "grip")
+        before = self._ambient = m.temperature(HEAT.name) if has_port else None
+        if m.given("heatCapacity") and (name or not has_port):
             start = m["initialTemperature" if m.given("initialTemperature") else "ambientTemperature"]
-            self._state = m.state("temperature", start, "K")
-            temperature = self._state.before
-            m.output("temperature", self._state.after, "K", "Of the friction faces")
+            self._state = m.state(warmth, start, "K")
+            before, self.temperature = self._state.before, self._state.after
+        elif before is not None:
+            self.temperature = m.after(before)
+        if self.temperature is not None:
+            m.output(warmth, self.temperature, "K", "Of the friction faces")
         self.grip: Expr = S.One
         if m.given("fade"):
-            m.require(
-                temperature is not None, "fade", "needs a temperature; give heatCapacity, or connect heat"
-            )
-        if m.given("fade") and temperature is not None:
-            self.grip = m.let("grip", lookup(temperature, m.points("fade")))
-            m.output("grip", self.grip, "", "Friction over that when cold")
+            m.require(before is not None, "fade", "needs a temperature; give heatCapacity, or connect heat")
+        if m.given("fade") and before is not None:
+            self.grip = m.let(grip, lookup(before, m.points("fade")))
+            m.output(grip, self.grip, "", "Friction over that when cold")
 
     def warm(self, speed: Expr, *rows: Row) -> None:
         """`speed` is what fans it."""
+        self.warm_by(speed, Add(*map(rubbed_power, rows)))
+
+    def warm_by(self, speed: Expr, power: Expr) -> None:
         m = self._m
         if self._state is not None:
-            gained = sum(-row.torque * (row.slip + row.slip_after) / 2 for row in rows)
             cooling = m["cooling"] + m["coolingPerSpeed"] * abs(speed)
-            lost = cooling * (self._state.before - m["ambientTemperature"])
-            m.der(self._state, (gained - lost) / m["heatCapacity"])
+            ambient = m["ambientTemperature"] if self._ambient is None else self._ambient
+            m.der(self._state, (power - cooling * (self._state.before - ambient)) / m["heatCapacity"])
+
+
+def rubbed_power(row: Row) -> Expr:
+    """W, as the mean over the substep."""
+    return -row.torque * (row.slip + row.slip_after) / 2

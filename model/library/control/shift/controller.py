@@ -29,6 +29,7 @@ class Hardware:
     fill_time: Value = 0  # the least that the elements need
     extra_torque: Value = UNBOUNDED  # the most that one may add to the load, to change the input's speed
     launches: bool = False  # they are the launch clutch too, so there is nothing to synchronise below idle
+    longest_fill: Value | None = None  # where `fill_time` differs from shift to shift
     #: Between two gears, the inertias inside the box, as the `Observer` takes them.
     inertias: Callable[[Expr, Expr], tuple[Expr, Expr]] = lambda left, taken: (S.Zero, S.Zero)
 
@@ -56,19 +57,22 @@ class ShiftController:
         self.shifting = phases.shifting
         #: The gear being left: 0 if there is nothing to hand over.
         self.left = self._left.before
+        longest_fill = hardware.fill_time if hardware.longest_fill is None else hardware.longest_fill
         layout = replace(
             layout,
             busy=self.shifting,
             way_back=select(phases.is_reversible, self.left, 0),
-            reaction_time=maximum(m["fillTime"], hardware.fill_time) + m["shiftTime"],
+            reaction_time=maximum(m["fillTime"], longest_fill) + m["shiftTime"],
         )
         self._selection = selection.Selection(m, gears, layout, units)
         #: The gear that is held or being taken.
         self.gear, self.ratio = self._selection.held, self._selection.held_ratio
+        #: The one with which the substep ends.
+        self.next_gear, self.ratio_of = self._selection.gear, self._selection.ratio_of
         #: Whether the driver has just asked for neutral, which need not wait for the next substep.
         self.lets_go = self._selection.lets_go
         self._left.initial = self.gear
-        self.left_ratio = m.let("leftRatio", self._selection.ratio_of(self.left))
+        self.left_ratio = m.let("leftRatio", self.ratio_of(self.left))
         self._target = m.let("target", self.ratio * m.speed("output"))
         self._way, self._span = memo(m, "way", 1), memo(m, "span")
         self.observer = observer.Observer(m, units, self.ratio, *hardware.inertias(self.left, self.gear))
