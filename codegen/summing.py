@@ -45,9 +45,10 @@ class Sums:
         waiting = [(self._depth(term), order, term) for order, term in enumerate(terms) if not term.is_zero()]
         heapq.heapify(waiting)
         while len(waiting) > 1:
-            (_, order, first), (_, _, second) = heapq.heappop(waiting), heapq.heappop(waiting)
+            (_, order, first), (deeper, _, second) = heapq.heappop(waiting), heapq.heappop(waiting)
             both = plus(first, second)
-            heapq.heappush(waiting, (self._depth(both), order, both))
+            depth, _ = self._depths.setdefault(both.element_hash(), (deeper + 1, both))
+            heapq.heappush(waiting, (depth, order, both))
         return waiting[0][2] if waiting else SX(0)
 
     def _depth(self, value: SX) -> int:

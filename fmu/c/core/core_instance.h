@@ -17,6 +17,15 @@
 #define FMI_FORMAT(first)
 #endif
 
+/* Around functions that no step calls. Optimising them would take a tenth of the compiler's time. */
+#ifdef __clang__
+#define SELDOM_CALLED _Pragma("clang optimize off")
+#define END_OF_SELDOM_CALLED _Pragma("clang optimize on")
+#else
+#define SELDOM_CALLED
+#define END_OF_SELDOM_CALLED
+#endif
+
 /* These are the numbers that every version of FMI gives them. */
 typedef int Status;
 enum { STATUS_OK, STATUS_WARNING, STATUS_DISCARD, STATUS_ERROR };
@@ -110,6 +119,8 @@ static inline void date_inputs(Instance *instance) {
 #endif
 }
 
+SELDOM_CALLED
+
 static void log_message(const Importer *importer, const char *name, Status status, const char *format,
                         va_list arguments) {
     char text[MESSAGE_BYTES];
@@ -141,6 +152,8 @@ static FMI_RARE Status refuse_null(Instance *instance, const char *function) {
 static FMI_RARE Status refuse_unsupported(Instance *instance, const char *function, const char *reason) {
     return instance ? report(instance, STATUS_ERROR, "%s is not supported: %s", function, reason) : STATUS_ERROR;
 }
+
+END_OF_SELDOM_CALLED
 
 /* A parameter whose default follows others does so from this value up to its own range. */
 #define FOLLOW_DEFAULT (-1.0)

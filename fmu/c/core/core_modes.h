@@ -58,6 +58,8 @@ static FMI_RARE int is_legal_in(Instance *instance, Interface kind, int modes, c
     return 0;
 }
 
+SELDOM_CALLED
+
 static Status start_over(Instance *instance) {
     Run *run;
     int is_model_exchange;
@@ -165,3 +167,5 @@ static Status terminate(Instance *instance) {
     instance->run.mode = MODE_TERMINATED;
     return STATUS_OK;
 }
+
+END_OF_SELDOM_CALLED

@@ -15,6 +15,8 @@ static uint64_t snapshot_checksum(const unsigned char *bytes) {
     return sum;
 }
 
+SELDOM_CALLED
+
 static int is_snapshot(Instance *instance, const void *snapshot, const char *function) {
     if (!instance) return 0;
     if (snapshot && memcmp(snapshot, stamp()->guid, sizeof STAMP.guid) == 0) return 1;
@@ -98,3 +100,5 @@ static Status deserialize_state(Instance *instance, const void *bytes, size_t si
     *saved = memcpy(snapshot, bytes, sizeof *snapshot);
     return STATUS_OK;
 }
+
+END_OF_SELDOM_CALLED

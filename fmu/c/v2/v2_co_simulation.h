@@ -11,6 +11,8 @@ fmi2Status fmi2DoStep(fmi2Component c, fmi2Real time, fmi2Real duration, fmi2Boo
     return status;
 }
 
+SELDOM_CALLED
+
 fmi2Status fmi2CancelStep(fmi2Component c) {
     return refuse_unsupported(c, "fmi2CancelStep", "a step is over when fmi2DoStep returns");
 }
@@ -61,5 +63,7 @@ fmi2Status fmi2GetStringStatus(fmi2Component c, const fmi2StatusKind kind, fmi2S
     (void)kind;
     return check_query(c, "fmi2GetStringStatus", value, 0);
 }
+
+END_OF_SELDOM_CALLED
 
 #endif

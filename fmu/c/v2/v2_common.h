@@ -1,5 +1,7 @@
 /* The functions of FMI 2.0 that both interfaces have. */
 
+SELDOM_CALLED
+
 const char *fmi2GetTypesPlatform(void) { return fmi2TypesPlatform; }
 
 const char *fmi2GetVersion(void) { return fmi2Version; }
@@ -34,6 +36,8 @@ fmi2Status fmi2ExitInitializationMode(fmi2Component c) { return exit_initializat
 fmi2Status fmi2Terminate(fmi2Component c) { return terminate(c); }
 
 fmi2Status fmi2Reset(fmi2Component c) { return start_over(c); }
+
+END_OF_SELDOM_CALLED
 
 fmi2Status fmi2SetReal(fmi2Component c, const fmi2ValueReference references[], size_t count, const fmi2Real values[]) {
     static const Access ACCESS = {"fmi2SetReal", TYPE_REAL};
@@ -73,6 +77,8 @@ fmi2Status fmi2GetBoolean(fmi2Component c, const fmi2ValueReference references[]
     return get_values(c, references, count, values, count, &ACCESS);
 }
 
+SELDOM_CALLED
+
 fmi2Status fmi2GetString(fmi2Component c, const fmi2ValueReference references[], size_t count, fmi2String values[]) {
     static const Access ACCESS = {"fmi2GetString", TYPE_UNUSED};
     return get_any(c, references, count, values, count, &ACCESS);
@@ -102,3 +108,5 @@ fmi2Status fmi2GetDirectionalDerivative(fmi2Component c, const fmi2ValueReferenc
     (void)unknowns, (void)n_unknowns, (void)knowns, (void)n_knowns, (void)seeds, (void)derivatives;
     return refuse_unsupported(c, "fmi2GetDirectionalDerivative", "providesDirectionalDerivative is false");
 }
+
+END_OF_SELDOM_CALLED
