@@ -5,11 +5,15 @@ from sympy import Add, Expr, S
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import TINY, clamp, maximum, select
 from halfshaft.model.language.parts import CommandedFriction, Dog, Freewheel
+from halfshaft.model.library.control.shift.calibration import GARAGE_SPEED
 from halfshaft.model.library.control.shift.clutch_table import ClutchTable, by_gear
 from halfshaft.model.library.control.shift.controller import ShiftController
 
 _KISS = 1e-9  # a command that fills an element, or keeps it filled, and carries no torque
 _SETTLING = 2.5  # time constants in which the offgoing element's pressure falls to what its load needs
+_SETTLING_RATE = (
+    30  # rad/s² of the input's inertia; stands for the drag of wet plates on shafts that idle in neutral
+)
 _UNLOADED = S(1) / 5  # stands for the torque factor of an element that only holds idle shafts
 
 
@@ -26,6 +30,11 @@ def work(m: Equations, control: ShiftController, table: ClutchTable) -> tuple[Ex
         **table.dogs,
         **table.freewheels,
     }
+    # All but one of first gear's tie nothing to the output, and so bring the idle shafts to rest with the input.
+    settling = [name for name in table.gears[1].torque_factors if name in table.frictions][1:]
+    is_slow = maximum(abs(m.speed("input")), abs(table.ratios[1] * m.speed("output"))) < GARAGE_SPEED
+    rests = m.let("rests", (control.gear == 0) & is_slow)
+    settling_torque = _SETTLING_RATE * control.units.own_inertia
     for name, element in elements.items():
         own = {n: gear.torque_factors[name] for n, gear in table.gears.items() if name in gear.torque_factors}
         was_closed = m.let(f"{name}:wasClosed", table.holds(name, control.left))
@@ -35,6 +44,8 @@ def work(m: Equations, control: ShiftController, table: ClutchTable) -> tuple[Ex
         if isinstance(element, CommandedFriction):
             capacity = abs(factor) * select(is_closed, control.oncoming, control.offgoing)
             slips, capacity = control.for_element(was_closed != is_closed, capacity)
+            if name in settling:
+                slips, capacity = slips | rests, select(rests, settling_torque, capacity)
             m.drive(name, "command", select(slips, _command(m, element, capacity), is_closed))
             if pressure := element.pressure:
                 pressure.initial = is_closed  # rather than the command, which looks at it

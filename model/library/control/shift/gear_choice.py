@@ -147,7 +147,8 @@ class GearChoice:
             )
             asked = speed > derived.up(self._up, select(cruises & (busy.before == 0), 0, pedal))
             keeps = select(labours | (busy.before > 0), derived.has_reserve(self._up, pedal, speed), 1)
-            due = select(schedule.is_derived, select(asked, keeps, 0), due)
+            holds = self._up(self._ratios[1:]) > self._hill.needed_share * self._up(self._ratios[:-1])
+            due = select(schedule.is_derived, select(asked, keeps & holds, 0), due)
             reach = pick(held, self._ratios, 1) / _WIDEST_SKIP
             least = select(
                 schedule.is_derived, minimum(least, Add(*(ratio > reach for ratio in self._ratios))), least

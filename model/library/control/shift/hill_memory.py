@@ -3,7 +3,7 @@
 from sympy import Expr
 
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import maximum, select
+from halfshaft.model.language.functions import TINY, maximum, select
 from halfshaft.model.library.control.sensing import memo, smoothed
 
 ACCELERATION_LAG = 0.3  # s; of the torque and the acceleration from which the road's load is judged
@@ -18,6 +18,7 @@ _NO_LIMIT = 1000
 class HillMemory:
     """An upshift that has to be taken back at the same pedal is not tried again until the road eases.
 
+    Nor is one made after the road has forced a downshift, while the same pedal would not hold the higher gear.
     The upshift's loss of pull shows how the acceleration answers the torque, so the load is known without the mass.
     """
 
@@ -27,6 +28,9 @@ class HillMemory:
         self._highest = m.state("highestGear", _NO_LIMIT, kind="mode")
         #: The highest gear allowed.
         self.highest = self._highest.before
+        self._needed = memo(m, "neededPull")
+        #: The share of the present pull that a higher gear must keep.
+        self.needed_share = self._needed.before
 
     def watch(self, left: Expr, taken: Expr, waited: Expr, torque: Expr) -> None:
         """Takes the gears before and after the substep, the time since a shift, and the output's torque."""
@@ -43,7 +47,7 @@ class HillMemory:
         pedal_then.update = select(tries, pedal, select(is_trying, pedal_then.before, 0))
 
         sag = m.let("sag", gain_then.before - gain)
-        deepens = m.let("sagDeepens", (sag > deepest.before) & (waited < _SAME_ROAD))
+        deepens = m.let("sagDeepens", is_trying & (sag > deepest.before) & (waited < _SAME_ROAD))
         deepest.update = select(tries, 0, select(deepens, sag, deepest.before))
         inertia.update = select(deepens, (pull_then.before - pull) / sag, inertia.before)
 
@@ -53,3 +57,10 @@ class HillMemory:
         eased.update = select(fails, _EASED * maximum(load, load_then), eased.before)
         goes_on = is_trying & (m.timer("easierFor", load < eased.before).before < _EASED_TIME)
         self._highest.update = select(fails, left - 1, select(goes_on, self.highest, _NO_LIMIT))
+
+        slowed_at = memo(m, "slowedAt")
+        is_forced = (taken < left) & (gain < 0) & (inertia.before > 0)
+        slowed_at.update = select(
+            is_forced, pedal, select(abs(pedal - slowed_at.before) < _SAME_PEDAL, slowed_at.before, 0)
+        )
+        self._needed.update = select(slowed_at.before > _PULLING, load / maximum(_EASED * pull, TINY), 0)
