@@ -5,13 +5,14 @@ from sympy import Add, Expr, S
 from halfshaft.model.language import interface
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import clamp, select
-from halfshaft.model.language.parts import Wheel
+from halfshaft.model.language.parts import Body, Wheel
 from halfshaft.model.library.control.sensing import memo
 
 BRAKING = 0.05  # of the pedal; above a foot that only rests on it
 _MOST_SPIN, _MOST_SKID = 0.15, 0.1  # slip ratios up to which a tire grips, driving and braking
 _LOCKED = 0.5  # of the road's speed; wheels slower than this tell nothing of the gear that it needs
 _WALKING = 2  # rad/s at a wheel; below this no wheel counts as locked
+_SIDEWAYS, _DRIFTING = 0.3, 2  # of the forward speed, plus m/s: more to the side than any turn gives
 _BELIEVABLE = 60  # rad/s² at a wheel, about 2 g; a wheel that changes speed faster has lost its grip
 _ON_ICE = 3  # rad/s², about 0.1 g; the least by which locked wheels slow a car
 _ROLLING_RATE = 5  # rad/s²; an unbraked wheel that gains less than this is not catching up with the road,
@@ -25,7 +26,7 @@ class RoadSpeed:
         output, driven = m.speed(flange), Wheel.beyond(m, flange)
         #: That of a wheel that rolls on the road, and the flange's if the driven wheels gripped.
         self.wheel = self.output = output
-        #: Whether the driven wheels are locked, or nearly.
+        #: Whether the driven wheels are locked, or nearly; or the car is in a spin.
         self.slides = S.Zero
         if not driven:
             return
@@ -41,7 +42,18 @@ class RoadSpeed:
         grips = (gripping == abs(turning)) | (turning == 0)
         scaled = select(grips, output, output * gripping / abs(turning))
         self.output = m.let("grippingSpeed", select(turning * self.wheel < 0, -scaled, scaled))
-        self.slides = m.let("slides", _is_locked(turning, self.wheel))
+        locked = _is_locked(turning, self.wheel)
+        self.slides = m.let(
+            "slides", locked | _spins(m) if any("side" in body.shafts for body in Body.all(m)) else locked
+        )
+
+
+def _spins(m: Equations) -> Expr:
+    """From when the car slides sideways until it points ahead again, or has all but stopped."""
+    body, spun = Body.all(m)[0], m.state("spun", kind="mode")
+    is_sideways = abs(body.speed_of("side")) > _SIDEWAYS * abs(body.speed) + _DRIFTING
+    spun.update = m.let("spins", is_sideways | (spun.before & (body.speed < -_DRIFTING)))
+    return spun.update
 
 
 def _mean(m: Equations, wheels: list[Wheel]) -> Expr:
