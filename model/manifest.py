@@ -139,6 +139,7 @@ class Wheel:
     grip: str = ""
     torque: str = ""  # in its half-shaft
     slip_ratio: str = ""  # of its tire
+    used_grip: str = ""  # of a tire that corners: 1 on its friction ellipse
 
 
 @dataclass(frozen=True)
@@ -191,6 +192,9 @@ class Manifest:
     stores: dict[str, Store] = field(default_factory=dict)
     #: By parameter that follows its default at -1, the least value of its own. Between the two it follows too.
     following: dict[str, float] = field(default_factory=dict)
+    #: Of a body that corners. Beyond ±1 of load transfer it would tip over.
+    wheelbase: str = ""
+    load_transfer: str = ""
     options: BuildOptions | None = None  # of the build
     format: Literal[1] = 1
 

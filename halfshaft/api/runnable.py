@@ -9,6 +9,7 @@ from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.base.files import note_input
 from halfshaft.model.description.description import Description
 from halfshaft.model.options import WITH_VEHICLE, BuildOptions
+from halfshaft.validation.running.instances.instance import opened
 from halfshaft.validation.running.instances.settings import left_for_the_fmu, may_be_a_taps, may_be_described
 
 if TYPE_CHECKING:
@@ -60,6 +61,12 @@ def fmu_for(
                 Place(str(source)),
                 "is already built, with its own wheels and taps; leave out --wheels and --tap",
             )
+        if options.cornering:
+            with opened(Path(str(source))) as fmu:
+                if not fmu.manifest.cornering:
+                    raise InputError(
+                        Place(str(source)), "goes only straight; build it again with --cornering"
+                    )
         return Path(str(source))
     from halfshaft.validation.running.loading import (
         building,  # a ready FMU runs without the compiler's imports

@@ -62,9 +62,12 @@ class Simulation:
         return self._overview()
 
     def figures(self) -> "dict[str, Figure]":
-        """All of them by name, `figure()` first. A cycle has several."""
+        """All of them by name, `figure()` first. A cycle has several, and so has a run that corners."""
         if not self._outcome:
-            return {"overview": self._overview()}
+            from halfshaft.validation.report.plots import turning
+
+            drawings = turning.drawings(self.title, self._course.note, self._measured, self._manifest)
+            return {"overview": self._overview()} | {name: drawing() for name, drawing in drawings.items()}
         from halfshaft.validation.report.plots import cycle
 
         return cycle.figures(self._outcome) | ({"overview": self._overview()} if self._plotted else {})
@@ -109,7 +112,7 @@ def simulate(
     source: Source, output: str | Path | None = ..., *, cycle: str | Path | None = ...,
     scenario: str | None = ..., input: Inputs = ..., cold: bool = ..., steady: bool = ...,
     columns: Mapping[str, str | None] | None = ..., duration: float | None = ..., step: float | None = ...,
-    record: Iterable[str] | None = ..., plot: Iterable[str] = ..., wheels: str = ..., taps: Iterable[str] = ...,
+    record: Iterable[str] | None = ..., plot: Iterable[str] = ..., cornering: bool = ..., wheels: str = ..., taps: Iterable[str] = ...,
     overrides: Mapping[str, Any] | None = ..., progress: Progress | None = ...,
 ) -> Simulation: ...  # fmt: skip
 @overload
@@ -117,7 +120,7 @@ def simulate(
     source: Source, output: str | Path | None = ..., *, cycle: list[Any] | tuple[Any, ...],
     scenario: str | None = ..., input: Inputs = ..., cold: bool = ..., steady: bool = ...,
     columns: Mapping[str, str | None] | None = ..., duration: float | None = ..., step: float | None = ...,
-    record: Iterable[str] | None = ..., plot: Iterable[str] = ..., wheels: str = ..., taps: Iterable[str] = ...,
+    record: Iterable[str] | None = ..., plot: Iterable[str] = ..., cornering: bool = ..., wheels: str = ..., taps: Iterable[str] = ...,
     overrides: Mapping[str, Any] | None = ..., progress: Progress | None = ...,
 ) -> Simulations: ...  # fmt: skip
 @sparing_inputs()
@@ -135,6 +138,7 @@ def simulate(
     step: float | None = None,
     record: Iterable[str] | None = None,
     plot: Iterable[str] = (),
+    cornering: bool = False,
     wheels: str = "fmu",
     taps: Iterable[str] = (),
     overrides: Mapping[str, Any] | None = None,
@@ -150,7 +154,7 @@ def simulate(
     parameters, and inputs that the run leaves alone. In a long run, `progress` is called with the seconds done
     and in all. `steady` starts it as if it had long held `InitialSpeed`; with no other way to drive, it then
     holds that pedal. `cold` starts the engine at `AmbientTemperature`. A list of cycles is driven with one FMU,
-    and gives `Simulations`. `wheels` and `taps` are as in `build`.
+    and gives `Simulations`. `cornering`, `wheels` and `taps` are as in `build`.
     """
     check_seconds("--duration", duration)
     check_seconds("--step", step)
@@ -161,7 +165,9 @@ def simulate(
         check_writable(Path(output))
     description, overrides = prepared(source, overrides, request)
     with scratch_folder() as scratch:
-        path = fmu_for(source, description, scratch, request.options(wheels, taps), whole=output is not None)
+        path = fmu_for(
+            source, description, scratch, request.options(wheels, taps, cornering), whole=output is not None
+        )
         with opened(path) as fmu:
             settings = settings_of(overrides, fmu, description)
             asked = Recording(None if record is None else recordable(record, fmu, "--record"), step)

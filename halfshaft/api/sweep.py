@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from halfshaft.api.load import Source
-from halfshaft.api.runnable import fmu_for, prepared
+from halfshaft.api.runnable import fmu_for, is_fmu, prepared
 from halfshaft.model.base.errors import InputError, Place, located, notices, suggest
 from halfshaft.model.base.files import sparing_inputs
 from halfshaft.validation.course.request import Request
@@ -20,13 +20,14 @@ from halfshaft.validation.sweep.batch import Job, Outcome, check_free_inputs
 from halfshaft.validation.sweep.journal import Journal
 from halfshaft.validation.sweep.pool import check_workers
 from halfshaft.validation.sweep.table import ALARMS, FAILURE, KNOWN_METRICS, Table, write_csv
-from halfshaft.validation.sweep.variants import Variant, axis_of, check_count, targets_of, variants_of
+from halfshaft.validation.sweep.variants import Axis, Variant, axis_of, check_count, targets_of, variants_of
 from halfshaft.validation.sweep.workers import outcomes
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_TABLE, _PLOT, _UNFINISHED = "sweep.csv", "sweep.png", "unfinished.csv"
+_TABLE, _PLOT, _PATHS, _UNFINISHED = "sweep.csv", "sweep.png", "paths.png", "unfinished.csv"
+_MOST_PATHS = 24  # as many as there are colours and dashes to tell apart
 
 
 class Sweep(Table):
@@ -35,11 +36,17 @@ class Sweep(Table):
 
         return sweep_figure(self)
 
+    def figures(self) -> "dict[str, Figure]":
+        """By name: "sweep", which is `figure()`, and "paths" if there are any."""
+        from halfshaft.validation.sweep.plot import paths_figure
+
+        return {"sweep": self.figure()} | ({"paths": paths_figure(self)} if self.paths else {})
+
 
 @sparing_inputs()
 def sweep(
     source: Source,
-    vary: Mapping[str, str | Iterable[float]],
+    vary: Mapping[str, str | Iterable[float | str]],
     output: str | Path | None = None,
     *,
     samples: int | None = None,
@@ -53,6 +60,7 @@ def sweep(
     final: Sequence[str] = (),
     jobs: int | None = None,
     scheduler: str | None = None,
+    cornering: bool = False,
     wheels: str = "fmu",
     taps: Iterable[str] = (),
     overrides: Mapping[str, Any] | None = None,
@@ -60,32 +68,35 @@ def sweep(
 ) -> Sweep:
     """Builds the FMU once, unless `source` is one, and drives it, as `simulate` does, for each combination of values.
 
-    `vary` maps FMU parameters or inputs to numbers, or to a range "LOW:HIGH" or "LOW:HIGH:COUNT". `samples`
-    draws that many variants at random, in place of the grid. `final` names outputs whose last values join the
+    `vary` maps FMU parameters or inputs to numbers, or to a range "LOW:HIGH" or "LOW:HIGH:COUNT"; and a
+    differential's `diffType` to several types. `samples` draws that many variants at random, in place of the grid.
+    `final` names outputs whose last values join the
     table. `jobs` is the number of processes, by default one for each core; `scheduler` is a Dask cluster's
     address. The folder `output` gets the table and a plot, and lets an interrupted sweep resume; without it
     nothing is written. `progress` is called with the number of variants done and the number in all.
-    `wheels` and `taps` are as in `build`.
+    `cornering`, `wheels` and `taps` are as in `build`.
     """
     axes = [axis_of(name, values) for name, values in vary.items()]
     check_count(axes, samples)
     check_seconds("--duration", duration)
     check_workers(jobs, scheduler)
     request = Request(scenario, input, cycle, columns, cold)
-    description, overrides = prepared(source, overrides, request)
+    description, overrides = prepared(source, _with_types(source, axes, overrides), request)
     if output is not None:
         check_writable(Path(output))
-        check_not_in_use(Path(output, name) for name in (_TABLE, _PLOT, _UNFINISHED))
+        check_not_in_use(Path(output, name) for name in (_TABLE, _PLOT, _PATHS, _UNFINISHED))
     with scratch_folder() as scratch:
-        path = fmu_for(source, description, scratch, request.options(wheels, taps))
+        path = fmu_for(source, description, scratch, request.options(wheels, taps, cornering))
         with opened(path) as fmu:
             settings, targets = settings_of(overrides, fmu, description), targets_of(axes, fmu)
             course = request.course(fmu, [*settings, *chain(*targets.values())], duration)
             finals, seconds = _finals(fmu, final), duration or course.seconds
-            job = Job(path.read_bytes(), course, seconds, settings, targets, finals)
             name, declared = fmu.name, fmu.variables
             whole = {axis: any(declared[n].type != "Real" for n in names) for axis, names in targets.items()}
             variants = variants_of(axes, whole, samples, seed)
+            job = Job(
+                path.read_bytes(), course, seconds, settings, targets, finals, len(variants) <= _MOST_PATHS
+            )
             if "InitialGear" in targets:
                 remark_on_first_gear(
                     max(v[list(targets).index("InitialGear")] for v in variants), fmu, "--vary"
@@ -102,7 +113,7 @@ def sweep(
 
     def tabled() -> Sweep:
         rows = [(variant, done[variant]) for variant in variants if variant in done]
-        return _tabled(f"{name}: {course.name}", list(targets), rows, units, samples is None, resumed)
+        return _tabled(f"{name}: {course.name}", axes, rows, units, samples is None, resumed)
 
     try:
         with tidy_on_termination(), closing(outcomes(job, waiting, jobs, scheduler)) as batches:
@@ -119,17 +130,35 @@ def sweep(
                 write_csv(result, Path(output, _UNFINISHED))
         raise
     result = tabled()
-    _remark_on(name, list(targets), {variant: done[variant] for variant in variants})
+    _remark_on(name, axes, {variant: done[variant] for variant in variants})
     if output is not None:
         _write(result, Path(output))
     return result
 
 
-def _remark_on(model: str, axes: list[str], outcomes: dict[Variant, Outcome]) -> None:
+def _with_types(source: Source, axes: list[Axis], overrides: Mapping[str, Any] | None) -> dict[str, Any]:
+    """A differential whose type is varied is built with all of those types."""
+    types = {axis.name: list(axis.types) for axis in axes if axis.types}
+    for name in types:
+        if is_fmu(source):
+            raise InputError(
+                Place("--vary", key=name), "changes the equations; give the description, or vary its mode"
+            )
+        if name in (overrides or {}):
+            raise InputError(Place("--vary", key=name), "is also given with --set; keep one")
+    return {**(overrides or {}), **types}
+
+
+def _texts(axes: list[Axis], variant: Variant) -> dict[str, str]:
+    shown = {axis.name: axis.shown(value) for axis, value in zip(axes, variant, strict=True)}
+    return {name: each if isinstance(each, str) else f"{each:g}" for name, each in shown.items()}
+
+
+def _remark_on(model: str, axes: list[Axis], outcomes: dict[Variant, Outcome]) -> None:
     """One notice for each kind of remark, with the first variant that has it."""
     for kind in dict.fromkeys(kind for outcome in outcomes.values() for kind in outcome.remarks):
         first, *others = (variant for variant, outcome in outcomes.items() if kind in outcome.remarks)
-        values = ", ".join(f"{axis}={value:g}" for axis, value in zip(axes, first, strict=True))
+        values = ", ".join(f"{axis}={text}" for axis, text in _texts(axes, first).items())
         more = f" (and likewise in {len(others)} more of the variants)" * bool(others)
         notices.warning(located(Place(model), f"with {values}{more}: {outcomes[first].remarks[kind]}"))
 
@@ -147,7 +176,7 @@ def _finals(fmu: Instance, asked: Sequence[str]) -> list[str]:
 
 def _tabled(
     title: str,
-    varied: list[str],
+    axes: list[Axis],
     outcomes: list[tuple[Variant, Outcome]],
     units: dict[str, str],
     is_grid: bool,
@@ -157,23 +186,36 @@ def _tabled(
     measured = [name for name in units if name in shown]
     rows: list[dict[str, Any]] = [
         {
-            **dict(zip(varied, variant, strict=True)),
+            **{axis.name: axis.shown(value) for axis, value in zip(axes, variant, strict=True)},
             **{name: outcome.figures.get(name) for name in measured},
             FAILURE: outcome.failure,
             ALARMS: outcome.alarms,
         }
         for variant, outcome in outcomes
     ]
-    return Sweep(title, varied, measured, rows, {n: units[n] for n in (*varied, *measured)}, is_grid, resumed)
+    varied = [axis.name for axis in axes]
+    paths = {", ".join(_texts(axes, variant).values()): each.path for variant, each in outcomes if each.path}
+    return Sweep(
+        title,
+        varied,
+        measured,
+        rows,
+        {n: units[n] for n in (*varied, *measured)},
+        is_grid,
+        resumed,
+        paths=paths,
+    )
 
 
 def _write(result: Sweep, folder: Path) -> None:
     from halfshaft.validation.report.plots.style import save
 
     with scratch_folder() as scratch:
-        table, plot = scratch / _TABLE, scratch / _PLOT
-        write_csv(result, table)
-        save(result.figure(), plot)
-        result.files.extend(publish([table, plot], folder))
+        files = [scratch / _TABLE]
+        write_csv(result, files[0])
+        for name, figure in result.figures().items():
+            files.append(scratch / f"{name}.png")
+            save(figure, files[-1])
+        result.files.extend(publish(files, folder))
     with suppress(OSError):
         (folder / _UNFINISHED).unlink()

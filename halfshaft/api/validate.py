@@ -35,6 +35,7 @@ def validate(
     cold: bool = False,
     columns: Mapping[str, str | None] | None = None,
     duration: float | None = None,
+    cornering: bool = False,
     taps: Iterable[str] = (),
     overrides: Mapping[str, Any] | None = None,
     progress: Callable[[str, int, int], None] | None = None,
@@ -44,7 +45,8 @@ def validate(
     With `input` or `cycle`, and `cold` and `columns`, as `simulate` takes them, that one run is checked instead. `output`
     is the folder, by default NAME-validation. `duration` (s) is how long that run, or a model without a driver,
     lasts. `progress` is called before each task with its name, the number done and the number in all. Only an
-    earlier report's files are replaced. A failed check raises nothing: see `passed`. `taps` are as in `build`.
+    earlier report's files are replaced. A failed check raises nothing: see `passed`.
+    `cornering` and `taps` are as in `build`.
     """
     check_seconds("--duration", duration)
     if is_fmu(source):
@@ -55,7 +57,9 @@ def validate(
     request = Request(None, input, cycle, columns, cold) if is_own or columns else None
     description, left = prepared(source, overrides, request) if request else (None, {})
     description = description or without_driver(load(source, overrides=overrides))
-    options = request.options(taps=taps) if request else build_options(True, taps=taps)
+    options = (
+        request.options("fmu", taps, cornering) if request else build_options(True, "fmu", taps, cornering)
+    )
     stem = file_stem(description)
     folder = Path(f"{stem}-validation" if output is None else output)
     destination = ReportFolder(folder)

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from halfshaft.cli.options import Configuration, Plugins, Settings, Source, Taps, Wheels, described
+from halfshaft.cli.options import Configuration, Cornering, Plugins, Settings, Source, Taps, Wheels, described
 from halfshaft.model.base.building import building
 
 
@@ -35,6 +35,7 @@ def build(
             "--modelica", help="Offer Model Exchange too, and write X.mo with a flange for each wheel."
         ),
     ] = False,
+    cornering: Cornering = False,
     wheels: Wheels = "fmu",
     taps: Taps = None,
     settings: Settings = None,
@@ -49,6 +50,7 @@ def build(
         description,
         output,
         vehicle=vehicle,
+        cornering=cornering,
         wheels=wheels,
         taps=taps or (),
         platform=platform,

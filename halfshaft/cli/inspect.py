@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from halfshaft.cli.options import Configuration, Plugins, Settings, Source, described, pairs, typed
+from halfshaft.cli.options import Configuration, Cornering, Plugins, Settings, Source, described, pairs, typed
 from halfshaft.model.base.errors import HalfshaftError, InputError, Place
 
 
@@ -27,6 +27,7 @@ def inspect(
         Format, typer.Option("--format", help="svg is the layout alone, or with --speed the Bode plot.")
     ] = Format.text,
     vehicle: Annotated[bool, typer.Option("--vehicle", help="Include the body and tires.")] = False,
+    cornering: Cornering = False,
     speed: Annotated[
         float | None,
         typer.Option(
@@ -77,7 +78,13 @@ def inspect(
         raise InputError(Place(key="--speed"), "has no bearing on an inertia; leave it out")
     description = described(source, settings, configuration, plugins)
     inspection = run(
-        description, gear, vehicle=vehicle, inputs=held_inputs(inputs or []), speed=speed, pedal=pedal
+        description,
+        gear,
+        vehicle=vehicle,
+        inputs=held_inputs(inputs or []),
+        cornering=cornering,
+        speed=speed,
+        pedal=pedal,
     )
     names = [] if locked == ["none"] else locked
     seen = inspection.inertia(flange, names, expected=expected) if asks_inertia else None

@@ -31,6 +31,12 @@ Plugins = Annotated[
         "--plugin", metavar="FILE.py", help="Run a Python file that defines components. Repeatable."
     ),
 ]
+Cornering = Annotated[
+    bool,
+    typer.Option(
+        "--cornering", help="Include a body that also moves sideways and yaws, and the input Steer."
+    ),
+]
 Wheels = Annotated[
     str,
     typer.Option(

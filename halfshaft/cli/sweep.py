@@ -7,6 +7,7 @@ from halfshaft.cli.options import (
     Cold,
     Columns,
     Configuration,
+    Cornering,
     Cycles,
     InputFile,
     Plugins,
@@ -31,7 +32,8 @@ def sweep(
         typer.Option(
             "--vary",
             metavar="COMPONENT.PARAMETER=VALUES",
-            help="A list 1,2,3, or a range LOW:HIGH or LOW:HIGH:COUNT. * in a name moves several together. Repeatable.",
+            help="A list 1,2,3, or a range LOW:HIGH or LOW:HIGH:COUNT. * in a name moves several together. "
+            "A diffType takes a list of types. Repeatable.",
         ),
     ],
     output: Annotated[
@@ -72,6 +74,7 @@ def sweep(
     scheduler: Annotated[
         str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
     ] = None,
+    cornering: Cornering = False,
     wheels: Wheels = "fmu",
     taps: Taps = None,
     settings: Settings = None,
@@ -103,6 +106,7 @@ def sweep(
             final=final or (),
             jobs=jobs,
             scheduler=scheduler,
+            cornering=cornering,
             wheels=wheels,
             taps=taps or (),
             overrides=parsed_settings(settings),

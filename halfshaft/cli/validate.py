@@ -7,6 +7,7 @@ from halfshaft.cli.options import (
     Cold,
     Columns,
     Configuration,
+    Cornering,
     Cycles,
     InputFile,
     Plugins,
@@ -38,6 +39,7 @@ def validate(
             metavar="SECONDS", help="When to end --input, --cycle, or a model with no driver (default: 10)."
         ),
     ] = None,
+    cornering: Cornering = False,
     taps: Taps = None,
     settings: Settings = None,
     configuration: Configuration = None,
@@ -65,6 +67,7 @@ def validate(
             cycle=only_cycle(cycles),
             cold=cold,
             duration=duration,
+            cornering=cornering,
             taps=taps or (),
             overrides=parsed_settings(settings),
             progress=advance,

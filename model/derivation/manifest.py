@@ -87,6 +87,10 @@ def derive_manifest(model: Model) -> Manifest:
     def outputs(key: str, role: str = "") -> dict[str, str]:
         return {name: variable for name, face in playing(role).items() if (variable := face.output(key))}
 
+    def cornering(key: str, role: str, kind: roles.Kind = "output") -> dict[str, str]:
+        having = (name for name, face in playing(role).items() if key in face.own[kind])
+        return {name: f"{name}.{key}" for name in having if graph.cornering}
+
     units = {name: _power_unit(face, graph) for name, face in playing("powerUnit").items()}
     wheels = {
         name: manifest.Wheel(
@@ -94,7 +98,8 @@ def derive_manifest(model: Model) -> Manifest:
             f"WheelSpeed_{name}",
             grip=grip if (grip := f"Grip_{name}") in declared else "",
             torque=torque if (torque := f"DriveTorque_{name}") in declared else "",
-            slip_ratio=_slip_ratio(name, graph, outputs("slipRatio", "tire")),
+            slip_ratio=_of_its_tire(name, graph, outputs("slipRatio", "tire")),
+            used_grip=_of_its_tire(name, graph, cornering("usedGrip", "tire")),
         )
         for name, place in wheel_places(graph).items()
     }
@@ -149,6 +154,8 @@ def derive_manifest(model: Model) -> Manifest:
         ),
         vehicle=model.vehicle,
         options=model.options,
+        wheelbase=next(iter(cornering("wheelbase", "body", "key").values()), ""),
+        load_transfer=next(iter(cornering("loadTransferRatio", "body").values()), ""),
         automatic=SELECTOR.name in declared,
         stores={
             name: manifest.Store(face.output("charge"), face.key("minCharge"), face.key("maxCharge"))
@@ -194,7 +201,7 @@ def _turns_with_wheels(shaft: Port, graph: Graph) -> bool:
     )
 
 
-def _slip_ratio(wheel: str, graph: Graph, of_tires: Mapping[str, str]) -> str:
+def _of_its_tire(wheel: str, graph: Graph, of_tires: Mapping[str, str]) -> str:
     rim = Port(wheel, "rim")
     touching = graph.neighbours(rim) if rim in graph.shaft_of else []
     return next((of_tires[port.component] for port in touching if port.component in of_tires), "")

@@ -27,6 +27,7 @@ SELECTOR = Variable(
     range=Range(0, 3),
 )
 GRADE = Variable("Grade", "rad", "Road slope; positive is uphill", range=Range(-math.pi / 2, math.pi / 2))
+STEER = Variable("Steer", "rad", "The front wheels' mean angle; positive to the left, and clamped to ±1.2")
 CAR_INPUTS = (THROTTLE, BRAKE, HANDBRAKE, CLUTCH_PEDAL, GEAR_REQUEST)
 
 SUBSTEP_RANGE = Range(1e-7, 1)

@@ -12,8 +12,8 @@ from tests.support import Rig, fmu_of
 DRIVE = [(15, 1, 0), (15, 0.3, 0), (5, 1, 0), (10, 0, 0), (15, 0, 0.3)]
 
 
-def seconds_per_step(fmu):
-    rig, began = Rig(fmu), time.thread_time()
+def seconds_per_step(fmu, held=None):
+    rig, began = Rig(fmu, held), time.thread_time()
     for duration, throttle, brake in DRIVE:
         rig.run(duration, {"Throttle": throttle, "Brake": brake})
     return (time.thread_time() - began) * rig.step / rig.time

@@ -180,7 +180,4 @@ def test_a_step_steer_agrees_with_commonroads_drift_model(speed):
     same |= on_tires(peakFriction=tire.p_dx1, lateralFrictionRatio=tire.p_dy1 / tire.p_dx1)
     ours = car(speed, same).record(2, ["YawRate", "LateralAcceleration"], control=steering)
     assert ours["LateralAcceleration"].max() > 0.4 * GRAVITY
-    print(
-        np.abs(ours["YawRate"] - solved.y[5]).max() / solved.y[5].max(), ours["YawRate"][-1] / solved.y[5][-1]
-    )
     assert ours["YawRate"] == approx(solved.y[5], abs=0.05 * solved.y[5].max())

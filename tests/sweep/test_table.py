@@ -100,7 +100,7 @@ def test_a_long_table_prints_its_extremes_and_plots_every_row(car):
         ("--vary body.mas=1,2", "did you mean body.mass?"),
         ("--vary Speed=1,2", "is no parameter or input of this FMU"),
         ("--vary Throttle=0.5,1", "Throttle is set by the scenario drive itself"),
-        ("--vary front.diffType=open,lsd", "sweep once for each with --set"),
+        ("--vary front.diffType=open,lsd", "give the description, or vary its mode"),
         ("--vary body.mass=1,nan", "must be a finite number"),
         ("--vary body.mass=1000:2000:0.5", "must be a whole number from 2"),
         ("--vary body.mass=1:2:3:4", "LOW:HIGH:COUNT"),

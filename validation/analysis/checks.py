@@ -20,6 +20,7 @@ _SOLVER_TOLERANCE = 1e-6  # rad/s
 _TORQUE_TOLERANCE = 1e-6  # N·m, and relative
 _CHATTER_CYCLES = 5  # sticks of one element within
 _CHATTER_STEPS = 20
+_HOLDING = 0.99  # of its capacity, under which a lock cannot be slipping
 
 
 def general_checks(seen: Observed) -> Iterator[Check]:
@@ -27,7 +28,10 @@ def general_checks(seen: Observed) -> Iterator[Check]:
     yield _solved(results)
     if manifest.frictions:
         yield _within_capacity(results, manifest)
-        yield _no_chatter(results, seen.transitions)
+        yield _no_chatter(results, [each for each in seen.transitions if not _only_twists(each, seen)])
+    if used := [results[wheel.used_grip].max() for wheel in manifest.wheels.values() if wheel.used_grip]:
+        claim, most = "No tire passes its friction ellipse", float(max(used))
+        yield Check(claim, most <= 1 + _TORQUE_TOLERANCE, f"at most {most * 100:.1f} % of the grip is used")
     share = account.residual_share
     yield Check(
         f"Work in equals energy stored plus lost, within {ENERGY_TOLERANCE * 100:g} %",
@@ -66,6 +70,15 @@ def _within_capacity(results: Results, manifest: Manifest) -> Check:
     passed = excess[worst] <= _TORQUE_TOLERANCE
     measured = "none does" if passed else f"{worst} by {excess[worst]:.3g} N·m"
     return Check("No clutch, lock or brake exceeds its capacity", passed, measured)
+
+
+def _only_twists(event: Transition, seen: Observed) -> bool:
+    """An elastic lock that rings down passes through no slip many times, and has not let go."""
+    differential = seen.manifest.differentials.get(event.element)
+    if differential is None or "locked" not in differential.types:
+        return False
+    element, row = seen.manifest.frictions[event.element], seen.row(event.time) - 1
+    return bool(abs(seen.results[element.torque][row]) < _HOLDING * seen.results[element.capacity][row])
 
 
 def _no_chatter(results: Results, transitions: list[Transition]) -> Check:

@@ -1,6 +1,7 @@
 """What a run must record to be drawn. It is apart from the plots, which are slow to import."""
 
 from halfshaft.model.manifest import Manifest
+from halfshaft.validation.analysis.handling import MOTIONS
 from halfshaft.validation.analysis.shifts import shift_variables
 
 #: Each input's label.
@@ -20,6 +21,9 @@ def drawn(manifest: Manifest) -> list[str]:
     ]
     for box in manifest.drive_gearboxes.values():
         names += [box.gear, box.ratio, box.asked_speed, box.gearing]
+    if manifest.cornering:
+        names += [*MOTIONS, *(manifest.frictions[name].slip for name in manifest.differentials)]
+        names += [name for wheel in manifest.wheels.values() for name in (wheel.torque, wheel.used_grip)]
     if not manifest.wheels:
         names += [*(f"{name}.torque" for name in manifest.components), *manifest.account.lost.values()]
     return [name for name in dict.fromkeys(names) if name]

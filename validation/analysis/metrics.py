@@ -7,6 +7,7 @@ import numpy as np
 
 from halfshaft.model.base.constants import RPM
 from halfshaft.model.manifest import Manifest
+from halfshaft.validation.analysis import handling
 from halfshaft.validation.analysis.rows import first, shift_rows
 from halfshaft.validation.analysis.shifts import Shift, shift_variables, shifts
 from halfshaft.validation.running.runs.results import Column, Results
@@ -121,6 +122,11 @@ METRICS = {
     "stoppingDistance": Metric("stopping distance", "m", 2),
     "shiftCount": Metric("shifts", "", 0),
     "slipEnergy": Metric("slip energy", "J", 0),
+    # Of a run that corners.
+    "lastYawRate": Metric("last yaw rate", "rad/s", 3),
+    "lateralAcceleration": Metric("highest lateral", "m/s²", 2),
+    "sideSlipDeg": Metric("largest side slip", "deg", 1),
+    "understeerGradientDeg": Metric("understeer gradient", "deg/g", 2),
     # Each of these is that of the shift in which it is worst.
     "shiftTime": Metric("longest shift", "s", 2),
     "shiftDip": Metric("deepest dip, to", "%", 0),
@@ -140,6 +146,7 @@ def as_text(values: Mapping[str, float]) -> dict[str, str]:
 def needed(manifest: Manifest, *, with_shifts: bool = False) -> list[str]:
     """The variables that `measure` reads, for a run that records nothing else. The FMU may lack some."""
     names = ["Throttle", "Brake", "Speed", "Distance", "Gear", *_losses(manifest)]
+    names += handling.MOTIONS if manifest.cornering else ()
     return list(dict.fromkeys(names + (shift_variables(manifest) if with_shifts else [])))
 
 
@@ -152,6 +159,7 @@ def measure(results: Results, manifest: Manifest, *, with_shifts: bool = False) 
         "stoppingDistance": stopping_distance(results),
         "shiftCount": shift_count(results),
         "slipEnergy": slip_energy(results, manifest),
+        **handling.figures(results),
     }
     found = {name: value for name, value in values.items() if value is not None}
     for shift in shifts(results, manifest) if with_shifts and shift_variables(manifest) else ():

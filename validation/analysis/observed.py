@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from halfshaft.model.manifest import Manifest
 from halfshaft.validation.analysis.energy import EnergyAccount, energy_account
 from halfshaft.validation.analysis.events import Locking, Transition, transitions
+from halfshaft.validation.analysis.handling import turns_hard
 from halfshaft.validation.analysis.rows import row_at
 from halfshaft.validation.analysis.shifts import Shift, shifts
 from halfshaft.validation.analysis.shuffle import TipIn
@@ -29,7 +30,9 @@ class Observed:
 
     @property
     def shifts_under_load(self) -> list[Shift]:
-        return [shift for shift in self.shifts if self.manifest.gearboxes[shift.gearbox].overlaps]
+        """But for those in a hard turn, where the tires' scrub hides what the shift does to the pull."""
+        overlapping = (shift for shift in self.shifts if self.manifest.gearboxes[shift.gearbox].overlaps)
+        return [shift for shift in overlapping if not turns_hard(self.results, self.row(shift.time))]
 
     def sticks(self, kind: str) -> list[Transition]:
         return [event for event in self.transitions if event.kind == kind and event.sticks]

@@ -42,13 +42,16 @@ class Request:
             self.cycle = replace(self.cycle, cold=True)
         self.cold = self.cycle.cold if self.cycle else cold
 
-    def options(self, wheels: str = "fmu", taps: Iterable[str] = ()) -> BuildOptions:
-        """With a vehicle, unless the run stands in for the tires."""
+    def options(self, wheels: str = "fmu", taps: Iterable[str] = (), cornering: bool = False) -> BuildOptions:
+        """With a vehicle, unless the run stands in for the tires. A scenario that corners needs no `cornering`."""
         if wheels == "host" and self.cycle:
             raise InputError(
                 Place(key="--wheels"), "is host, but a cycle needs the body and the tires; give --input"
             )
-        return build_options(False if self._table and self._table.gives_tire_torques else None, wheels, taps)
+        vehicle = False if self._table and self._table.gives_tire_torques else None
+        return build_options(
+            vehicle, wheels, taps, cornering or bool(self._scenario and self._scenario.corners)
+        )
 
     def completed(self, description: Description) -> Description:
         """With a driver for a cycle, and without one that would keep the pedals from this run."""

@@ -152,10 +152,15 @@ class Driver:
         yield from self.drive(seconds, throttle, until=done, goal=None if until else speed)
 
     def cruise(self, speed: float, seconds: float) -> Steps:
+        return self.follow(lambda: speed, seconds)
+
+    def follow(
+        self, speed: Callable[[], float], seconds: float, until: Callable[[], bool] | None = None
+    ) -> Steps:
         end, resistance = self.fmu.time + seconds, 0.0
-        while (before := self.fmu.time) < end:
+        while (before := self.fmu.time) < end and not (until and until()):
             now = self.speed
-            intention = (speed - now) / habits.CORRECTION_TIME + resistance
+            intention = (speed() - now) / habits.CORRECTION_TIME + resistance
             demand, brake, expected = habits.pedals(
                 habits.NUMBERS, intention, habits.full_pull(habits.NUMBERS, now)
             )

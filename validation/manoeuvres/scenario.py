@@ -7,6 +7,7 @@ from typing import ClassVar, Literal, NamedTuple
 
 from halfshaft.model.base.errors import InputError, Place
 from halfshaft.validation.analysis.findings import Check
+from halfshaft.validation.analysis.handling import MOTIONS
 from halfshaft.validation.analysis.observed import Event, Observed
 from halfshaft.validation.manoeuvres.driver import Driver
 from halfshaft.validation.running.instances.instance import Instance
@@ -37,7 +38,7 @@ class Headline(NamedTuple):
 
 #: Text is a remark, and an event gets a close-up.
 Finding = Check | str | Headline | Event
-Pictures = tuple[Literal["overview", "energy"], ...]
+Pictures = tuple[Literal["overview", "energy", "understeer"], ...]
 Judge = Callable[[Observed], Iterable[Finding]]
 
 
@@ -66,6 +67,10 @@ class Scenario:
 
     def __post_init__(self) -> None:
         Scenario.registry[self.name] = self
+
+    @property
+    def corners(self) -> bool:
+        return CORNERS in self.needs
 
     def lacks(self, fmu: Instance) -> str | None:
         """What the FMU would need for this scenario to apply."""
@@ -127,6 +132,14 @@ THROTTLE = Need(
     lambda fmu: "Throttle" in fmu.names("input") and bool(fmu.manifest.power_units),
 )
 CAR = (_BODY, THROTTLE)
+CORNERS = Need(
+    "a body that corners, which --cornering gives",
+    lambda fmu: (
+        bool(fmu.manifest.wheelbase)
+        and "Steer" in fmu.names("input")
+        and all(name in fmu for name in MOTIONS)
+    ),
+)
 
 
 def scenario(

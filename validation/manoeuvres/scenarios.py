@@ -1,7 +1,16 @@
 """The named drives. Each starts from rest and finds its own speeds, so it suits any vehicle."""
 
 from halfshaft.model.base.errors import InputError, Place, suggest
-from halfshaft.validation.manoeuvres import braking, driving, hills, shifting, starting, tip_in, traction
+from halfshaft.validation.manoeuvres import (
+    braking,
+    cornering,
+    driving,
+    hills,
+    shifting,
+    starting,
+    tip_in,
+    traction,
+)
 from halfshaft.validation.manoeuvres.scenario import THROTTLE
 from halfshaft.validation.manoeuvres.scenario import Scenario as Scenario
 from halfshaft.validation.running.instances.instance import Instance
@@ -24,6 +33,11 @@ SCENARIOS = {
         starting.converter_lockup,
         driving.regeneration,
         driving.reverse,
+        cornering.skidpad,
+        cornering.step_steer,
+        cornering.power_on,
+        cornering.lift_off,
+        cornering.tight_turn,
         driving.free,
     )
 }

@@ -18,7 +18,7 @@ from halfshaft.validation.cycles.outcome import needed
 from halfshaft.validation.manoeuvres.scenario import Scenario
 from halfshaft.validation.report.bench import Bench
 from halfshaft.validation.report.plots import cycle as cycle_plots
-from halfshaft.validation.report.plots import summaries
+from halfshaft.validation.report.plots import summaries, turning
 from halfshaft.validation.report.plots.closeups import close_up
 from halfshaft.validation.report.plots.overview import overview_drawing
 from halfshaft.validation.report.plots.style import save
@@ -47,8 +47,13 @@ def scenario_section(bench: Bench, scenario: Scenario, section: Section, *, is_m
     section.remarks += found.remarks
     section.figures = found.figures | (_headlines(seen) if is_main else {})
     events = found.events + [fault for fault in _faults(seen)[:_MOST_FAULTS] if fault not in found.events]
-    if not found.events or "overview" in scenario.shows:
+    if not (found.events or scenario.corners) or "overview" in scenario.shows:
         _add_overview(bench, section, seen)
+    if scenario.corners:
+        _add_turning(bench, section, seen)
+    if "understeer" in scenario.shows:
+        drawing = turning.understeer(f"{fmu.name}: {section.name}", results)
+        bench.add_picture(section, "Steering against lateral acceleration", drawing, "-understeer")
     _add_rest(bench, section, seen, events, with_energy=is_main or "energy" in scenario.shows)
 
 
@@ -68,6 +73,7 @@ def input_section(bench: Bench, drive: Drive, section: Section) -> None:
             f"Close-ups show {_MOST_CLOSE_UPS} of the {len(events)} events, any faults first"
         )
     _add_overview(bench, section, seen)
+    _add_turning(bench, section, seen)
     _add_rest(
         bench, section, seen, sorted(events[:_MOST_CLOSE_UPS], key=lambda event: event.time), with_energy=True
     )
@@ -117,6 +123,12 @@ def _add_overview(bench: Bench, section: Section, seen: Observed) -> None:
         f"{bench.fmu.name}: {section.name}", section.summary, seen.results, seen.manifest
     )
     bench.add_picture(section, "The whole run", drawing)
+
+
+def _add_turning(bench: Bench, section: Section, seen: Observed) -> None:
+    title = f"{bench.fmu.name}: {section.name}"
+    for name, drawing in turning.drawings(title, section.summary, seen.results, seen.manifest).items():
+        bench.add_picture(section, f"The {name}", drawing, f"-{name}")
 
 
 def _add_close_ups(bench: Bench, section: Section, seen: Observed, events: Sequence[Event]) -> Column:

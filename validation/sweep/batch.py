@@ -9,8 +9,10 @@ from functools import partial
 from importlib.metadata import version
 from typing import Any
 
+import numpy as np
+
 from halfshaft.model.base.errors import HalfshaftError
-from halfshaft.validation.analysis import dragged, metrics
+from halfshaft.validation.analysis import dragged, handling, metrics
 from halfshaft.validation.analysis.alarms.alarms import alarms, recording
 from halfshaft.validation.analysis.misses import missed
 from halfshaft.validation.course.course import Course
@@ -19,8 +21,11 @@ from halfshaft.validation.running.files.scratch import scratch_folder
 from halfshaft.validation.running.instances.instance import Instance, opened
 from halfshaft.validation.running.instances.settings import check_left_alone
 from halfshaft.validation.running.runs.recording import Recording
+from halfshaft.validation.running.runs.results import Column
 from halfshaft.validation.running.runs.runner import substep_of
 from halfshaft.validation.sweep.variants import Variant
+
+_PATH_POINTS = 300  # smooth even for a few laps
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,7 @@ class Job:
     settings: dict[str, float]  # the same in every variant
     targets: dict[str, list[str]]  # by axis, the variables that it sets
     finals: list[str]  # outputs whose last values are wanted
+    keeps_paths: bool = False
 
     @property
     def digest(self) -> str:
@@ -43,6 +49,7 @@ class Job:
             self.settings,
             self.targets,
             self.finals,
+            self.keeps_paths,
         ]
         return hashlib.sha256(self.fmu + json.dumps(rest).encode()).hexdigest()[:16]
 
@@ -57,11 +64,13 @@ class Outcome:
     failure: str = ""
     remarks: dict[str, str] = field(default_factory=dict)  # by kind
     alarms: str = ""
+    path: list[tuple[float, float]] = field(default_factory=list)  # m ahead and to the left, if it corners
 
     @staticmethod
     def parsed(kept: Any) -> "Outcome":
         figures = {name: float(value) for name, value in kept["figures"].items()}
-        return Outcome(figures, str(kept["failure"]), dict(kept["remarks"]), str(kept["alarms"]))
+        path = [(float(ahead), float(left)) for ahead, left in kept["path"]]
+        return Outcome(figures, str(kept["failure"]), dict(kept["remarks"]), str(kept["alarms"]), path)
 
 
 def check_free_inputs(job: Job, fmu: Instance, variant: Variant) -> None:
@@ -103,4 +112,10 @@ def _outcome(job: Job, fmu: Instance, recorded: list[str], variant: Variant) -> 
     finals = {name: fmu[name] for name in job.finals}
     firsts = {kind: texts[0] for kind, texts in remarks.items() if texts}
     listed = ", ".join(f"{each.part} {each.kind} at {each.time:.2f} s" for each in raised)
-    return Outcome(figures | finals, remarks=firsts, alarms=listed)
+    path = _outline(handling.path(results)) if job.keeps_paths and handling.turns(results) else []
+    return Outcome(figures | finals, remarks=firsts, alarms=listed, path=path)
+
+
+def _outline(places: Column) -> list[tuple[float, float]]:
+    rows = np.linspace(0, len(places) - 1, _PATH_POINTS).round().astype(int)
+    return [(round(place.real, 3), round(place.imag, 3)) for place in places[rows].tolist()]

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullFormatter, StrMethodFormatter
 
 from halfshaft.validation.analysis.metrics import METRICS
+from halfshaft.validation.report.plots import turning
 from halfshaft.validation.report.plots.style import BLUE, INK, RED, SETTINGS, shortened
 from halfshaft.validation.running.runs.results import Column
 from halfshaft.validation.sweep.table import FAILURE, Table, label_of, telling
@@ -28,7 +29,12 @@ _SHADES = ListedColormap(matplotlib.colormaps["viridis"](np.linspace(0, 0.88, 25
 
 def sweep_figure(sweep: Table) -> Figure:
     """A grid of one or two parameters gives lines; anything else gives points. With two, colour is the other."""
-    values = {name: np.array([row[name] for row in sweep.rows], dtype=float) for name in sweep.units}
+    cells = {name: [row[name] for row in sweep.rows] for name in sweep.units}
+    words = {
+        name: list(dict.fromkeys(cells[name])) for name in sweep.varied if isinstance(cells[name][0], str)
+    }
+    cells |= {name: list(map(each.index, cells[name])) for name, each in words.items()}
+    values = {name: np.array(each, dtype=float) for name, each in cells.items()}
     failed = np.array([bool(row[FAILURE]) for row in sweep.rows])
     varied = [name for name in sweep.varied if np.ptp(values[name])][:_MOST_COLUMNS] or sweep.varied[:1]
     measured = telling(sweep)[:_MOST_ROWS]
@@ -68,13 +74,16 @@ def sweep_figure(sweep: Table) -> Figure:
             other = next(name for name in varied if name != across) if len(varied) == 2 else None
             shade = values[other] if other else None
             for axes, name in zip(column, measured, strict=False):
-                _draw(axes, values[across], values[name], shade, joined=sweep.is_grid and len(varied) <= 2)
+                joined = sweep.is_grid and len(varied) <= 2 and across not in words
+                _draw(axes, values[across], values[name], shade, joined)
                 _scale(axes, name, values[name])
             crosses = np.unique(values[across][failed])
             above = {"transform": column[0].get_xaxis_transform(), "clip_on": False}
             column[0].plot(crosses, np.full(len(crosses), 1.04), "x", color=RED, markersize=5, **above)
             column[-1].set_xlabel(titled(across, 34))
-            if _by_decades(values[across]):
+            if across in words:
+                column[-1].set_xticks(range(len(words[across])), words[across])
+            elif _by_decades(values[across]):
                 column[-1].set_xscale("log")
                 _plain_decades(column[-1])
             else:
@@ -89,12 +98,19 @@ def sweep_figure(sweep: Table) -> Figure:
                 figure.colorbar(
                     colours, cax=bar, orientation="horizontal", label=f"Colour: {titled(other, 34)}"
                 )
-                if _by_decades(values[other]):
+                if other in words:
+                    bar.set_xticks(range(len(words[other])), words[other])
+                elif _by_decades(values[other]):
                     _plain_decades(bar)
         for axes, name in zip(panels[:, 0], measured, strict=False):
             axes.set_ylabel(titled(name, 22, "\n"))
         figure.align_ylabels()
     return figure
+
+
+def paths_figure(sweep: Table) -> Figure:
+    places = {label: np.array(points) @ [1, 1j] for label, points in sweep.paths.items()}
+    return turning.paths(f"{sweep.title}, by {', '.join(sweep.varied)}", places)
 
 
 def _nothing_to_draw(sweep: Table) -> Figure:

@@ -28,6 +28,8 @@ class Table:
     #: How many rows an earlier run had left.
     resumed: int = 0
     files: list[Path] = field(default_factory=list)
+    #: If a few variants corner: by each one's values, its points in m ahead and to the left, from where it is first steered.
+    paths: dict[str, list[tuple[float, float]]] = field(default_factory=dict, repr=False)
 
     @property
     def failed(self) -> list[dict[str, Any]]:
@@ -79,7 +81,7 @@ def label_of(name: str) -> str:
     return metric.label if (metric := KNOWN_METRICS.get(name)) else name
 
 
-def _text(name: str, value: float | None) -> str:
-    if value is None:
-        return "-"
+def _text(name: str, value: float | str | None) -> str:
+    if value is None or isinstance(value, str):
+        return value or "-"
     return f"{value:.{metric.decimals}f}" if (metric := KNOWN_METRICS.get(name)) else f"{value:.6g}"

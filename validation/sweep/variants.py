@@ -9,13 +9,19 @@ from dataclasses import dataclass
 from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.language.parameters import shown
 from halfshaft.validation.running.instances.instance import Instance
-from halfshaft.validation.running.instances.settings import check_own_values, number_at, variables_named
+from halfshaft.validation.running.instances.settings import (
+    check_own_values,
+    matching,
+    number_at,
+    variables_named,
+)
 
 #: One value for each axis.
 Variant = tuple[float, ...]
 
 MAX_VARIANTS = 1_000_000
 _USUAL_COUNT = 5
+_TYPES = ".diffType"
 _SYNTAX = "write a list 1,2,3, a range LOW:HIGH, or a range with a count LOW:HIGH:COUNT"
 
 
@@ -25,10 +31,22 @@ class Axis:
     values: Sequence[float]
     is_range: bool = False  # the values are evenly spaced, and those between them are meant too
     is_continuous: bool = False  # a sample may fall anywhere between the ends
+    types: Sequence[str] = ()  # of a differential. It is built with them all, and the values are its modes
+
+    def shown(self, value: float) -> float | str:
+        return self.types[int(value)] if self.types else value
 
 
-def axis_of(name: str, values: str | Iterable[float]) -> Axis:
+def axis_of(name: str, values: str | Iterable[float | str]) -> Axis:
     place = Place("--vary", key=name)
+    if name.endswith(_TYPES):
+        words = (
+            values.split(",") if isinstance(values, str) else values if isinstance(values, Iterable) else ()
+        )
+        types = list(dict.fromkeys(str(word).strip() for word in words))
+        if not types[1:]:
+            raise InputError(place, f"is {shown(values)}; give two types or more, as in open,lsd")
+        return Axis(name, list(map(float, range(len(types)))), types=types)
     if not isinstance(values, str):
         listed = list(values) if isinstance(values, Iterable) else [values]
         if not listed:
@@ -79,7 +97,8 @@ def targets_of(axes: Sequence[Axis], fmu: Instance) -> dict[str, list[str]]:
     """By axis, the parameters or inputs that it sets."""
     targets: dict[str, list[str]] = {}
     for axis in axes:
-        place, names = Place("--vary", key=axis.name), variables_named(axis.name, fmu, "--vary")
+        place = Place("--vary", key=axis.name)
+        names = _modes(axis, fmu) if axis.types else variables_named(axis.name, fmu, "--vary")
         if twice := set(names).intersection(itertools.chain(*targets.values())):
             raise InputError(place, f"varies {min(twice)} a second time; vary it once")
         spans = [(min(axis.values), max(axis.values))] if axis.is_range else [(v, v) for v in axis.values]
@@ -87,6 +106,11 @@ def targets_of(axes: Sequence[Axis], fmu: Instance) -> dict[str, list[str]]:
             check_own_values(place, low, high, fmu, name)
         targets[axis.name] = names
     return targets
+
+
+def _modes(axis: Axis, fmu: Instance) -> list[str]:
+    modes = {name + _TYPES: each.mode for name, each in fmu.manifest.differentials.items()}
+    return [modes[name] for name in matching(axis.name, list(modes))]
 
 
 def variants_of(

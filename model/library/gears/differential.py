@@ -4,6 +4,7 @@ from halfshaft.model.base.variables import FOLLOW, NON_NEGATIVE, NON_ZERO, PROPE
 from halfshaft.model.language.component import Component, Flange, Signal
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import UNBOUNDED, any_of, clamp, select
+from halfshaft.model.language.interface import STEER
 from halfshaft.model.language.parameters import ABSENT, Choice, Number
 from halfshaft.model.library.friction.element import (
     FACTOR,
@@ -50,6 +51,7 @@ class Differential(Component):
         Number("lockSpring", FOLLOW, "locked: stiffness; follows lockTorque", "N.m/rad", FOLLOWS, tunable=True),
         Number("lockDamp", FOLLOW, "locked: damping; follows lockSpring / 1000", "N.m.s/rad", FOLLOWS, tunable=True),
         Number("maxVectoringTorque", ABSENT, "active: the actuator's greatest cross torque, if it has one", "N.m", NON_NEGATIVE, tunable=True),
+        Number("vectoringPerSteer", ABSENT, "active: the actuator favours the outer wheel by this, for each rad of Steer", "N.m/rad", tunable=True),
         Number("responseTime", ABSENT, "active: the time constant of the lock and of the actuator", "s", NON_NEGATIVE, tunable=True),
     )  # fmt: skip
     signals = (
@@ -122,7 +124,10 @@ def _actuated(m: Equations, name: str, command: Expr, unit: str) -> Expr:
 def _vectoring(m: Equations, active: Expr) -> Expr:
     """Unlike a clutch it can drive the faster output, so its work is booked as the differential's `power`."""
     most = select(active, m["maxVectoringTorque"], 0)
-    torque = _actuated(m, "vectoringTorque", clamp(m.signal("vectoring"), -most, most), "N.m")
+    by_steering = (
+        -m["vectoringPerSteer"] * m.input(STEER, shared=True) if m.given("vectoringPerSteer") else None
+    )
+    torque = _actuated(m, "vectoringTorque", clamp(m.signal("vectoring", by_steering), -most, most), "N.m")
     applied = m.torque("output1", torque, supplies=True)
     m.torque("output2", -torque, supplies=True)
     m.output("vectoringTorque", applied, "N.m", "The actuator's part of crossTorque")

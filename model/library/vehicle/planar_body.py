@@ -2,7 +2,7 @@
 
 from sympy import Add, Expr, Rational, S
 
-from halfshaft.model.base.variables import FOLLOW, FRACTION, Range, Variable
+from halfshaft.model.base.variables import FOLLOW, FRACTION, Range
 from halfshaft.model.language.component import Flange
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import (
@@ -17,6 +17,7 @@ from halfshaft.model.language.functions import (
     sin,
     sqrt,
 )
+from halfshaft.model.language.interface import STEER
 from halfshaft.model.language.parameters import Number
 from halfshaft.model.library.vehicle import road_load
 from halfshaft.model.library.vehicle.planar_tire import corners, is_steered, lateral_position
@@ -32,7 +33,6 @@ _FRONT_ROLL_BIAS = Rational(
 )  # anti-roll bars give the front axle about this much more than its weight's share
 _BALANCED = 1e-6  # of half the track
 
-STEER = Variable("Steer", "rad", "The front wheels' mean angle; positive to the left, and clamped to ±1.2")
 FLANGES = (
     Flange("side", "The centre of mass, to the left", optional=True, linear=True),
     Flange("yaw", "The body's turning to the left", optional=True),

@@ -115,6 +115,8 @@ def share_grip(m: Equations, patch: Patch) -> Row:
     angle = atan(side_row.slip_after / maximum(abs(m.after(travel)), m["lowSpeedFloor"]))
     m.output("lateralForce", side_row.torque, "N", "On the body, to the wheel's left")
     m.output("slipAngle", angle, "rad", "Positive while it drifts to its left")
+    used = sqrt(row.torque**2 + (side_row.torque / m["lateralFrictionRatio"]) ** 2) / maximum(grip, TINY)
+    m.output("usedGrip", used, "", "Both forces together; 1 on the friction ellipse")
     return row
 
 

@@ -9,7 +9,7 @@ from halfshaft.model.base.constants import FOLLOW_REQUEST
 from halfshaft.validation.running.instances.instance import Instance
 from halfshaft.validation.running.runs.results import Column, Results
 
-Kind = Literal["overspeed", "slide", "chatter", "hunting", "garage bang", "empty", "overfull"]
+Kind = Literal["overspeed", "slide", "chatter", "hunting", "garage bang", "empty", "overfull", "rollover"]
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ def recording(fmu: Instance, names: Iterable[str] | None = (), every: float | No
     manifest = fmu.manifest
     needed = ["Speed", "TargetSpeed", *shifting.STEADY, *(f"{n}.gear" for n in manifest.with_role("driver"))]
     needed += [unit.speed for unit in manifest.power_units.values()]
+    needed += ["SideSlip", manifest.load_transfer] if manifest.cornering else []
     needed += [store.charge for store in manifest.stores.values()]
     for box in manifest.drive_gearboxes.values():
         needed += [box.gear, box.asked_speed, box.ratio]
@@ -33,6 +34,7 @@ def alarms(results: Results, fmu: Instance) -> list[Alarm]:
     kinds = (
         limits.overspeeds,
         limits.charges,
+        limits.rollovers,
         shifting.slides,
         shifting.hunts,
         shifting.garage_bangs,

@@ -1,4 +1,4 @@
-"""A power unit past its speed, and a battery past its charge."""
+"""A power unit past its speed, a battery past its charge, and a body past tipping over."""
 
 from collections.abc import Iterator
 
@@ -8,13 +8,14 @@ from halfshaft.model.base.constants import RPM
 from halfshaft.model.manifest import PowerUnit
 from halfshaft.validation.analysis.alarms.alarm import Alarm, gear_is_given
 from halfshaft.validation.analysis.ratings import gearing, redline_rpm
-from halfshaft.validation.analysis.rows import first, row_at
+from halfshaft.validation.analysis.rows import first, row_at, spans
 from halfshaft.validation.running.instances.instance import Instance
 from halfshaft.validation.running.runs.results import Results
 
 OVERSPEED = 1.05  # of the top speed; an engine's limiter has cut fully at 1.02
 _SHIFTING = 2.0  # s after a downshift in which an overspeed is that shift's doing
 _NEXT_TO_NOTHING = 1e-4  # of a full charge. The power tapers off, so a limit is never quite reached
+_TIPPING = 0.2  # s with the inner wheels in the air; a real body takes about this long to roll
 
 
 def overspeeds(results: Results, fmu: Instance) -> Iterator[Alarm]:
@@ -45,6 +46,16 @@ def _is_forced(results: Results, fmu: Instance, unit: PowerUnit, row: int) -> bo
     if gear_is_given(results, fmu)[row]:  # an automatic should still have put the shift off
         return not manifest.automatic or bool(earlier == gear)
     return bool(gear < 0 or gear >= len(box.ratios))
+
+
+def rollovers(results: Results, fmu: Instance) -> Iterator[Alarm]:
+    """The flat body drives on, so what follows is not what a real one would do."""
+    if not fmu.manifest.load_transfer:
+        return
+    lifted = spans(results.time, np.abs(results[fmu.manifest.load_transfer]) > 1)
+    for start in [start for start, end in lifted if end - start > _TIPPING][:1]:
+        body = fmu.manifest.with_role("body")[0]
+        yield Alarm("rollover", start, body, f"{body} lifts all its inner wheels, and would tip over", True)
 
 
 def charges(results: Results, fmu: Instance) -> Iterator[Alarm]:

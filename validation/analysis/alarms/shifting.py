@@ -15,6 +15,7 @@ from halfshaft.validation.running.runs.results import Results
 
 _SLIDING, _GRIPPING = 0.3, 0.05  # slip ratios: far past a tire's peak, and well short of it
 _LEAST_SPEED, _LEAST_SLIDE = 3.0, 0.5  # m/s and s: less is a chirp
+_SIDEWAYS = 0.5  # rad of side slip; in such a spin, any wheel is far from the speed that it would roll at
 _TOO_LOW = 0.7  # of the redline: a gear that asks for more off the throttle was a choice
 
 _LONGEST_HUNT = 30.0  # s for there, back and there again
@@ -28,6 +29,7 @@ STEADY = {
     "Selector": 0,
     "GearRequest": 0,
     "Grade": 0.005,
+    "Steer": 0.01,
 }
 _STEADY_GRIP, _STEADY_ACCELERATION = 0.05, 0.2  # of a tire's friction, and m/s² of a driver's target
 
@@ -48,7 +50,7 @@ def slides(results: Results, fmu: Instance) -> Iterator[Alarm]:
         if np.abs(slip).max() < _SLIDING:
             continue
         sliding = (slip * np.sign(speed) < -_SLIDING) & (np.abs(speed) > _LEAST_SPEED)
-        sliding &= results[wheel.torque] * speed < 0
+        sliding &= (results[wheel.torque] * speed < 0) & (np.abs(results.get("SideSlip", 0.0)) < _SIDEWAYS)
         if name in manifest.frictions:
             sliding &= results[manifest.frictions[name].capacity] <= 0
         for start, end in spans(time, sliding):

@@ -45,7 +45,7 @@ def overview_drawing(
 ) -> Drawing:
     found = shifts(results, manifest) if shift_variables(manifest) else []
     phases = shift_phases(found if len(found) <= _MOST_SHADED else [])
-    results = results.rows(slice(None, None, 1 + len(results.time) // _MOST_ROWS))
+    results = thinned(results)
     panels = _car(results, manifest) if manifest.wheels else _shafts(results, manifest)
     by_unit: dict[str, dict[str, str]] = {}
     for name in extra:
@@ -54,6 +54,10 @@ def overview_drawing(
         Panel(unit or "No unit", lines(results, names), least_span=1e-9) for unit, names in by_unit.items()
     ]
     return partial(over_time, title, note, results.time, panels, phases)
+
+
+def thinned(results: Results) -> Results:
+    return results.rows(slice(None, None, 1 + len(results.time) // _MOST_ROWS))
 
 
 def shift_phases(found: Sequence[Shift]) -> list[Phase]:

@@ -1,0 +1,144 @@
+"""The scenarios that corner, their report, and the comparison of differentials."""
+
+import math
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import halfshaft
+from halfshaft import InputError
+from halfshaft.validation.analysis.checks import general_checks
+from halfshaft.validation.analysis.observed import observe
+from halfshaft.validation.manoeuvres.scenarios import SCENARIOS
+from halfshaft.validation.running.instances.instance import opened
+from tests.cornering.cars import GRAVITY, description, on_tires
+from tests.support import fmu_of, run_cli
+from tests.validation.models import every_substep
+
+TYPES = ["open", "lsd", "viscous", "locked", "active"]
+AXLE = {"viscousCoef": 60, "lockTorque": 5000, "maxVectoringTorque": 600, "vectoringPerSteer": 8000}
+SETTINGS = {f"rear.{key}": value for key, value in AXLE.items()}
+WHEELBASE, TRACK, RADIUS = 2.6, 1.56, 0.335  # the coupe's
+UNDERSTEER = 1 / 14 - 1 / 19  # rad per g
+
+
+@pytest.fixture(scope="module")
+def coupe():
+    return fmu_of("coupe", overrides=SETTINGS | {"rear.diffType": TYPES}, cornering=True)
+
+
+def judged(path, name, settings=None):
+    with opened(path) as fmu:
+        seen = observe(fmu, every_substep(fmu, name, settings or {}))
+        found = SCENARIOS[name].findings(seen)
+        return (
+            found,
+            seen.results,
+            [each.claim for each in (*found.checks, *general_checks(seen)) if not each.passed],
+        )
+
+
+def number(text):
+    return float(text.split()[0].replace(",", ""))
+
+
+def test_the_skidpad_gives_the_tires_understeer_gradient_and_their_limit(coupe):
+    found, results, failed = judged(
+        coupe, "skidpad", {"rear.friction": 0, "body.cgHeight": 0} | on_tires(rollingResistance=0)
+    )
+    assert failed == []
+    assert number(found.figures["understeer gradient"]) == approx(math.degrees(UNDERSTEER), rel=0.02)
+    friction = 1.15 * (1 - 0.1 * (1420 * GRAVITY / 4 / 4000 - 1))  # at the tires' mean load
+    assert number(found.figures["highest lateral"]) == approx(friction * GRAVITY, rel=0.03)
+    assert "At its limit the rear slides out" in found.remarks  # its driven tires have the less to spare
+    assert results["Heading"][-1] > 2 * math.pi
+
+
+@pytest.mark.parametrize(
+    ("name", "lateral", "side"), [("power-on", 0.4, "outside"), ("lift-off", 0.6, "inside")]
+)
+def test_the_pedal_takes_the_car_off_its_circle(coupe, name, lateral, side):
+    found, results, failed = judged(coupe, name, {"rear.mode": 1})
+    assert failed == []
+    assert number(found.figures["from"]) == approx(lateral, rel=0.05)
+    assert found.figures["after 2 s"].endswith(side)
+    assert np.ptp(results["Steer"][-1900:]) == 0
+    assert any(remark.startswith("rear (lsd) slips") for remark in found.remarks)
+
+
+def test_a_car_that_cannot_hold_the_circle_fails(coupe):
+    found, _, failed = judged(coupe, "skidpad", {"tireFL.peakFriction": 0.1, "tireFR.peakFriction": 0.1})
+    assert failed == ["Up to 0.4 g the driver holds the circle of 39 m"]
+    assert "At its limit it runs wide" in found.remarks
+
+
+def test_a_tight_turn_loads_a_locked_axle_to_its_inner_tires_grip(coupe):
+    found, results, failed = judged(coupe, "tight-turn", {"rear.mode": 3})
+    assert failed == []
+    assert results["tireRL.usedGrip"][-1] == approx(1)
+    across = (results["tireRL.force"][-1] - results["tireRR.force"][-1]) * RADIUS / 2
+    assert number(found.figures["across rear"]) == approx(across, rel=0.02)
+
+
+def test_one_sweep_compares_the_differentials_and_draws_their_paths(tmp_path):
+    vary = {"rear.diffType": ",".join(TYPES)}
+    found = halfshaft.sweep(
+        "coupe",
+        vary,
+        tmp_path,
+        scenario="step-steer",
+        overrides=SETTINGS,
+        final=["rear.vectoringTorque"],
+        jobs=1,
+    )
+    rates = {row["rear.diffType"]: row["lastYawRate"] for row in found.rows}
+    assert sorted(rates, key=rates.get) == ["locked", "lsd", "viscous", "open", "active"]
+    speed = 60 / 3.6
+    steer = math.atan(WHEELBASE * 0.5 * GRAVITY / speed**2)
+    assert rates["open"] == approx(steer * speed / (WHEELBASE + UNDERSTEER * speed**2 / GRAVITY), rel=0.02)
+    assert found.rows[-1]["rear.vectoringTorque"] == approx(-8000 * steer)
+    for kind, points in found.paths.items():
+        ahead, left = points[-1]
+        assert (ahead**2 + left**2) / (2 * left) == approx(speed / rates[kind], rel=0.1)  # a circle's radius
+    assert [file.name for file in found.files] == ["sweep.csv", "sweep.png", "paths.png"]
+    assert [text.get_text() for text in found.figures()["paths"].axes[0].get_legend().texts] == TYPES
+    again = halfshaft.sweep(
+        "coupe",
+        vary,
+        tmp_path,
+        scenario="step-steer",
+        overrides=SETTINGS,
+        final=["rear.vectoringTorque"],
+        jobs=1,
+    )
+    assert (again.resumed, again.paths) == (5, found.paths)
+
+
+@pytest.mark.parametrize(
+    ("types", "message"), [("open", "give two types or more"), ("open,lockd", "did you mean locked")]
+)
+def test_bad_types_are_refused(types, message):
+    with pytest.raises(InputError, match=message):
+        halfshaft.sweep("coupe", {"rear.diffType": types})
+
+
+def test_a_tall_car_raises_an_alarm_and_a_spin_does_not(coupe):
+    def kinds(inputs, **overrides):
+        run = halfshaft.simulate(
+            coupe,
+            input={"time": [0, 4], **inputs},
+            overrides={"InitialSpeed": 22, "InitialGear": 3, **overrides},
+        )
+        return [alarm.kind for alarm in run.alarms], run
+
+    turn = {"Steer": [0.1, 0.1], "GearRequest": [3, 3]}
+    assert kinds(turn, **{"body.cgHeight": 1.2})[0][0] == "rollover"
+    raised, run = kinds(turn, **{"Grip_RL": 0.5, "Grip_RR": 0.5})
+    assert run.metrics["sideSlipDeg"] > 60 and raised == []
+    assert list(run.figures()) == ["overview", "cornering", "path"]
+
+
+def test_a_straight_fmu_says_how_to_corner():
+    result = run_cli("simulate", fmu_of(description(), vehicle=True), "--scenario", "skidpad")
+    assert result.code and "build it again with --cornering" in result.err

@@ -1,0 +1,114 @@
+"""A run that corners: its motions and wheels over time, its path from above, and its understeer."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from halfshaft.model.base.constants import GRAVITY
+from halfshaft.model.manifest import Manifest
+from halfshaft.validation.analysis import handling
+from halfshaft.validation.analysis.drawn import PEDALS
+from halfshaft.validation.analysis.rows import STUCK
+from halfshaft.validation.report.plots.overview import lines, merged, road_speed, thinned
+from halfshaft.validation.report.plots.style import (
+    BLUE,
+    INK,
+    PALE_BLUE,
+    PALE_GREY,
+    PALE_YELLOW,
+    Drawing,
+    Line,
+    Panel,
+    Phase,
+    legend,
+    over_time,
+    pen,
+    stacked,
+)
+from halfshaft.validation.running.runs.results import Column, Results
+
+_DEGREES = 180 / np.pi
+_SHADES = (PALE_BLUE, PALE_YELLOW, PALE_GREY)
+_FROM_STEERING = "From above, and from where it is first steered. A dot marks the end"
+
+
+def drawings(title: str, note: str, results: Results, manifest: Manifest) -> dict[str, Drawing]:
+    """By name; none if the run goes straight."""
+    if not handling.turns(results):
+        return {}
+    results = thinned(results)
+    return {
+        "cornering": partial(over_time, title, note, results.time, *_motions(results, manifest)),
+        "path": partial(paths, f"{title}, the path", {"": handling.path(results)}),
+    }
+
+
+def _motions(results: Results, manifest: Manifest) -> tuple[list[Panel], list[Phase]]:
+    def used(variables: Mapping[str, str], scale: float = 1.0) -> list[Line]:
+        return merged([line for line in lines(results, variables, scale) if np.abs(line.values).max() > 1e-3])
+
+    wheels, differentials = (
+        manifest.wheels,
+        {name: manifest.frictions[name] for name in manifest.differentials},
+    )
+    stuck = {name: np.abs(results[each.slip]) < STUCK for name, each in differentials.items()}
+    turning = results["YawRate"] != 0  # on a straight, an open differential does not slip either
+    shaded = {
+        name: found for name, rows in stuck.items() if (found := handling.spells(results, rows & turning))
+    }
+    return [
+        road_speed(results),
+        Panel("Angle (deg)", lines(results, {"steer": "Steer", "side slip": "SideSlip"}, _DEGREES), 1.15),
+        Panel("Yaw rate (rad/s)", lines(results, {"yaw rate": "YawRate"}), 1.15),
+        Panel("Lateral (g)", lines(results, {"lateral": "LateralAcceleration"}, 1 / GRAVITY), 1.0),
+        Panel("Wheel torque (N·m)", used({name: wheel.torque for name, wheel in wheels.items()}), 1.6),
+        Panel("Differential slip (rad/s)", used({name: each.slip for name, each in differentials.items()})),
+        Panel(
+            "Grip used (%)",
+            used({name: wheel.used_grip for name, wheel in wheels.items()}, 100),
+            extent=(-4, 104),
+        ),
+        Panel(
+            "Pedal (%)", used({label: name for name, label in PEDALS.items()}, 100), 0.75, extent=(-8, 108)
+        ),
+    ], [
+        Phase(f"{name} sticks", shade, found)
+        for (name, found), shade in zip(shaded.items(), _SHADES, strict=False)
+    ]
+
+
+def paths(title: str, places: Mapping[str, Column]) -> Figure:
+    """Each is X + iY, by its label."""
+    with stacked(title, _FROM_STEERING, [5.2]) as (figure, [axes]):
+        handles = [
+            axes.plot(each.real, each.imag, label=label, marker="o", markevery=[-1], **pen(index))[0]
+            for index, (label, each) in enumerate(places.items())
+        ]
+        if any(places):
+            legend(axes, handles)
+        axes.margins(0.05)
+        axes.set_aspect("equal", adjustable="datalim")
+        axes.set(xlabel="Ahead (m)", ylabel="To the left (m)")
+    return figure
+
+
+def understeer(title: str, results: Results) -> Drawing:
+    results = thinned(results)
+    lateral, gradient = results["LateralAcceleration"] / GRAVITY, handling.understeer_gradient(results)
+    rising = (lateral >= np.maximum.accumulate(lateral)) & (lateral > handling.LINEAR_RANGE[0] / 2)
+    return partial(_understeer, title, lateral[rising], results["Steer"][rising] * _DEGREES, gradient)
+
+
+def _understeer(title: str, lateral: Column, steer: Column, gradient: float | None) -> Figure:
+    note = "The steering that holds the circle. Where it rises, the car understeers"
+    with stacked(f"{title}, understeer", note, [3.2]) as (figure, [axes]):
+        handles = axes.plot(lateral, steer, color=BLUE, label="steer")
+        linear = (lateral > handling.LINEAR_RANGE[0]) & (lateral < handling.LINEAR_RANGE[1])
+        if gradient is not None and linear.any():
+            line = np.mean((steer - gradient * lateral)[linear]) + gradient * lateral
+            handles += axes.plot(lateral, line, ":", color=INK, linewidth=1, label=f"{gradient:z.2f} deg/g")
+        legend(axes, handles)
+        axes.set(xlabel="Lateral acceleration (g)", ylabel="Steer (deg)")
+    return figure
