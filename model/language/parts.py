@@ -111,7 +111,9 @@ class PowerUnit(Part):
 
     @property
     def speed(self) -> Expr:
-        return self.speed_of(self.shaft)
+        """The cycle's mean, if it pulses."""
+        means = (each.before for each in self.m.statement.states if each.name == f"{self.name}.cycleSpeed")
+        return next(means) if self.has("state", "cycleSpeed") else self.speed_of(self.shaft)
 
     @property
     def kind(self) -> Literal["engine", "motor"]:

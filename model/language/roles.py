@@ -36,7 +36,8 @@ ROLES = {
             "signal": "throttle torqueRequest torqueChange startSpeed stop supervised",
             "output": "torque shaftSpeed shaftTorque fuelRate fuelUsed combustionLoss",
             "offer": "idleSpeed redlineSpeed turnsBackwards gearing fullTorque dragTorque "
-            "unitTorque driverTorque leastTorque mostTorque",
+            "unitTorque driverTorque leastTorque mostTorque firingPhase firingFrequency",
+            "state": "cycleSpeed",
             "fact": "reverses fuel",
         },
     ),

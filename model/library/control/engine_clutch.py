@@ -12,7 +12,7 @@ from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import TINY, clamp, maximum, minimum, select
 from halfshaft.model.language.parts import CommandedFriction, inertia_on
 from halfshaft.model.library.control.launching import EARLY_OPENING
-from halfshaft.model.library.control.sensing import memo, smoothed
+from halfshaft.model.library.control.sensing import Sensed, memo, smoothed
 from halfshaft.model.library.friction.element import is_stuck
 
 # Speeds, as shares of idle.
@@ -42,9 +42,10 @@ class EngineClutch:
     """`speed` is that of the motor's side, and `spare` the most torque that the motor could give. Then call `work`."""
 
     def __init__(
-        self, m: Equations, clutch: CommandedFriction, engine: Drive, speed: Expr, spare: Expr
+        self, m: Equations, clutch: CommandedFriction, engine: Drive, speed: Sensed, spare: Expr
     ) -> None:
-        self._m, self._clutch, self._engine, self._speed = m, clutch, engine, speed
+        self._m, self._clutch, self._engine, self._speed = m, clutch, engine, speed.before
+        self._acceleration = m.rate(*speed)
         unit, gearing = engine.unit, engine.gearing
         self._engine_speed, self._inertia = (
             unit.speed * gearing,
@@ -123,8 +124,8 @@ class EngineClutch:
 
         In a shift the gearbox answers for the inertias, so it is kept as it was.
         """
-        m, speed = self._m, self._speed
-        first = smoothed(m, "roughAcceleration", m.rate(speed, m.after(speed)), _ACCELERATION_LAG)
+        m = self._m
+        first = smoothed(m, "roughAcceleration", self._acceleration, _ACCELERATION_LAG)
         first.update = select(shifting, first.before, first.update)
         second = smoothed(m, "acceleration", first.before, _ACCELERATION_LAG).before
         return m.let("inertiaTorque", self._inertia * second), self._inertia * abs(second - first.before)

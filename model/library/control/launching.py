@@ -12,6 +12,7 @@ from halfshaft.model.language.parts import Converter, Wheel
 from halfshaft.model.library import power_unit
 from halfshaft.model.library.control.power_units import PowerUnits
 from halfshaft.model.library.control.road_speed import BRAKING
+from halfshaft.model.library.control.sensing import Sensed, sensed_speed
 from halfshaft.model.library.friction.element import is_stuck
 
 _RUN_DOWN = 1  # rad/s: an engine that is switched off is left to run down to this, so as not to jolt the car
@@ -54,15 +55,17 @@ def bite(
 
     Needs `BITE`, `signals`, and the signals `throttle`, `idleSpeed`, `fullTorque` and `gearing`.
     """
+    slip, following = m.after(engine - driven), sensed_speed(m, "drivenMean", driven)
+    engine, driven = sensed_speed(m, "engineMean", engine).before, following.before
     idle, band = m.signal("idleSpeed", 0), m["clutchBiteRpm"] * RPM * m.signal("gearing", 1)
     stopping = select(driven < idle, 1 - interface.pedal(m, interface.BRAKE), 1)
     stated = clamp((maximum(engine, driven) - idle) / maximum(band, TINY)) * stopping
 
     size = maximum(capacity, TINY)
     launching = (
-        _launch_torque(m, units, engine, driven, m.signal("fullTorque", size / 2), creeps=creeps) / size
+        _launch_torque(m, units, engine, following, m.signal("fullTorque", size / 2), creeps=creeps) / size
     )
-    derived = select(_is_attached(units), clamp(launching + _closing(m, engine, driven, in_gear)), 1)
+    derived = select(_is_attached(units), clamp(launching + _closing(m, slip, driven, in_gear)), 1)
 
     holds = ~m.signal("switchedOn", 1) & (engine < maximum(driven, 0) + _RUN_DOWN)
     works = (m["clutchBiteRpm"] != 0) & (idle > 0) & ~holds & ~m.signal("motorLaunches", 0)
@@ -76,9 +79,10 @@ def _is_attached(units: PowerUnits) -> Expr:
 
 
 def _launch_torque(
-    m: Equations, units: PowerUnits, engine: Expr, driven: Expr, full: Expr, *, creeps: bool
+    m: Equations, units: PowerUnits, engine: Expr, following: Sensed, full: Expr, *, creeps: bool
 ) -> Expr:
     """It rises with the engine's speed, which therefore settles where the clutch takes all that the engine gives."""
+    driven = following.before
     idle = m.let("launchIdle", maximum(m.signal("idleSpeed", 0), TINY))
     pedal, brake = power_unit.throttle(m), interface.pedal(m, interface.BRAKE)
     wanted = 1 if creeps else maximum(clamp(pedal / _TOUCHED), clamp(driven / (_ROLLING * idle) - 1))
@@ -86,7 +90,7 @@ def _launch_torque(
 
     # The creep torque finds its own size, so a light car does not leap and a heavy one still moves.
     creep = m.state("creep", select(driven > _SAGGED * idle, 1, 0), kind="continuous")
-    lead = 1 + _RATE_BY_PEDAL * pedal - m.rate(driven, m.after(driven)) / (_CREEP_RATE * idle)
+    lead = 1 + _RATE_BY_PEDAL * pedal - m.rate(*following) / (_CREEP_RATE * idle)
     creep.update = clamp(creep.before + m.step / _CREEP_RISE * clamp(lead, -2, 1 + _RATE_BY_PEDAL), 0, wanted)
 
     # A steeper law would overcorrect the engine's speed within one substep.
@@ -110,11 +114,10 @@ def _is_opposed(m: Equations, speed_ratio: Expr) -> Expr:
     )
 
 
-def _closing(m: Equations, engine: Expr, driven: Expr, in_gear: Expr) -> Expr:
+def _closing(m: Equations, slip: Expr, driven: Expr, in_gear: Expr) -> Expr:
     """The share by which it closes above idle. A launch ends only when the speeds meet, or the car would lurch."""
     idle = m.signal("idleSpeed", 0)
     launches = m.state("launches", kind="mode")
-    slip = m.after(engine - driven)
     launches.update = in_gear & (launches.before | (driven < idle)) & (slip > 0) & ~is_stuck(slip)
     opens_at = idle * (1 + EARLY_OPENING * interface.pedal(m, interface.BRAKE))
     band = minimum(_CLOSING * idle, _WIDEST_CLOSING * m.signal("gearing", 1))

@@ -22,7 +22,7 @@ from halfshaft.model.language.parts import Gearbox
 from halfshaft.model.language.primitives import Row
 from halfshaft.model.library import power_unit
 from halfshaft.model.library.control.power_units import PowerUnits
-from halfshaft.model.library.control.sensing import memo, observer_gain, smoothed
+from halfshaft.model.library.control.sensing import cycle_mean, memo, observer_gain, sensed_speed, smoothed
 from halfshaft.model.library.control.speed_range import HEAVY_PEDAL
 from halfshaft.model.library.friction.element import FOLLOWS, is_stuck
 
@@ -61,7 +61,8 @@ class Lockup:
 
     def __init__(self, m: Equations, coupling_torque: Expr) -> None:
         self._m, self._share = m, memo(m, "lockupShare")
-        self._units = PowerUnits(m, "a")
+        self._units, self._turbine = PowerUnits(m, "a"), sensed_speed(m, "turbineMean", m.speed("b"))
+        turbine = self._turbine.before
         boxes = Gearbox.beyond(m, "b")
         if m.given("lockupMinGear") and "engagedGear" not in m.component.rewired:
             m.advise(
@@ -77,10 +78,10 @@ class Lockup:
         self.capacity = m.following("lockupClutchTorque", self._units.clutch_torque(_USUAL_CAPACITY))
         threshold = m.let("lockupSpeed", self._threshold(gear))
         self._may_hold = (
-            (threshold > 0) & (gear >= maximum(m["lockupMinGear"], 1)) & (m.speed("b") > _RELEASE * threshold)
+            (threshold > 0) & (gear >= maximum(m["lockupMinGear"], 1)) & (turbine > _RELEASE * threshold)
         )
         later = select(is_derived & (gear < 2), _FIRST_GEAR, 1)
-        self._may_close, self._coupling_torque = m.speed("b") > later * threshold, coupling_torque
+        self._may_close, self._coupling_torque = turbine > later * threshold, coupling_torque
         self.share = self._share.before
         if not self._by_slip:
             closing = minimum(self._share.before + m.step / maximum(m["lockupTime"], TINY), 1)
@@ -104,7 +105,7 @@ class Lockup:
             return
         m, share = self._m, self._share
         full, time = maximum(self.capacity, TINY), maximum(m["lockupTime"], m.step)
-        through = m.let("through", abs(clutch.torque + fluid.torque))
+        through = m.let("through", abs(cycle_mean(m, "throughMean", clutch.torque + fluid.torque)))
         told = self._units.driver_torque(S.One) if self._units.drives else clutch.torque + fluid.torque
         asked = m.signal("driverTorque", told)
         closes, shifts = m.state("closes", kind="mode"), self._engaged == 0
@@ -118,11 +119,9 @@ class Lockup:
         gap, span = abs(clutch.slip_after), memo(m, "lockupSpan")
         span.update = select(closes.before, maximum(span.before, gap), gap)
         rate = minimum(2 * sqrt(span.after * gap) / time, _MAX_SURGE * through / inertia)
-        turbine = smoothed(
-            m, "turbineAcceleration", m.rate(m.speed("b"), m.speed_after("b")), _ACCELERATION_LAG
-        )
+        turbine = smoothed(m, "turbineAcceleration", m.rate(*self._turbine), _ACCELERATION_LAG)
         turbine.update = select(shifts, turbine.before, turbine.update)
-        gaining = m.rate(m.speed("a"), m.speed_after("a")) - turbine.after
+        gaining = m.rate(*sensed_speed(m, "pumpMean", m.speed("a"))) - turbine.after
         widening = select(clutch.slip_after < 0, gaining, -gaining)
         gain = minimum(own, inertia * observer_gain(m))
         shed = abs(fluid.last_torque) - abs(fluid.torque)

@@ -12,7 +12,7 @@ from halfshaft.model.language.parts import CommandedFriction, Gearbox, Part
 from halfshaft.model.library import power_unit
 from halfshaft.model.library.control import charge_sustaining, crawling
 from halfshaft.model.library.control.engine_clutch import EngineClutch, inertia_of
-from halfshaft.model.library.control.sensing import memo
+from halfshaft.model.library.control.sensing import memo, sensed_speed
 from halfshaft.model.library.control.speed_range import USUAL_REDLINE
 
 # Levels of charge: 0 is the battery's minCharge, and 1 its maxCharge.
@@ -74,11 +74,12 @@ class ParallelHybridControl(Component):
         m.require(bool(stores), "type", f"{cause} a battery for the motor")
         if not (layout and stores):
             return
-        engine, motor, speed = layout.engine, layout.motor, m.speed(layout.near, of=layout.clutch.m)
+        sensed = sensed_speed(m, "motorMean", m.speed(layout.near, of=layout.clutch.m))
+        engine, motor, speed = layout.engine, layout.motor, sensed.before
         size = m.let("speedSize", maximum(abs(speed), 1))
         motor_full = m.let("motorFull", motor.unit.offer("fullTorque", 0) / abs(motor.gearing))
         spare = m.let("motorSpare", minimum(motor_full, _EFFICIENCY * m.signal("dischargeLimit") / size))
-        k0 = EngineClutch(m, layout.clutch, engine, speed, spare)
+        k0 = EngineClutch(m, layout.clutch, engine, sensed, spare)
         charge = _Charge(m, Part(stores[0]), engine)
 
         pedal = m.let("throttle", power_unit.throttle(m))

@@ -10,6 +10,7 @@ from halfshaft.model.language.parts import PowerUnit
 from halfshaft.model.library import power_unit
 from halfshaft.model.library.control import charge_sustaining, crawling
 from halfshaft.model.library.control.direction import chosen_direction
+from halfshaft.model.library.control.sensing import cycle_mean
 
 _REGEN_FADE = 50  # rad/s at the ring, below which regeneration fades out
 _RING_PER_WHEEL = 4  # about; it sets only how slow the car must be to change direction
@@ -52,7 +53,8 @@ class PowerSplitControl(Component):
     )
 
     def equations(self, m: Equations) -> None:
-        ratio, engine, ring = m["ratio"], m.signal("engineSpeed"), m.signal("ringSpeed")
+        ratio, ring, turning = m["ratio"], m.signal("ringSpeed"), m.signal("engineSpeed")
+        engine = cycle_mean(m, "engineMean", turning, turning)
         request = m.input(interface.GEAR_REQUEST, shared=True)
         direction = chosen_direction(m, request, ring / _RING_PER_WHEEL, manual=False)
         throttle, ring_size = (
@@ -69,9 +71,9 @@ class PowerSplitControl(Component):
         )
         demand = m.let("demand", linear + direction * added)
 
-        load, generator = _run_engine(m, direction > 0, throttle, demand * ring)
+        load, generator = _run_engine(m, engine, direction > 0, throttle, demand * ring)
         sun = _sun_torque(m, generator)
-        missing = m.let("missing", demand + ratio * (sun - _spinning_up(m)))
+        missing = m.let("missing", demand + ratio * (sun - _spinning_up(m, engine)))
         generated = m.let("generated", -sun * ((1 + ratio) * engine - ratio * ring))
         most = maximum(m["batteryPower"] + generated, 0) / ring_size
         motor = m.let("motor", select(missing * ring < 0, missing, clamp(missing, -most, most)))
@@ -83,9 +85,9 @@ class PowerSplitControl(Component):
         m.report("Gear", direction)
 
 
-def _run_engine(m: Equations, forwards: Expr, throttle: Expr, power: Expr) -> tuple[Expr, Expr]:
+def _run_engine(m: Equations, speed: Expr, forwards: Expr, throttle: Expr, power: Expr) -> tuple[Expr, Expr]:
     """The engine's throttle and the generator's torque. The engine pushes forwards, so reverse asks nothing of it."""
-    ratio, speed, torque = m["ratio"], m.signal("engineSpeed"), m.signal("engineTorque")
+    ratio, torque = m["ratio"], m.signal("engineTorque")
     lowest, highest = (
         (ratio * m.signal("ringSpeed") + side * m["generatorRpm"] * RPM) / (1 + ratio) for side in (-1, 1)
     )
@@ -131,14 +133,14 @@ def _sun_torque(m: Equations, request: Expr) -> Expr:
     return m.let("sun", request + shortfall.before)
 
 
-def _spinning_up(m: Equations) -> Expr:
+def _spinning_up(m: Equations, engine: Expr) -> Expr:
     """The generator's torque that only speeds up its rotor as the engine starts or stops, and misses the ring."""
     generators = _wired(m, "torqueRequest", "generatorRequest") if m.given("targetCharge") else []
     inertia = Add(*(each.value for generator in generators for each in generator.statement.inertias))
     if inertia.is_zero:
         return inertia
     last = m.state("lastEngineSpeed", m.signal("engineSpeed"), "rad/s")
-    last.update = m.signal("engineSpeed")
+    last.update = engine
     return inertia * (1 + m["ratio"]) * m.rate(last.before, last.update)
 
 

@@ -12,7 +12,7 @@ from halfshaft.model.language.functions import RPM, TINY, UNBOUNDED, between, cl
 from halfshaft.model.language.parameters import Number
 from halfshaft.model.library import power_unit
 from halfshaft.model.library.control import crawling
-from halfshaft.model.library.engine import air_path, fuel, size, starting, warm_up
+from halfshaft.model.library.engine import air_path, fuel, pulses, size, starting, warm_up
 
 _LIMITER_BAND = 0.02  # of redline: the cut is complete this far above it
 _GOVERNOR_BAND = 0.1  # of idle: the governor gives its all this far below it
@@ -34,6 +34,7 @@ PARAMETERS = (
     *starting.KEYS,
     *fuel.KEYS,
     *warm_up.KEYS,
+    *pulses.KEYS,
 )  # fmt: skip
 SIGNALS = (
     *power_unit.SIGNALS,
@@ -42,11 +43,13 @@ SIGNALS = (
     power_unit.SUPERVISED,
     Signal("biteSpeed", "Where a centrifugal clutch starts to pull; idle without one", "rad/s", via="shaft", geared="speed"),
     *starting.SIGNALS,
+    *pulses.SIGNALS,
 )  # fmt: skip
 
 
 def run_engine(
     m: Equations,
+    crank: pulses.Crank,
     full: Expr,
     warm_drag: Expr,
     idle_full: Expr,
@@ -59,16 +62,18 @@ def run_engine(
     `idle_full` and `idle_drag` are those at idle speed. All are the warm engine's.
     `fuelled(throttle)` is the torque gained over a closed throttle.
     """
-    speed, idle, redline = m.speed("shaft"), m["idleRpm"] * RPM, m["redlineRpm"] * RPM
+    speed, idle, redline = crank.speed, m["idleRpm"] * RPM, m["redlineRpm"] * RPM
     m.require(m["idleRpm"] < m["redlineRpm"], "idleRpm", "must be below redlineRpm")
     warmth = warm_up.WarmUp(m)
     drag = warmth.friction * warm_drag
     firing = starting.is_firing(m, idle_drag, may_stop=warmth.is_warm)
-    demand = _by_pedal(m, fuelled, full, warm_drag, idle_full) if m.option("control") == "pedal" else 0
+    demand = _by_pedal(m, speed, fuelled, full, warm_drag, idle_full) if m.option("control") == "pedal" else 0
     if not (by_request := power_unit.follows_requests(m)).is_zero:
         most = maximum(fuelled(power_unit.ceiling(m)), 0)
         demand = select(by_request, clamp(power_unit.torque_request(m) + drag, 0, most), demand)
-    allowed = m.let("allowed", maximum(m.signal("torqueLimit") + drag, 0))
+    allowed = m.let(
+        "allowed", crank.within_reach(maximum(m.signal("torqueLimit") + drag, 0), full + warm_drag)
+    )
     demand = m.let("demand", select(firing, minimum(demand, allowed), 0))
     greatest = m.let("greatest", select(firing, minimum(full + warm_drag, allowed), 0))
     combustion = air_path.combustion(m, demand, greatest, full, warm_drag)
@@ -91,8 +96,9 @@ def run_engine(
     m.inertia("shaft", size.scale_of(m, "inertia") * m["inertia"])
     applied = m.torque("shaft", burn, m.let("burnSlope", slope), supplies=True)
     m.torque("shaft", -drag)
+    ripple = crank.pulsate(burn, drag)
     compression = select(m.signal("running") | (speed > 0), 0, _COMPRESSION * idle_drag)
-    m.row("backstop", speed, -compression, UNBOUNDED)  # an engine never turns backwards
+    m.row("backstop", m.speed("shaft"), -compression, UNBOUNDED)  # an engine never turns backwards
     asked = m.parameter(interface.INITIAL_ENGINE_RPM)
     usual = maximum(m.signal("startSpeed", 0), select(m.signal("stop", 0), 0, idle))
     m.start_at("shaft", select(asked > 0, asked * RPM, usual))
@@ -117,6 +123,7 @@ def run_engine(
         m,
         firing=firing,
         given=applied,
+        ripple=ripple,
         wasted=wasted,
         full=full,
         drag=warm_drag,
@@ -128,11 +135,13 @@ def run_engine(
         _time_dragging(m, firing & (speed < _DRAGGED * idle), demand)
 
 
-def _by_pedal(m: Equations, fuelled: Callable[[Expr], Expr], full: Expr, drag: Expr, idle_full: Expr) -> Expr:
+def _by_pedal(
+    m: Equations, speed: Expr, fuelled: Callable[[Expr], Expr], full: Expr, drag: Expr, idle_full: Expr
+) -> Expr:
     throttle = m.let("throttle", minimum(power_unit.throttle(m), power_unit.ceiling(m)))
     linear, idle = m.let("linearDemand", fuelled(throttle)), m["idleRpm"] * RPM
     crawl = crawling.crawl_torque(m, idle_full, is_a_cars=crawling.is_under_a_foot(m))
-    speed_ratio = m.speed("shaft") / maximum(m.signal("biteSpeed", idle), idle)
+    speed_ratio = speed / maximum(m.signal("biteSpeed", idle), idle)
     start = crawling.engine_crawl(crawl, throttle, speed_ratio, drag)
     return linear + start * clamp(1 - linear / maximum(full + drag, TINY))
 

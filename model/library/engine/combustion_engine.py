@@ -5,7 +5,7 @@ from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import RPM, lookup
 from halfshaft.model.language.parameters import ABSENT, Number, Table
-from halfshaft.model.library.engine import combustion, size
+from halfshaft.model.library.engine import combustion, pulses, size
 
 _CURVE = [[1000, 120], [2000, 160], [3500, 180], [4500, 178], [5500, 165], [6500, 140]]
 
@@ -31,12 +31,15 @@ class CombustionEngine(Component):
     signals = combustion.SIGNALS
 
     def equations(self, m: Equations) -> None:
-        rpm = m.let("rpm", m.speed("shaft") / RPM)
+        crank = pulses.Crank(m)
+        rpm = m.let("rpm", crank.speed / RPM)
         drag, idle_drag = _drags(m, rpm)
         drag = m.let("drag", drag)
         scale, curve = size.scale_of(m, "torqueCurve") * m["torqueScale"], m.points("torqueCurve")
         full, idle_full = m.let("full", scale * lookup(rpm, curve)), scale * lookup(m["idleRpm"], curve)
-        combustion.run_engine(m, full, drag, idle_full, idle_drag, lambda throttle: throttle * (full + drag))
+        combustion.run_engine(
+            m, crank, full, drag, idle_full, idle_drag, lambda throttle: throttle * (full + drag)
+        )
 
 
 def _drags(m: Equations, rpm: Expr) -> list[Expr]:

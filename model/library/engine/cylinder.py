@@ -5,6 +5,7 @@ from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import RPM, TINY, cos, floor, lookup, maximum, sin, sqrt
 from halfshaft.model.language.parameters import ABSENT, REQUIRED, BadValueError, Flag, Number, Table
+from halfshaft.model.library.engine.slider_crank import SliderCrank
 
 _DEGREE = pi / 180
 _TOP_ORDER = 12  # a pressure trace has little above it
@@ -86,9 +87,12 @@ class Cylinder(Component):
 
 def _lever(m: Equations, angle: Expr) -> Expr:
     """dx/dθ, at an angle from dead centre."""
-    radius = m["stroke"] / 2
-    across = radius * sin(angle)
-    return across * (1 + radius * cos(angle) / sqrt(m["rodLength"] ** 2 - across**2))
+    ratio = m["stroke"] / (2 * m["rodLength"])
+    return (
+        m["stroke"]
+        / 2
+        * SliderCrank(sin(angle), cos(angle), ratio, sqrt(1 - (ratio * sin(angle)) ** 2)).lever
+    )
 
 
 def _pressure(m: Equations, degrees: Expr, cycle: int) -> Expr:

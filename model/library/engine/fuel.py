@@ -35,6 +35,7 @@ def burn_fuel(
     *,
     firing: Expr,
     given: Expr,
+    ripple: Expr,
     wasted: Expr,
     full: Expr,
     drag: Expr,
@@ -43,7 +44,7 @@ def burn_fuel(
 ) -> Expr:
     """Needs `KEYS`. Combustion gives the torque `given`, and takes fuel for `wasted` too. `full` is net.
 
-    `richness` is a factor on the fuel. Returns the fuel's power that does no work.
+    `ripple` is what pulses add to that, and `richness` a factor on the fuel. Returns the fuel's power that does no work.
     """
     _check_keys(m)
     if not burns(m):
@@ -60,7 +61,7 @@ def burn_fuel(
 
     used, heat = m.state("fuelUsed", 0, "kg", "counter"), m.state("combustionLoss", 0, "J", "counter")
     m.der(used, rate)
-    lost = rate * m["heatingValue"] - given * speed
+    lost = rate * m["heatingValue"] - (given + ripple) * speed
     m.der(heat, lost)
     m.output("fuelRate", rate, "kg/s", "Mean over the last substep")
     m.output("fuelUsed", used.after, "kg", "Since the start")

@@ -7,7 +7,7 @@ from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import RPM, all_of, lookup, maximum
 from halfshaft.model.language.parameters import ABSENT, REQUIRED, Number, Numbers, Table
-from halfshaft.model.library.engine import combustion, size
+from halfshaft.model.library.engine import combustion, pulses, size
 
 
 class MapEngine(Component):
@@ -28,7 +28,8 @@ class MapEngine(Component):
     signals = combustion.SIGNALS
 
     def equations(self, m: Equations) -> None:
-        rpm = m.let("rpm", m.speed("shaft") / RPM)
+        crank = pulses.Crank(m)
+        rpm = m.let("rpm", crank.speed / RPM)
         speeds, *stated = zip(*m.table("torqueMap"), strict=True)
         columns = [[size.scale(m) * torque for torque in column] for column in stated]
         torques = [
@@ -44,7 +45,7 @@ class MapEngine(Component):
 
         full = m.let("full", m["torqueScale"] * (torques[-1] + drag) - drag)
         shut, wide = (lookup(m["idleRpm"], list(zip(speeds, columns[end], strict=True))) for end in (0, -1))
-        combustion.run_engine(m, full, drag, m["torqueScale"] * wide, maximum(-shut, 0), fuelled)
+        combustion.run_engine(m, crank, full, drag, m["torqueScale"] * wide, maximum(-shut, 0), fuelled)
 
 
 def _throttles(m: Equations, count: int) -> list[Expr]:

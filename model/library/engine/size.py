@@ -20,9 +20,9 @@ _SWEPT = Range(0, 0.5, open_low=True)  # m³; litres typed by mistake lie above 
 KEYS = (
     Number("displacement", ABSENT, "Of all cylinders; 2 litres is 0.002. What is not stated follows from it", "m3", _SWEPT),
     Number("referenceDisplacement", ABSENT, "The size for which torques, inertia and fuel are stated; they scale from it", "m3", _SWEPT),
+    Number("cylinders", 4, "With displacement, it gives the stroke", "", Range(1, 24), whole=True),
 )  # fmt: skip
 FRICTION_KEYS = (
-    Number("cylinders", 4, "With displacement, it gives the stroke", "", Range(1, 24), whole=True),
     Number("frictionPressure", 1e5, "With displacement and no stated drag: the drag's mean effective pressure at rest", "Pa", Range(0), tunable=True),
 )  # fmt: skip
 
@@ -44,9 +44,14 @@ def scale_of(m: Equations, key: str) -> Expr:
     return scale(m)
 
 
+def stroke(m: Equations) -> Expr:
+    """Of a cylinder whose bore equals it."""
+    return power(4 / math.pi * m["displacement"] / m["cylinders"], 1 / 3)
+
+
 def drags(m: Equations, *rpms: Expr) -> list[Expr]:
     """Needs `FRICTION_KEYS`. Friction and pumping at each speed, of a four-stroke whose bore equals its stroke."""
-    stroke = m.let("squareStroke", power(4 / math.pi * m["displacement"] / m["cylinders"], 1 / 3))
+    length = m.let("squareStroke", stroke(m))
     at_rest = m.let("dragAtRest", m["frictionPressure"] * m["displacement"] / (4 * math.pi))
-    piston_speeds = (stroke * abs(rpm) / 30 for rpm in rpms)
+    piston_speeds = (length * abs(rpm) / 30 for rpm in rpms)
     return [at_rest * (1 + speed / VISCOUS_SPEED + (speed / TURBULENT_SPEED) ** 2) for speed in piston_speeds]

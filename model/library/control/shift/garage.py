@@ -4,7 +4,7 @@ from sympy import Expr
 
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import UNBOUNDED, faded, maximum, minimum, select, sqrt
-from halfshaft.model.library.control.sensing import memo, observer_gain
+from halfshaft.model.library.control.sensing import memo, observer_gain, sensed_speed
 from halfshaft.model.library.control.shift import calibration
 
 
@@ -26,5 +26,7 @@ class GarageShift:
     def finish(self, commanded: Expr) -> None:
         """Takes the capacity that the element was given."""
         m, drive = self._m, self._drive.before
-        seen = commanded + self._way * self._inertia * m.rate(m.speed("input"), m.speed_after("input"))
+        seen = commanded + self._way * self._inertia * m.rate(
+            *sensed_speed(m, "garageMean", m.speed("input"))
+        )
         self._drive.update = select(self._is_on, faded(drive + observer_gain(m) * (seen - drive)), 0)

@@ -6,7 +6,7 @@ from halfshaft.model.language.component import Signal
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import faded, minimum, select
 from halfshaft.model.library.control.power_units import PowerUnits
-from halfshaft.model.library.control.sensing import memo, observer_gain, smoothed
+from halfshaft.model.library.control.sensing import cycle_mean, memo, observer_gain, smoothed
 from halfshaft.model.library.control.shift import calibration
 
 SIGNALS = (
@@ -69,11 +69,13 @@ class Observer:
         `has_let_go` while an element slips that is meant to hold.
         """
         m, gain, speed = self._m, observer_gain(self._m), self._m.speed("input")
-        load = self.load + gain * (select(has_let_go, self.demand, carried) - self.load)
-        self._load.update = select(begins, carried, select(shifting, faded(load), 0))
+        mean = cycle_mean(m, "carriedMean", carried)
+        load = self.load + gain * (select(has_let_go, self.demand, mean) - self.load)
+        self._load.update = select(begins, mean, select(shifting, faded(load), 0))
 
         known = select(sticks, carried, commanded - self.friction_error)
-        given = m.let("given", known + self._turning * m.rate(speed, m.after(speed)) + self._inner_load)
+        given = known + self._turning * m.rate(speed, m.after(speed)) + self._inner_load
+        given = m.let("given", cycle_mean(m, "givenMean", given))
         error = m.let("unexplained", given - self.supplied - self.change - self._bias.before)
         is_friction = m.let("blamesFriction", ~(sticks | self._is_fluid))
         # Behind an open converter only the input's own inertia answers at once, which bounds the gain.
