@@ -161,7 +161,7 @@ def _outputs(chain: Chain, asked: Iterable[str] | None) -> dict[str, tuple[Expr,
 
 def _usual_outputs(chain: Chain) -> list[str]:
     components = chain.model.components
-    shown = {"spring": "torque", "gearbox": "inputSpeed", "body": "acceleration"}
+    shown = {"spring": "torque", "gearbox": "shaftSpeed", "body": "acceleration"}
     beside = (port.component for port in chain.model.graph.neighbours(chain.reference))
     speeds = [f"{name}.speed" for name in (chain.reference.component, *beside)]
     known = {each.name for each in chain.model.system.outputs}

@@ -8,6 +8,7 @@ import pytest
 
 import halfshaft
 from halfshaft import Description
+from halfshaft.model.base.constants import FOLLOW_REQUEST
 from tests.support import run_cli
 from tests.torsion.models import absorber, open_torsion, published, six_cylinder
 
@@ -142,3 +143,20 @@ def test_a_bad_request_is_refused_and_writes_nothing(tmp_path, arguments, messag
 def test_a_smooth_engine_has_no_orders():
     with pytest.raises(halfshaft.InputError, match="has nothing that pulses; set pulses = true"):
         halfshaft.orders("kart", [3000])
+
+
+@pytest.mark.parametrize("gear", [0, 4])
+def test_in_a_car_it_has_what_the_fmu_has(gear):
+    car = halfshaft.load("hatchback")
+    car.add("shaker", "ripple", orders=[2], amplitudes=[100])
+    car.connect("engine.shaft", "shaker.shaft")
+    names, held = (
+        ["engine.speed", "DriveTorque_FL"],
+        {"Throttle": 0.17, "GearRequest": gear, "Selector": FOLLOW_REQUEST},
+    )
+    start = {"InitialSpeed": 22.5, "InitialGear": gear, "InitialEngineRpm": 3000}
+    played = {"time": [0, 0.3]} | {name: [value] * 2 for name, value in held.items()}
+    seen = halfshaft.simulate(car, input=played, overrides=start, record=names).results.between(0.28, 1)
+    found = halfshaft.orders(car, seen["engine.speed"].mean() * 30 / np.pi, names, gear=gear, throttle=0.17)
+    for name in names:
+        assert found.amplitude(name, 2) == pytest.approx(np.ptp(seen[name]) / 2, rel=0.03, abs=0.01)

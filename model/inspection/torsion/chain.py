@@ -128,9 +128,10 @@ class Chain:
 
     @cached_property
     def _definitions(self) -> dict[Symbol, Expr]:
-        """With the flanges' torques. They end at the flanges' speeds, and at the pulses."""
+        """With the flanges' torques, and the sums behind a step's means. They end at the flanges' speeds, and at the pulses."""
         ends = {*self.points.ports, *(each.applied for each in self.pulsations)}
-        both = {**self.model.system.definitions, **self.points.definitions}
+        sums = {each.after: each.update for each in self.model.system.states if each.kind == "counter"}
+        both = {**self.model.system.definitions, **self.points.definitions, **sums}
         return {symbol: value for symbol, value in both.items() if symbol not in ends}
 
     def _steady_motion(self) -> Array:

@@ -23,6 +23,7 @@ from halfshaft.model.language.primitives import Pulsation, Row, speed_of
 
 _SAMPLES = 60  # for each harmonic of a pulse, so a cycle of two turns has one for each half degree
 _CREEP = 0.05j  # rad/s: a motion this slow winds the springs up as a steady torque does
+_STIFFEST = 1e-9  # rad/s per N·m; a tire at rest has no compliance at all
 _MOST_DAMPED = 0.5  # a mode with a higher damping ratio has no resonance to speak of
 _SLOWEST_MODE = 0.5  # rad/s; below it lies the turning of the whole
 
@@ -133,7 +134,7 @@ class Response:
         ]  # fmt: skip
         rows = (each.row for each in chain.dampers)
         return elastic + [
-            _Element(r, self._weights(r.terms), 1 / self._steady(r.compliance), 0) for r in rows
+            _Element(r, self._weights(r.terms), 1 / (self._steady(r.compliance) + _STIFFEST), 0) for r in rows
         ]
 
     def _stages(self) -> list[_Element]:

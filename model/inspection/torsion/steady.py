@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -63,16 +64,22 @@ class Steady(Point):
         return found
 
     def slopes(self, expression: Expr, leaves: Collection[Symbol]) -> dict[Symbol, Any]:
-        """By each of the leaves that it reads, with all states held."""
-        read = sorted(reached_from([expression], self._definitions), key=str)
-        held = {symbol: self(symbol) for symbol in read if symbol not in self._definitions}
+        """By each of the leaves that it reads, with all states and signals held."""
+        followed = self._without_signals
+        held = {
+            s: self(s) for s in sorted(reached_from([expression], followed), key=str) if s not in followed
+        }
 
         def nudged(leaf: Symbol, by: float) -> Any:
-            return Steady(self._points, self._gear, self._definitions, {**held, leaf: held[leaf] + by})(
-                expression
-            )
+            return Steady(self._points, self._gear, followed, {**held, leaf: held[leaf] + by})(expression)
 
         return {s: (nudged(s, _NUDGE) - nudged(s, -_NUDGE)) / (2 * _NUDGE) for s in held if s in leaves}
+
+    @cached_property
+    def _without_signals(self) -> dict[Symbol, Expr]:
+        statements = self._points.model.statements.values()
+        signals = {symbol for each in statements for symbol, _ in each.signals.values()}
+        return {symbol: value for symbol, value in self._definitions.items() if symbol not in signals}
 
     def number(self, expression: Expr) -> Any:
         if expression not in self._numbers:
