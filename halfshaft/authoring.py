@@ -59,6 +59,7 @@ from halfshaft.model.language.interface import (
     INITIAL_GEAR,
     INITIAL_SPEED,
     SELECTOR,
+    SOAK_TIME,
     THROTTLE,
     pedal,
 )
@@ -76,7 +77,7 @@ from halfshaft.model.language.parameters import (
     Table,
 )
 from halfshaft.model.language.primitives import Memory, Row
-from halfshaft.model.language.wheel_places import PLACE_KEYS
+from halfshaft.model.language.wheel_places import PLACE_KEYS, WheelPlace, wheel_place
 
 __all__ = [
     "ABSENT",
@@ -105,6 +106,7 @@ __all__ = [
     "ROOM_TEMPERATURE",
     "RPM",
     "SELECTOR",
+    "SOAK_TIME",
     "THROTTLE",
     "TINY",
     "UNBOUNDED",
@@ -126,6 +128,7 @@ __all__ = [
     "Table",
     "Value",
     "Variable",
+    "WheelPlace",
     "all_of",
     "any_of",
     "atan",
@@ -156,4 +159,5 @@ __all__ = [
     "springs",
     "sqrt",
     "tanh",
+    "wheel_place",
 ]
