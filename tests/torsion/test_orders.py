@@ -159,4 +159,7 @@ def test_in_a_car_it_has_what_the_fmu_has(gear):
     seen = halfshaft.simulate(car, input=played, overrides=start, record=names).results.between(0.28, 1)
     found = halfshaft.orders(car, seen["engine.speed"].mean() * 30 / np.pi, names, gear=gear, throttle=0.17)
     for name in names:
-        assert found.amplitude(name, 2) == pytest.approx(np.ptp(seen[name]) / 2, rel=0.03, abs=0.01)
+        phase = 2 * seen["engine.speed"].mean() * seen.time
+        terms = np.column_stack([np.cos(phase), np.sin(phase), phase, phase**0])  # the speed also drifts
+        measured = np.hypot(*np.linalg.lstsq(terms, seen[name])[0][:2])
+        assert found.amplitude(name, 2) == pytest.approx(measured, rel=0.02, abs=0.01)
