@@ -60,6 +60,7 @@ from halfshaft.model.language.interface import (
     INITIAL_SPEED,
     SELECTOR,
     SOAK_TIME,
+    STEER,
     THROTTLE,
     pedal,
 )
@@ -107,6 +108,7 @@ __all__ = [
     "RPM",
     "SELECTOR",
     "SOAK_TIME",
+    "STEER",
     "THROTTLE",
     "TINY",
     "UNBOUNDED",
