@@ -7,7 +7,7 @@ import numpy as np
 from halfshaft.model.manifest import Manifest
 from halfshaft.validation.analysis.alarms.alarm import Alarm
 from halfshaft.validation.analysis.energy import EnergyAccount
-from halfshaft.validation.analysis.events import Transition, frictions
+from halfshaft.validation.analysis.events import TORQUE_TOLERANCE, Transition, frictions
 from halfshaft.validation.analysis.findings import Check
 from halfshaft.validation.analysis.observed import Observed
 from halfshaft.validation.analysis.shift_checks import shift_checks, tie_up_check
@@ -17,7 +17,6 @@ ENERGY_TOLERANCE = 0.005  # of the work put in
 ROUNDING = 1e-8  # a residual below this share of the work put in cannot fall any further
 _GAIN_TOLERANCE = 1e-4  # of the work put in; in a substep where its slip turns, friction can do a little work
 _SOLVER_TOLERANCE = 1e-6  # rad/s
-_TORQUE_TOLERANCE = 1e-6  # N·m, and relative
 _CHATTER_CYCLES = 5  # sticks of one element within
 _CHATTER_STEPS = 20
 _HOLDING = 0.99  # of its capacity, under which a lock cannot be slipping
@@ -31,7 +30,7 @@ def general_checks(seen: Observed) -> Iterator[Check]:
         yield _no_chatter(results, [each for each in seen.transitions if not _only_twists(each, seen)])
     if used := [results[wheel.used_grip].max() for wheel in manifest.wheels.values() if wheel.used_grip]:
         claim, most = "No tire passes its friction ellipse", float(max(used))
-        yield Check(claim, most <= 1 + _TORQUE_TOLERANCE, f"at most {most * 100:.1f} % of the grip is used")
+        yield Check(claim, most <= 1 + TORQUE_TOLERANCE, f"at most {most * 100:.1f} % of the grip is used")
     share = account.residual_share
     yield Check(
         f"Work in equals energy stored plus lost, within {ENERGY_TOLERANCE * 100:g} %",
@@ -62,12 +61,9 @@ def _solved(results: Results) -> Check:
 
 
 def _within_capacity(results: Results, manifest: Manifest) -> Check:
-    excess = {
-        element.name: float((np.abs(element.torque) - element.capacity * (1 + _TORQUE_TOLERANCE)).max())
-        for element in frictions(results, manifest).values()
-    }
+    excess = {name: float(element.excess.max()) for name, element in frictions(results, manifest).items()}
     worst = max(excess, key=lambda name: excess[name])
-    passed = excess[worst] <= _TORQUE_TOLERANCE
+    passed = excess[worst] <= TORQUE_TOLERANCE
     measured = "none does" if passed else f"{worst} by {excess[worst]:.3g} N·m"
     return Check("No clutch, lock or brake exceeds its capacity", passed, measured)
 

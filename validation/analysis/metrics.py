@@ -1,6 +1,6 @@
 """The headline figures of a run. Each is None where the run does not show it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -162,7 +162,14 @@ def measure(results: Results, manifest: Manifest, *, with_shifts: bool = False) 
         **handling.figures(results),
     }
     found = {name: value for name, value in values.items() if value is not None}
-    for shift in shifts(results, manifest) if with_shifts and shift_variables(manifest) else ():
+    found |= worst_of(shifts(results, manifest) if with_shifts and shift_variables(manifest) else [])
+    return {name: found[name] for name in METRICS if name in found}
+
+
+def worst_of(measured: Iterable[Shift]) -> dict[str, float]:
+    """Each of the shifts' figures."""
+    found: dict[str, float] = {}
+    for shift in measured:
         for name, value in shift_figures(shift).items():
             if value is not None:
                 found[name] = (min if name == "shiftDip" else max)(value, found.get(name, value))

@@ -7,6 +7,7 @@ import numpy as np
 
 from halfshaft.model.derivation.tie_ups import holding_test
 from halfshaft.validation.analysis import dragged, metrics
+from halfshaft.validation.analysis.alarms.alarm import Alarm
 from halfshaft.validation.analysis.alarms.alarms import alarms, recording
 from halfshaft.validation.analysis.checks import alarm_checks, followed_springs, general_checks
 from halfshaft.validation.analysis.findings import Check, Section
@@ -17,14 +18,15 @@ from halfshaft.validation.cycles.cycle import Cycle
 from halfshaft.validation.cycles.outcome import needed
 from halfshaft.validation.manoeuvres.scenario import Scenario
 from halfshaft.validation.report.bench import Bench
+from halfshaft.validation.report.own_run import OwnRun
 from halfshaft.validation.report.plots import cycle as cycle_plots
 from halfshaft.validation.report.plots import summaries, turning
-from halfshaft.validation.report.plots.closeups import close_up
+from halfshaft.validation.report.plots.closeups import close_up, reach
 from halfshaft.validation.report.plots.overview import overview_drawing
 from halfshaft.validation.report.plots.style import save
 from halfshaft.validation.running.runs.playback import Drive
 from halfshaft.validation.running.runs.recording import Recording
-from halfshaft.validation.running.runs.results import Column, Results
+from halfshaft.validation.running.runs.results import Column
 from halfshaft.validation.running.runs.runner import USUAL_STEP, run_recording
 
 _MOST_CLOSE_UPS = 12  # of the user's own run
@@ -41,7 +43,8 @@ def scenario_section(bench: Bench, scenario: Scenario, section: Section, *, is_m
         duration=bench.seconds(scenario),
         parameters={"MaxSubstep": bench.substep},
     )
-    seen = _observed(bench, section, results, is_users=False)
+    seen = observe(fmu, results, holding_test(bench.model))
+    _fill_in(section, seen, alarms(results, fmu), is_users=False)
     found = scenario.findings(seen)
     section.checks[:0] = found.checks
     section.remarks += found.remarks
@@ -58,10 +61,9 @@ def scenario_section(bench: Bench, scenario: Scenario, section: Section, *, is_m
 
 
 def input_section(bench: Bench, drive: Drive, section: Section) -> None:
-    fmu = bench.fmu
-    recordings = [recording(fmu, worth_recording(fmu))]
-    [results] = drive.run_recording(fmu, recordings, bench.settings, duration=bench.duration)
-    seen = _observed(bench, section, results)
+    run = OwnRun(bench.fmu, drive, bench.settings, bench.duration)
+    seen, raised, _ = run.observed(holding_test(bench.model))
+    _fill_in(section, seen, raised)
     section.checks += followed_springs(seen.manifest)
     section.figures = _headlines(seen)
     launches = [event for event in seen.sticks("clutch") if event.element in seen.manifest.couplings]
@@ -74,43 +76,40 @@ def input_section(bench: Bench, drive: Drive, section: Section) -> None:
         )
     _add_overview(bench, section, seen)
     _add_turning(bench, section, seen)
-    _add_rest(
-        bench, section, seen, sorted(events[:_MOST_CLOSE_UPS], key=lambda event: event.time), with_energy=True
-    )
+    shown = sorted(events[:_MOST_CLOSE_UPS], key=lambda event: event.time)
+    _add_rest(bench, section, run.in_detail(seen, [*map(reach, shown)]), shown, with_energy=True)
 
 
 def cycle_section(bench: Bench, drive: Drive, cycle: Cycle, section: Section) -> None:
     fmu = bench.fmu
-    recordings = [recording(fmu, worth_recording(fmu), bench.substep), Recording(needed(fmu))]
-    results, glances = drive.run_recording(fmu, recordings, bench.settings, duration=bench.duration)
+    run = OwnRun(fmu, drive, bench.settings, bench.duration)
+    seen, raised, [glances] = run.observed(holding_test(bench.model), Recording(needed(fmu)))
     found = judged(cycle, glances, fmu, bench.settings)
     section.checks += [Check(*check) for check in found.checks]
-    seen = _observed(bench, section, results)
+    _fill_in(section, seen, raised)
     section.checks += followed_springs(seen.manifest)
     section.table = found.table()
     section.remarks += [found.withheld] * bool(found.withheld)
     for number, (name, figure) in enumerate(cycle_plots.figures(found).items()):
         save(figure, bench.picture(section, f"The cycle's {name}", f"-{name}" if number else ""))
-    _add_close_ups(bench, section, seen, _faults(seen)[:_MOST_FAULTS])
+    faults = _faults(seen)[:_MOST_FAULTS]
+    _add_close_ups(bench, section, run.in_detail(seen, [*map(reach, faults)]), faults)
     section.data = f"{section.name}.csv"
     glances.write_csv(bench.folder / section.data)
 
 
-def _observed(bench: Bench, section: Section, results: Results, *, is_users: bool = True) -> Observed:
-    """Fills in what every run has. An alarm that one of our scenarios forces is no fault of the model's."""
-    seen = observe(bench.fmu, results, holding_test(bench.model))
+def _fill_in(section: Section, seen: Observed, raised: list[Alarm], *, is_users: bool = True) -> None:
+    """What every run has. An alarm that one of our scenarios forces is no fault of the model's."""
     section.shifts, section.transitions = seen.shifts, seen.transitions
     section.checks += general_checks(seen)
-    raised = alarms(results, bench.fmu)
     section.checks += alarm_checks([each for each in raised if is_users or not each.forced])
     section.remarks += [f"Alarm {each}" for each in raised if each.forced and not is_users]
-    section.remarks += dragged.notices_after(bench.fmu)
+    section.remarks += dragged.notices_after(seen.fmu)
     section.energy = [*seen.account.entries(), ("residual", "", float(seen.account.residual[-1]))]
-    return seen
 
 
 def _headlines(seen: Observed) -> dict[str, str]:
-    return metrics.as_text(metrics.measure(seen.results, seen.manifest, with_shifts=True))
+    return metrics.as_text(metrics.measure(seen.results, seen.manifest) | metrics.worst_of(seen.shifts))
 
 
 def _faults(seen: Observed) -> list[Event]:
@@ -147,7 +146,7 @@ def _add_rest(
 ) -> None:
     """The close-ups, the energy account and the data."""
     results, account, time = seen.results, seen.account, seen.results.time
-    kept = np.arange(len(time)) % max(1, round(USUAL_STEP / bench.substep)) == 0
+    kept = np.round(time / time[1]) % max(1, round(USUAL_STEP / bench.substep)) == 0
     kept |= _add_close_ups(bench, section, seen, events)
     if with_energy and account.put_in:
         title = f"{bench.fmu.name}: {section.name}"
