@@ -79,9 +79,10 @@ def test_a_car_that_behaves_raises_none():
 
 @pytest.mark.parametrize(("grip", "kind", "part"), [(3, "overspeed", "engine"), (0.2, "slide", "gearbox")])
 def test_first_gear_at_speed_is_the_controllers_fault_or_the_drivers(grip, kind, part):
-    by_itself = raised(haunted(), {}, cruising(other=1, **{"Grip_*": grip}))
+    fast = {"InitialSpeed": 40, "Grip_*": grip}  # the car slows a good deal while the clutch eases in
+    by_itself = raised(haunted(), {}, cruising(other=1) | fast)
     lever = {"time": [0, 1, 6], "GearRequest": [4, 1, 1]}
-    by_hand = raised(halfshaft.load("coupe"), lever, {"InitialSpeed": 33, "Grip_*": grip})
+    by_hand = raised(halfshaft.load("coupe"), lever, fast)
     assert 1 < by_itself[kind, part, False] == approx(by_hand[kind, part, True], abs=0.02)
     assert not any(forced for *_, forced in by_itself) and all(forced for *_, forced in by_hand)
 
