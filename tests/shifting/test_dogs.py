@@ -11,6 +11,7 @@ import halfshaft
 from halfshaft.model.derivation.derive import derive
 from tests.shifting.cars import car, drive, four_speed, gears_of, nine_speed
 from tests.shifting.quality import pulling_away, shifts
+from tests.support import Rig, fmu_of
 
 FAULTS = Path(__file__).parent / "faults"
 RPM = np.pi / 30
@@ -218,3 +219,53 @@ def _sprag_on_the_sun():
 def test_a_table_that_cannot_work_is_refused_with_its_place_and_its_cure(made, message):
     with pytest.raises(halfshaft.InputError, match=message):
         derive(made())
+
+
+def two_speed(low, high):
+    """A motor on a bench. `low` holds the ring in first gear, and `high` locks the set in second."""
+    bench = halfshaft.Description("two-speed")
+    bench.add("motor", "electricMotor")
+    bench.add("gears", "planetary", ratio=2)
+    bench.add("low", low)
+    bench.add("high", high, **{"maxTorque": 900} if high == "plainClutch" else {})
+    bench.add("housing", "ground")
+    bench.add("ring", "inertia", inertia=0.01)
+    bench.add("flywheel", "inertia", inertia=10, initialSpeed=100)
+    bench.add("tcu", "transmissionControl", gears=[["low"], ["high"]])
+    bench.connect("motor.shaft", "gears.sun", "high.a", "tcu.input")
+    bench.connect("gears.ring", "low.b", "ring.a")
+    bench.connect("low.a", "housing.shaft")
+    bench.connect("gears.carrier", "high.b", "flywheel.a", "tcu.output")
+    return bench
+
+
+@pytest.mark.parametrize("throttle", [0, 0.3])
+def test_a_motor_shifts_from_dog_to_dog_and_in_from_neutral(throttle):
+    rig = Rig(fmu_of(two_speed("dogClutch", "dogClutch")), {"InitialGear": 1})
+    for gear in (1, 2, 1, 0, 2):
+        rig.run(1.2, {"Selector": 3, "GearRequest": gear, "Throttle": throttle})
+        assert [rig["Gear"], rig["tcu.phase"]] == [gear, 0]
+        assert [rig["low.meshed"], rig["high.meshed"]] == [gear == 1, gear == 2]
+    assert rig["low.lossEnergy"] + rig["high.lossEnergy"] == approx(0, abs=0.1)
+
+
+def test_a_motor_does_not_reverse_through_a_freewheel():
+    assert derive(two_speed("freewheel", "plainClutch")).statements["tcu"].facts["table"].keys() == {"1", "2"}
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "remark"),
+    [
+        ("freewheel", "plainClutch", "has only freewheels"),
+        ("dogClutch", "dogClutch", "may not go in from neutral"),
+    ],
+)
+def test_a_box_that_suits_only_a_motor_gets_a_notice_behind_an_engine(low, high, remark, caplog):
+    bench = two_speed(low, high)
+    derive(bench)
+    assert remark not in caplog.text
+    del bench.parts["motor"]
+    bench.add("motor", "combustionEngine")
+    derive(bench)
+    assert "tcu.gears[1]" in caplog.text
+    assert remark in caplog.text

@@ -89,14 +89,22 @@ def test_hot_clutches_fade_and_cool():
 
 def test_with_its_heat_port_connected_the_clutches_cool_towards_the_oil():
     bench = halfshaft.Description("wet")
-    bench.add("gearbox", "dualClutchGearbox", gears=[2, 1], mode="manual", heatCapacity=100, cooling=50)
+    bench.add(
+        "gearbox",
+        "dualClutchGearbox",
+        gears=[2, 1],
+        mode="manual",
+        heatCapacity=100,
+        cooling=50,
+        initialTemperature=300,
+    )
     bench.add("oil", "ambient", temperature=360)
     bench.connect("gearbox.heat", "oil.port")
     for flange in ("input", "output"):
         bench.add(flange, "inertia", inertia=1)
         bench.connect(f"{flange}.a", f"gearbox.{flange}")
     rig = Rig(fmu_of(bench)).run(2)
-    assert rig["gearbox.evenTemperature"] == approx(360 - (360 - AMBIENT) / np.e, rel=1e-4)
+    assert rig["gearbox.evenTemperature"] == approx(360 - 60 / np.e, rel=1e-4)
 
 
 def test_a_tap_acts_on_one_clutch_in_whichever_gear_and_the_idle_one_drags_on_its_preselected_gear():
