@@ -74,6 +74,19 @@ def test_the_linear_model_has_the_single_track_models_poles_and_response(plant, 
     assert linear.response([1])[0, :, 0] == approx([yaw_rate, yaw_rate / turning], rel=0.01)
 
 
+def test_a_wheel_in_the_air_leaves_the_linear_model_finite(plant):
+    plant.reset({"InitialSpeed": 20, "body.cgHeight": 0.9, "body.frontRollShare": 0, "Steer": 0.055})
+    plant.step(3)
+    assert plant["tireRL.load"] == 0
+    linear, before = plant.linearize(["Steer"], ["YawRate"], step=0.1), plant.save()
+    rates = []
+    for steer in (0.055, 0.0551):
+        plant.restore(before)
+        plant.step(0.1, Steer=steer)
+        rates.append(plant["YawRate"])
+    assert (linear.C @ linear.B + linear.D).item() == approx((rates[1] - rates[0]) / 1e-4, rel=0.02)
+
+
 def test_the_step_function_is_the_fmus_step_and_has_the_steerings_slope():
     import casadi
 

@@ -31,6 +31,7 @@ _LEAST_GYRATION = Rational("0.1")  # of the wheelbase squared, for a centre of m
 _FRONT_ROLL_BIAS = Rational(
     "0.1"
 )  # anti-roll bars give the front axle about this much more than its weight's share
+_NEAR = 1 / 16  # rad; this far from a known direction, five terms of the series are within 1e-10
 _BALANCED = 1e-6  # of half the track
 
 FLANGES = (
@@ -162,9 +163,7 @@ def _shift_load(m: Equations, tires: list[Equations], loads: list[Expr], moment:
     moment = m.let("rollMoment", moment)
     asked, taken = [], []
     for tire, share, side, load in zip(tires, shares, sides, loads, strict=True):
-        gains = m.let(
-            f"{tire.name}:rollShare", -share * side / leverage
-        )  # a force to the left loads the right
+        gains = m.let(f"{tire.name}:rollShare", -share * side / leverage)  # a left turn loads the right
         asked.append(m.let(f"{tire.name}:askedShift", gains * moment))
         taken.append(m.let(f"{tire.name}:takenShift", clamp(asked[-1], -load, load)))
     tipping = Add(*(abs(side) * load for side, load in zip(sides, loads, strict=True)))
@@ -182,8 +181,7 @@ def _shift_load(m: Equations, tires: list[Equations], loads: list[Expr], moment:
 def _trace_path(m: Equations) -> None:
     heading = m.state("heading", unit="rad", kind="counter")
     heading.update = heading.before + m.step * m.mean_speed("yaw")
-    midway = m.let("midwayHeading", (heading.before + heading.after) / 2)
-    cosine, sine = m.let("headingCosine", cos(midway)), m.let("headingSine", sin(midway))
+    cosine, sine = _direction(m, m.let("midwayHeading", (heading.before + heading.after) / 2))
     forward, side = m.mean_speed("road"), m.mean_speed("side")
     for name, speed, meaning in (
         ("X", forward * cosine - side * sine, "ahead of"),
@@ -193,3 +191,20 @@ def _trace_path(m: Equations) -> None:
         place.update = place.before + m.step * speed
         m.output(name, place.after, "m", f"The centre of mass, {meaning} where it started", shared=True)
     m.output("Heading", heading.after, "rad", "Turned to the left since the start", shared=True)
+
+
+def _direction(m: Equations, angle: Expr) -> tuple[Expr, Expr]:
+    """Its cosine and sine. Working them out afresh in every substep would add a tenth to the step."""
+    known = [
+        m.state(f"known{name}", start, kind="counter")
+        for name, start in (("Heading", 0), ("Cosine", 1), ("Sine", 0))
+    ]
+    is_near = m.let("isNear", abs(angle - known[0].before) < _NEAR)
+    for state, fresh in zip(known, (angle, cos(angle), sin(angle)), strict=True):
+        state.update = select(is_near, state.before, fresh)
+    turn, cosine, sine = m.let("turnSince", angle - known[0].after), known[1].after, known[2].after
+    along = m.let("turnCosine", 1 - turn**2 / 2 + turn**4 / 24)
+    across = m.let("turnSine", turn * (1 - turn**2 / 6 + turn**4 / 120))
+    return m.let("headingCosine", cosine * along - sine * across), m.let(
+        "headingSine", sine * along + cosine * across
+    )

@@ -8,7 +8,7 @@ from halfshaft.model.base.constants import GRAVITY
 from halfshaft.model.base.variables import ANY, FOLLOW, POSITIVE, Range
 from halfshaft.model.language.component import Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import TINY, atan, clamp, maximum, minimum, select, sqrt
+from halfshaft.model.language.functions import TINY, atan, maximum, minimum, select, sqrt
 from halfshaft.model.language.parameters import ABSENT, Flag, Number
 from halfshaft.model.language.primitives import Row
 from halfshaft.model.language.wheel_places import WheelPlace, wheel_place
@@ -95,16 +95,18 @@ def share_grip(m: Equations, patch: Patch) -> Row:
     """States a row along the wheel, which it returns, and one across it. Their bounds meet on the friction ellipse."""
     travel, slip, drift, load, grip, give = patch
     m.publish("rollingSpeed", travel / m["radius"], "hub")
-    per_load = m.let("perLoad", 1 / maximum(load, TINY))
-    side_give = m.let("sideGive", (abs(travel) + _STANDING) * per_load * m.let("softness", 1 / _stiffness(m)))
+    # The slips, in m/s, at which each force would equal the load.
+    creep = m.let("creep", abs(travel) / m["longitudinalStiffness"])
+    side_creep = m.let("sideCreep", (abs(travel) + _STANDING) / _stiffness(m))
+    side_give = m.let("sideGive", side_creep / maximum(load, TINY))
     along, across = m.state("lastForce", unit="N"), m.state("lastSideForce", unit="N")
 
     # The forces that the slips call for: the last ones, and what would stop the tread's sliding in this substep.
     # Repeated, this settles on the force that opposes the sliding, as Coulomb's law has it.
-    firmness = m.let("firmness", 1 / (maximum(give, side_give) + m.step * GRAVITY / _WHEEL_MASS * per_load))
-    pull = along.before - firmness * (slip + give * along.before)
-    push = across.before - firmness * (drift + side_give * across.before)
-    whole = m.let("gripSquared", grip**2)
+    firmness = m.let("firmness", 1 / (maximum(creep, side_creep) + m.step * GRAVITY / _WHEEL_MASS))
+    pull = along.before - firmness * (load * slip + creep * along.before)
+    push = across.before - firmness * (load * drift + side_creep * across.before)
+    whole = m.let("gripSquared", grip**2 + TINY**2)  # the root of 0 would have no slope
     side_part = _side_part(m, pull, push / m["lateralFrictionRatio"], whole)
     most = m.let("most", sqrt(whole - side_part))
     side_most = m.let("sideMost", m["lateralFrictionRatio"] * sqrt(side_part))
@@ -139,5 +141,5 @@ def _side_part(m: Equations, pull: Expr, push: Expr, whole: Expr) -> Expr:
     pushing = m.let("pushSquared", push**2)
     called = m.let("calledSquared", pull**2 + pushing)
     spare = minimum((whole - called) / 2, _FASTEST_GROWTH**2 * pushing)
-    part = select(called > whole, pushing * whole / called, pushing + spare)
-    return m.let("sidePart", clamp(part, _LEAST_SHARE * whole, (1 - _LEAST_SHARE) * whole))
+    part = select(called < whole, pushing + spare, minimum(pushing / called, 1 - _LEAST_SHARE) * whole)
+    return m.let("sidePart", maximum(part, _LEAST_SHARE * whole))
