@@ -60,6 +60,8 @@ def fulfil(m: Equations) -> None:
         if not Part(m).has("output", "acceleration"):
             gained = m.rate(m.speed("road"), m.speed_after("road"))
             m.output("acceleration", gained, "m/s2", "In the last substep")
+    elif m.component.plays("spring") and not Part(m).has("output", "shaftSpeed"):
+        m.output("shaftSpeed", m.speed_after(m.component.shafts[0]), "rad/s", "Of its first end")
     elif m.component.plays("store"):
         if not m.statement.stored_energy:
             raise _broken(m, "but does not state its energy with m.stores")

@@ -87,7 +87,7 @@ ROLES = {
         must={"output": "slip crossTorque capacity"},
         may={"key": "diffType", "signal": "mode carrierTorque", "output": f"vectoringTorque {_WARMS}"},
     ),
-    "spring": Contract("A joint that twists, or has play", shafts=1, must={"output": "twist"}, may={"key": "gap", "output": "torque"}),
+    "spring": Contract("A joint that twists, or has play", shafts=1, must={"output": "twist"}, may={"key": "gap", "output": "torque shaftSpeed"}),
     "wheel": Contract(
         "A wheel. Its first shaft is its hub",
         shafts=1,

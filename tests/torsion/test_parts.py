@@ -108,10 +108,12 @@ def test_a_bad_cylinder_is_refused_at_its_place(values, message):
         halfshaft.inspect(rig)
 
 
-@pytest.mark.parametrize("heading", ["crank_deg,bar", "Angle (deg),Pressure (bar)", "CA;p_bar"])
+@pytest.mark.parametrize(
+    "heading", ["crank_deg,bar", "Angle (deg),Pressure (bar)", "CA;p_bar", "KW (°KW);p (bar)"]
+)
 def test_a_trace_is_read_from_a_file_in_its_unit(tmp_path, heading):
     mark = ";" if ";" in heading else ","
-    (tmp_path / "trace.csv").write_text(f"{heading}\n0{mark}1\n360{mark}60\n720{mark}1\n")
+    (tmp_path / "trace.csv").write_text(f"{heading}\n0{mark}1\n360{mark}60\n720{mark}1\n", encoding="utf-8")
     rig = absorber()
     rig.add("one", "cylinder", **GEOMETRY, pressure=str(tmp_path / "trace.csv"))
     assert halfshaft.load(rig).parts["one"].values["pressure"] == [[0, 1e5], [360, 6e6], [720, 1e5]]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from halfshaft.validation.analysis.events import Transition
+from halfshaft.validation.analysis.loads import Loads
 from halfshaft.validation.analysis.shifts import Shift
 
 
@@ -35,6 +36,8 @@ class Section:
     transitions: list[Transition] = field(default_factory=list)
     #: Kind ("work in", "stored", "lost" or "residual"), component, and J.
     energy: list[tuple[str, str, float]] = field(default_factory=list)
+    #: What each shaft had to bear.
+    loads: list[Loads] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
     #: A table of text, with its header first.
     table: list[list[str]] = field(default_factory=list)

@@ -15,7 +15,15 @@ from halfshaft.validation.analysis.shifts import Shift
 from halfshaft.validation.report.templating import write_page
 from halfshaft.validation.running.runs.results import write_table
 
-TABLES = ("checks.csv", "shifts.csv", "sticks.csv", "energy.csv")
+TABLES = (
+    "checks.csv",
+    "shifts.csv",
+    "sticks.csv",
+    "energy.csv",
+    "loads.csv",
+    "rainflow.csv",
+    "revolutions.csv",
+)
 _ENERGY_IN = "energy in "
 _SHIFT_COLUMNS = (
     "scenario",
@@ -48,10 +56,11 @@ def write_report(validation: Validation, folder: Path, model: Model, substep: fl
         RPM=RPM,
     )
     _write_tables(validation.sections, folder)
+    _write_loads(validation.sections, folder)
 
 
 def _write_tables(sections: Sequence[Section], folder: Path) -> None:
-    checks, shifts, sticks, energy = (folder / name for name in TABLES)
+    checks, shifts, sticks, energy = (folder / name for name in TABLES[:4])
     write_table(
         checks,
         ("scenario", "check", "result", "measured"),
@@ -75,6 +84,32 @@ def _write_tables(sections: Sequence[Section], folder: Path) -> None:
         energy,
         ("scenario", "kind", "component", "energy"),
         ((s.name, *entry) for s in sections for entry in s.energy),
+    )
+
+
+def _write_loads(sections: Sequence[Section], folder: Path) -> None:
+    peaks, cycles, revolutions = (folder / name for name in TABLES[4:])
+    found = [((section.name, each.shaft), each) for section in sections for each in section.loads]
+    write_table(
+        peaks, ("scenario", "shaft", "lowest", "highest"), ((*at, s.lowest, s.highest) for at, s in found)
+    )
+    write_table(
+        cycles,
+        ("scenario", "shaft", "rangeFrom", "rangeTo", "meanFrom", "meanTo", "cycles"),
+        (
+            (*at, c.range, c.range + s.width, c.mean, c.mean + s.width, c.cycles)
+            for at, s in found
+            for c in s.rainflow
+        ),
+    )
+    write_table(
+        revolutions,
+        ("scenario", "shaft", "gear", "torqueFrom", "torqueTo", "forwards", "backwards"),
+        (
+            (*at, r.gear, r.torque, r.torque + s.width, r.forwards, r.backwards)
+            for at, s in found
+            for r in s.revolutions
+        ),
     )
 
 

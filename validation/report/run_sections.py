@@ -11,6 +11,7 @@ from halfshaft.validation.analysis.alarms.alarm import Alarm
 from halfshaft.validation.analysis.alarms.alarms import alarms, recording
 from halfshaft.validation.analysis.checks import alarm_checks, followed_springs, general_checks
 from halfshaft.validation.analysis.findings import Check, Section
+from halfshaft.validation.analysis.loads import LoadMeter
 from halfshaft.validation.analysis.observed import Event, Observed, observe, worth_recording
 from halfshaft.validation.analysis.shift_checks import is_faulty, is_tied_up
 from halfshaft.validation.cycles.charge import judged
@@ -22,6 +23,7 @@ from halfshaft.validation.report.own_run import OwnRun
 from halfshaft.validation.report.plots import cycle as cycle_plots
 from halfshaft.validation.report.plots import summaries, turning
 from halfshaft.validation.report.plots.closeups import close_up, reach
+from halfshaft.validation.report.plots.loads import spectra
 from halfshaft.validation.report.plots.overview import overview_drawing
 from halfshaft.validation.report.plots.style import save
 from halfshaft.validation.running.runs.playback import Drive
@@ -34,10 +36,10 @@ _MOST_FAULTS = 2  # drawn for a scenario, beside its usual events
 
 
 def scenario_section(bench: Bench, scenario: Scenario, section: Section, *, is_main: bool) -> None:
-    fmu = bench.fmu
-    [results] = run_recording(
+    fmu, meter = bench.fmu, LoadMeter(bench.model.graph, bench.fmu.manifest)
+    results, _ = run_recording(
         fmu,
-        [recording(fmu, worth_recording(fmu))],
+        [recording(fmu, worth_recording(fmu)), meter.recording],
         scenario.script(fmu),
         step=bench.substep,
         duration=bench.seconds(scenario),
@@ -58,11 +60,13 @@ def scenario_section(bench: Bench, scenario: Scenario, section: Section, *, is_m
         drawing = turning.understeer(f"{fmu.name}: {section.name}", results)
         bench.add_picture(section, "Steering against lateral acceleration", drawing, "-understeer")
     _add_rest(bench, section, seen, events, with_energy=is_main or "energy" in scenario.shows)
+    _add_loads(bench, section, meter, drawn=is_main)
 
 
 def input_section(bench: Bench, drive: Drive, section: Section) -> None:
     run = OwnRun(bench.fmu, drive, bench.settings, bench.duration)
-    seen, raised, _ = run.observed(holding_test(bench.model))
+    meter = LoadMeter(bench.model.graph, bench.fmu.manifest)
+    seen, raised, _ = run.observed(holding_test(bench.model), meter.recording)
     _fill_in(section, seen, raised)
     section.checks += followed_springs(seen.manifest)
     section.figures = _headlines(seen)
@@ -78,12 +82,16 @@ def input_section(bench: Bench, drive: Drive, section: Section) -> None:
     _add_turning(bench, section, seen)
     shown = sorted(events[:_MOST_CLOSE_UPS], key=lambda event: event.time)
     _add_rest(bench, section, run.in_detail(seen, [*map(reach, shown)]), shown, with_energy=True)
+    _add_loads(bench, section, meter)
 
 
 def cycle_section(bench: Bench, drive: Drive, cycle: Cycle, section: Section) -> None:
     fmu = bench.fmu
     run = OwnRun(fmu, drive, bench.settings, bench.duration)
-    seen, raised, [glances] = run.observed(holding_test(bench.model), Recording(needed(fmu)))
+    meter = LoadMeter(bench.model.graph, fmu.manifest)
+    seen, raised, [glances, _] = run.observed(
+        holding_test(bench.model), Recording(needed(fmu)), meter.recording
+    )
     found = judged(cycle, glances, fmu, bench.settings)
     section.checks += [Check(*check) for check in found.checks]
     _fill_in(section, seen, raised)
@@ -94,6 +102,7 @@ def cycle_section(bench: Bench, drive: Drive, cycle: Cycle, section: Section) ->
         save(figure, bench.picture(section, f"The cycle's {name}", f"-{name}" if number else ""))
     faults = _faults(seen)[:_MOST_FAULTS]
     _add_close_ups(bench, section, run.in_detail(seen, [*map(reach, faults)]), faults)
+    _add_loads(bench, section, meter)
     section.data = f"{section.name}.csv"
     glances.write_csv(bench.folder / section.data)
 
@@ -128,6 +137,13 @@ def _add_turning(bench: Bench, section: Section, seen: Observed) -> None:
     title = f"{bench.fmu.name}: {section.name}"
     for name, drawing in turning.drawings(title, section.summary, seen.results, seen.manifest).items():
         bench.add_picture(section, f"The {name}", drawing, f"-{name}")
+
+
+def _add_loads(bench: Bench, section: Section, meter: LoadMeter, *, drawn: bool = True) -> None:
+    section.loads = meter.loads()
+    if drawn and section.loads:
+        drawing = partial(spectra, f"{bench.fmu.name}: {section.name}, loads", section.loads)
+        bench.add_picture(section, "Rainflow cycles, and revolutions by torque", drawing, "-loads")
 
 
 def _add_close_ups(bench: Bench, section: Section, seen: Observed, events: Sequence[Event]) -> Column:

@@ -24,6 +24,7 @@ _NAMES = {
 _POWER = re.compile(r"power|leistung|(?<![a-z])([bw]?hp|ps)(?![a-z])", re.IGNORECASE)
 _PRESSURE_UNITS = {unit.lower(): unit for unit in ("Pa", "hPa", "kPa", "MPa", "bar", "psi")}
 _PRESSURE_UNIT = re.compile(rf"(?<![a-z])({'|'.join(_PRESSURE_UNITS)})(?![a-z])", re.IGNORECASE)
+_CRANK_DEGREES = re.compile(r"(°|deg|grad)[ _.]?(ca|kw|crank)", re.IGNORECASE)
 
 
 def read_curve(path: Path, parameter: Table) -> list[list[float]]:
@@ -37,7 +38,7 @@ def read_curve(path: Path, parameter: Table) -> list[list[float]]:
         notices.warning(located(place, f"{key} is taken from {y.written}; left out: {', '.join(others)}"))
     points = numbers_in(table, [x, y], axes=1)
     filled = ~np.isnan(points[:, 1])
-    xs = _converted(points[filled, 0], x, parameter.units[0], place)
+    xs = _converted(points[filled, 0], _in_degrees(x), parameter.units[0], place)
     if _is_power(y, parameter) and (xs > 0).all():
         ys = _converted(points[filled, 1], y, "W", place) / converted(xs, "rpm", "rad/s")
     else:
@@ -85,6 +86,11 @@ def _chosen(headings: Sequence[Heading], parameter: Table, place: Place) -> tupl
     if _is_power(found[0], parameter) and not unit_of(found[0]):
         raise InputError(place, f"has {found[0].written} with no unit; state one, such as [kW] or [hp]")
     return x, found[0]
+
+
+def _in_degrees(heading: Heading) -> Heading:
+    """Indicating systems write °CA, or °KW in German."""
+    return replace(heading, unit="deg") if _CRANK_DEGREES.search(heading.written) else heading
 
 
 def _with_pressure_unit(heading: Heading, parameter: Table) -> Heading:
