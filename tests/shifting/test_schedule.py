@@ -91,7 +91,9 @@ def test_a_key_that_is_set_in_the_fmu_states_the_schedule():
     assert gears_around("box", 2, 0.7 * 0.55 * REDLINE / RATIOS[1], 0, {"box.shiftUpAt": 0.7}) == [2, 3]
 
 
-@pytest.mark.parametrize(("box", "share"), [("open", 1), ("box", 0.86 * 1.21)])
+@pytest.mark.parametrize(
+    ("box", "share"), [("open", 1), ("box", (0.86 + 0.07 * (12 / 6.5 - 1.5) / 1.5) * 1.21)]
+)
 def test_at_full_throttle_it_shifts_where_the_pulls_cross_or_the_torque_phase_would_leave_a_hole(box, share):
     """The torque falls in a line from 3000 rpm to 40 N·m at the redline."""
     rpm = np.linspace(3100, 5900, 2801)

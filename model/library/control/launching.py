@@ -63,7 +63,10 @@ def bite(
 
     size = maximum(capacity, TINY)
     launching = (
-        _launch_torque(m, units, engine, following, m.signal("fullTorque", size / 2), creeps=creeps) / size
+        _launch_torque(
+            m, units, engine, following, m.signal("fullTorque", size / 2), creeps=in_gear * int(creeps)
+        )
+        / size
     )
     derived = select(_is_attached(units), clamp(launching + _closing(m, slip, driven, in_gear)), 1)
 
@@ -79,13 +82,13 @@ def _is_attached(units: PowerUnits) -> Expr:
 
 
 def _launch_torque(
-    m: Equations, units: PowerUnits, engine: Expr, following: Sensed, full: Expr, *, creeps: bool
+    m: Equations, units: PowerUnits, engine: Expr, following: Sensed, full: Expr, *, creeps: Expr
 ) -> Expr:
     """It rises with the engine's speed, which therefore settles where the clutch takes all that the engine gives."""
     driven = following.before
     idle = m.let("launchIdle", maximum(m.signal("idleSpeed", 0), TINY))
     pedal, brake = power_unit.throttle(m), interface.pedal(m, interface.BRAKE)
-    wanted = 1 if creeps else maximum(clamp(pedal / _TOUCHED), clamp(driven / (_ROLLING * idle) - 1))
+    wanted = maximum(creeps, clamp(pedal / _TOUCHED), clamp(driven / (_ROLLING * idle) - 1))
     wanted *= clamp(1 - brake / BRAKING)
 
     # The creep torque finds its own size, so a light car does not leap and a heavy one still moves.

@@ -36,4 +36,4 @@ class PowerCurve:
         for k in reversed(range(_SAMPLES - 1)):
             along = leads[k] / minimum(leads[k] - leads[k + 1], -TINY)
             speed = select(leads[k + 1] > 0, speeds[k] + (speeds[k + 1] - speeds[k]) * along, speed)
-        return self._m.let(f"crossing{apart}", select(leads[0] > 0, speeds[0], speed))
+        return self._m.let(f"crossing{apart}at{least_torque:.0%}", select(leads[0] > 0, speeds[0], speed))

@@ -161,5 +161,5 @@ def _bang(results: Results, fmu: Instance, name: str, box: Gearbox, row: int) ->
         bool(unit.idle_rpm and unit.speed) and results[unit.speed][row] > _REVVING * fmu[unit.idle_rpm] * RPM
     )
     finding = f"{name} engages {'drive' if way > 0 else 'reverse'} with a bang: {torque[peak]:,.0f} N·m, against {steady:,.0f} when steady"
-    is_pressed = "Throttle" in around and around["Throttle"][0] > STEADY["Throttle"]
+    is_pressed = "Throttle" in around and around["Throttle"][0] > 0
     return Alarm("garage bang", float(time[peak]), name, finding, bool(revs or is_pressed))

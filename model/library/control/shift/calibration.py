@@ -1,4 +1,4 @@
-"""The keys and constants of a shift from clutch to clutch. docs/shifting.md has the law that they belong to."""
+"""The keys and constants of a shift from clutch to clutch. docs/shift-law.md has the law that they belong to."""
 
 from halfshaft.model.base.variables import ANY, NON_NEGATIVE, POSITIVE
 from halfshaft.model.language.parameters import Number
@@ -20,7 +20,8 @@ GARAGE_SPEED = 30  # rad/s at the input; below this or idle, a gear from neutral
 SHIFT_TIMEOUT = 1  # s beyond twice the time limit; an element that still slips then gets its full capacity
 
 # Observer
-OUTPUT_ACCELERATION_LAG = 0.08  # s; keeps the driveline's shuffle out of the feed-forward
+OUTPUT_ACCELERATION_LAG = 0.08, 0.16  # s; keeps the driveline's shuffle out of the feed-forward. Within these
+LEAST_SUBSTEPS = 80  # it spans this many, since in first gear the input can outweigh the wheels by as much
 FRICTION_LAG = 0.025  # s; of the estimate of the elements' friction, about as fast as a pressure can follow
 TORQUE_MEMORY = 0.7  # s; the lag of the torque before a shift, longer than a foot takes to reach the floor
 

@@ -14,20 +14,17 @@ from halfshaft.model.library.control.speed_range import SpeedRange
 
 _EARLIEST = 1.8  # bands above idle; however close the gears, a shift below this would only feel busy
 _KICKDOWN = 0.85  # of the pedal; a gear that can cruise below this is kept
-_ROOM = (
-    0.2  # of first gear's range, which takes about as long as a kickdown into it; a gear must outlast that
-)
+_ROOM = 0.2  # of first gear's range, which lasts about as long as a kickdown; a gear must outlast that
 _TIP_IN_LAG = 0.1  # of the pedal; a tip-in takes the gear that a launch at so much less would be in
 _RESERVE = 1.05  # the pull that a higher gear must have in hand, over what the present one gives
 _LANDING = 1.07  # over its downshift point: where a higher gear must land at the pedal that it will need
-_NARROW, _WIDE = (
-    2,
-    5,
-)  # samples: two steps between gears, 1.21 and 1.61, from which the others are interpolated
+# Samples: two steps between gears, 1.21 and 1.61, from which the others are interpolated.
+_NARROW, _WIDE = 2, 5
 _WIDEST = 1.5  # a wider step than so many times theirs is left at the same speed
-# The torque phase leaves the wheels the present torque in the higher gear. So that is kept to this share of what
-# follows, at the two steps. Narrow ones are between high gears, where the air takes much of the pull.
-_LEAST_TORQUE = 0.86, 0.74
+# The torque phase leaves the wheels the present torque in the higher gear. So that is kept to a share of what
+# follows: at the two steps in a low gear, and in a high one, where the air takes most of the pull.
+_LEAST_TORQUE, _LEAST_TORQUE_AT_SPEED = (0.86, 0.74), (0.93, 0.93)
+_LOW_GEAR, _HIGH_GEAR = 1.5, 3  # times as tall as first
 
 
 class DerivedSchedule:
@@ -43,12 +40,14 @@ class DerivedSchedule:
         margin: Value,
     ) -> None:
         self._ratios, self._units, self._speeds, self._margin = ratios, units, speeds, margin
-        least = _LEAST_TORQUE if m.component.shifts_under_load else (0, 0)
         curve = PowerCurve(m, units, latest, _WIDE)
-        narrow, wide = map(curve.crossing, (_NARROW, _WIDE), least)
+        shares = (_LEAST_TORQUE, _LEAST_TORQUE_AT_SPEED) if m.component.shifts_under_load else ((0, 0),)
+        crossings = [list(map(curve.crossing, (_NARROW, _WIDE), least)) for least in shares]
         self._full, self._light = [], []
         for i, (low, high) in enumerate(pairwise(ratios), 1):
             width = (low / high - GRID**_NARROW) / (GRID**_WIDE - GRID**_NARROW)
+            tall = clamp((ratios[0] / low - _LOW_GEAR) / (_HIGH_GEAR - _LOW_GEAR))
+            narrow, wide = (a + tall * (b - a) for a, b in zip(crossings[0], crossings[-1], strict=True))
             crossing = minimum(narrow + (wide - narrow) * minimum(width, _WIDEST), latest)
             # A gear that is no taller than the last is never taken.
             self._full.append(m.let(f"fullUpshift{i}", select(high < low, crossing / low, 1 / TINY)))

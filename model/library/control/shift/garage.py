@@ -4,8 +4,10 @@ from sympy import Expr
 
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import UNBOUNDED, faded, maximum, minimum, select, sqrt
-from halfshaft.model.library.control.sensing import memo, observer_gain, sensed_speed
+from halfshaft.model.library.control.sensing import memo, observer_gain, sensed_speed, smoothed
 from halfshaft.model.library.control.shift import calibration
+
+_GAIN_LAG = 0.2  # s; of the acceleration of a car that is not held, long enough for wheels on ice
 
 
 class GarageShift:
@@ -21,7 +23,14 @@ class GarageShift:
         least = calibration.CLOSING_RATE * span.update
         rate = maximum(sqrt(span.update * abs(slip)), least) / maximum(m["clutchEngageTime"], m.step)
         rate = minimum(rate, maximum(abs(slip), least) / m.step)
-        self.capacity = select(is_on, maximum(self._drive.before, 0) + inertia * rate, UNBOUNDED)
+        # A car that rolls away comes to meet the input, which then needs that much less slowing.
+        target, last = m.speed("input") - slip, memo(m, "garageTarget")
+        last.update = select(is_on, target, 0)
+        gained = select(span.before > 0, (target - last.before) / m.step, 0)
+        meeting = self._way * smoothed(m, "garageGain", select(is_on, gained, 0), _GAIN_LAG).before
+        self.capacity = select(
+            is_on, maximum(self._drive.before + inertia * (rate - meeting), inertia * least), UNBOUNDED
+        )
 
     def finish(self, commanded: Expr) -> None:
         """Takes the capacity that the element was given."""

@@ -4,7 +4,7 @@ from sympy import Expr, S
 
 from halfshaft.model.language.component import Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import faded, minimum, select
+from halfshaft.model.language.functions import clamp, faded, minimum, select
 from halfshaft.model.library.control.power_units import PowerUnits
 from halfshaft.model.library.control.sensing import cycle_mean, memo, observer_gain, smoothed
 from halfshaft.model.library.control.shift import calibration
@@ -29,7 +29,8 @@ class Observer:
         self._earlier = memo(m, "earlierTorque")
         # Where no power unit tells its torque, as on a test bench, the estimate stands in for it.
         self._estimate = None if units.drives else memo(m, "estimatedTorque")
-        lag, gain = calibration.OUTPUT_ACCELERATION_LAG, m.signal("torqueGain", 1)
+        lag = clamp(calibration.LEAST_SUBSTEPS * m.step, *calibration.OUTPUT_ACCELERATION_LAG)
+        gain = m.signal("torqueGain", 1)
         acceleration = smoothed(m, "outputAcceleration", m.rate(output, m.after(output)), lag).before
         driver = m.signal(
             "driverTorque", self._estimate.before if self._estimate else units.driver_torque(gain)
@@ -79,7 +80,9 @@ class Observer:
         error = m.let("unexplained", given - self.supplied - self.change - self._bias.before)
         is_friction = m.let("blamesFriction", ~(sticks | self._is_fluid))
         # Behind an open converter only the input's own inertia answers at once, which bounds the gain.
-        bias = self._bias.before + select(is_friction, 0, minimum(gain, self._own / self._turning) * error)
+        bias = self._bias.before + select(
+            is_friction, 0, minimum(gain, self._own / self._turning / 2) * error
+        )
         friction = self.friction_error + select(
             is_friction, m.step / (m.step + calibration.FRICTION_LAG) * error, 0
         )
