@@ -1,4 +1,4 @@
-"""The six-cylinder's 63 speeds and 24 orders, beside OpenTorsion in the same run.
+"""The six-cylinder's 63 speeds and 24 orders, beside OpenTorsion in the same run, and the hatchback with pulses.
 
 python -m tests.benchmarks.orders
 """
@@ -26,7 +26,12 @@ def main():
     peer = min(seconds(lambda: open_torsion(rpm)) for _ in range(5))
     print(f"OpenTorsion {peer:.3f} s; Halfshaft {ours:.3f} s, and {first:.3f} s with its derivation")
     print(f"ratio {ours / peer:.2f}, limit 1")
-    raise SystemExit(ours > peer)
+    car = halfshaft.load("hatchback", overrides={"engine.pulses": True, "engine.displacement": 0.0015})
+    smooth, rough = (halfshaft.simulate(each, cycle="udds") for each in ("hatchback", car))
+    pace = rough.results.time[-1] / seconds(lambda: halfshaft.simulate(car, cycle="udds"))
+    fuel = rough.metrics["fuelMass"] / smooth.metrics["fuelMass"] - 1
+    print(f"the UDDS with pulses: {pace:.0f} times real time, limit 100; fuel {fuel:+.2%}, limit 1 %")
+    raise SystemExit(bool(ours > peer or pace < 100 or abs(fuel) > 0.01))
 
 
 if __name__ == "__main__":

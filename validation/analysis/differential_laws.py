@@ -6,12 +6,12 @@ from halfshaft.model.manifest import Differential
 from halfshaft.validation.analysis.findings import Check
 from halfshaft.validation.analysis.rows import STUCK, first
 from halfshaft.validation.running.instances.instance import Instance
-from halfshaft.validation.running.runs.results import Results
+from halfshaft.validation.running.runs.results import Column, Results
 
 TYPES = ("open", "lsd", "viscous", "locked", "spool")
 _EXACT = 1e-5  # N·m
 _LEAST_SLIP, _LEAST_TORQUE = 0.01, 0.1  # rad/s and N·m, for a law to be tested
-_SENSED = 0.01  # an LSD senses its load a few substeps late
+_SENSED = 0.01  # of a limit that rests on a load or a twist which is sensed late
 
 
 def active_type(differential: Differential, results: Results) -> str:
@@ -24,6 +24,11 @@ def not_loaded(name: str, fmu: Instance, results: Results) -> str | None:
     slips = np.abs(results[f"{name}.slip"]).max() > _LEAST_SLIP
     holds = kind not in ("open", "viscous") and np.abs(results[f"{name}.crossTorque"]).max() > _LEAST_TORQUE
     return None if slips or holds else f"{name} ({kind}) is not checked: nothing pulls its outputs apart"
+
+
+def _as_sensed(load: Column) -> Column:
+    """It moves halfway to the last substep's load, which shows where an engine pulses."""
+    return np.convolve(load, [0, *0.5 ** np.arange(1, 21)])[: len(load)]
 
 
 def obeys_its_law(name: str, fmu: Instance, results: Results) -> Check:
@@ -47,7 +52,7 @@ def obeys_its_law(name: str, fmu: Instance, results: Results) -> Check:
         claim = "twists by at most lockTorque / lockSpring before it slips"
         passed = twist * value("lockSpring", cap) <= cap * (1 + _SENSED)
     elif kind == "lsd" and fmu.manifest.differentials[name].senses_itself:
-        bias, load = value("biasDrive"), results[f"{name}.inputTorque"][1:]
+        bias, load = value("biasDrive"), _as_sensed(results[f"{name}.inputTorque"])[1:]
         coefficient = (bias - 1) / (2 * (bias + 1)) if bias else value("lsdLockCoef")
         limit = value("lsdPreload") + coefficient * load
         excess = np.where(slipping, np.abs(resisting - limit), np.abs(cross) - value("friction") - limit)
