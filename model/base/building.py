@@ -24,7 +24,8 @@ def building() -> Iterator[None]:
     gc.disable()
     begin_stage("deriving the equations")
     # A command that draws a bar of its own has replaced the stream.
-    is_watched = sys.stderr is not None and sys.stderr is sys.__stderr__ and sys.stderr.isatty()
+    stream = sys.__stderr__
+    is_watched = stream is not None and stream is sys.stderr and stream.isatty()
     shower = threading.Thread(target=_show, args=(sys.stderr, done), daemon=True)
     try:
         if is_watched:

@@ -36,9 +36,9 @@ def integrate(m: Core, rates: Sequence[Rate]) -> None:
     for i, row in enumerate(matrix):
         row[i] = 1 + maximum(row.get(i, S.Zero), 0)
     changes = _solved(matrix, [m.step * rate.value for rate in rates], named)
-    for rate, row, change in zip(rates, jacobian, changes, strict=True):
+    for rate, slopes, change in zip(rates, jacobian, changes, strict=True):
         value = rate.state.before + change
-        value = faded(value) if row else value
+        value = faded(value) if slopes else value
         value = value if rate.lower == -UNBOUNDED else maximum(value, rate.lower)
         rate.state.update = value if rate.upper == UNBOUNDED else minimum(value, rate.upper)
 

@@ -103,7 +103,7 @@ class Transitions:
             if not stuck[row]:
                 yield Transition(element.name, element.kind, False, time, time, None)
             elif slipping[row - 1]:  # closing on parts that already turn together is no event
-                began, lost = since(row)
+                began, lost = since(int(row))
                 heat = None if element.loss is None else float(loss[row] - lost)
                 yield Transition(element.name, element.kind, True, time, began, heat)
         self._slipping_since[element.name] = since(len(times))
