@@ -15,8 +15,8 @@ from halfshaft.validation.analysis.loads import LoadMeter
 from halfshaft.validation.analysis.observed import Event, Observed, observe, worth_recording
 from halfshaft.validation.analysis.shift_checks import is_faulty, is_tied_up
 from halfshaft.validation.cycles.charge import judged
-from halfshaft.validation.cycles.cycle import Cycle
 from halfshaft.validation.cycles.outcome import needed
+from halfshaft.validation.cycles.route import Trip
 from halfshaft.validation.manoeuvres.scenario import Scenario
 from halfshaft.validation.report.bench import Bench
 from halfshaft.validation.report.own_run import OwnRun
@@ -85,7 +85,7 @@ def input_section(bench: Bench, drive: Drive, section: Section) -> None:
     _add_loads(bench, section, meter)
 
 
-def cycle_section(bench: Bench, drive: Drive, cycle: Cycle, section: Section) -> None:
+def cycle_section(bench: Bench, drive: Drive, cycle: Trip, section: Section) -> None:
     fmu = bench.fmu
     run = OwnRun(fmu, drive, bench.settings, bench.duration)
     meter = LoadMeter(bench.model.graph, fmu.manifest)

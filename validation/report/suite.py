@@ -8,7 +8,7 @@ from functools import partial
 from halfshaft.model.base.errors import HalfshaftError, InputError
 from halfshaft.validation.analysis import metrics
 from halfshaft.validation.analysis.findings import Check, Section
-from halfshaft.validation.cycles.cycle import Cycle
+from halfshaft.validation.cycles.route import Trip
 from halfshaft.validation.manoeuvres.scenarios import SCENARIOS, Scenario, usual_scenario
 from halfshaft.validation.report import run_sections, study_sections
 from halfshaft.validation.report.bench import Bench
@@ -61,7 +61,7 @@ def scenario_substep(fmu: Instance, duration: float | None) -> float:
     return min(max(fmu["MaxSubstep"], shortest), _LONGEST_SUBSTEP)
 
 
-def own_run(bench: Bench, drive: Drive, cycle: Cycle | None) -> Task:
+def own_run(bench: Bench, drive: Drive, cycle: Trip | None) -> Task:
     if cycle:
         return Task(
             "cycle", drive.note or drive.name, partial(run_sections.cycle_section, bench, drive, cycle)
