@@ -16,15 +16,17 @@ _DEEPEST = 30  # C promises 127 levels of blocks, and an `if` with its braces is
 
 #: The sides that enclose a value, outermost first: the number of a choice, and whether its condition holds.
 Scope = tuple[tuple[int, bool], ...]
+#: That of the work which is only needed while some mode is not its usual one.
+BUSY: Scope = ((-1, True),)
 #: For the first operand and each further one, the side on which it is needed.
 _SIDES = {CHOICE: (None, True, False), BOTH: (None, True), EITHER: (None, False)}
 
 
 class Branches:
-    """Where each value is worked out. Each comes after those that it reads."""
+    """Where each value is worked out. Each comes after those that it reads. The `idle` ones may go in `BUSY`."""
 
-    def __init__(self, values: Sequence[Value], stored: Collection[int]) -> None:
-        self._values, self._stored = values, stored
+    def __init__(self, values: Sequence[Value], stored: Collection[int], idle: Collection[int]) -> None:
+        self._values, self._stored, self._idle = values, stored, idle
         self._choices = {number for number, value in enumerate(values) if value.form in _SIDES}
         if self._choices:
             self._place()
@@ -54,6 +56,8 @@ class Branches:
                 for read in value.operands:
                     self.uses[read] += [] if self._is_leaf(read) else [home] * len(scopes)
                 continue
+            if not home and number in self._idle:
+                home = BUSY
             self.members[home].append(number)
             for read, scope in self._reads(number, home):
                 self.uses[read].append(scope)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from importlib import resources
 from itertools import accumulate
+from typing import NamedTuple
 
 import casadi
 import jinja2
@@ -10,8 +11,9 @@ from casadi import SX
 
 from halfshaft.codegen.kernels import CLOCK, HANDED_ON, Kernel, Kernels
 from halfshaft.codegen.literals import c_string
+from halfshaft.codegen.resting import Resting
 from halfshaft.codegen.statements import statements
-from halfshaft.codegen.values import Array, values_of
+from halfshaft.codegen.values import Array, Value, values_of
 from halfshaft.model.base.limits import MAX_SUBSTEPS_PER_STEP
 from halfshaft.model.system import SUBSTEP_COUNT, System
 
@@ -30,13 +32,23 @@ _PLACES = {name: f"state.{name}" for name in _SAVED} | {
 }
 #: These run once for a start or a changed parameter, so the compiler need not spend time on them.
 _SELDOM_RUN = ("check", "initialize")
+_EACH_SUBSTEP = ("assemble", "advance")  # and hold the components' equations
+
+
+class _Listing(NamedTuple):
+    kernel: Kernel
+    count: int  # of CasADi's instructions
+    values: list[Value]
+    stores: dict[int, list[str]]
 
 
 def generate(system: System) -> dict[str, str]:
     """The C files by name. A wrapper includes "step.h"; "drivetrain.h" says what that gives it."""
     kernels = Kernels(system)
-    printer = _Printer(kernels.arrays)
-    printed = {each.name: printer.text(each) for each in (*kernels.step_kernels, *kernels.output_kernels)}
+    reader = _Reader(kernels.arrays)
+    listings = [reader.listing(each) for each in (*kernels.step_kernels, *kernels.output_kernels)]
+    idle = _idle(listings, kernels) if kernels.usual else {}
+    printed = {each.kernel.name: _text(each, idle.get(each.kernel.name, set())) for each in listings}
 
     sizes = {
         "N_INPUTS": len(system.inputs),
@@ -49,7 +61,7 @@ def generate(system: System) -> dict[str, str]:
         "N_OUTPUT_GROUPS": len(kernels.output_kernels),
         **{f"N_{name.upper()}": len(kernels.arrays[name]) for name in (*HANDED_ON, "seen")},
         "MAY_RETRY": int(kernels.may_retry),
-        "COUNTS_SUBSTEPS": int(printer.has_read(kernels.arrays["clock"][CLOCK.index(SUBSTEP_COUNT)])),
+        "COUNTS_SUBSTEPS": int(reader.has_read(kernels.arrays["clock"][CLOCK.index(SUBSTEP_COUNT)])),
         "MAX_SUBSTEPS_PER_STEP": MAX_SUBSTEPS_PER_STEP,
     }
     environment = jinja2.Environment(
@@ -62,6 +74,7 @@ def generate(system: System) -> dict[str, str]:
     environment.filters["c_string"] = c_string
     values = {
         "sizes": sizes,
+        "usual": kernels.usual,
         "stored": [stored.name for stored in kernels.stored],
         "input_starts": [float(variable.start) for variable in system.inputs],
         "under_way": [i for i, variable in enumerate(system.parameters) if variable in system.under_way],
@@ -90,13 +103,45 @@ def _placed(texts: Sequence[str]) -> str:
     )
 
 
-class _Printer:
+def _idle(listings: Sequence[_Listing], kernels: Kernels) -> dict[str, set[int]]:
+    """For the kernels of each substep, the values that nothing needs while the modes are the usual ones."""
+    carried = _array("carried")
+    places = {_array("seen")(index): float(mode) for index, mode in kernels.usual.items()}
+    resting = {}
+    for kernel, _, values, stores in listings:
+        if kernel.name in ("settle", *_EACH_SUBSTEP) or kernel.name.startswith("outputs"):
+            resting[kernel.name] = Resting(values, places)
+            if kernel.name == "settle":
+                known = resting[kernel.name].known
+                places |= {place: known[n] for n in stores if n in known for place in stores[n]}
+    unread = set(map(carried, range(len(kernels.arrays["carried"]))))
+    unread -= {carried(source.index) for source in kernels.outputs if source.array == "carried"}
+    idle = {}
+    for kernel, _, values, stores in reversed(listings):
+        results = [number for number, its_places in stores.items() if not unread.issuperset(its_places)]
+        needed = resting[kernel.name].needed(results) if kernel.name in resting else range(len(values))
+        unread -= {values[number].form for number in needed if values[number].is_load}
+        if kernel.name in _EACH_SUBSTEP:
+            idle[kernel.name] = set(range(len(values))).difference(needed)
+    return idle
+
+
+def _text(listing: _Listing, idle: set[int]) -> str:
+    return _KERNEL.format(
+        kernel=listing.kernel,
+        count=listing.count,
+        kind="SLOW_KERNEL" if listing.kernel.name in _SELDOM_RUN else "KERNEL",
+        body=statements(listing.values, listing.stores, idle) or "  (void)d;\n",
+    )
+
+
+class _Reader:
     def __init__(self, arrays: Mapping[str, Sequence[SX]]) -> None:
         self._columns = {name: _column(array) for name, array in arrays.items()}
         self._array_of = {symbol.element_hash(): name for name, array in arrays.items() for symbol in array}
         self._read: set[int] = set()
 
-    def text(self, kernel: Kernel) -> str:
+    def listing(self, kernel: Kernel) -> _Listing:
         results = [_column(values) for values in kernel.writes.values()]
         symbols = {symbol.element_hash() for symbol in casadi.symvar(_column(results))}
         self._read |= symbols
@@ -104,13 +149,8 @@ class _Printer:
         reads = {name: column for name, column in self._columns.items() if name in used}
         function = casadi.Function(kernel.name, list(reads.values()), results, {"cse": True})
         read = [_array(kernel.reads_instead.get(name, name)) for name in reads]
-        body = statements(*values_of(function, read, [_array(name) for name in kernel.writes]))
-        return _KERNEL.format(
-            kernel=kernel,
-            count=function.n_instructions(),
-            kind="SLOW_KERNEL" if kernel.name in _SELDOM_RUN else "KERNEL",
-            body=body or "  (void)d;\n",
-        )
+        written = [_array(name) for name in kernel.writes]
+        return _Listing(kernel, function.n_instructions(), *values_of(function, read, written))
 
     def has_read(self, symbol: SX) -> bool:
         return symbol.element_hash() in self._read

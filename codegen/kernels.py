@@ -17,8 +17,8 @@ from halfshaft.codegen.settling import seldom_changing
 from halfshaft.codegen.staging import Slots, Stage, Stages, Translation, pairwise_sum
 from halfshaft.model import system as symbols
 from halfshaft.model.base.definitions import in_dependency_order
-from halfshaft.model.language.opaque import Condition
-from halfshaft.model.system import State, Stored, System
+from halfshaft.model.language.opaque import Condition, Magnitude, Maximum, Minimum, Select
+from halfshaft.model.system import Stored, System
 
 # rad/s. A slower free speed becomes exactly 0: a held wheel reads 0.0, and nothing decays into subnormals.
 _REST = 1e-9
@@ -79,6 +79,9 @@ class Kernels:
         self.watched = [(a, i) for a in ("inputs", "before") for i, s in enumerate(named[a]) if s in slow]
         self.arrays["seen"] = _symbols("seen", len(self.watched))
         seen = {named[a][i]: leaf for (a, i), leaf in zip(self.watched, self.arrays["seen"], strict=True)}
+        usual = {state.before: state.usual for state in system.states if state.usual is not None}
+        #: By place in `seen`, the value that a mode has most of the time.
+        self.usual = {index: usual[symbol] for index, symbol in enumerate(seen) if symbol in usual}
         self._staged = partial(Stages, parameters=named["parameters"], untapped=system.untapped)
         self._stages = self._staged(system.definitions, known | dict.fromkeys(slow, Stage.SETTLED))
         self._constant = Translation(self._stages, self._leaves_by(Stage.CONSTANT), Stage.CONSTANT)
@@ -209,7 +212,9 @@ class Kernels:
         # overflows about when their squares do.
         squares = pairwise_sum(speed * speed for speed in self.arrays["after"][: len(self._system.speeds)])
         checked = (
-            new for state, new in zip(states, updated, strict=True) if _may_diverge(state, definitions)
+            new
+            for state, new in zip(states, updated, strict=True)
+            if state.kind != "counter" and _may_diverge(state.update, definitions)
         )
         total = sum(checked, squares)
         retry = end(self._system.retry)
@@ -250,11 +255,22 @@ class Kernels:
         ]
 
 
-def _may_diverge(state: State, definitions: Mapping[Symbol, Expr]) -> bool:
-    update = state.update
-    while update in definitions:
-        update = definitions[update]
-    return state.kind != "counter" and not isinstance(update, Condition)
+def _may_diverge(update: Expr, definitions: Mapping[Symbol, Expr]) -> bool:
+    """Not if it only chooses among conditions and stored values, or counts the time."""
+    waiting, met = [update], set()
+    while waiting:
+        if (value := waiting.pop()) in met:
+            continue
+        met.add(value)
+        if value in definitions:
+            waiting.append(definitions[value])
+        elif isinstance(value, Select | Minimum | Maximum | Magnitude):
+            waiting += value.args[isinstance(value, Select) :]
+        elif value.is_Add and len(value.args) == 2 and symbols.STEP in value.args:
+            waiting += value.args
+        elif not (value.is_Atom or isinstance(value, Condition)):
+            return True
+    return False
 
 
 def _symbols(name: str, count: int) -> list[SX]:

@@ -3,9 +3,9 @@
 A compiler's time goes by the variables that it meets, so a value that the next operation alone reads gets none.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
-from halfshaft.codegen.branching import Branches, Scope
+from halfshaft.codegen.branching import BUSY, Branches, Scope
 from halfshaft.codegen.values import BOTH, CHOICE, COMPARISONS, EITHER, NOT, Value
 
 _LONG_AGO = 40  # operations
@@ -15,24 +15,63 @@ _LOGIC = {BOTH, EITHER, NOT}
 _CONDITIONS = {*COMPARISONS.values(), *_LOGIC}
 
 
-def statements(values: Sequence[Value], stores: Mapping[int, Sequence[str]]) -> str:
-    """Each value is stored as soon as it is known, which frees its register. `stores` lists its places."""
-    return "".join(f"{line}\n" for line in _Printer(values, stores).lines)
+def statements(
+    values: Sequence[Value], stores: Mapping[int, Sequence[str]], idle: Collection[int] = ()
+) -> str:
+    """Each value is stored as soon as it is known, which frees its register. `stores` lists its places.
+
+    Unless `IS_BUSY(d)`, the `idle` values may be wrong, and their places left as they are.
+    """
+    return "".join(f"{line}\n" for line in _Printer(values, stores, idle).lines)
 
 
 class _Printer:
-    def __init__(self, values: Sequence[Value], stores: Mapping[int, Sequence[str]]) -> None:
-        self._values, self._stores, self._branches = values, stores, Branches(values, stores)
+    def __init__(
+        self, values: Sequence[Value], stores: Mapping[int, Sequence[str]], idle: Collection[int]
+    ) -> None:
+        self._values, self._stores, self._branches = values, stores, Branches(values, stores, idle)
+        self._busy = set(self._branches.members.get(BUSY, ()))
+        self._declared: list[str] = []  # the busy values, which outlast their blocks
         self._unnamed: dict[int, str] = {}  # worked out since the last statement, and not yet read
         self._loaded: dict[int, tuple[str, int]] = {}  # each load's present name, and when it was last read
         self._count = 0  # of the operations and loads so far, outside the branches
         self.lines: list[str] = []
-        self._block(())
+        self._outermost()
+        self.lines[:0] = self._declared
         for number in (number for number in stores if not values[number].operands):
             self.lines += [f"  {place} = {values[number].form};" for place in stores[number]]
 
-    def _block(self, scope: Scope) -> None:
-        for number in self._branches.members.get(scope, ()):
+    def _outermost(self) -> None:
+        """Busy values wait until one of them is read, so that they make few blocks."""
+        waiting: dict[int, None] = {}
+        met: set[int] = set()
+        for number in sorted([*self._busy, *self._branches.members.get((), ())]):
+            if number in self._busy:
+                waiting[number] = None
+                continue
+            if waiting and not waiting.keys().isdisjoint(self._behind(number, met)):
+                self._while_busy(list(waiting))
+                waiting.clear()
+            self._block((), [number])
+        if waiting:
+            self._while_busy(list(waiting))
+
+    def _behind(self, number: int, met: set[int]) -> list[int]:
+        """All that it depends on and that is not yet among `met`, which then holds it."""
+        found = [number]
+        for each in found:
+            found += (new := set(self._values[each].operands) - met)
+            met |= new
+        return found
+
+    def _while_busy(self, members: Sequence[int]) -> None:
+        self._say("if (IS_BUSY(d)) {", ())
+        self._block(BUSY, members)
+        self._name_all(BUSY)
+        self._say("}", ())
+
+    def _block(self, scope: Scope, members: Sequence[int]) -> None:
+        for number in members:
             self._count += not scope
             if self._branches.branches_at(number, scope):
                 self._branch(number, scope)
@@ -46,13 +85,17 @@ class _Printer:
     def _branch(self, number: int, scope: Scope) -> None:
         form, (condition, *results), _ = self._values[number]
         test = self._read(condition, scope, as_condition=True)
-        self._say(f"{self._type(number)} v{number};", scope)
+        if number in self._busy:
+            self._declare(number)
+        else:
+            self._say(f"{self._type(number)} v{number};", scope)
         for holds, opening in (
             (True, f"if {test} {{" if test.startswith("(") else f"if ({test}) {{"),
             (False, "} else {"),
         ):
             self._say(opening, scope)
-            self._block(inner := (*scope, (number, holds)))
+            inner = (*scope, (number, holds))
+            self._block(inner, self._branches.members.get(inner, ()))
             if form == CHOICE:
                 result = self._read(results[not holds], inner)
             elif holds == (form == BOTH):
@@ -75,6 +118,8 @@ class _Printer:
     def _read(self, number: int, scope: Scope, *, as_condition: bool = False) -> str:
         """Within a branch, loads and repeated operations stand where they are used."""
         form, operands, is_load = self._values[number]
+        if is_load and as_condition:
+            return f"is_set(&{form})"
         if not operands:
             text = self._load(number) if is_load and not scope else form
         elif number in self._branches.repeated:
@@ -111,7 +156,13 @@ class _Printer:
             self.lines.append("  " * (len(scope) + 1) + self._definition(number, self._unnamed.pop(number)))
 
     def _definition(self, number: int, text: str) -> str:
-        return f"const {self._type(number)} v{number} = {text};"
+        if number not in self._busy:
+            return f"const {self._type(number)} v{number} = {text};"
+        self._declare(number)
+        return f"v{number} = {text};"
+
+    def _declare(self, number: int) -> None:
+        self._declared.append(f"  {self._type(number)} v{number} = 0;")
 
     def _type(self, number: int) -> str:
         return "int" if self._values[number].form in _CONDITIONS else "double"

@@ -49,6 +49,7 @@ class State(Stored):
     update: Expr
     unit: str = ""
     kind: StateKind = "other"
+    usual: int | None = None  # a mode's value most of the time; it affects only the speed
 
 
 @dataclass(frozen=True)

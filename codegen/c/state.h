@@ -45,6 +45,13 @@ static inline uint64_t bits_of(double value) {
     return bits;
 }
 
+/* Whether a stored value is not 0. Its bits take half the instructions that comparing it as a double does. */
+static inline int is_set(const double *place) {
+    uint64_t bits;
+    memcpy(&bits, place, sizeof bits);
+    return bits << 1 != 0;
+}
+
 typedef enum {
     CLOCK_STEP,     /* the substep's length, s */
     CLOCK_TIME,     /* its middle, s */

@@ -47,9 +47,9 @@ def hand_over(
     speeds = dynamics.free_speeds(initial_speeds(graph, kinematics, parts))
     shafts, constraints = dynamics.shafts(), dynamics.constraints()
     states = [
-        State(state.name, state.before, state.after, state.initial, S(state.update), state.unit, state.kind)
+        State(s.name, s.before, s.after, s.initial, S(s.update), s.unit, s.kind, s.usual)
         for statement in statements.values()
-        for state in statement.states
+        for s in statement.states
     ]
     definitions = {s: value for each in statements.values() for s, value in each.definitions.items()}
     definitions |= dynamics.definitions

@@ -33,6 +33,10 @@ class Mode:
     def __getitem__(self, mode: str) -> Expr:
         return equal(self.before, self.number(mode))
 
+    def expect(self, mode: str) -> None:
+        """Names the usual mode. In it, the step skips all that only the others need. No result changes."""
+        self._state.usual = self.number(mode)
+
     def switch(self, source: str | None, target: str, when: Value) -> None:
         """At the end of a substep, from `source` or with None from any mode. The first that holds wins."""
         self._switches.append((all_of(1 if source is None else self[source], when), self.number(target)))

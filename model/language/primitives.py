@@ -115,6 +115,7 @@ class Memory:
     update: Expr | None = None
     unit: str = ""
     kind: StateKind = "other"
+    usual: int | None = None  # see `Mode.expect`
 
 
 @dataclass(frozen=True)

@@ -76,7 +76,7 @@ def test_the_solver_grows_in_step_with_a_tree_and_calls_no_library():
     for kernel in ("factor", "first_round", "judge"):
         assert instructions(large)[kernel] < 4 * instructions(small)[kernel]
     bodies = "".join(re.findall(r"^  .*", large["kernels.h"], flags=re.MULTILINE))
-    assert {"fabs"} <= set(re.findall(r"(\w+)\(", bodies)) <= {"fabs", "sqrt"}
+    assert {"fabs"} <= set(re.findall(r"(\w+)\(", bodies)) <= {"fabs", "sqrt", "is_set", "IS_BUSY"}
 
 
 def test_a_chain_of_definitions_may_be_deeper_than_pythons_stack():

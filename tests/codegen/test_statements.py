@@ -10,11 +10,18 @@ import numpy as np
 import pytest
 from casadi import SX
 
+from halfshaft.codegen.resting import Resting
 from halfshaft.codegen.statements import statements
 from halfshaft.codegen.values import Array, values_of
 from halfshaft.fmu.toolchain.compiler import native_library
 
 ARGUMENTS = SX.sym("x", 6)
+MODE = ARGUMENTS[5]  # usually 0
+PRELUDE = """#include <math.h>
+#pragma GCC visibility push(default)
+#define is_set(place) (*(place) != 0)
+#define IS_BUSY(d) (x[5] != 0)
+"""
 OPERATIONS = [
     *((2, each) for each in (operator.add, operator.sub, operator.mul, casadi.fmin, casadi.fmax)),
     (2, lambda a, b: a / (1 + b * b)),
@@ -25,6 +32,9 @@ OPERATIONS = [
     (4, lambda a, b, c, d: casadi.logic_and(a < b, c * d < a)),
     (4, lambda a, b, c, d: casadi.logic_or(a < b, c * d < a)),
     (3, lambda a, b, c: casadi.if_else(a < b, c, 0)),
+    (2, lambda a, b: casadi.if_else(MODE, a, b)),
+    (3, lambda a, b, c: casadi.if_else(casadi.logic_and(a < b, MODE > 0.5), c, a)),
+    (3, lambda a, b, c: casadi.if_else(casadi.logic_or(MODE == 0, a < b), c, a)),
     *[(4, lambda a, b, c, d: casadi.if_else(a < b, c, d))] * 4,
 ]
 
@@ -48,7 +58,8 @@ def chain(depth):
 
 def printed(result):
     function = casadi.Function("f", [ARGUMENTS], [casadi.densify(result)])
-    return statements(*values_of(function, [Array("x")], [Array("y")]))
+    values, stores = values_of(function, [Array("x")], [Array("y")])
+    return statements(values, stores, set(range(len(values))) - Resting(values, {"x[5]": 0}).needed(stores))
 
 
 def test_it_changes_no_value(tmp_path):
@@ -57,11 +68,13 @@ def test_it_changes_no_value(tmp_path):
     text = "".join(
         f"void f{i}(const double *x, double *y) {{\n{printed(r)}}}\n" for i, r in enumerate(results)
     )
-    assert text.count("} else {") > 200
-    files = {"kernels.c": f"#include <math.h>\n#pragma GCC visibility push(default)\n{text}"}
+    assert text.count("} else {") > 200 and text.count("IS_BUSY") > 20
+    files = {"kernels.c": PRELUDE + text}
     (tmp_path / "kernels").write_bytes(native_library(files, "kernels.c", "kernels"))
     library, found = ctypes.CDLL(str(tmp_path / "kernels")), np.empty(2)
-    for point in np.random.default_rng(0).integers(-8, 9, (50, 6)) / 4:  # so some are equal
+    points = np.random.default_rng(0).integers(-8, 9, (50, 6)) / 4  # so some are equal
+    points[::2, 5] = 0
+    for point in points:
         given, taken = (ctypes.c_void_p(each.ctypes.data) for each in (point, found))
         for function in functions:
             library[function.name()](given, taken)

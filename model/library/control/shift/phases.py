@@ -44,6 +44,7 @@ class Phases:
 
     def __init__(self, m: Equations, fill_time: Value) -> None:
         self._m, self._mode = m, m.mode("phase", list(_WORDS))
+        self._mode.expect("inGear")
         self._reversed_at = memo(m, "reversedAt")
         self.shifting = m.let("shifting", ~self["inGear"])
         #: s in this phase, or since the shift was turned round in it.
