@@ -87,10 +87,6 @@ def derive_manifest(model: Model) -> Manifest:
     def outputs(key: str, role: str = "") -> dict[str, str]:
         return {name: variable for name, face in playing(role).items() if (variable := face.output(key))}
 
-    def cornering(key: str, role: str, kind: roles.Kind = "output") -> dict[str, str]:
-        having = (name for name, face in playing(role).items() if key in face.own[kind])
-        return {name: f"{name}.{key}" for name in having if graph.cornering}
-
     units = {name: _power_unit(face, graph) for name, face in playing("powerUnit").items()}
     wheels = {
         name: manifest.Wheel(
@@ -99,7 +95,7 @@ def derive_manifest(model: Model) -> Manifest:
             grip=grip if (grip := f"Grip_{name}") in declared else "",
             torque=torque if (torque := f"DriveTorque_{name}") in declared else "",
             slip_ratio=_of_its_tire(name, graph, outputs("slipRatio", "tire")),
-            used_grip=_of_its_tire(name, graph, cornering("usedGrip", "tire")),
+            used_grip=_of_its_tire(name, graph, outputs("usedGrip", "tire")),
         )
         for name, place in wheel_places(graph).items()
     }
@@ -154,8 +150,8 @@ def derive_manifest(model: Model) -> Manifest:
         ),
         vehicle=model.vehicle,
         options=model.options,
-        wheelbase=next(iter(cornering("wheelbase", "body", "key").values()), ""),
-        load_transfer=next(iter(cornering("loadTransferRatio", "body").values()), ""),
+        wheelbase=next((face.key("wheelbase") for face in playing("body").values() if graph.cornering), ""),
+        load_transfer=next(iter(outputs("loadTransferRatio", "body").values()), ""),
         automatic=SELECTOR.name in declared,
         stores={
             name: manifest.Store(face.output("charge"), face.key("minCharge"), face.key("maxCharge"))

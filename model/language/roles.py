@@ -102,12 +102,12 @@ ROLES = {
     "tire": Contract(
         "Between a wheel's rim and the body",
         must={"flange": "road", "key": "position"},
-        may={"key": "radius rollingResistance", "output": "force slipRatio", "offer": "rollingSpeed"},
+        may={"key": "radius rollingResistance", "output": "force slipRatio usedGrip", "offer": "rollingSpeed"},
     ),
     "body": Contract(
         "What the tires carry",
         must={"flange": "road"},
-        may={"output": "acceleration dragForce", "offer": "roadLoadA roadLoadB roadLoadC"},
+        may={"key": "wheelbase", "output": "acceleration dragForce loadTransferRatio", "offer": "roadLoadA roadLoadB roadLoadC"},
     ),
     "trailer": Contract(
         "What the body pulls",

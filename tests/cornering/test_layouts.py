@@ -1,5 +1,6 @@
 """Other axles, what a description leaves out, and the assists in a turn."""
 
+import json
 import math
 
 import numpy as np
@@ -70,6 +71,19 @@ def test_every_preset_states_what_cornering_needs():
                 part.type, set()
             )
             assert needed <= part.values.keys(), name
+
+
+def test_a_skidpad_file_gives_its_own(tmp_path):
+    tire = {"corneringStiffness": 20, "peakSlipAngleDeg": 6, "falloffLat": 0.7}
+    axles = [{"tire": tire | {"longitudinalFrictionRatio": 1.25}, "steered": True}, {"driven": False}]
+    chassis = {"trackWidth": 1.4, "yawInertia": 1800}
+    (path := tmp_path / "car.json").write_text(
+        json.dumps({"chassis": chassis, "steering": {"ackermann": 0.5}, "axles": axles})
+    )
+    parts = halfshaft.load(path).parts
+    assert (chassis | {"ackermann": 0.5}).items() <= parts["body"].values.items()
+    assert (tire | {"lateralFrictionRatio": 0.8, "steered": True}).items() <= parts["tireFR"].values.items()
+    assert "corneringStiffness" not in parts["tireRL"].values
 
 
 def with_part(name, kind, flange, **values):

@@ -53,6 +53,7 @@ def test_the_skidpad_gives_the_tires_understeer_gradient_and_their_limit(coupe):
     assert number(found.figures["highest lateral"]) == approx(friction * GRAVITY, rel=0.03)
     assert "At its limit the rear slides out" in found.remarks  # its driven tires have the less to spare
     assert results["Heading"][-1] > 2 * math.pi
+    assert np.abs(np.diff(results["Steer"][1:5000])).sum() < 0.1  # the hands are calm as it moves off
 
 
 @pytest.mark.parametrize(

@@ -54,6 +54,7 @@ class InputTable:
         place = Place(log.file, log.header_line)
         if unused:
             listed = ", ".join(unused[:8]) + (f" and {len(unused) - 8} more" if len(unused) > 8 else "")
+            listed += "; to steer, add --cornering" * any(folded(name) == folded("Steer") for name in unused)
             notices.warning(located(place, f"ignoring columns that are not inputs of {fmu.name}: {listed}"))
         if "Throttle" in columns and "GearRequest" not in (*columns, *given) and _is_manual(fmu):
             remark = f"{fmu.name} is a manual and stays in neutral; add a column GearRequest"

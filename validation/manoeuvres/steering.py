@@ -14,6 +14,9 @@ _RADIUS = 15  # wheelbases: the usual 40 m for a car, and as little steering for
 _LARGEST_RADIUS = 50.0  # m; but a truck would lack the power to reach its limit on more
 _PREVIEW, _LEAST_PREVIEW = 1.0, 2.0  # s and wheelbases in which the driver plans to be back on the line
 _LEARNING_TIME = 0.4  # s in which the hands make up for understeer
+_AT_ONCE = (
+    0.4  # of that, what they add at once. A slow car answers within one decision, so 1 would make them shake
+)
 _MOVING = 1.0  # m/s; below this the yaw rate tells little of the curvature
 _JERK = 0.3  # m/s³ by which the lateral acceleration rises: slowly enough to count as steady
 _LEFT_BEHIND = 3.0  # m/s² short of that plan, the car will go no faster
@@ -79,7 +82,7 @@ class Circle:
         wanted = 1 / self.radius + self.outside / preview**2 - 2 * inwards / preview
         lacking = self._wheelbase * (wanted - fmu["YawRate"] / speed) if speed > _MOVING else 0.0
         self._trim = _within_lock(self._trim + lacking * REACTION / _LEARNING_TIME)
-        fmu["Steer"] = _within_lock(math.atan(self._wheelbase * wanted) + self._trim + lacking)
+        fmu["Steer"] = _within_lock(math.atan(self._wheelbase * wanted) + self._trim + _AT_ONCE * lacking)
 
 
 def radius(wheelbase: float) -> float:
