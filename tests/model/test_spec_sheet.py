@@ -151,6 +151,17 @@ def test_what_cannot_be_is_refused(sheet, message):
     assert message in str(refusal.value)
 
 
+def test_a_huge_engines_converter_creeps_no_harder_than_a_light_brake_holds():
+    parts = halfshaft.new(power="650 hp", displacement="6.2 L", cylinders=8, mass=1900, gears=10).parts
+    engine, converter, box, tire = (
+        parts[name].values for name in ("engine", "converter", "gearbox", "tireFL")
+    )
+    turbine = 2 * 3.376 * 10 / 11 * converter["converterDiameter"] ** 5 * (engine["idleRpm"] * RPM) ** 2
+    assert (
+        turbine * box["gears"][0] * box["finalDrive"] / tire["radius"] / 1900 < 2
+    )  # m/s², with which a cycle's driver holds it
+
+
 def test_given_values_reach_their_keys(caplog):
     given = {
         "drag_coefficient": 0.27,

@@ -16,7 +16,7 @@ class Calibration:
     #: The drag of a dual clutch's wet plates and pump, as a share of the engine's peak torque.
     clutch_drag: float = 0.008
     #: Share of extra fuel at 20 °C, for the mixture and to heat the catalyst.
-    cold_fuel: float = 0.15
+    cold_fuel: float = 0.4
 
 
 CERTIFIED = Calibration()

@@ -21,9 +21,10 @@ _NATURAL_PRESSURE = 11.3e5  # Pa at peak power, with no boost
 _IDLE_PRESSURE = 8e5  # Pa at full throttle and idle speed, where there is no boost yet
 _NATURAL_PISTON_SPEED, _BOOSTED_PISTON_SPEED = (16, 23), 16  # m/s at peak power
 _DIESEL_RPM = 4000  # at peak power, with the usual stroke; a larger cylinder needs longer to burn
-_FASTEST_RPM = 9000  # at peak power
+_SLOWEST_BOOSTED_RPM, _FASTEST_RPM = 5500, 9000  # at peak power
 _RISE = 1.04, 1.6  # the peak torque over that at peak power
 _REDLINE, _TORQUE_AT_REDLINE = 1.1, 0.86  # of those at peak power
+_MOST_IDLE_LOAD = 0.02  # N·m that a converter takes at idle, for each kg of the vehicle
 _STOP_DELAY, _STARTER_PRESSURE = 1, 8e5  # s, and Pa of mean effective pressure
 _HEATING_VALUE = 43e6  # J/kg
 _KNOCK_REFERENCE, _KNOCK_RANGE = (
@@ -83,6 +84,8 @@ def add_engine(draft: Draft, sheet: Sheet, constants: Calibration) -> Unit:
     )
     stall = max(breed.stall * rated, 2.5 * idle)
     stall_torque = float(np.interp(stall, *zip(*curve, strict=True)))
+    # A tighter converter would creep through a light brake.
+    stall = max(stall, idle * math.sqrt(stall_torque / (_MOST_IDLE_LOAD * sheet.mass)))
     return Unit("engine.shaft", peak, rated, _REDLINE * rated, (stall, stall_torque))
 
 
@@ -107,7 +110,7 @@ def _rated_speed(sheet: Sheet, swept: float, stroke: float, is_diesel: bool, is_
     if is_diesel:
         speed = _DIESEL_RPM * RPM * within((_USUAL_STROKE / stroke) ** 1.5, 0.45, 1)
     elif is_boosted:
-        speed = _BOOSTED_PISTON_SPEED * per_piston_speed
+        speed = max(_BOOSTED_PISTON_SPEED * per_piston_speed, _SLOWEST_BOOSTED_RPM * RPM)
     else:
         least, most = (each * per_piston_speed for each in _NATURAL_PISTON_SPEED)
         speed = within(4 * math.pi * sheet.power / (_NATURAL_PRESSURE * swept), least, most)
