@@ -8,6 +8,7 @@ from halfshaft.api.choosing import checked_step, chosen
 from halfshaft.model.base.errors import InputError, Place, located, notices, suggest
 from halfshaft.model.description.description import Description
 from halfshaft.validation.running.instances.settings import number_at
+from halfshaft.validation.running.instances.smoothing import without_pulses
 from halfshaft.validation.running.runs.stepping import Stepped
 
 if TYPE_CHECKING:
@@ -44,7 +45,8 @@ class Stateful(Stepped):
             chosen("inputs", inputs, self.inputs, whole),
             chosen("outputs", outputs, self.outputs, whole),
         )
-        linear = self._states.linearize(inputs, outputs, None if step is None else checked_step(step))
+        with without_pulses(self._fmu):
+            linear = self._states.linearize(inputs, outputs, None if step is None else checked_step(step))
         if linear.switches:
             where = f"at {self._fmu.time:g} s the point lies on a switch in {', '.join(linear.switches)}"
             notices.warning(

@@ -18,6 +18,7 @@ from halfshaft.model.inspection.analysis.damped import DampedMode, Response, Und
 from halfshaft.model.inspection.analysis.formulas import gear_name
 from halfshaft.model.inspection.analysis.point import Points
 from halfshaft.model.language import interface
+from halfshaft.model.library.control.cycle_mean import PULSE_SCALE
 from halfshaft.model.system import System
 
 _FREQUENCIES = np.geomspace(0.1, 100, 601)  # Hz
@@ -36,7 +37,7 @@ def under_way(points: Points, gear: int | None, speed: float, pedal: float) -> U
     linearizer = Linearizer(_probed(model, probes))
     values = {v.name: float(v.start) for v in (*linearizer.system.inputs, *linearizer.system.parameters)}
     values |= {interface.THROTTLE.name: pedal, interface.SELECTOR.name: FOLLOW_REQUEST}
-    values |= {interface.INITIAL_SPEED.name: speed} | _held_inputs(points)
+    values |= {interface.INITIAL_SPEED.name: speed, PULSE_SCALE.name: 0} | _held_inputs(points)
 
     forward = [number for number in points.gears if number > 0]
     gears = [gear] if gear is not None else forward if speed > 0 else [-1]

@@ -160,3 +160,17 @@ def test_the_examples_pendulum_stops_its_gear_from_rattling_at_idle():
     assert np.ptp(plain["mesh.twist"][late]) == pytest.approx(0.004)
     assert np.ptp(calmed["mesh.twist"][late]) < 0.0004
     assert calmed["engine.speed"][late].mean() == pytest.approx(800 * np.pi / 30, rel=0.03)
+
+
+def test_a_steady_start_and_a_linear_model_are_those_of_the_mean():
+    pulsing = halfshaft.load("hatchback", overrides={"engine.pulses": True, "engine.displacement": 0.0015})
+    smooth, rough = (
+        halfshaft.start(car, steady=True, overrides={"InitialSpeed": 20}) for car in ("hatchback", pulsing)
+    )
+    with smooth, rough:
+        assert rough["Throttle"] == pytest.approx(smooth["Throttle"], rel=0.005)
+        gains = [
+            car.linearize(["Throttle"], ["Speed"]).response(np.array([0.1, 5])) for car in (smooth, rough)
+        ]
+        assert gains[1] == pytest.approx(gains[0], rel=0.01)
+        assert rough["PulseScale"] == 1

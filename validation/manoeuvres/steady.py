@@ -10,6 +10,7 @@ from halfshaft.validation.analysis.metrics import KMH
 from halfshaft.validation.analysis.ratings import start_in
 from halfshaft.validation.manoeuvres.driver import Driver
 from halfshaft.validation.running.instances.instance import Instance
+from halfshaft.validation.running.instances.smoothing import without_pulses
 from halfshaft.validation.running.instances.states import Numbers, States
 from halfshaft.validation.running.runs.runner import whole_substeps
 
@@ -42,7 +43,8 @@ def start_steady(fmu: Instance, settings: Mapping[str, float], description: Desc
     speed, driver = fmu["InitialSpeed"], _driver(fmu, settings)
     fmu.start()
     states = States(fmu, description)
-    gears = _settle(fmu, driver, states, speed)
+    with without_pulses(fmu):
+        gears = _settle(fmu, driver, states, speed)
 
     found = {name: fmu[name] for name in fmu.scripted if name in fmu.names("input")}
     found |= {"InitialGear": gears[-1]} if fmu.manifest.gearbox else {}

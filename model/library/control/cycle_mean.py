@@ -9,10 +9,13 @@ from typing import NamedTuple
 
 from sympy import Add, Expr
 
+from halfshaft.model.base.variables import NON_NEGATIVE, Variable
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import Value, cos, faded, minimum, select, sin
 from halfshaft.model.language.primitives import Memory
 
+PULSE_SCALE = Variable("PulseScale", "", "Factor on the pulses of engines and ripples; 0 leaves their mean",
+                       start=1, range=NON_NEGATIVE, tunable=True)  # fmt: skip
 # Of the firing frequency. The ripple is learnt in about one firing.
 _NOTCH_WIDTH, _TREND_RATE = 0.4, 0.4
 

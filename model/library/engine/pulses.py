@@ -26,7 +26,7 @@ from halfshaft.model.language.functions import (
     sqrt,
 )
 from halfshaft.model.language.parameters import ABSENT, Flag, Number, Numbers
-from halfshaft.model.library.control.cycle_mean import Firing, without_ripple
+from halfshaft.model.library.control.cycle_mean import PULSE_SCALE, Firing, without_ripple
 from halfshaft.model.library.engine import size
 from halfshaft.model.library.engine.slider_crank import SliderCrank
 
@@ -131,7 +131,7 @@ class Crank:
         ripple = m.pulsate(
             "shaft",
             self._angle,
-            followed * ripple,
+            m.parameter(PULSE_SCALE) * followed * ripple,
             order=S.Half,
             harmonics=2 * max(_TOP_ORDER, count),
             fastest=max(count, 4) * m["redlineRpm"] * RPM,  # twice the firing order, and the pistons' fourth
@@ -161,9 +161,10 @@ class Crank:
         pattern = [number in self._off for number in self._order]
         order /= next(n for n in range(1, self._count + 1) if pattern[n:] + pattern[:n] == pattern)
         speed = m.speed("shaft")
+        ripples = (speed > _RUNNING * m["idleRpm"] * RPM) & (m.parameter(PULSE_SCALE) > 0)
         return Firing(
             m.publish("firingPhase", order * self._middle),
-            m.publish("firingFrequency", select(speed > _RUNNING * m["idleRpm"] * RPM, order * speed, 0)),
+            m.publish("firingFrequency", select(ripples, order * speed, 0)),
             max(2, int(_FILTERED_ORDER / order)),
         )
 

@@ -6,6 +6,7 @@ from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import RPM, sin
 from halfshaft.model.language.parameters import ABSENT, REQUIRED, Choice, Number, Numbers
 from halfshaft.model.language.parts import PowerUnit
+from halfshaft.model.library.control.cycle_mean import PULSE_SCALE
 
 _USUAL_TOP_SPEED = 6000 * RPM
 
@@ -34,12 +35,12 @@ class Ripple(Component):
             m.require(
                 len(entries) == len(orders), key, f"must have {len(orders)} entries, one for each order"
             )
-        speed, top, scale = m.speed("shaft"), _top_speed(m), S.One
+        speed, top, scale = m.speed("shaft"), _top_speed(m), m.parameter(PULSE_SCALE)
         if m.option("scaling") == "torque":
-            scale = m.signal("unitTorque")
+            scale *= m.signal("unitTorque")
         elif m.option("scaling") == "speedSquared":
             m.require(m.given("ratedRpm"), "scaling", "is speedSquared, which needs ratedRpm")
-            scale = (speed / top) ** 2
+            scale *= (speed / top) ** 2
         angle = m.angle("angle", "shaft")
         terms = []
         for order, amplitude, phase in zip(orders, amplitudes, phases, strict=False):
