@@ -86,6 +86,9 @@ def orders(
         return Response(chain, rpm * math.pi / 30)
 
     found = Orders(speeds, respond, _outputs(chain, outputs))
+    if outputs is None:  # what stands still in this gear is of no interest
+        moving = [name for name in found.outputs if found.amplitudes(name).any()]
+        found = Orders(speeds, respond, _outputs(chain, moving or None))
     if run_up:
         from halfshaft.validation.orders.run_up import Dynamometer  # it imports CasADi
 

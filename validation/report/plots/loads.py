@@ -1,6 +1,6 @@
 """The load spectra of a run."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -19,7 +19,7 @@ def spectra(title: str, loads: Sequence[Loads]) -> Figure:
     with stacked(title, note, [2.0, 2.0]) as (figure, (upper, lower)):
         for index, shaft in enumerate(shown):
             width = 1.2 + 1.8 * 0.4**index  # so that a line which the next one covers still shows
-            cycles, turns = Counter[float](), Counter[float]()
+            cycles, turns = defaultdict[float, float](float), defaultdict[float, float](float)
             for count in shaft.rainflow:
                 cycles[count.range] += count.cycles
             for each in shaft.revolutions:
