@@ -113,3 +113,10 @@ def test_the_presets_give_no_shift_key():
         part for name in halfshaft.presets()["drivetrains"] for part in halfshaft.load(name).parts.values()
     ]
     assert [key for part in parts for key in part.values if key.startswith(words)] == []
+
+
+def test_no_downshift_is_under_way_as_the_car_stops():
+    for speed in (6, 8, 10, 12, 14, 16):
+        run = drive(car("eight-speed"), 6, {"Brake": 0.3}, {"InitialSpeed": speed}, ["tcu.phase"], step=0.004)
+        assert run["tcu.phase"][np.argmax(run["Speed"] < 0.02)] == 0
+        assert run["Gear"][-1] == 1

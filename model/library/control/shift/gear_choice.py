@@ -38,6 +38,10 @@ _USUAL_PEDAL_LAG = 3  # s; a pedal that rises more slowly than this is following
 _WHOLE_SHIFT = 3.5  # times the reaction time; a gear that would be at its end by then is skipped
 _GAINING = 0.75  # rad/s² at a wheel, about 0.25 m/s²; below this the pull goes into holding the speed,
 _CRUISE_TIME = 1.5  # s; and after this long that is a cruise
+_STOPPING = (
+    0.8  # s; a shift under load would not be over by then, and its elements would fight as the car stops
+)
+_AT_REST = 0.01  # rad/s at a wheel
 _BUSY_TIME = 10  # s after a downshift under power; an upshift back within this would be hunting
 
 
@@ -100,6 +104,8 @@ class GearChoice:
         is_ready = m.let("isReady", waited > layout.shift_time + m["shiftHold"])
         is_urgent = schedule.is_derived & (speed > schedule.up(self._up, 1)) & self._is_closed
         may_go_down, waits = self._downshift_waits(is_ready)
+        if not self._opens:
+            waits |= self._braking & (road.wheel > _AT_REST) & (road.wheel < -_STOPPING * self._acceleration)
         suitable = m.let("suitableGear", select(road.slides | (goes_down & waits), held, fresh))
         pedal_then = memo(m, "pedalAtShift")
         pedal_then.update = select(gear.after == held, pedal_then.before, throttle)
