@@ -9,7 +9,7 @@ from tests.benchmarks.shift_speed import seconds_per_step
 from tests.support import fmu_of
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ("traffic", "hatchback", "coupe", "4x4", "eight-speed", "truck"):
+    for name in sys.argv[1:] or ("traffic", "kart", "hatchback", "coupe", "4x4", "eight-speed", "truck"):
         builds = [(fmu_of(name, vehicle=True), {}), (fmu_of(name, cornering=True), {"Steer": 0.02})]
         rounds = [
             [seconds_per_step(fmu, {"GearRequest": 2} | held) for fmu, held in builds] for _ in range(15)

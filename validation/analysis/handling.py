@@ -41,16 +41,25 @@ def spells(results: Results, holds: Column) -> list[tuple[float, float]]:
     return [(start, end) for start, end in spans(results.time, holds) if end - start > _BRIEF]
 
 
+def steady_rows(results: Results) -> Column:
+    """Whether each is one of a steady turn in the linear range."""
+    speed, yaw_rate = results["Speed"], results["YawRate"]
+    lateral = np.abs(speed * yaw_rate) / GRAVITY
+    rows: Column = (
+        (lateral > LINEAR_RANGE[0]) & (np.maximum.accumulate(lateral) < LINEAR_RANGE[1]) & (speed > 0)
+    )
+    rows &= np.abs(mean_rate(results.time, speed, _STEADY_TIME)) < _STEADY
+    rows &= np.abs(np.gradient(speed, results.time)) < _STEADY
+    return rows
+
+
 def understeer_gradient(results: Results) -> float | None:
     """Degrees per g, if the car goes round one circle at several steady speeds.
 
     Steer over the curvature is the wheelbase, plus the gradient times the speed squared.
     """
     speed, yaw_rate = results["Speed"], results["YawRate"]
-    lateral = np.abs(speed * yaw_rate) / GRAVITY
-    rows = (lateral > LINEAR_RANGE[0]) & (np.maximum.accumulate(lateral) < LINEAR_RANGE[1]) & (speed > 0)
-    rows &= np.abs(mean_rate(results.time, speed, _STEADY_TIME)) < _STEADY
-    rows &= np.abs(np.gradient(speed, results.time)) < _STEADY
+    rows = steady_rows(results)
     if not rows.any():
         return None
     squared, curvature = speed[rows] ** 2, yaw_rate[rows] / speed[rows]

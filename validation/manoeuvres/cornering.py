@@ -121,6 +121,7 @@ def _on_the_circle(driver: Driver, lateral: float, throttle: float) -> Steps:
     circle = Circle(driver)
     yield from circle.drive([lateral], _SETTLING / 2, _SAFELY_UPRIGHT)
     yield from circle.stay(_SETTLING)
+    driver.shifts = False  # a gear change would hide what the pedal does
     yield from driver.drive(_RELEASED, throttle)
 
 

@@ -18,6 +18,7 @@ from halfshaft.validation.report.plots.style import (
     PALE_BLUE,
     PALE_GREY,
     PALE_YELLOW,
+    RED,
     Drawing,
     Line,
     Panel,
@@ -96,19 +97,21 @@ def paths(title: str, places: Mapping[str, Column]) -> Figure:
 
 def understeer(title: str, results: Results) -> Drawing:
     results = thinned(results)
-    lateral, gradient = results["LateralAcceleration"] / GRAVITY, handling.understeer_gradient(results)
-    rising = (lateral >= np.maximum.accumulate(lateral)) & (lateral > handling.LINEAR_RANGE[0] / 2)
-    return partial(_understeer, title, lateral[rising], results["Steer"][rising] * _DEGREES, gradient)
+    points = np.array([results["LateralAcceleration"] / GRAVITY, results["Steer"] * _DEGREES])
+    rising = (points[0] >= np.maximum.accumulate(points[0])) & (points[0] > handling.LINEAR_RANGE[0] / 2)
+    steady = points[:, handling.steady_rows(results)]
+    return partial(_understeer, title, points[:, rising], steady, handling.understeer_gradient(results))
 
 
-def _understeer(title: str, lateral: Column, steer: Column, gradient: float | None) -> Figure:
+def _understeer(title: str, rising: Column, steady: Column, gradient: float | None) -> Figure:
+    """Each array has a row of lateral accelerations, and one of steering angles."""
     note = "The steering that holds the circle. Where it rises, the car understeers"
     with stacked(f"{title}, understeer", note, [3.2]) as (figure, [axes]):
-        handles = axes.plot(lateral, steer, color=BLUE, label="steer")
-        linear = (lateral > handling.LINEAR_RANGE[0]) & (lateral < handling.LINEAR_RANGE[1])
-        if gradient is not None and linear.any():
-            line = np.mean((steer - gradient * lateral)[linear]) + gradient * lateral
-            handles += axes.plot(lateral, line, ":", color=INK, linewidth=1, label=f"{gradient:z.2f} deg/g")
+        handles = axes.plot(*rising, color=BLUE, label="speeding up")
+        if gradient is not None:
+            line = np.mean(steady[1] - gradient * steady[0]) + gradient * rising[0]
+            handles += axes.plot(*steady, "o", color=RED, markersize=4, label="steady")
+            handles += axes.plot(rising[0], line, ":", color=INK, linewidth=1, label=f"{gradient:z.2f} deg/g")
         legend(axes, handles)
         axes.set(xlabel="Lateral acceleration (g)", ylabel="Steer (deg)")
     return figure
