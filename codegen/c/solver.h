@@ -12,6 +12,8 @@
 #define PATIENT_ROUNDS (20 + 2 * N_ROWS)
 /* rad/s. Huge torques can leave more rounding than TOLERANCE; past this it is a miss. */
 #define LOOSEST_TOLERANCE 1e-6
+/* rad/s. Above the rounding of a shaft at rest, and below what the regularisation lets through under load. */
+#define LEAST_PUSH 1e-14
 #define MAX_BLOCK_ROUNDS 8
 #define MAX_ROUNDS (50 + 10 * N_ROWS)
 /* A round that leaves more than this share of the error is held back by the regularisation. */
@@ -62,7 +64,7 @@ static int run_round(Drivetrain *d, int *rounds) {
 }
 
 /* Moves a row to a bound or frees it, and puts its trial torque where that belongs. */
-static void place_row(Drivetrain *d, int i, double side, double torque) {
+static inline void place_row(Drivetrain *d, int i, double side, double torque) {
     if ((side == FREE) != (d->state.side[i] == FREE)) d->factors_stand = 0;
     d->state.side[i] = side;
     d->trial[i] = side == AT_LOWER ? d->lower[i] : side == AT_UPPER ? d->upper[i] : torque;
@@ -206,8 +208,7 @@ static Solution finish_feasibly(Drivetrain *d, int rounds) {
     return (Solution){rounds, d->residual[0] <= LOOSEST_TOLERANCE};
 }
 
-static Solution search(Drivetrain *d) {
-    int rounds = 1;
+static Solution search(Drivetrain *d, int rounds) {
     if (free_unbounded_rows(d) && run_round(d, &rounds)) return (Solution){rounds, 1};
     for (int fewest = N_ROWS + 1, patience = 2; rounds <= MAX_BLOCK_ROUNDS;) {
         int offenders = count_offenders(d);
@@ -220,26 +221,49 @@ static Solution search(Drivetrain *d) {
 }
 
 /* A row that rests on a bound without slipping is held by others, and is set free for the next substep.
- * Left there, it would go on fighting them with all its capacity, however that grew. */
-static void free_stopped_rows(Drivetrain *d) {
-    for (int i = 0; i < N_ROWS; i++)
-        if (d->state.side[i] * solved_torques(d)[i] != 0 && fabs(d->errors[i]) <= TOLERANCE) place_row(d, i, FREE, 0);
+ * Left there, it would go on fighting them with all its capacity, however that grew.
+ *
+ * One that came there from being free is overloaded: its share is more than it can carry, as a gear's friction is
+ * beside a brake. Freeing it would cost a search in every substep, so it stays for as long as the first round pushes
+ * it against its bound. */
+static void free_stopped_rows(Drivetrain *d, const double *sides_before) {
+    for (int i = 0; i < N_ROWS; i++) {
+        if (d->state.side[i] * solved_torques(d)[i] == 0 || !(fabs(d->errors[i]) <= TOLERANCE)) continue;
+        if (sides_before[i] == FREE) d->state.is_overloaded[i] = 1;
+        else place_row(d, i, FREE, 0);
+    }
 }
 
 /* Makes such a row look as if it pulled away from its bound, so that one test of the residual finds it too. */
 static void nudge_held_rows(Drivetrain *d) {
-    for (int i = 0; i < N_ROWS; i++) d->nudges[i] = 2 * TOLERANCE * d->state.side[i];
+    for (int i = 0; i < N_ROWS; i++)
+        d->nudges[i] = (TOLERANCE + (d->state.is_overloaded[i] ? LEAST_PUSH : TOLERANCE)) * d->state.side[i];
+}
+
+/* Takes the first round again with the overloaded rows free. Returns 0 if there are none. */
+static int free_overloaded_rows(Drivetrain *d) {
+    for (int i = 0; i < N_ROWS; i++) {
+        if (d->state.is_overloaded[i]) place_row(d, i, FREE, 0);
+        d->state.is_overloaded[i] = 0;
+    }
+    if (d->factors_stand) return 0;
+    refactor(d);
+    kernel_factor_late(d);
+    kernel_first_round(d);
+    return 1;
 }
 
 RARE Solution keep_solving(Drivetrain *d) {
-    Solution solution = {1, 1};
+    Solution solution = {1 + free_overloaded_rows(d), 1};
+    double sides_before[AT_LEAST_1(N_ROWS)];
+    memcpy(sides_before, d->state.side, sizeof sides_before);
     memset(d->nudges, 0, sizeof d->nudges);
     kernel_judge(d);
     if (!(d->residual[0] <= TOLERANCE)) {
         kernel_bounds(d);
-        solution = search(d);
+        solution = search(d, solution.rounds);
     }
-    free_stopped_rows(d);
+    free_stopped_rows(d, sides_before);
     nudge_held_rows(d);
     return solution;
 }

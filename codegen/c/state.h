@@ -72,7 +72,8 @@ struct State {
     double parameters[N_PARAMETERS];
     double inputs[AT_LEAST_1(N_INPUTS)]; /* as the last step used them */
     double clock[N_CLOCK];
-    double side[AT_LEAST_1(N_ROWS)];       /* the active set, which the next substep starts from */
+    double side[AT_LEAST_1(N_ROWS)];          /* the active set, which the next substep starts from */
+    double is_overloaded[AT_LEAST_1(N_ROWS)]; /* see free_stopped_rows */
     /* These come last, where Python finds them in a serialized state. */
     double before[N_STORED]; /* at the start of the last substep; see sizes.h */
     double after[N_STORED];  /* at its end */

@@ -56,6 +56,7 @@ static void drivetrain_initialize(Drivetrain *d, const double *inputs, double ti
     memcpy(state->inputs, inputs ? inputs : INPUTS_AT_START, sizeof state->inputs);
     memset(state->clock, 0, sizeof state->clock);
     memset(state->side, 0, sizeof state->side);
+    memset(state->is_overloaded, 0, sizeof state->is_overloaded);
     state->clock[CLOCK_STEP] = MAX_SUBSTEP(*state);
     state->clock[CLOCK_COUNT] = 1;
     state->clock[CLOCK_TIME] = time;

@@ -97,11 +97,12 @@ def solver():
     return made
 
 
-def on_one_shaft(speed, capacities, biases=(0, 0)):
-    """Two equal rows on a shaft of 1 kg·m²."""
+def on_one_shaft(speed, capacities, biases=0):
+    """Equal rows on a shaft of 1 kg·m²."""
     rows, weights = np.zeros(len(DENSE.rows)), np.zeros(DENSE.mask.shape)
     upper, bias = rows.copy(), rows.copy()
-    weights[:2, 0], upper[:2], bias[:2] = 1, capacities, biases
+    used = slice(len(capacities))
+    weights[used, 0], upper[used], bias[used] = 1, capacities, biases
     return Problem(DENSE, np.ones(5), np.array([speed, 0, 0, 0, 0.0]), weights, -upper, upper, rows, bias)
 
 
@@ -146,6 +147,15 @@ def test_a_row_that_is_held_by_another_does_not_follow_its_bound(solver):
     assert -50 < torques[0] < -10
     solver.rig.run(2)
     assert [solver.rig["torque0"], solver.rig["torque1"]] == pytest.approx([-50, -50], rel=1e-3)
+
+
+def test_a_row_that_cannot_carry_its_share_rests_on_its_bound_with_no_search(solver):
+    """Equal shares would be a third each. It still does not follow a bound that grows."""
+    pushed = on_one_shaft(0.1, (10, NO_BOUND, NO_BOUND))
+    solver.solve(pushed)
+    assert solver.solve(pushed)[1][:3] == pytest.approx([-10, -45, -45], rel=1e-3)
+    assert solver.rig["SolverRounds"] == 1
+    assert -34 < solver.solve(on_one_shaft(0.1, (3000, NO_BOUND, NO_BOUND)))[1][0] < -10
 
 
 def test_a_row_is_also_set_free_if_it_stops_slipping_with_no_search(solver):
