@@ -31,7 +31,7 @@ def report_engagement(
     m: Equations, gear: Expr, engagement: Expr, output_torque: Expr, overruns: Expr = S.Zero
 ) -> None:
     """While a freewheel `overruns`, a motor cannot brake through the gear."""
-    m.publish("engagedGear", select((engagement < 1) | overruns, 0, gear), "input")
+    m.publish("engagedGear", select(overruns, 0, select(engagement < 1, 0, gear)), "input")
     if not gear.is_number:  # a box that is always in drive says nothing of the driver's choice
         m.publish("carGear", gear)
     m.output("engagement", engagement, "", "0 while the drive is open, and 1 once a shift is over")
