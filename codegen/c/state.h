@@ -33,10 +33,8 @@
 /* For a short loop over values that were just stored one by one. Wider loads of them would stall. */
 #if defined(__clang__) || __GNUC__ >= 8
 #define ONE_BY_ONE _Pragma("GCC unroll 64")
-#define BY_FOURS _Pragma("GCC unroll 4")
 #else
 #define ONE_BY_ONE
-#define BY_FOURS
 #endif
 
 static inline uint64_t bits_of(double value) {

@@ -4,9 +4,11 @@ python -m tests.benchmarks.cycles_fastsim
 """
 
 import time
+from functools import partial
 
 import fastsim
 
+from halfshaft.validation.cycles.driving import CYCLE_SUBSTEP
 from halfshaft.validation.cycles.reading import read_cycle
 from tests.cycles import peers
 from tests.cycles.runs import driven, follow
@@ -78,10 +80,27 @@ def race(preset, vehicle):
         end="; ",
     )
     print(f"{whole / theirs:.2f} times with all that the plots need")
+    return theirs
+
+
+def by_substep(preset, theirs):
+    """What a longer substep saves, and what it does to the fuel."""
+    with driven(preset) as fmu:
+
+        def fuel(substep):
+            return follow(fmu, "udds", {"MaxSubstep": substep}, plots=False).metrics["fuelMass"]
+
+        fine = fuel(0.001)
+        for substep in (CYCLE_SUBSTEP, 0.1 / 3, 0.05):
+            ours = min(seconds(partial(fuel, substep)) for _ in range(REPEATS))
+            error = 100 * (fuel(substep) / fine - 1)
+            print(
+                f"  at {1e3 * substep:.0f} ms: {ours / theirs:.2f} times, and {error:+.2f} % of fuel from 1 ms"
+            )
 
 
 if __name__ == "__main__":
     compare(peers.fusion(), FUSION)
     compare(peers.bolt(), BOLT)
-    race("automatic", FUSION)
+    by_substep("automatic", race("automatic", FUSION))
     race("hybrid", PRIUS)

@@ -2,8 +2,10 @@
 
 import tomllib
 from collections.abc import Mapping
+from functools import cache
 from importlib import resources
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -35,8 +37,14 @@ def read_cycle(source: str | Path, columns: Mapping[str, str | None] | None = No
     return cycle_from(path, columns)
 
 
+@cache
+def _table(name: str) -> dict[str, Any]:
+    """Kept, since parsing it takes a tenth of the time that driving it does."""
+    return tomllib.loads((resources.files(__package__) / "speeds" / f"{name}.toml").read_text("utf-8"))
+
+
 def _built_in(name: str) -> Cycle:
-    table = tomllib.loads((resources.files(__package__) / "speeds" / f"{name}.toml").read_text("utf-8"))
+    table = _table(name)
     unit = {"km/h": KMH, "mph": MPH}[table["unit"]]
     if "laps" in table:
         laps = [_built_in(lap).speed[1 : end + 1] for lap, end in table["laps"]]

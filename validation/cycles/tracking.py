@@ -59,9 +59,11 @@ def _gives_its_all(results: Results, rows: Column) -> bool:
 
 def tracking(cycle: Cycle, results: Results) -> Tracking:
     time, speed = results.time, results["Speed"]
-    target, (low, high) = cycle.speed_at(time), cycle.band(time)
+    target = cycle.speed_at(time)
     error, lengths = speed - target, np.diff(time, prepend=time[0])
-    outside = np.flatnonzero((speed < low) | (speed > high))
+    far = np.flatnonzero(np.abs(error) > cycle.tolerance)  # the band is at least this wide
+    low, high = cycle.band(time[far])
+    outside = far[(speed[far] < low) | (speed[far] > high)]
     misses = []
     for rows in (
         np.split(outside, np.flatnonzero(np.diff(time[outside]) > _RESPITE) + 1) if outside.size else ()

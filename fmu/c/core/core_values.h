@@ -80,17 +80,25 @@ static inline double read_item(const void *values, size_t i, ValueType type) {
     return type == TYPE_INTEGER ? ((const int32_t *)values)[i] : ((const Boolean *)values)[i] != 0;
 }
 
-/* Whether all were real inputs of a size that their ranges take either way, and so are set. One comparison of
- * whole numbers settles each, which leaves the floating-point units to the step. */
+/* Whether it is a real input of a size that its range takes either way, and so is set. One comparison of
+ * whole numbers settles that, which leaves the floating-point units to the step. */
+static inline int set_small_real(Instance *instance, Reference reference, const double *value) {
+    uint64_t bits;
+    memcpy(&bits, value, sizeof bits);
+    if (SELDOM(!comes_before(reference, FIRST_PARAMETER)) || SELDOM(bits << 1 >= TOO_LARGE[reference])) return 0;
+    memcpy(instance->run.values + reference, &bits, sizeof bits);
+    return 1;
+}
+
+/* By fours, since a compiler would test the count after each. */
 static inline int set_small_reals(Instance *instance, const Reference references[], size_t count, const double *values) {
-    BY_FOURS
-    for (size_t i = 0; i < count; i++) {
-        const size_t input = comes_before(references[i], FIRST_PARAMETER) ? references[i] : FIRST_PARAMETER;
-        uint64_t bits;
-        memcpy(&bits, values + i, sizeof bits);
-        if (SELDOM(bits << 1 >= TOO_LARGE[input])) return 0;
-        memcpy(instance->run.values + input, &bits, sizeof bits);
+    for (; count >= 4; count -= 4, references += 4, values += 4) {
+        ONE_BY_ONE
+        for (int i = 0; i < 4; i++)
+            if (!set_small_real(instance, references[i], values + i)) return 0;
     }
+    for (size_t i = 0; i < count; i++)
+        if (!set_small_real(instance, references[i], values + i)) return 0;
     return 1;
 }
 
@@ -152,11 +160,23 @@ static FMI_RARE Status get_any(Instance *instance, const Reference references[],
     return STATUS_OK;
 }
 
+/* The usual case, in a loop of its own. Returns the place of the first that is no Real output. */
+static inline size_t get_real_outputs(Instance *instance, const Reference references[], size_t count, double *values,
+                                      size_t i) {
+    for (; i < count; i++) {
+        const size_t output = (size_t)references[i] - FIRST_OUTPUT;
+        if (SELDOM(output >= N_OUTPUTS || VALUE_TYPES[FIRST_OUTPUT + output] != TYPE_REAL)) break;
+        values[i] = drivetrain_output(&instance->drivetrain, (int)output);
+    }
+    return i;
+}
+
 /* Goes on from `first`, working out outputs on the way. */
 static FMI_APART Status get_scalars(Instance *instance, const Reference references[], size_t count, void *values,
                                     size_t first, const Access *access) {
     const ValueType type = access->type;
-    for (size_t i = first; i < count; i++) {
+    size_t i = type == TYPE_REAL ? get_real_outputs(instance, references, count, (double *)values, first) : first;
+    for (; i < count; i++) {
         const Reference reference = references[i], output = reference - FIRST_OUTPUT; /* wraps round for the others */
         if (output < N_OUTPUTS && VALUE_TYPES[reference] == type)
             write_item(values, i, type, drivetrain_output(&instance->drivetrain, (int)output));

@@ -125,12 +125,14 @@ static int watched_step(Run *run, double time) {
         worst |= status;
         done += count;
         if (run->looks >= BURST && run->pause) continue;
+        bool has_swung = false;
         for (Watch *each = run->watches; each < run->watches + run->n_watches; each++) {
             double value;
             if ((status = get_one(&run->fmi, run->instance, each->type, (uint32_t)each->reference, &value))) return status;
             look(each, value, start + length, !run->looks);
+            has_swung |= each->direction != 0;
         }
-        run->looks++;
+        if (++run->looks == FIRST_LOOKS && !has_swung) run->looks = BURST;
     }
     if (run->looks >= BURST && run->pause) run->looks = 0, run->next_burst = run->taken + 1 + run->pause;
     return worst;

@@ -5,6 +5,8 @@
 #define WINDOW 9
 /* The looks in a burst. The first gives a value, and the second a direction. */
 #define BURST (WINDOW + 2)
+/* Any two substeps of such chatter hold a swing, so a burst ends after these looks if nothing has swung. */
+#define FIRST_LOOKS 3
 /* A swing counts if it passes the variable's own least by this share of the value. */
 #define LEAST_SHARE 0.05
 
