@@ -8,6 +8,7 @@ from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import (
     RPM,
     TINY,
+    UNBOUNDED,
     clamp,
     maximum,
     minimum,
@@ -16,6 +17,7 @@ from halfshaft.model.language.functions import (
 from halfshaft.model.language.parameters import Flag, Number
 from halfshaft.model.library import power_unit
 from halfshaft.model.library.control.direction import chosen_direction
+from halfshaft.model.library.control.engine_clutch import inertia_of
 from halfshaft.model.library.control.power_curve import GRID, PowerCurve
 from halfshaft.model.library.control.power_units import PowerUnits
 from halfshaft.model.library.control.road_speed import RoadSpeed
@@ -29,6 +31,7 @@ _TARGET = Range(0, open_low=True, may_follow=True)
 _USUAL_RPM = {"lowTargetRpm": 1500, "highTargetRpm": 5500}  # each while only the other is set
 _ABOVE_LUGGING = 1.1  # so that a converter stays locked
 _PEDAL_LAG = 0.4  # s; the engine's inertia would turn each tremor of the foot into a jolt at the wheels
+_FOR_ITSELF = 0.75  # of the engine's torque; the most that a rising target may take from the wheels
 _UNDER_WAY = 0.75  # of maxGearRatio; beyond this a converter locks as in second gear
 
 
@@ -128,21 +131,30 @@ def _variator(m: Equations, direction: Expr, units: PowerUnits, road: RoadSpeed)
     low, high = m["minGearRatio"], m["maxGearRatio"]
     m.require(low < high, "minGearRatio", "must be below maxGearRatio")
     pulley = m.let("pulleySpeed", maximum(abs(road.output) * m["finalDrive"], TINY))
-    lightest, target = _targets(m, units)
+    lightest, target = _targets(m, units, low * pulley)
     asked = m.signal("ratioRequest", select(direction < 0, high, target / pulley))
     rate = select(road.slides, 0, (high - low) / m["sweepTime"])
     held = m.ramp("variator", clamp(asked, low, high), rate, initial=clamp(lightest / pulley, low, high))
     return held.before, m.let("variator", held.update)
 
 
-def _targets(m: Equations, units: PowerUnits) -> tuple[Expr, Expr]:
-    """The input's speed at a closed throttle, and at the present one. Unless a key is set, they are derived."""
+def _targets(m: Equations, units: PowerUnits, slowest: Expr) -> tuple[Expr, Expr]:
+    """The input's speed at a closed throttle, and at the present one. Unless a key is set, they are derived.
+
+    `slowest` is its speed in the tallest ratio.
+    """
     pedal, speeds = power_unit.throttle(m), units.speed_range
     light, full = (m.following(key, usual) * RPM for key, usual in _USUAL_RPM.items())
     stated = light, light + pedal * (full - light)
     peak_power = PowerCurve(m, units, units.latest_speed(speeds.top), 1).crossing(1) / GRID**0.5
     light = _ABOVE_LUGGING * speeds.lowest(0)
     pedal = m.lag("heededPedal", pedal, _PEDAL_LAG).update
-    derived = light, maximum(light + pedal**3 * (peak_power - light), _ABOVE_LUGGING * speeds.lowest(pedal))
+    wanted = maximum(light + pedal**3 * (peak_power - light), _ABOVE_LUGGING * speeds.lowest(pedal))
+    # The engine speeds itself up. Any faster, and the wheels would have to do it.
+    aim = m.state("aim", wanted, "rad/s", "continuous")
+    spare = _FOR_ITSELF * pedal * units.full_torque_at(aim.before)
+    rise = spare / inertia_of(m, units.drives[0]) if units.drives else UNBOUNDED
+    aim.update = minimum(wanted, maximum(aim.before, slowest) + m.step * rise)
+    derived = light, aim.update
     is_derived = (m["lowTargetRpm"] < 0) & (m["highTargetRpm"] < 0)
     return select(is_derived, derived[0], stated[0]), select(is_derived, derived[1], stated[1])
