@@ -19,7 +19,8 @@ _STILL = 5e-4  # m/s²: a smaller acceleration counts as none
 _PATIENCE = 12  # stretches that must go by with no change; longer than a gearbox waits to shift
 _MOST_STRETCHES = 600
 #: The pedal's move halves when it overshoots, and grows while it falls short. Larger ones would kick down.
-_LARGEST_MOVE, _LEAST_MOVE, _GROWTH = 0.04, 1e-6, 1.3
+_LARGEST_MOVE, _GENTLE_MOVE, _LEAST_MOVE, _GROWTH = 0.04, 0.015, 1e-6, 1.3
+_LATE = 4  # stretches by which a turbo or a CVT may answer late; a move that grew sooner would swing for ever
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ def _driver(fmu: Instance, settings: Mapping[str, float]) -> Driver | None:
 def _settle(fmu: Instance, driver: Driver | None, states: States, speed: float) -> list[float]:
     """Gives the gear after each stretch. The pedal runs from -1, the full brake, to 1."""
     first, gears, calm, stuck = states.numbers, [fmu.get("Gear")], 0, 0
-    pedal, move = 0.0 if speed else -1.0, _LARGEST_MOVE
+    pedal, move, largest, short = 0.0 if speed else -1.0, _LARGEST_MOVE, _LARGEST_MOVE, 0
     for _ in range(_MOST_STRETCHES):
         before = states.numbers
         gaining = math.copysign(1, speed) * _acceleration(fmu, driver, pedal)
@@ -93,6 +94,8 @@ def _settle(fmu: Instance, driver: Driver | None, states: States, speed: float) 
         states.numbers = numbers
 
         is_shifting = gears[-1] != gears[-2] or bool(driver and gears[-1] and not driver.in_gear)
+        if gears[-1] < gears[-2]:  # the gearbox may have taken the search for a tip-in
+            largest = _GENTLE_MOVE
         calm = 0 if is_shifting or abs(gaining) > _STILL else calm + 1
         stuck = 0 if is_shifting or calm or abs(pedal) < 1 else stuck + 1
         if calm >= _PATIENCE:
@@ -100,8 +103,9 @@ def _settle(fmu: Instance, driver: Driver | None, states: States, speed: float) 
         if stuck >= _PATIENCE:
             break
         if speed and not (calm or is_shifting):
-            size = abs(move) * (_GROWTH if move * gaining < 0 else 0.5)
-            move = -math.copysign(min(max(size, _LEAST_MOVE), _LARGEST_MOVE), gaining)
+            short = short + 1 if move * gaining < 0 else 0
+            size = abs(move) * (_GROWTH if short > _LATE else 1 if short else 0.5)
+            move = -math.copysign(min(max(size, _LEAST_MOVE), largest), gaining)
             pedal = min(max(pedal + move, -1), 1)
     raise _cannot_hold(fmu, speed, gaining, gears[-_MOST_STRETCHES // 4 :])
 
