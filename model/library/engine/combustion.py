@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from sympy import Expr
+from sympy import Expr, S
 
 from halfshaft.model.base.variables import FOLLOW, POSITIVE, Range
 from halfshaft.model.language import interface
@@ -147,9 +147,10 @@ def _by_pedal(
 
 
 def _time_dragging(m: Equations, is_far_below_idle: Expr, demand: Expr) -> None:
-    """Running up on the governor alone is how such an engine starts, and does not count."""
+    """Running up on the governor alone, or for a hybrid's supervisor, is how such an engine starts, and does not count."""
+    pulls = (demand > 0) & ~(power_unit.follows_requests(m) if m.parts("supervisor") else S.Zero)
     dragged = m.state("draggedTime", 0, "s", "counter")
-    m.der(dragged, is_far_below_idle & ((demand > 0) | (m.speed_after("shaft") <= m.speed("shaft"))))
+    m.der(dragged, is_far_below_idle & (pulls | (m.speed_after("shaft") <= m.speed("shaft"))))
     m.output(
         "draggedTime", dragged.after, "s", "Time for which it has run below half of idle, and not stalled"
     )
