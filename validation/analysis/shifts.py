@@ -141,7 +141,9 @@ def _shift(around: Results, start: int, manifest: Manifest, gearbox: str) -> Shi
         at = reengaged + 1 if gearbox in clutches else max(1, reengaged)
         error = float(driving[at] - span[box.asked_speed][at])
     if driving is not None and box.ratio and min(old, new) > 0:
-        gears = np.fmax(span[box.asked_speed], speed_in_gear(span, box, span[box.ratio][0]))
+        # An output that dips, as half-shafts unwind, is no flare of the input.
+        old_gear = np.fmax.accumulate(speed_in_gear(span, box, span[box.ratio][0]))
+        gears = np.fmax(span[box.asked_speed], old_gear)
         flare = float(np.nanmax(driving - np.maximum(gears, driving[0]), initial=0))
 
     pair = [Friction.of(*each, span) for each in handing_over(manifest, gearbox, old, new).items()]

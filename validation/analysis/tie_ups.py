@@ -8,13 +8,14 @@ import numpy as np
 
 from halfshaft.model.manifest import Manifest
 from halfshaft.validation.analysis.events import Friction
-from halfshaft.validation.analysis.rows import STUCK, mean_rate
+from halfshaft.validation.analysis.rows import mean_rate
 from halfshaft.validation.running.runs.results import Column, Results
 
 #: Whether the wheels cannot roll while all these elements stick.
 Holds = Callable[[frozenset[str]], bool]
 
 _LASTING = 0.02  # s over which a fight is averaged
+_AT_REST = 1.0  # rad/s of slip; less may be the half-shafts of a standing car winding up, either way
 _FOR_GOOD = 2.0  # s; no hand-over takes longer
 
 
@@ -34,7 +35,7 @@ def fight(time: Column, offgoing: Friction, oncoming: Friction) -> float:
     An element's way of counting shows in its slip while the other holds the gear: the oncoming one's at
     the start and the offgoing one's at the end lie on opposite sides of their gears' speeds.
     """
-    coming, gone = (each.slip[np.abs(each.slip) > STUCK] for each in (oncoming, offgoing))
+    coming, gone = (slip[np.abs(slip) > _AT_REST] for slip in (oncoming.slip[:3], offgoing.slip))
     if not (len(coming) and len(gone)) or len(time) < 2:
         return 0.0
     opposed = oncoming.torque * offgoing.torque * coming[0] * gone[-1] > 0
