@@ -127,7 +127,10 @@ def input_series(log: Log, heading: Heading, name: str, fmu: Instance) -> Series
 def first_gear(fmu: Instance, columns: Mapping[str, Series]) -> dict[str, float]:
     """The start value for what the first row asks of a manual, or of an automatic that is worked like one."""
     follows = "Selector" in columns and columns["Selector"].values[0] == FOLLOW_REQUEST
-    if "GearRequest" not in columns or not (follows or _is_manual(fmu)):
+    if "GearRequest" not in columns:
+        return {}
+    # An automatic takes a forward gear by itself, and one that does not over-rev.
+    if not (_is_manual(fmu) or (follows and columns["GearRequest"].values[0] < 0)):
         return {}
     # InitialGear is shared, so it must suit a gearbox with fewer gears too.
     tops = [len(box.ratios) for box in fmu.manifest.drive_gearboxes.values() if box.ratios]

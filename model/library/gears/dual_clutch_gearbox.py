@@ -69,7 +69,8 @@ class DualClutchGearbox(Component):
         full = m.following("maxTorque", control.units.clutch_torque(_LEAST_SIZE))
         grip, old_grip = _swapped(is_odd, *(clutch.grip for clutch in clutches))
         driven, in_gear = control.ratio * output, control.gear != 0
-        bite = launching.bite(m, control.units, engine, driven, full * grip, in_gear=in_gear, creeps=True)
+        rolling = control.ratio * control.road.untwisted
+        bite = launching.bite(m, control.units, engine, rolling, full * grip, in_gear=in_gear, creeps=True)
         whole = m.let("whole", full * bite)
         # The throttle is meant for the direction asked for, whose gear is taken a substep later at the soonest.
         turns = ((m.signal("gearRequest") < 0) != (control.gear < 0)) & (m.signal("throttle") > 0)

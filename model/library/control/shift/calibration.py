@@ -24,6 +24,9 @@ OUTPUT_ACCELERATION_LAG = 0.08, 0.16  # s; keeps the driveline's shuffle out of 
 LEAST_SUBSTEPS = 80  # it spans this many, since in first gear the input can outweigh the wheels by as much
 FRICTION_LAG = 0.025  # s; of the estimate of the elements' friction, about as fast as a pressure can follow
 TORQUE_MEMORY = 0.7  # s; the lag of the torque before a shift, longer than a foot takes to reach the floor
+IDLE_BAND = (
+    0.2  # of idle; over this the engine's inertia is faded out, since a step would upset the estimates
+)
 
 # Torque phase
 CAPACITY_MARGIN = 1.35  # over the load, for an element that must hold; covers friction that is 25 % low

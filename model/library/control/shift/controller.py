@@ -73,9 +73,11 @@ class ShiftController:
         self.lets_go = self._selection.lets_go
         self._left.initial = self.gear
         self.left_ratio = m.let("leftRatio", self.ratio_of(self.left))
-        self._target = m.let("target", self.ratio * m.speed("output"))
+        self.road = self._selection.road
+        self._target = m.let("target", self.ratio * self.road.untwisted)
         self._way, self._span = memo(m, "way", 1), memo(m, "span")
-        self.observer = observer.Observer(m, units, self.ratio, *hardware.inertias(self.left, self.gear))
+        inertias = hardware.inertias(self.left, self.gear)
+        self.observer = observer.Observer(m, units, self.road, self.ratio, *inertias)
         #: What the input drives the gear sets with, outside a shift.
         self.load_in_gear = self.observer.demand
 

@@ -33,6 +33,7 @@ _CATCHING_UP = 0.15  # and this much beyond what the same pull takes in the new 
 _CATCHING_UP_OPEN = 0.5  # or more after an open drive, whose pause the driver has to make up
 _KICKDOWN_HOLD = 3  # s; about how long a driver takes to settle on the pedal that a higher gear needs
 _NEW_WISH = 0.15  # of the pedal's travel; a driver who only holds a speed moves it by less
+_CALLED_OFF = 0.4  # of the pedal; a foot that stays above this may only be easing off for the lower gear
 _TIP_IN_PEDAL = 0.65  # below this the present gear still has pull to give
 _USUAL_PEDAL_LAG = 3  # s; a pedal that rises more slowly than this is following a hill
 _WHOLE_SHIFT = 3.5  # times the reaction time; a gear that would be at its end by then is skipped
@@ -42,6 +43,7 @@ _STOPPING = (
     0.8  # s; a shift under load would not be over by then, and its elements would fight as the car stops
 )
 _AT_REST = 0.01  # rad/s at a wheel
+_LOSING = 0.1  # rad/s² at a wheel; a car that slows faster at a heavy pedal has no pull to spare
 _BUSY_TIME = 10  # s after a downshift under power; an upshift back within this would be hunting
 
 
@@ -107,10 +109,14 @@ class GearChoice:
         if not self._opens:
             waits |= self._braking & (road.wheel > _AT_REST) & (road.wheel < -_STOPPING * self._acceleration)
         suitable = m.let("suitableGear", select(road.slides | (goes_down & waits), held, fresh))
+        # A kickdown that is called off may go back further than an upshift would skip.
+        bearable = select(
+            (suitable > held) & (throttle < _CALLED_OFF) & ~self._braking, maximum(suitable, most), suitable
+        )
         pedal_then = memo(m, "pedalAtShift")
         pedal_then.update = select(gear.after == held, pedal_then.before, throttle)
         #: The gear that suits a pedal that has moved since the last shift began,
-        self.rethought = select(abs(throttle - pedal_then.before) > _NEW_WISH, suitable, held)
+        self.rethought = select(abs(throttle - pedal_then.before) > _NEW_WISH, bearable, held)
         #: the one to be in once the wait after that shift is over,
         self.wanted = select(
             (held < 1) | select(goes_down, may_go_down, is_ready | is_urgent), suitable, held
@@ -153,6 +159,9 @@ class GearChoice:
             )
             asked = speed > derived.up(self._up, select(cruises & (busy.before == 0), 0, pedal))
             keeps = select(labours | (busy.before > 0), derived.has_reserve(self._up, pedal, speed), 1)
+            keeps &= (pedal < _TIP_IN_PEDAL) | (
+                self._acceleration > select(busy.before > 0, _GAINING, -_LOSING)
+            )
             holds = self._up(self._ratios[1:]) > self._hill.needed_share * self._up(self._ratios[:-1])
             due = select(schedule.is_derived, select(asked, keeps & holds, 0), due)
             reach = pick(held, self._ratios, 1) / _WIDEST_SKIP

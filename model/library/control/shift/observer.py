@@ -4,8 +4,9 @@ from sympy import Expr, S
 
 from halfshaft.model.language.component import Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import clamp, faded, minimum, select
+from halfshaft.model.language.functions import TINY, clamp, faded, maximum, minimum, select
 from halfshaft.model.library.control.power_units import PowerUnits
+from halfshaft.model.library.control.road_speed import RoadSpeed
 from halfshaft.model.library.control.sensing import cycle_mean, memo, observer_gain, smoothed
 from halfshaft.model.library.control.shift import calibration
 
@@ -18,9 +19,20 @@ SIGNALS = (
 class Observer:
     """Between two gears, the gear sets add the inertia `inner` to the input, and `coupled` from it to the output."""
 
-    def __init__(self, m: Equations, units: PowerUnits, ratio: Expr, inner: Expr, coupled: Expr) -> None:
-        self._m, output = m, m.speed("output")
-        self._own, self._turning = units.own_inertia + inner, m.let("turningInertia", units.inertia + inner)
+    def __init__(
+        self, m: Equations, units: PowerUnits, road: RoadSpeed, ratio: Expr, inner: Expr, coupled: Expr
+    ) -> None:
+        self._m = m
+        # A lock-up clutch that is opening sticks and slips by turns, so once it has slipped it counts as open.
+        self._was_fluid = None if units.slips_in_fluid is S.Zero else m.state("wasFluid", kind="mode")
+        is_open = units.slips_in_fluid | self._was_fluid.before if self._was_fluid else S.Zero
+        self._is_fluid = is_open if units.drives else S.One
+        # An engine stays at idle while a turbine goes on below it, so its inertia then takes no torque.
+        idle = maximum(m.signal("idleSpeed", 0), TINY)
+        above = clamp((ratio * road.untwisted / idle - 1) / calibration.IDLE_BAND)
+        ahead = select(is_open, above, 1) * (units.inertia - units.own_inertia)
+        self._own = units.own_inertia + inner
+        self._turning = m.let("turningInertia", self._own + ahead)
         self._load, self._bias, self._friction = (
             memo(m, "load"),
             memo(m, "torqueBias"),
@@ -29,9 +41,8 @@ class Observer:
         self._earlier = memo(m, "earlierTorque")
         # Where no power unit tells its torque, as on a test bench, the estimate stands in for it.
         self._estimate = None if units.drives else memo(m, "estimatedTorque")
-        lag = clamp(calibration.LEAST_SUBSTEPS * m.step, *calibration.OUTPUT_ACCELERATION_LAG)
         gain = m.signal("torqueGain", 1)
-        acceleration = smoothed(m, "outputAcceleration", m.rate(output, m.after(output)), lag).before
+        acceleration = _output_acceleration(m, road)
         driver = m.signal(
             "driverTorque", self._estimate.before if self._estimate else units.driver_torque(gain)
         )
@@ -52,7 +63,6 @@ class Observer:
         self.change = m.let("change", units.change + unexpected)
         #: What the elements carry together, before this substep and after it.
         self.load, self.load_after = self._load.before, self._load.after
-        self._is_fluid = units.slips_in_fluid if units.drives else S.One
         #: What the input gets beyond all that. Behind an open converter, which passes a change on late,
         self.late_torque = m.let("lateTorque", select(self._is_fluid, self._bias.before, 0))
         #: and otherwise, as from losses.
@@ -70,8 +80,10 @@ class Observer:
         `has_let_go` while an element slips that is meant to hold.
         """
         m, gain, speed = self._m, observer_gain(self._m), self._m.speed("input")
+        if self._was_fluid:
+            self._was_fluid.update = shifting & self._is_fluid
         mean = cycle_mean(m, "carriedMean", carried)
-        load = self.load + gain * (select(has_let_go, self.demand, mean) - self.load)
+        load = self.load + gain * (select(has_let_go, self.demand + self.late_torque, mean) - self.load)
         self._load.update = select(begins, mean, select(shifting, faded(load), 0))
 
         known = select(sticks, carried, commanded - self.friction_error)
@@ -95,3 +107,13 @@ class Observer:
         if estimate := self._estimate:
             moved = estimate.before + slow * (given - estimate.before)
             estimate.update = select(begins, given, select(shifting, moved, 0))
+
+
+def _output_acceleration(m: Equations, road: RoadSpeed) -> Expr:
+    """Ahead of a spring it goes by the road. The output is then so light that the feed-forward would make it ring."""
+    lag = clamp(calibration.LEAST_SUBSTEPS * m.step, *calibration.OUTPUT_ACCELERATION_LAG)
+    if road.elastic_gearing is None:
+        output = m.speed("output")
+        return smoothed(m, "outputAcceleration", m.rate(output, m.after(output)), lag).before
+    lagged = smoothed(m, "laggedWheelSpeed", road.wheel, lag, road.wheel).update
+    return m.let("outputAcceleration", road.elastic_gearing * (road.wheel - lagged) / lag)

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from sympy import Expr, S
+from sympy import Add, Expr, S
 
 from halfshaft.model.base.constants import FOLLOW_REQUEST
 from halfshaft.model.language import interface
 from halfshaft.model.language.component import Signal
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import any_of, clamp, maximum, minimum, pick, select
+from halfshaft.model.language.functions import UNBOUNDED, any_of, clamp, maximum, minimum, pick, select
 from halfshaft.model.library import power_unit
 from halfshaft.model.library.control.direction import REVERSING_WHEEL_SPEED, may_turn
 from halfshaft.model.library.control.power_units import PowerUnits
@@ -63,7 +63,7 @@ class Selection:
         #: Whether neutral or park is asked for.
         self.lets_go, suitable = wanted == 0, wanted
         if is_automatic or layout.skips is not None:
-            road = RoadSpeed(m, "output")
+            self.road = road = RoadSpeed(m, "output")
             wanted = suitable = self._guarded(wanted, road, units.top_speed)
         if is_automatic:
             selector = m.input(interface.SELECTOR, shared=True)
@@ -74,6 +74,9 @@ class Selection:
                     m, gears.forward, layout, units, road, self._state, self._waited
                 )
                 forward, best, start = choice.wanted, choice.rethought, choice.initial
+            top = UNBOUNDED if units.top_speed is None else units.top_speed
+            safe = 1 + Add(*(ratio * road.output > top for ratio in gears.forward[:-1]))
+            start = select((selector == FOLLOW_REQUEST) & (request > 0), clamp(request, safe, count), start)
             self._state.initial = select(first == 0, start, self._state.initial)
             is_urgent = S.One if layout.creeps else (power_unit.throttle(m) > 0) | (held == 0)
             output = m.speed("output")
