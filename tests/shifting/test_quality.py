@@ -49,7 +49,7 @@ def test_a_kickdown_never_brakes_and_swaps_one_element_at_a_time(name, gear, spe
         ("automatic", 4, (13, 15), "4-2"),
         ("eight-speed", 4, (8, 12), "4-2"),
         ("eight-speed", 8, (26, 31), "8-4"),
-        ("simpson", 3, (12, 20), "3-1"),
+        ("simpson", 3, (12, 17), "3-1"),
     ],
 )
 @pytest.mark.parametrize("pedal", [0.6, 0.8, 0.95])

@@ -68,8 +68,17 @@ def test_with_the_engine_coupled_the_driven_wheels_lock_last(car, preset, driven
     assert delay(clutch_pedal=0) > 3 * delay(clutch_pedal=1) >= 0
 
 
-def test_a_shift_is_found_with_its_interruption_speed_error_and_slip_energy(car):
-    fmu = car("hatchback")
+@pytest.fixture(scope="module")
+def stated():
+    """The hatchback, with shift points that have a closed form."""
+    keys = {"shiftUpAt": 0.94, "shiftDownAt": 0.42, "shiftLightFactor": 0.5, "shiftProgression": 0.5}
+    overrides = {f"gearbox.{key}": value for key, value in keys.items()}
+    with opened(fmu_of("hatchback", vehicle=True, overrides=overrides)) as fmu:
+        yield fmu
+
+
+def test_a_shift_is_found_with_its_interruption_speed_error_and_slip_energy(stated):
+    fmu = stated
     results = every_substep(fmu, "drive", duration=5)
     (shift,) = shifts(results, fmu.manifest)
     assert (shift.from_gear, shift.to_gear, shift.kind) == (1, 2, "upshift")
@@ -90,8 +99,8 @@ def test_a_shift_is_found_with_its_interruption_speed_error_and_slip_energy(car)
     assert shift.slip_energy == pytest.approx(rubbed + synchronised, rel=0.01)
 
 
-def test_the_shift_map_has_the_scheduled_points(car):
-    fmu = car("hatchback")
+def test_the_shift_map_has_the_scheduled_points(stated):
+    fmu = stated
     points = studies.shift_map(fmu, fmu.manifest.gearbox)
     assert len(points) == 2 * 4 * len(studies.THROTTLES)
     for point in points:
