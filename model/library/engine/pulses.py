@@ -77,24 +77,25 @@ class Crank:
     """Needs `KEYS`, `SIGNALS` and `size.KEYS`. Without pulses it adds nothing."""
 
     def __init__(self, m: Equations) -> None:
-        self._m, self._count = m, int(m.option("cylinders"))
+        self._m, self._pulses = m, False
         #: What the engine's own laws read: the cycle's mean.
         self.speed = m.speed("shaft")
-        self._pulses = m.option("pulses") and m.given("displacement")
+        if not m.option("pulses") and not any(m.given(each.key) for each in _SHAPING):
+            return  # unread, the count stays a parameter, and another needs no new derivation
+        self._count = int(m.option("cylinders"))
         self._off = set(m.option("cylindersOff") or ())
         self._order = m.option("firingOrder") or [
             int(each) for each in _USUAL_ORDERS.get(self._count, "").split("-") if each
         ]
         self._order = self._order or list(range(1, self._count + 1))
-        if self._check() and self._pulses:
+        if self._check() and m.option("pulses"):
+            self._pulses = True
             self._angle = m.angle("crankAngle", "shaft", 4 * pi)
             self._middle = m.let("crankMiddle", m.midway(self._angle, self.speed))
             mean = without_ripple(m, "cycleSpeed", m.speed_after("shaft"), self.speed, self._firing())
             self.speed = mean.before
             m.output("crankAngle", self._angle.after, "rad", "Within a cycle; the first cylinder fires at 0")
             m.output("cycleSpeed", mean.after, "rad/s", "Without the ripple of the firing")
-        else:
-            self._pulses = False
 
     def within_reach(self, burn: Expr, full: Expr) -> Expr:
         """No more than the cylinders that are on can give, if all together give `full`."""
@@ -141,8 +142,6 @@ class Crank:
 
     def _check(self) -> bool:
         m, count = self._m, self._count
-        if not m.option("pulses") and not any(m.given(each.key) for each in _SHAPING):
-            return True
         numbers = list(range(1, count + 1))
         rules = {
             "pulses": (m.given("displacement") or not m.option("pulses"), "needs displacement, such as 0.002 for 2 litres"),
