@@ -7,7 +7,7 @@ import pytest
 
 from halfshaft.model.library.catalogue import component_types
 from tests.components.benches import STEPS
-from tests.components.trees import TYPES, random_tree
+from tests.components.trees import TYPES, random_tree, torsional_kinds
 from tests.support import Rig, fmu_of
 
 SEEDS = range(4)
@@ -72,6 +72,10 @@ def check(tree, seed, step):
     run = shaken(tree, seed, step)
     energy = sum(column for name, column in run.items() if name.endswith(".storedEnergy"))
     lost = sum(column for name, column in run.items() if name.endswith(".lossEnergy"))
+    for name in (name for name, part in tree.parts.items() if part.type == "pendulumAbsorber"):
+        field = -np.cumsum(run[f"{name}.power"]) * step  # what the centrifugal field holds
+        assert field.min() > -GIVEN_BACK * energy[0], name
+        energy = energy + field
     assert np.diff(energy).max() <= 1e-9 * energy[0]
     assert energy + lost == pytest.approx(energy[0], rel=1e-6)
     assert run["SolverResidual"].max() < 1e-6
@@ -111,9 +115,19 @@ def test_nor_does_one_that_a_manual_gearbox_on_a_mount_drives():
         check(tree, trial, step)
 
 
+def torsional_tree():
+    return random_tree(0, size=6, kinds_of=torsional_kinds)
+
+
+def test_nor_does_one_with_round_shafts_and_pendulums():
+    for trial, step in enumerate(STEPS * 2):
+        check(torsional_tree(), trial, step)
+
+
 def test_the_trees_hold_every_type_that_passes_torque_on():
     used = {part.type for seed in SEEDS for part in random_tree(seed).parts.values()}
     assert used == {*TYPES, "inertia", "ground"}
+    used |= {part.type for part in torsional_tree().parts.values()}
     ours = [kind for kind in component_types().values() if kind.__module__.startswith("halfshaft.")]
     passing = {kind.type for kind in ours if sum(each.unit == "rad/s" for each in kind.flanges) > 1}
     assert passing - {"transmissionControl"} <= used  # it only senses its shafts

@@ -72,6 +72,15 @@ def _kinds(draw):
 TYPES = list(_kinds(random.Random(0)))
 
 
+def torsional_kinds(draw):
+    """What a crankshaft's chain is made of."""
+    tube = {"length": draw.uniform(0.2, 2), "diameter": draw.uniform(0.015, 0.05), "lossFactor": 0.04}
+    pendulum = {"mass": draw.uniform(0.3, 3), "pivotRadius": 0.09, "length": draw.uniform(0.005, 0.04)}
+    usual = _kinds(draw)
+    kinds = {"roundShaft": ("a b", tube), "pendulumAbsorber": ("carrier", pendulum)}
+    return kinds | {kind: usual[kind] for kind in ("plainClutch", "springDamper")}
+
+
 _MOUNTED = (
     "differential",
     "gear",
@@ -84,9 +93,9 @@ _MOUNTED = (
 )
 
 
-def random_tree(seed, size=11):
+def random_tree(seed, size=11, kinds_of=_kinds):
     """Trees with consecutive seeds deal their types from one deck, so a few of them cover every type."""
-    draw, deck = random.Random(seed), list(TYPES)
+    draw, deck = random.Random(seed), list(kinds_of(random.Random(0)))
     random.Random(seed * size // len(deck)).shuffle(deck)
     kinds = cycle(deck[seed * size % len(deck) :] + deck[: seed * size % len(deck)])
     tree = Description(f"tree{seed}")
@@ -101,7 +110,7 @@ def random_tree(seed, size=11):
     shafts, bare = [add_inertia(None)], []
     for number in range(size):
         kind = next(kinds)
-        flanges, values = _kinds(draw)[kind]
+        flanges, values = kinds_of(draw)[kind]
         tree.add(name := f"{kind}{number}", kind, **values)
         first, *others = (f"{name}.{flange}" for flange in flanges.split())
         # Bare ends go first, so that many shafts have no inertia of their own.

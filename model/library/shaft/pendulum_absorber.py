@@ -4,9 +4,11 @@ from halfshaft.model.base.variables import POSITIVE, Range
 from halfshaft.model.language import springs
 from halfshaft.model.language.component import Component, Flange
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import TINY, maximum
+from halfshaft.model.language.functions import TINY, clamp, maximum
 from halfshaft.model.language.parameters import REQUIRED, Number
 from halfshaft.model.library.shaft import spring
+
+_FOLLOWED = 0.4  # rad of the swing in a substep; a model that pulses has less
 
 
 class PendulumAbsorber(Component):
@@ -40,7 +42,9 @@ class PendulumAbsorber(Component):
         # Taken at the substep's start, with the lead moving at the end's slip, it has no numerical damping.
         m.torque("masses", -stiffness * lead.before, supplies=True)
         pull = m.torque("carrier", stiffness * lead.before, supplies=True)
-        damper = m.row("damper", slip, compliance=1 / maximum(damping, TINY))
+        # Where the substep cannot follow the swing, that would make energy, so the end's lead takes over.
+        steadying = stiffness * m.step * clamp(pace * m.step / _FOLLOWED - 1)
+        damper = m.row("damper", slip, compliance=1 / maximum(damping + steadying, TINY))
         springs.must_follow(m, damper, stiffness, damping)
         drive, coast = spring.rigid_flanks(m, slip, lead, share * m["maxSwingDeg"] * pi / 180)
         m.output("swing", lead.after / share, "rad", "Of the pendulums; positive when they lead")
