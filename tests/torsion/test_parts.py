@@ -91,7 +91,9 @@ def test_the_substep_follows_the_highest_order_unless_it_is_stated(caplog):
 @pytest.mark.parametrize(
     ("values", "message"),
     [
-        ({"pressure": [[-360, 0], [0, 5e6], [360, 0]]}, r"one.pressure\[1,1\] is -360"),
+        ({"pressure": [[-720, 0], [-360, 5e6], [0, 0]]}, r"one.pressure\[1,1\] is -720"),
+        ({"pressure": [[-360, 0], [0, 5e6], [720, 0]]}, "one.pressure must cover one cycle of 720°"),
+        ({"pressure": [[0, 0], [360, 8500], [720, 0]]}, "one.pressure peaks at 8500 Pa"),
         ({"pressure": [[0, 0], [180, 5e6], [360, 0]]}, "one.pressure must cover one cycle of 720°"),
         ({"pressure": [[0, 0], [360, 85], [720, 0]]}, "one.pressure peaks at 85 Pa"),
         ({"pressure": [[0, 0], [400, 5e6], [360, 0]]}, r"one.pressure\[3,1\] is 360"),
@@ -119,11 +121,39 @@ def test_a_trace_is_read_from_a_file_in_its_unit(tmp_path, heading):
     assert halfshaft.load(rig).parts["one"].values["pressure"] == [[0, 1e5], [360, 6e6], [720, 1e5]]
 
 
+def kept_of(pressure):
+    rig = absorber()
+    rig.add("one", "cylinder", **GEOMETRY, pressure=pressure)
+    return np.transpose(instantiate(halfshaft.load(rig), "one").values["pressure"])
+
+
+def burning(degrees):
+    return 8e6 / (1 + ((degrees % 720 - 372) / 25) ** 2)
+
+
+@pytest.mark.parametrize(
+    ("heading", "first", "air"),
+    [("CA (deg aTDC),p (barg)", -360, 0), ("Angle [CAD],p (bara)", -180, 101325), ("°KW,p_abs [bar]", -360, 101325)],
+)  # fmt: skip
+def test_a_trace_may_count_from_dead_centre_and_be_absolute(tmp_path, heading, first, air):
+    degrees = np.arange(first, first + 721, 6)
+    rows = np.column_stack([degrees, (burning(degrees + 360) + air) / 1e5])
+    np.savetxt(tmp_path / "trace.csv", rows, delimiter=",", header=heading, comments="", encoding="utf-8")
+    angles, pressures = kept_of(str(tmp_path / "trace.csv"))
+    assert np.ptp(angles) >= 714 and pressures == pytest.approx(burning(angles), rel=1e-5)
+
+
 def test_a_finely_sampled_trace_is_thinned_and_keeps_its_shape():
     degrees = np.arange(0, 720, 0.1)
-    measured = 8e6 / (1 + ((degrees - 372) / 25) ** 2)
-    rig = absorber()
-    rig.add("one", "cylinder", **GEOMETRY, pressure=np.column_stack([degrees, measured]))
-    kept = instantiate(rig, "one").values["pressure"]
-    assert len(kept) <= 160
-    assert np.interp(degrees, *np.transpose(kept)) == pytest.approx(measured, abs=3e-4 * 8e6)
+    kept = kept_of(np.column_stack([degrees, burning(degrees)]))
+    assert len(kept[0]) <= 160
+    assert np.interp(degrees, *kept) == pytest.approx(burning(degrees), abs=3e-4 * 8e6)
+
+
+def test_a_noisy_trace_keeps_its_orders():
+    degrees = np.arange(0, 720, 0.1)
+    angle, noisy = np.radians(degrees), burning(degrees) + np.random.default_rng(0).normal(0, 3e4, 7200)
+    thinned = np.interp(degrees, *kept_of(np.column_stack([degrees, noisy])))
+    for order in (0.5, 2, 6, 9):
+        sizes = [amplitude(each * lever(angle), angle, order) for each in (thinned, noisy)]
+        assert sizes[0] == pytest.approx(sizes[1], rel=0.02)

@@ -1,3 +1,5 @@
+from typing import Any
+
 from sympy import Expr, Rational, pi
 
 from halfshaft.model.base.variables import NON_NEGATIVE, POSITIVE, Range
@@ -11,10 +13,12 @@ _DEGREE = pi / 180
 _TOP_ORDER = 12  # a pressure trace has little above it
 _TOP_PISTON_SPEED = 20  # m/s, as a mean: few engines pass it, so it gives the top speed
 _WIDEST_GAP = 180  # degrees that a trace may leave out between its end and its start
-_LEAST_PEAK = 500  # Pa. A peak below this is a number in bar or MPa
+_LEAST_PEAK = 30_000  # Pa. A peak below this is a number in bar, psi, kPa or MPa
+_NEAR_DEAD_CENTRE = 90  # degrees within which a trace peaks
 _MEAN_SPEED_LAG = 0.05  # s; about a cycle
 _MOST_ROWS = 14_401  # a row for each twentieth of a degree
 _KEPT_ROWS, _TOLERANCE = 160, 3e-4  # of a longer trace, and of its peak
+_SMOOTHED = 4  # degrees over which a noisy trace is averaged, to choose its rows
 
 
 class _Trace(Table):
@@ -22,20 +26,42 @@ class _Trace(Table):
         rows: list[list[float]] = super().check(value)
         if 0 < (peak := max(pressure for _, pressure in rows)) < _LEAST_PEAK:
             raise BadValueError(f"peaks at {peak:g} Pa; give it in Pa, or name the unit in a file's heading")
+        rows = _fired_at_360(rows)
         return _thinned(rows) if len(rows) > _KEPT_ROWS else rows
+
+
+def _fired_at_360(rows: list[list[float]]) -> list[list[float]]:
+    """Indicating systems count from firing dead centre, as in −360° to 360°."""
+    first, last, highest = rows[0][0], rows[-1][0], max(rows, key=lambda row: row[1])[0]
+    if first >= 0 or abs(highest) > _NEAR_DEAD_CENTRE or last - first > 720:
+        return rows
+    moved = {round(angle + 360 - 720 * (angle > 360), 6): pressure for angle, pressure in rows}
+    return [list(row) for row in sorted(moved.items())]
 
 
 def _thinned(rows: list[list[float]]) -> list[list[float]]:
     """Each row is a branch in the FMU. Those are kept that the line through the others misses by most."""
     import numpy as np
+    from scipy.interpolate import make_lsq_spline
+    from scipy.ndimage import uniform_filter1d
 
-    (angles, pressures), kept = np.transpose(rows), [0, len(rows) - 1]
-    while len(kept) < _KEPT_ROWS:
-        misses = abs(pressures - np.interp(angles, angles[kept], pressures[kept]))
-        if misses.max() <= _TOLERANCE * pressures.max():
-            break
-        kept = sorted([*kept, int(misses.argmax())])
-    return [rows[index] for index in kept]
+    angles, pressures = np.transpose(rows)
+
+    def corners(line: Any) -> list[int]:
+        kept = [0, len(rows) - 1]
+        while len(kept) < _KEPT_ROWS:
+            misses = abs(line - np.interp(angles, angles[kept], line[kept]))
+            if misses.max() <= _TOLERANCE * line.max():
+                break
+            kept = sorted([*kept, int(misses.argmax())])
+        return kept
+
+    if len(kept := corners(pressures)) < _KEPT_ROWS:
+        return [rows[index] for index in kept]
+    # Those are the spikes of its noise. A least-squares line keeps the orders of all the rows.
+    kept = corners(uniform_filter1d(pressures, max(1, len(rows) * _SMOOTHED // 720)))
+    fitted = make_lsq_spline(angles, pressures, angles[[0, *kept, -1]], k=1)
+    return [[rows[index][0], float(fitted(angles[index]))] for index in kept]
 
 
 class Cylinder(Component):
@@ -53,8 +79,8 @@ class Cylinder(Component):
         Number("rodLength", REQUIRED, "Between the connecting rod's centres", "m", POSITIVE),
         Number("reciprocatingMass", 0, "The piston, its pin, and the rod's small end", "kg", NON_NEGATIVE),
         Number("firingAngleDeg", 0, "How much later it fires than a cylinder at 0", "deg"),
-        _Trace("pressure", ABSENT, "Above the crankcase, with firing dead centre at 360; without it, none",
-               ("deg", "Pa"), (Range(0, 720), Range(-2e5)), most_rows=_MOST_ROWS),
+        _Trace("pressure", ABSENT, "Above the crankcase, with firing dead centre at 360, or at 0 if it starts below 0; without it, none",
+               ("deg", "Pa"), (Range(-360, 720), Range(-2e5)), most_rows=_MOST_ROWS),
         _Trace("peakPressure", ABSENT, "By speed: the trace is scaled to this peak", ("rpm", "Pa"), (NON_NEGATIVE, NON_NEGATIVE)),
         Number("pressureScale", 1, "Factor on the pressure", "", NON_NEGATIVE, tunable=True),
         Flag("twoStroke", False, "It fires in every turn, and its trace covers any 360°"),

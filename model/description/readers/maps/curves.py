@@ -23,8 +23,11 @@ _NAMES = {
 }
 _POWER = re.compile(r"power|leistung|(?<![a-z])([bw]?hp|ps)(?![a-z])", re.IGNORECASE)
 _PRESSURE_UNITS = {unit.lower(): unit for unit in ("Pa", "hPa", "kPa", "MPa", "bar", "psi")}
-_PRESSURE_UNIT = re.compile(rf"(?<![a-z])({'|'.join(_PRESSURE_UNITS)})(?![a-z])", re.IGNORECASE)
-_CRANK_DEGREES = re.compile(r"(°|deg|grad)[ _.]?(ca|kw|crank)", re.IGNORECASE)
+_PRESSURE_UNIT = re.compile(rf"(?<![a-z])({'|'.join(_PRESSURE_UNITS)})[ag]?(?![a-z])", re.IGNORECASE)
+_ABSOLUTE = re.compile(r"(?<![a-z])((bar|psi|[kM]pa)(a|\(a\))|abs(olute?)?)(?![a-z])", re.IGNORECASE)
+_AIR = 101_325  # Pa
+# Degrees before dead centre run backwards, and stay an unknown unit.
+_CRANK_DEGREES = re.compile(r"^(?!.*btdc).*((°|deg|grad)[ _.]?(ca|kw|crank|atdc)|\bcad\b)", re.IGNORECASE)
 
 
 def read_curve(path: Path, parameter: Table) -> list[list[float]]:
@@ -43,6 +46,8 @@ def read_curve(path: Path, parameter: Table) -> list[list[float]]:
         ys = _converted(points[filled, 1], y, "W", place) / converted(xs, "rpm", "rad/s")
     else:
         ys = _converted(points[filled, 1], _with_pressure_unit(y, parameter), parameter.units[1], place)
+    if parameter.units[1] == "Pa" and _ABSOLUTE.search(f"{y.written} {y.unit}"):
+        ys = ys - _AIR
     if _NAMES.get(key) == _BRAKING and (ys <= 0).all():
         ys = abs(ys)
     order = np.argsort(xs, kind="stable")
@@ -89,7 +94,7 @@ def _chosen(headings: Sequence[Heading], parameter: Table, place: Place) -> tupl
 
 
 def _in_degrees(heading: Heading) -> Heading:
-    """Indicating systems write °CA, or °KW in German."""
+    """Indicating systems write °CA, CAD or deg aTDC, or °KW in German."""
     return replace(heading, unit="deg") if _CRANK_DEGREES.search(heading.written) else heading
 
 
@@ -97,7 +102,7 @@ def _with_pressure_unit(heading: Heading, parameter: Table) -> Heading:
     """A trace is often headed p_bar, or by its unit alone."""
     stated = _PRESSURE_UNIT.search(heading.written)
     return (
-        replace(heading, unit=_PRESSURE_UNITS[stated[0].lower()])
+        replace(heading, unit=_PRESSURE_UNITS[stated[1].lower()])
         if stated and parameter.units[1] == "Pa"
         else heading
     )
