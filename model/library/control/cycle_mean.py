@@ -24,6 +24,7 @@ class Firing(NamedTuple):
     phase: Expr  # rad; it gains 2π from one firing to the next
     frequency: Expr  # rad/s; 0 while the engine is too slow to have a steady ripple
     multiples: int = 3  # that are taken off
+    lead: float = 0  # rad by which a governor's answer advances what is left of the ripple
 
 
 def without_ripple(m: Equations, name: str, value: Expr, initial: Value, firing: Firing) -> Memory:
@@ -46,5 +47,7 @@ def without_ripple(m: Equations, name: str, value: Expr, initial: Value, firing:
     for number, (size, wave) in enumerate(zip(sizes, waves, strict=True)):
         # A wave that the substep cannot follow might alias to a constant, and take the mean away.
         is_followed = learns & (m.step * firing.frequency < math.pi / (1 + number // 2))
-        size.update = select(is_followed, faded(size.before + _NOTCH_WIDTH * miss * wave), 0)
+        turning = waves[number - 1] if number % 2 else -waves[number + 1]
+        seen = math.cos(firing.lead) * wave + math.sin(firing.lead) * turning if firing.lead else wave
+        size.update = select(is_followed, faded(size.before + _NOTCH_WIDTH * miss * seen), 0)
     return mean

@@ -44,6 +44,9 @@ _RUNNING = (
 )
 _TOP_ORDER = 12  # for `orders`
 _FILTERED_ORDER = 6  # a speed has little ripple above it
+_GOVERNOR_LEAD = (
+    0.8  # rad at the half orders of idle: from 0 with a heavy flywheel to twice this with a light one
+)
 _COARSE = (
     1.5  # rad of firing in a substep; by twice this the pulses have faded to their mean, and cannot alias
 )
@@ -92,7 +95,9 @@ class Crank:
             self._pulses = True
             self._angle = m.angle("crankAngle", "shaft", 4 * pi)
             self._middle = m.let("crankMiddle", m.midway(self._angle, self.speed))
-            mean = without_ripple(m, "cycleSpeed", m.speed_after("shaft"), self.speed, self._firing())
+            firing = self._firing()
+            even = without_ripple(m, "evenSpeed", m.speed_after("shaft"), self.speed, firing)
+            mean = without_ripple(m, "cycleSpeed", even.after, self.speed, self._misfiring(firing))
             self.speed = mean.before
             m.output("crankAngle", self._angle.after, "rad", "Within a cycle; the first cylinder fires at 0")
             m.output("cycleSpeed", mean.after, "rad/s", "Without the ripple of the firing")
@@ -166,6 +171,11 @@ class Crank:
             m.publish("firingFrequency", select(ripples, order * speed, 0)),
             max(2, int(_FILTERED_ORDER / order)),
         )
+
+    def _misfiring(self, firing: Firing) -> Firing:
+        """A misfire repeats once in a cycle."""
+        ripples = (firing.frequency > 0) & (self._m.signal("misfire") > 0)
+        return Firing(self._middle / 2, select(ripples, self._m.speed("shaft") / 2, 0), lead=_GOVERNOR_LEAD)
 
     def _throw(
         self, number: int, late: Rational, turned: tuple[Expr, Expr], charge: Expr
