@@ -8,13 +8,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from halfshaft.validation.orders import plots
-from halfshaft.validation.orders.spectrum import Orders, RunUp, Spectrum, notable_speeds, rattle_remarks
+from halfshaft.validation.orders.spectrum import Orders, Spectrum, notable_speeds, remarks
 from halfshaft.validation.report.plots.style import save
 from halfshaft.validation.report.templating import write_page
 from halfshaft.validation.running.runs.results import write_table
 
-_APART = 0.1  # of the larger of the two
-_SIZABLE = 0.2  # of an output's largest; a difference in less is no matter
 _MOST_DRAWN = 24  # outputs; the CSV file has all
 
 
@@ -42,7 +40,7 @@ def write_report(found: Orders, name: str, setting: str, folder: Path) -> list[P
         name=name,
         setting=setting,
         tables=tables,
-        remarks=[*rattle_remarks(found), *(parting_remarks(found, run_up) if run_up else [])],
+        remarks=remarks(found),
         peaks=list(_peaks(found)),
         criticals=list(_criticals(found)),
         campbell=picture(plots.campbell(found, name)),
@@ -52,28 +50,12 @@ def write_report(found: Orders, name: str, setting: str, folder: Path) -> list[P
     return [folder / file for file in (*tables, "index.html")]
 
 
-def parting_remarks(found: Orders, run_up: RunUp) -> Iterator[str]:
-    """Where the run-up leaves the linear answer."""
-    rising = np.argsort(found.rpm)
-    for output in found.outputs:
-        linear = np.interp(run_up.rpm, found.rpm[rising], found.overall(output)[rising])
-        measured = run_up.overall(output)
-        larger = np.maximum(linear, measured)
-        if (apart := (abs(measured - linear) > _APART * larger) & (larger > _SIZABLE * larger.max())).any():
-            worst = int(np.argmax(abs(measured - linear) * apart))
-            yield (
-                f"{output} parts from the linear answer by over {_APART:.0%} at speeds between "
-                f"{run_up.rpm[apart].min():.0f} and {run_up.rpm[apart].max():.0f} rpm. At {run_up.rpm[worst]:.0f} rpm "
-                f"the run-up has ±{measured[worst]:.4g} {found.units[output]} against ±{linear[worst]:.4g}"
-            )
-
-
 def _peaks(found: Orders) -> Iterator[tuple[str, ...]]:
     yield "Output", "Unit", "Largest amplitude", "At rpm", "Main order there"
     for output in found.outputs:
         row = int((overall := found.overall(output)).argmax())
         order = found.orders[found.amplitudes(output)[row].argmax()]
-        yield output, found.units[output], f"{overall[row]:.4g}", f"{found.rpm[row]:.0f}", f"{order:g}"
+        yield output, found.units[output], f"{overall[row]:.4g}", f"{found.rpm[row]:.0f}", f"{order:.4g}"
 
 
 def _criticals(found: Orders) -> Iterator[tuple[str, ...]]:
@@ -83,7 +65,7 @@ def _criticals(found: Orders) -> Iterator[tuple[str, ...]]:
         _, output = max((size / largest[output], output) for output, size in each.amplitudes.items())
         numbers = (
             f"{each.rpm:.0f}",
-            f"{each.order:g}",
+            f"{each.order:.4g}",
             f"{each.frequency:.4g}",
             f"{each.amplitudes[output]:.4g}",
         )

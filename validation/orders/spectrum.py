@@ -1,7 +1,7 @@
 """What `orders` returns."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -15,6 +15,9 @@ from halfshaft.model.inspection.torsion.response import Response
 from halfshaft.model.inspection.torsion.steady import Array
 
 NOTABLE = 0.05  # of an output's largest amplitude
+_APART = 0.1  # of the larger of the two
+_SIZABLE = 0.2  # of an output's largest; a difference in less is no matter
+_MOST_SPANS = 4  # that a remark names
 _SAME_ORDER = 1e-3  # relative; a geared order is typed with few digits
 _SAMPLES = 24  # in a period of the highest order; its peak is then within 1 %
 _MOST_TURNS = 16  # over which orders that share no period are summed
@@ -161,12 +164,12 @@ class Orders(Spectrum):
             row = int(overall.argmax())
             order = self.orders[self.amplitudes(name)[row].argmax()]
             size = f"{overall[row]:.4g} {self.units[name]}".strip()
-            lines.append(f"{name}: up to ±{size}, at {self.rpm[row]:.0f} rpm, mostly of order {order:g}")
+            lines.append(f"{name}: up to ±{size}, at {self.rpm[row]:.0f} rpm, mostly of order {order:.4g}")
         lines += [
-            f"critical speed: {each.rpm:.0f} rpm, where order {each.order:g} meets {each.frequency:.4g} Hz"
+            f"critical speed: {each.rpm:.0f} rpm, where order {each.order:.4g} meets {each.frequency:.4g} Hz"
             for each in notable_speeds(self)
         ]
-        return "\n".join([*lines, *rattle_remarks(self)])
+        return "\n".join([*lines, *remarks(self)])
 
 
 def notable_speeds(found: Orders) -> list[CriticalSpeed]:
@@ -179,10 +182,39 @@ def notable_speeds(found: Orders) -> list[CriticalSpeed]:
     ]
 
 
-def rattle_remarks(found: Orders) -> list[str]:
-    return [
-        f"{name} rattles between {found.rpm[does].min():.0f} and {found.rpm[does].max():.0f} rpm, "
-        "so the linear answer does not hold there"
+def remarks(found: Orders) -> list[str]:
+    """Where the linear answer does not hold."""
+    rattling = [
+        f"{name} rattles {_spans(found.rpm, does)}, so the linear answer does not hold there"
         for name, does in found.rattles.items()
         if does.any()
     ]
+    return [*rattling, *(_parting_remarks(found, found.run_up) if found.run_up else [])]
+
+
+def _parting_remarks(found: Orders, run_up: RunUp) -> Iterator[str]:
+    """Where the run-up leaves the linear answer."""
+    rising = np.argsort(found.rpm)
+    for output in found.outputs:
+        linear = np.interp(run_up.rpm, found.rpm[rising], found.overall(output)[rising])
+        measured = run_up.overall(output)
+        larger = np.maximum(linear, measured)
+        if (apart := (abs(measured - linear) > _APART * larger) & (larger > _SIZABLE * larger.max())).any():
+            worst = int(np.argmax(abs(measured - linear) * apart))
+            yield (
+                f"{output} parts from the linear answer by over {_APART:.0%} "
+                f"{_spans(run_up.rpm, apart)}. At {run_up.rpm[worst]:.0f} rpm "
+                f"the run-up has ±{measured[worst]:.4g} {found.units[output]} against ±{linear[worst]:.4g}"
+            )
+
+
+def _spans(rpm: Array, holds: Array) -> str:
+    """Each stretch of speeds in which it holds. Of too many, the closest are joined."""
+    rising = np.argsort(rpm)
+    rows = np.flatnonzero(holds[rising])
+    gaps = np.diff(rows)
+    widest = [each + 1 for each in np.argsort(-gaps)[: _MOST_SPANS - 1] if gaps[each] > 1]
+    ends = [rpm[rising][span[[0, -1]]] for span in np.split(rows, sorted(widest))]
+    return ", and ".join(
+        f"between {low:.0f} and {high:.0f} rpm" if high > low else f"at {low:.0f} rpm" for low, high in ends
+    )
