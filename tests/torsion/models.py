@@ -47,21 +47,37 @@ def six_cylinder():
     return engine
 
 
+def exact_bend(angle):
+    """d²x/dθ²."""
+    return (lever(angle + 1e-3) - lever(angle - 1e-3)) / 2e-3
+
+
+def published_bend(angle):
+    """The series of OpenTorsion's example. It lacks λ³/4 in cos 2θ, which is 2.7 % of that term."""
+    ratio = STROKE / 2 / ROD
+    terms = {1: 1, 2: ratio, 4: -(ratio**3) / 4, 6: 9 * ratio**5 / 128}
+    return STROKE / 2 * sum(size * np.cos(order * angle) for order, size in terms.items())
+
+
+def cylinder_terms(speeds, bend=exact_bend):
+    """One cylinder's complex torques, by speed and by order from 0.5 to 12."""
+    trace, peaks, rpm = published("pressure.csv"), published("peak_pressure.csv"), np.c_[speeds]
+    angle = np.radians(np.arange(0, 720, 0.5))
+    shape = np.interp(np.degrees(angle), trace["crank_deg"], trace["MPa"] / trace["MPa"].max())
+    gas = shape * 1e6 * np.interp(rpm, peaks["rpm"], peaks["MPa"]) * np.pi * BORE**2 / 4
+    torque = (gas - MASS * bend(angle) * (rpm * np.pi / 30) ** 2) * lever(angle)
+    return 2 * np.fft.rfft(torque)[:, 1:25] / len(angle)
+
+
 def open_torsion(speeds):
     """The amplitudes by speed, shaft and order. The pistons' acceleration is exact, and not a series."""
     import opentorsion
 
-    chain, trace, peaks = map(published, ("chain.csv", "pressure.csv", "peak_pressure.csv"))
+    chain, found = published("chain.csv"), []
     shafts = [opentorsion.Shaft(i, i + 1, k=row[4], I=0) for i, row in enumerate(chain[:-1])]
     disks = [opentorsion.Disk(i, I=row[2], c=row[3]) for i, row in enumerate(chain)]
     assembly, orders = opentorsion.Assembly(shafts, disk_elements=disks), np.arange(1, 25) / 2
-    angle = np.radians(np.arange(0, 720, 0.5))
-    force = np.interp(np.degrees(angle), trace["crank_deg"], trace["MPa"] / trace["MPa"].max())
-    arm, bend, found = lever(angle), (lever(angle + 1e-3) - lever(angle - 1e-3)) / 2e-3, []
-    for rpm in speeds:
-        peak, speed = 1e6 * np.interp(rpm, peaks["rpm"], peaks["MPa"]), rpm * np.pi / 30
-        torque = (force * peak * np.pi * BORE**2 / 4 - MASS * bend * speed**2) * arm
-        terms = 2 * np.fft.rfft(torque)[1:25] / len(angle)
+    for speed, terms in zip(speeds * np.pi / 30, cylinder_terms(speeds), strict=True):
         pulses = opentorsion.PeriodicExcitation(len(chain), orders * speed)
         for place, number in enumerate([1, 5, 3, 6, 2, 4]):
             phases = np.angle(terms) - orders * np.radians(120 * place)

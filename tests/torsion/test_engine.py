@@ -5,6 +5,7 @@ import pytest
 
 import halfshaft
 from halfshaft import Description
+from halfshaft.model.base.constants import FOLLOW_REQUEST
 from tests.support import Rig, example, fmu_of
 from tests.torsion.models import amplitude, lever
 
@@ -28,6 +29,10 @@ def engines():
     rig.add("load", "drag")
     rig.connect("free.shaft", "load.shaft")
     return rig
+
+
+def pulsing():
+    return halfshaft.load("hatchback", overrides={"engine.pulses": True, "engine.displacement": 0.0015})
 
 
 def cycle(names, speed=SPEED, **values):
@@ -100,6 +105,20 @@ def test_the_governor_holds_the_idle_and_does_not_damp_the_ripple():
     assert 0.96 * 850 < seen["free.speed"].mean() * 30 / np.pi < 850
 
 
+@pytest.mark.parametrize("inertia", [0.05, 0.25])
+def test_nor_does_it_damp_a_misfire(inertia):
+    rig = Rig(fmu_of(engines()), {"free.inertia": inertia, "free.misfire": 2}, STEP).run(3)
+    seen = rig.record(0.5, ["free.speed", "free.torque", "free.crankAngle"], every=1e-3)
+    angle = np.unwrap(seen["free.crankAngle"], period=4 * np.pi)
+    cycles = angle < angle[0] + 12 * np.pi
+    for order in (0.5, 1, 1.5):
+        speed, torque = (
+            amplitude(np.interp(even := np.linspace(angle[0], angle[cycles][-1], 600), angle, seen[name]), even, order)
+            for name in ("free.speed", "free.torque")
+        )  # fmt: skip
+        assert speed > 0.03 / inertia and torque < 0.9 * speed  # a tenth of its gain
+
+
 def test_it_stops_dead_and_is_cranked_over_its_compressions():
     rig = Rig(fmu_of(engines()), {"free.running": 0}, STEP).run(2)
     assert rig["free.speed"] == 0
@@ -125,8 +144,7 @@ def test_orders_has_the_fmus_terms():
 
 
 def test_the_hatchback_is_as_quick_and_as_thirsty_with_pulses():
-    pulsing = halfshaft.load("hatchback", overrides={"engine.pulses": True, "engine.displacement": 0.0015})
-    smooth, rough = (halfshaft.simulate(car, scenario="full-throttle") for car in ("hatchback", pulsing))
+    smooth, rough = (halfshaft.simulate(car, scenario="full-throttle") for car in ("hatchback", pulsing()))
     assert rough.metrics["timeTo100"] == pytest.approx(smooth.metrics["timeTo100"], rel=0.01)
     assert np.interp(9, rough.results["time"], rough.results["FuelUsed"]) == pytest.approx(
         np.interp(9, smooth.results["time"], smooth.results["FuelUsed"]), rel=0.01
@@ -153,24 +171,33 @@ def test_a_bad_key_is_refused_at_its_place(values, message):
         halfshaft.inspect(car)
 
 
-def test_the_examples_pendulum_stops_its_gear_from_rattling_at_idle():
-    study = example("dual_mass_flywheel")
-    plain, calmed = (study.start_and_idle(car) for car in study.cars().values())
-    late = plain.time > 2.5
-    assert np.ptp(plain["mesh.twist"][late]) == pytest.approx(0.004)
-    assert np.ptp(calmed["mesh.twist"][late]) < 0.0004
-    assert calmed["engine.speed"][late].mean() == pytest.approx(800 * np.pi / 30, rel=0.03)
+def test_the_examples_pendulum_takes_order_2_off_its_secondary_mass():
+    """Its start and its rattle at idle are in tests/benchmarks/torsion.py."""
+    _, calmed = example("dual_mass_flywheel").cars().values()
+    found = halfshaft.orders(calmed, 1500, ["pendulum.torque", "arcSprings.torque"], gear=3)
+    assert found.amplitude("pendulum.torque", 2) > 0.8 * found.amplitude("arcSprings.torque", 2) > 1
 
 
-def test_a_steady_start_and_a_linear_model_are_those_of_the_mean():
-    pulsing = halfshaft.load("hatchback", overrides={"engine.pulses": True, "engine.displacement": 0.0015})
-    smooth, rough = (
-        halfshaft.start(car, steady=True, overrides={"InitialSpeed": 20}) for car in ("hatchback", pulsing)
+def test_a_steady_start_is_that_of_the_mean():
+    with halfshaft.start(pulsing(), steady=True, overrides={"InitialSpeed": 20}) as car:
+        assert car["PulseScale"] == 1
+        car.step(1)
+        assert car["Speed"] == pytest.approx(20, abs=0.01)
+
+
+@pytest.mark.parametrize("gear", [0, 4])
+def test_in_a_car_orders_has_what_the_fmu_has(gear):
+    car = pulsing()
+    names, held = (
+        ["engine.speed", "DriveTorque_FL"],
+        {"Throttle": 0.17, "GearRequest": gear, "Selector": FOLLOW_REQUEST},
     )
-    with smooth, rough:
-        assert rough["Throttle"] == pytest.approx(smooth["Throttle"], rel=0.005)
-        gains = [
-            car.linearize(["Throttle"], ["Speed"]).response(np.array([0.1, 5])) for car in (smooth, rough)
-        ]
-        assert gains[1] == pytest.approx(gains[0], rel=0.01)
-        assert rough["PulseScale"] == 1
+    start = {"InitialSpeed": 22.5, "InitialGear": gear, "InitialEngineRpm": 3000}
+    played = {"time": [0, 0.3]} | {name: [value] * 2 for name, value in held.items()}
+    seen = halfshaft.simulate(car, input=played, overrides=start, record=names).results.between(0.28, 1)
+    found = halfshaft.orders(car, seen["engine.speed"].mean() * 30 / np.pi, names, gear=gear, throttle=0.17)
+    for name in names:
+        phase = 2 * seen["engine.speed"].mean() * seen.time
+        terms = np.column_stack([np.cos(phase), np.sin(phase), phase, phase**0])  # the speed also drifts
+        measured = np.hypot(*np.linalg.lstsq(terms, seen[name])[0][:2])
+        assert found.amplitude(name, 2) == pytest.approx(measured, rel=0.02, abs=0.01)

@@ -10,6 +10,7 @@ import rainflow
 import halfshaft
 from halfshaft import Description
 from halfshaft.validation.analysis.loads import Rainflow
+from tests.validation.conftest import undrawn  # noqa: F401
 
 
 def counted(pieces):
@@ -47,6 +48,7 @@ def rows(path):
     return list(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_validate_counts_every_substep_of_a_shaft(tmp_path):
     """A ripple of 400 Hz falls between the rows, which are 10 ms apart."""
     rig = Description("rig")
@@ -81,6 +83,7 @@ def test_validate_counts_every_substep_of_a_shaft(tmp_path):
     assert float(rows(tmp_path / "loads.csv")[0]["highest"]) == pytest.approx(loads.highest)
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_cars_revolutions_are_by_gear_and_add_up_to_each_shafts_angle(tmp_path):
     pedals = {"time": [0, 8], "Throttle": [1, 1]}
     [section] = halfshaft.validate("hatchback", tmp_path, input=pedals).sections

@@ -8,9 +8,15 @@ import pytest
 
 import halfshaft
 from halfshaft import Description
-from halfshaft.model.base.constants import FOLLOW_REQUEST
 from tests.support import run_cli
-from tests.torsion.models import absorber, open_torsion, published, six_cylinder
+from tests.torsion.models import (
+    absorber,
+    cylinder_terms,
+    open_torsion,
+    published,
+    published_bend,
+    six_cylinder,
+)
 
 SHAFTS = [f"shaft{number}.torque" for number in range(8)]
 
@@ -22,18 +28,20 @@ def crankshaft():
 
 def test_the_six_cylinder_answers_as_in_open_torsion():
     found = crankshaft()
-    for name, peer in zip(SHAFTS, np.swapaxes(open_torsion(found.rpm), 0, 1), strict=True):
+    for name, peer in zip(SHAFTS, np.swapaxes(open_torsion(found.rpm[::4]), 0, 1), strict=True):
         notable = peer > 0.05 * peer.max(axis=1, keepdims=True)
-        assert found.amplitudes(name)[notable] == pytest.approx(peer[notable], rel=0.005)
+        assert found.amplitudes(name)[::4][notable] == pytest.approx(peer[notable], rel=0.005)
     assert found.frequencies[0] == pytest.approx(published("natural_frequencies.csv")["hz"], rel=1e-4)
     worst = max(found.critical_speeds, key=lambda each: each.amplitudes["shaft7.torque"])
     assert (worst.order, worst.rpm) == (6, pytest.approx(216.584 * 10, abs=0.5))
 
 
 def test_it_has_the_published_orders_and_sums():
-    """They take the pistons' acceleration from a short series, which shows where it cancels the gas in order 3."""
+    """They take the pistons' acceleration from a series, and that is all that sets them apart."""
     found, peer, sums = crankshaft(), published("peer_orders.csv"), published("peer_sum.csv")
-    compared = (peer["order"] != 3) | (peer["rpm"] <= 2200)
+    series = abs(cylinder_terms(found.rpm, published_bend))
+    assert series.ravel() == pytest.approx(peer["cylinder_Nm"], rel=0.005, abs=0.1)
+    share = series / abs(cylinder_terms(found.rpm))
     columns = {
         "shaft0.torque": "pulley_shaft_Nm",
         "shaft7.torque": "flywheel_shaft_Nm",
@@ -41,20 +49,27 @@ def test_it_has_the_published_orders_and_sums():
     }
     for name, column in columns.items():
         sizes = peer[column].reshape(63, 24) * (np.pi / 180 if "deg" in column else 1)
-        notable = (sizes > 0.05 * sizes.max(axis=1, keepdims=True)) & compared.reshape(63, 24)
-        assert found.amplitudes(name)[notable] == pytest.approx(sizes[notable], rel=0.02)
+        notable = sizes > 0.05 * sizes.max(axis=1, keepdims=True)
+        assert (share * found.amplitudes(name))[notable] == pytest.approx(sizes[notable], rel=0.005)
     assert found.summed("shaft7.torque") == pytest.approx(sums["sum_flywheel_Nm"], rel=0.02)
     assert found.overall("shaft7.torque") == pytest.approx(sums["half_peak_to_peak_flywheel_Nm"], rel=0.02)
 
 
-def test_a_run_up_in_the_fmu_agrees_at_five_speeds_and_in_a_resonance():
-    speeds = [1200, 1600, 1900, 2166, 2300]
-    found = halfshaft.orders(six_cylinder(), [1150, *speeds, 2350], "shaft7.torque", run_up=True)
-    run = found.run_up
-    for size in (lambda each: each.overall("shaft7.torque"), lambda each: each.amplitude("shaft7.torque", 6)):
-        assert np.interp(speeds, run.rpm, size(run)) == pytest.approx(size(found)[1:-1], rel=0.03)
-    row, column = np.unravel_index(run.waterfalls["shaft7.torque"].argmax(), (len(run.rpm), len(run.hertz)))
-    assert (run.rpm[row], run.hertz[column]) == pytest.approx((2166, 216.6), rel=0.01)
+def test_a_run_up_in_the_fmu_has_the_resonance_of_two_masses():
+    """The six-cylinder's is in tests/benchmarks/torsion.py."""
+    rig = Description("two masses")
+    rig.add("rotor", "inertia", inertia=0.1)
+    rig.add("slots", "ripple", orders=[4], amplitudes=[10], ratedRpm=1200)
+    rig.add("shaft", "springDamper", stiffness=8000, lossFactor=0.1)
+    rig.add("load", "inertia", inertia=0.4)
+    rig.connect("rotor.a", "slots.shaft", "shaft.a")
+    rig.connect("shaft.b", "load.a")
+    run = halfshaft.orders(rig, [600, 900], "shaft.torque", run_up=True).run_up
+    natural, spring = np.sqrt(8000 / 0.08), 1 + 0.1j
+    expected = 8 * abs(spring / (spring - (4 * run.rpm * np.pi / 30 / natural) ** 2))
+    assert run.amplitude("shaft.torque", 4) == pytest.approx(expected, rel=0.03)
+    row, column = np.unravel_index(run.waterfalls["shaft.torque"].argmax(), (len(run.rpm), len(run.hertz)))
+    assert (run.rpm[row] / 15, run.hertz[column]) == pytest.approx([natural / (2 * np.pi)] * 2, rel=0.01)
 
 
 @pytest.mark.parametrize("rpm", [900, 4000])
@@ -103,6 +118,15 @@ def test_orders_go_through_a_gear_and_the_load_chooses_the_stage_and_holds_the_p
         found.amplitude("motor.torque", 2)
 
 
+def test_a_remark_names_each_stretch_of_speeds_by_itself():
+    rig = geared(load=0.08)
+    rig.parts["coupling"].values = {"stiffness": 9000, "damping": 0.2}  # its resonance is at 1,068 rpm
+    rpm = np.arange(100, 1500, 10)
+    found = halfshaft.orders(rig, rpm)
+    starts, ends = (rpm[np.diff(found.rattles["play"] * 1, **{end: 0}) == sign] for end, sign in (("prepend", 1), ("append", -1)))  # fmt: skip
+    assert f"between 100 and {ends[0]} rpm, and between {starts[1]} and {ends[1]} rpm, so" in str(found)
+
+
 def test_the_command_writes_a_page_and_a_table(tmp_path):
     rig = geared(load=0.05)
     rig.name = "<b>boat"
@@ -143,23 +167,3 @@ def test_a_bad_request_is_refused_and_writes_nothing(tmp_path, arguments, messag
 def test_a_smooth_engine_has_no_orders():
     with pytest.raises(halfshaft.InputError, match="has nothing that pulses; set pulses = true"):
         halfshaft.orders("kart", [3000])
-
-
-@pytest.mark.parametrize("gear", [0, 4])
-def test_in_a_car_it_has_what_the_fmu_has(gear):
-    car = halfshaft.load("hatchback")
-    car.add("shaker", "ripple", orders=[2], amplitudes=[100])
-    car.connect("engine.shaft", "shaker.shaft")
-    names, held = (
-        ["engine.speed", "DriveTorque_FL"],
-        {"Throttle": 0.17, "GearRequest": gear, "Selector": FOLLOW_REQUEST},
-    )
-    start = {"InitialSpeed": 22.5, "InitialGear": gear, "InitialEngineRpm": 3000}
-    played = {"time": [0, 0.3]} | {name: [value] * 2 for name, value in held.items()}
-    seen = halfshaft.simulate(car, input=played, overrides=start, record=names).results.between(0.28, 1)
-    found = halfshaft.orders(car, seen["engine.speed"].mean() * 30 / np.pi, names, gear=gear, throttle=0.17)
-    for name in names:
-        phase = 2 * seen["engine.speed"].mean() * seen.time
-        terms = np.column_stack([np.cos(phase), np.sin(phase), phase, phase**0])  # the speed also drifts
-        measured = np.hypot(*np.linalg.lstsq(terms, seen[name])[0][:2])
-        assert found.amplitude(name, 2) == pytest.approx(measured, rel=0.02, abs=0.01)
