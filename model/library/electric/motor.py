@@ -12,6 +12,7 @@ from halfshaft.model.library.control import blending, crawling
 from halfshaft.model.library.control.direction import chosen_direction
 from halfshaft.model.library.electric import bus, inverter
 
+_STANDING = 0.01  # of the top speed. Below it the losses take what braking gives, so a full battery is no bar
 _FADE_BAND = 0.05  # of the top speed: drive fades out just below it, and regeneration just above rest
 _TYPICAL_REDUCTION = 10  # to wheels that the model leaves out
 
@@ -92,7 +93,8 @@ def _give(
     speed, band, takeover = m.speed("shaft"), _FADE_BAND * top_speed, None
     way, most_braking = select(speed > 0, 1, -1), reach
     if (room := bus.regeneration_room(m)) is not None:
-        most_braking = m.let("mostBraking", minimum(reach, room / maximum(abs(speed), TINY)))
+        taken = minimum(reach, room / maximum(abs(speed), TINY))
+        most_braking = m.let("mostBraking", select(abs(speed) < _STANDING * top_speed, reach, taken))
         torque = m.let("yielded", way * maximum(way * torque, -maximum(most_braking, 0)))
     if m.given(blending.KEY.key):
         takeover = blending.takeover(m, most_braking + way * torque, minimum(abs(rolling), 1))
