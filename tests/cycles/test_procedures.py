@@ -125,6 +125,14 @@ def test_epa_allows_a_miss_of_under_2_seconds_or_at_full_power(error, seconds, t
     assert [miss.is_allowed for miss in tracking(cycle, results).misses] == [False]
 
 
+@pytest.mark.parametrize(("standing", "allowed"), [(2, True), (60, False)])
+def test_epa_does_not_allow_a_stall_from_which_the_car_recovers(standing, allowed):
+    time = np.arange(1001) / 10
+    results = Results({"time": time, "Speed": np.clip(time - standing, 0, 20), "Throttle": 1 + 0 * time}, {})
+    cycle = Cycle("steady", np.array([0, 100.0]), np.full(2, 20.0), tolerance=2 * MPH, is_epas=True)
+    assert [miss.is_allowed for miss in tracking(cycle, results).misses] == [allowed]
+
+
 def test_a_car_that_lacks_the_power_passes_epas_cycles_alone():
     with driven("kart") as fmu:
         us06, nedc = follow(fmu, "us06"), follow(fmu, "nedc")

@@ -11,6 +11,7 @@ MOST_RMS_ERROR = 1.3 * KMH
 _RESPITE = 5.0  # s back in the band, after which the next miss counts as another
 _BRIEF = 2.0  # s; EPA allows a shorter excursion, and a speed too low at full power
 _MOVING = 0.5  # m/s
+_STALLED = 5.0  # s below that; even a laden truck is quicker off the mark
 _FLOORED = 0.98  # of a pedal's travel
 
 
@@ -54,7 +55,9 @@ def _is_floored(results: Results, pedal: str, rows: Column) -> bool:
 
 def _gives_its_all(results: Results, rows: Column) -> bool:
     """A vehicle that has stalled is at full throttle too."""
-    return _is_floored(results, "Throttle", rows) and bool(results["Speed"][rows[-1]] > _MOVING)
+    stands = results["Speed"][rows] <= _MOVING
+    stood = np.diff(results.time[rows]) @ stands[1:]
+    return _is_floored(results, "Throttle", rows) and bool(not stands[-1] and stood < _STALLED)
 
 
 def tracking(cycle: Cycle, results: Results) -> Tracking:
