@@ -116,6 +116,14 @@ def test_the_substep_that_is_named_mends_it(tmp_path, undrawn):
     assert mended.passed, str(mended)
 
 
+def test_a_cars_scenarios_keep_a_substep_below_a_tenth_of_a_millisecond(tmp_path, undrawn, monkeypatch):
+    monkeypatch.setattr("halfshaft.validation.report.suite._STUDIES", ())
+    monkeypatch.setattr("halfshaft.validation.report.suite.SCENARIOS", {"launch": SCENARIOS["launch"]})
+    validation = halfshaft.validate("kart", tmp_path, overrides={"MaxSubstep": 5e-5})
+    assert validation.passed, str(validation)
+    assert "0.05 ms" in (tmp_path / "index.html").read_text(encoding="utf-8")
+
+
 def test_the_energy_account_follows_a_battery_s_charge_into_heat(tmp_path, undrawn):
     rig = halfshaft.Description("rig")
     rig.add("cell", "battery", voltage=48, resistance=0.3, capacity=3.6e6)

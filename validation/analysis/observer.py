@@ -23,9 +23,9 @@ class Observer:
     One that needs every substep gets them in `take`.
     """
 
-    def __init__(self, fmu: Instance, holds: Holds) -> None:
+    def __init__(self, fmu: Instance, holds: Holds, rows: Thinning | None = None) -> None:
         self._fmu, self._manifest = fmu, fmu.manifest
-        self._rows, self._windows = Thinning(), Windows(fmu, holds)
+        self._rows, self._windows = rows or Thinning(), Windows(fmu, holds)
         self._transitions = Transitions(fmu.manifest)
         self._totals: dict[str, float] = {}  # the running ones, at the end of the last stretch
         self._highest_losses: dict[str, float] = {}

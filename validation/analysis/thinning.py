@@ -15,8 +15,9 @@ _ROW, _PINNED = ":row", ":pinned"  # columns that no variable can be named as
 class Thinning:
     """It keeps every row at first. When they get too many it keeps one in 10 ms, then half of those, and so on."""
 
-    def __init__(self) -> None:
-        self._every, self._count = 1, 0
+    def __init__(self, every: int = 1, most: float | None = None) -> None:
+        """Or it starts with one row in `every`, and finds `most` of those too many."""
+        self._every, self._most, self._count = every, most or MOST_ROWS, 0
         self._pieces: list[Results] = []
         self._extremes: dict[tuple[Hashable, int], float] = {}
 
@@ -41,7 +42,7 @@ class Thinning:
         self._pieces.append(
             Results({**stretch, _ROW: numbers, _PINNED: is_pinned}, stretch.units).rows(np.flatnonzero(kept))
         )
-        if self._count > MOST_ROWS * self._every:
+        if self._count > self._most * self._every:
             usual = round(USUAL_STEP / (stretch.time[1] - stretch.time[0]))
             self._every = max(2 * self._every, usual)
             for number, piece in enumerate(self._pieces):

@@ -13,6 +13,8 @@ from halfshaft.validation.report.plots.style import Drawing
 from halfshaft.validation.running.instances.instance import Instance
 from halfshaft.validation.running.runs.results import write_table
 
+_DENSEST_DRIVEN = 1e-4  # s between rows; a minute of a car then takes about 1 GB
+
 
 @dataclass(frozen=True)
 class Bench:
@@ -26,6 +28,10 @@ class Bench:
 
     def seconds(self, scenario: Scenario) -> float:
         return self.duration if self.duration and math.isfinite(scenario.seconds) else scenario.seconds
+
+    def kept_step(self, scenario: Scenario) -> float:
+        """The shortest at which all of its rows fit in memory."""
+        return self.substep if math.isfinite(scenario.seconds) else max(self.substep, _DENSEST_DRIVEN)
 
     def picture(self, section: Section, caption: str, suffix: str = "") -> Path:
         """Lists one, and gives the file that it is to be saved as."""

@@ -1,6 +1,8 @@
 """Judges and draws one run: a scenario, or the user's own inputs or cycle."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -13,7 +15,9 @@ from halfshaft.validation.analysis.checks import alarm_checks, followed_springs,
 from halfshaft.validation.analysis.findings import Check, Section
 from halfshaft.validation.analysis.loads import LoadMeter
 from halfshaft.validation.analysis.observed import Event, Observed, observe, worth_recording
+from halfshaft.validation.analysis.observer import Observer
 from halfshaft.validation.analysis.shift_checks import is_faulty, is_tied_up
+from halfshaft.validation.analysis.thinning import Thinning
 from halfshaft.validation.cycles.charge import judged
 from halfshaft.validation.cycles.outcome import needed
 from halfshaft.validation.cycles.route import Trip
@@ -37,16 +41,8 @@ _MOST_FAULTS = 2  # drawn for a scenario, beside its usual events
 
 def scenario_section(bench: Bench, scenario: Scenario, section: Section, *, is_main: bool) -> None:
     fmu, meter = bench.fmu, LoadMeter(bench.model.graph, bench.fmu.manifest)
-    results, _ = run_recording(
-        fmu,
-        [recording(fmu, worth_recording(fmu)), meter.recording],
-        scenario.script(fmu),
-        step=bench.substep,
-        duration=bench.seconds(scenario),
-        parameters={"MaxSubstep": bench.substep},
-    )
-    seen = observe(fmu, results, holding_test(bench.model))
-    _fill_in(section, seen, alarms(results, fmu), is_users=False)
+    seen, raised = _observed(bench, scenario, meter)
+    _fill_in(section, seen, raised, is_users=False)
     found = scenario.findings(seen)
     section.checks[:0] = found.checks
     section.remarks += found.remarks
@@ -57,10 +53,26 @@ def scenario_section(bench: Bench, scenario: Scenario, section: Section, *, is_m
     if scenario.corners:
         _add_turning(bench, section, seen)
     if "understeer" in scenario.shows:
-        drawing = turning.understeer(f"{fmu.name}: {section.name}", results)
+        drawing = turning.understeer(f"{fmu.name}: {section.name}", seen.results)
         bench.add_picture(section, "Steering against lateral acceleration", drawing, "-understeer")
     _add_rest(bench, section, seen, events, with_energy=is_main or "energy" in scenario.shows)
     _add_loads(bench, section, meter, drawn=is_main)
+
+
+def _observed(bench: Bench, scenario: Scenario, meter: LoadMeter) -> tuple[Observed, list[Alarm]]:
+    """Every substep is checked, also where they are too many to keep."""
+    fmu, holds = bench.fmu, holding_test(bench.model)
+    own, every = recording(fmu, worth_recording(fmu)), round(bench.kept_step(scenario) / bench.substep)
+    observer = Observer(fmu, holds, Thinning(every, math.inf)) if every > 1 else None
+    results, _ = run_recording(
+        fmu,
+        [replace(own, reader=observer.take) if observer else own, meter.recording],
+        scenario.script(fmu),
+        step=bench.substep,
+        duration=bench.seconds(scenario),
+        parameters={"MaxSubstep": bench.substep},
+    )
+    return observer.finish(results) if observer else (observe(fmu, results, holds), alarms(results, fmu))
 
 
 def input_section(bench: Bench, drive: Drive, section: Section) -> None:

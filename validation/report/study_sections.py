@@ -113,7 +113,7 @@ def tractive_force(bench: Bench, section: Section) -> None:
 def substeps(bench: Bench, section: Section) -> None:
     fmu, usual = bench.fmu, usual_scenario(bench.fmu)
     script = studies.timed_drive(fmu) if usual.name == "drive" else usual.script(fmu)
-    runs = list(studies.substep_sweep(fmu, script, bench.seconds(usual), bench.substep))
+    runs = list(studies.substep_sweep(fmu, script, bench.seconds(usual), bench.kept_step(usual)))
     shares = [each.residual_share for each in runs]
     falls = all(fine < max(coarse, ROUNDING) for coarse, fine in pairwise(shares))
     section.checks.append(

@@ -17,8 +17,8 @@ from halfshaft.validation.running.runs.playback import Drive
 from halfshaft.validation.running.runs.runner import run
 
 _LONGEST_SUBSTEP = 0.001  # s; the tolerances are set for this
-#: A finer substep than these records too much: s for what a driver drives, and else a share of the run.
-_SHORTEST_DRIVEN, _SHORTEST_SHARE = 1e-4, 1e-6
+#: A finer substep than these takes too long: s for what a driver drives, and else a share of the run.
+_SHORTEST_DRIVEN, _SHORTEST_SHARE = 1e-5, 1e-6
 #: These are run only for a model that cannot be driven.
 _STAND_INS = ("full-throttle", "free")
 #: Each study, what it does, and the scenario that must apply, if any.
