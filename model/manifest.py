@@ -101,6 +101,7 @@ class Gearbox:
     drives_wheels: bool = True  # as a power take-off's does not
     schedule: Schedule | None = None
     holding: str = ""  # true while it keeps a gear against its schedule
+    loss_torque: str = ""  # of its teeth, bearings and pump, on the input
     waits: tuple[str, ...] = ()  # their sum is the least time from one shift to the next
     #: Whether it shifts under load, from one friction element to another.
     overlaps: bool = False

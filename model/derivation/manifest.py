@@ -248,6 +248,7 @@ def _gearbox(face: _Face, graph: Graph) -> manifest.Gearbox:
         drives_wheels=graph.reaches_a_wheel(face.component.name),
         schedule=schedule if (schedule.up_rpm or schedule.up_at) and not face.fact("mapped", False) else None,
         holding=face.output("holding"),
+        loss_torque=face.output("lossTorque"),
         waits=face.keys("fillTime", "shiftTime", "inertiaTime", "shiftHold"),
         overlaps=face.component.shifts_under_load,
         phase=face.output("phase") if phases else "",

@@ -48,7 +48,7 @@ ROLES = {
         may={
             "key": "gears finalDrive reverse mode shiftUpRpm shiftDownRpm shiftUpAt shiftDownAt shiftMargin "
             "fillTime shiftTime inertiaTime shiftHold",
-            "output": f"shaftSpeed ratio gearing holding phase {_SLIPS} {_WARMS} offgoingSlip offgoingTorque "
+            "output": f"shaftSpeed ratio gearing holding lossTorque phase {_SLIPS} {_WARMS} offgoingSlip offgoingTorque "
             "offgoingCapacity oncomingSlip oncomingTorque oncomingCapacity",
             "offer": "startSpeed engagedGear carGear schedulePedal",
             "fact": "ratios reverses table phases mapped shiftLines",

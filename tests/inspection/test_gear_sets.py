@@ -38,14 +38,14 @@ def test_the_eight_speed_has_its_known_ratios_and_factors(eight_speed, gear):
     assert {name: abs(factor) for name, factor in row.slip_factors.items()} == approx(slips, abs=5e-4)
 
 
-def test_neutral_has_no_ratio_and_a_converter_locks_only_from_its_lowest_gear(eight_speed):
+def test_neutral_has_no_ratio_and_a_converter_locks_only_forwards(eight_speed):
     assert (eight_speed[0].ratio, eight_speed[0].transmission_ratio, eight_speed[0].power_units) == (
         0,
         None,
         0,
     )
     assert [eight_speed[gear].power_units for gear in (-1, 1, 2)] == approx(
-        [0, 0, 0.22 * (22 / 7 * 2.8) ** 2]
+        [0, 0.22 * (33 / 7 * 2.8) ** 2, 0.22 * (22 / 7 * 2.8) ** 2]
     )
 
 

@@ -175,7 +175,7 @@ def _shift(around: Results, start: int, manifest: Manifest, gearbox: str) -> Shi
 def _energies(
     span: Results, manifest: Manifest, involved: list[str], inner: list[Friction]
 ) -> dict[str, float]:
-    """The first involved is the gearbox. What its `inner` elements rub is taken out of its loss."""
+    """The first involved is the gearbox. What its `inner` elements rub, and its teeth lose, is taken out of its loss."""
     lost = manifest.account.lost
     energies = {name: float(span[lost[name]][-1] - span[lost[name]][0]) for name in involved if name in lost}
     rubbed = {}
@@ -184,8 +184,12 @@ def _energies(
             np.arange(len(each.slip) - 1) == 0, each.slip[1:], (each.slip[1:] + each.slip[:-1]) / 2
         )
         rubbed[each.name] = float(np.abs(slip * each.torque[1:]) @ np.diff(span.time))
-    if rubbed:
-        energies[involved[0]] = max(0.0, energies[involved[0]] - sum(rubbed.values()))
+    box, meshed = manifest.gearboxes[involved[0]], 0.0
+    if box.loss_torque in span:
+        speed = span[box.shaft_speed or box.asked_speed]
+        meshed = float(np.abs(speed * span[box.loss_torque])[1:] @ np.diff(span.time))
+    if rubbed or meshed:
+        energies[involved[0]] = max(0.0, energies[involved[0]] - sum(rubbed.values()) - meshed)
     return {name: joules for name, joules in (rubbed | energies).items() if abs(joules) > _NO_ENERGY}
 
 
