@@ -1,4 +1,4 @@
-"""Runs the job in examples/cruze, and renews cruze.toml, docs/cruze.md and the fit's time in docs/performance.md.
+"""Runs the jobs in examples/cruze, and renews cruze.toml, docs/cruze.md and the fit's time in docs/performance.md.
 
     python -m tests.benchmarks.cruze FOLDER_OF_LOGS
 
@@ -87,12 +87,16 @@ def draw_cycle(fit, log, title, start, end, file):
 
 
 def error_table(fit):
-    rows = [["Log", "Use", "Total fuel", "Fuel flow, g/s RMS", "Engine speed, rpm RMS"]]
+    rows = [["Log", "Use", "Total fuel", "Fuel flow, g/s RMS", "Engine speed, rpm RMS", "Coolant, K RMS"]]
     for log, scores in fit.scores.items():
         if fuel := scores.get("FuelRate"):
             errors = [f"{100 * fuel.total_error:+.1f} %", f"{fuel.rms:.3f}", f"{scores['EngineRpm'].rms:.0f}"]
+            errors.append(f"{scores['Coolant'].rms:.1f}" if "Coolant" in scores else "")
             rows.append(
-                [f"**{cell}**" if log == CHECKED else cell for cell in (log, fit.use_of(log), *errors)]
+                [
+                    f"**{cell}**" if log == CHECKED and cell else cell
+                    for cell in (log, fit.use_of(log), *errors)
+                ]
             )
     return rows
 
@@ -106,6 +110,14 @@ def put(name, rows, page=PAGE):
     page.write_text(re.sub(pattern, lambda _: f"\n{table}\n\n", text, count=1, flags=re.S), encoding="utf-8")
 
 
+def refit_cold(folder):
+    """It changes nothing in a hot run."""
+    with tempfile.TemporaryDirectory() as output:
+        fit = halfshaft.fit(EXAMPLE / "cold.toml", output=output, log_folder=folder, jobs=1)
+        shutil.copyfile(Path(output, "fitted.toml"), EXAMPLE / "cruze.toml")
+    return fit
+
+
 def main(folder):
     logging.getLogger("halfshaft").setLevel(logging.ERROR)
     with tempfile.TemporaryDirectory() as output:
@@ -114,6 +126,7 @@ def main(folder):
         wall, processor = time.perf_counter() - started, sum(os.times()[:4])
         shutil.copyfile(Path(output, "fitted.toml"), EXAMPLE / "cruze.toml")
     print(fit, end="\n\n")
+    fit.scores.update(refit_cold(folder).scores)
     header = ["Free values", "Trials", "Processor time, s", "Of that, running the FMU"]
     put(
         "cost",
@@ -134,7 +147,7 @@ def main(folder):
     put("launches", launch_table(measured, simulated))
     draw_launches(measured, simulated)
     draw_cycle(fit, CHECKED, "Cruze: the first of two US06 cycles", 0, 600, "cruze-us06.png")
-    draw_cycle(fit, "udds-hot", "Cruze: the first 505 s of the UDDS", 0, 505, "cruze-udds.png")
+    draw_cycle(fit, "udds-cold", "Cruze: the first 505 s of the UDDS, from cold", 0, 505, "cruze-udds.png")
 
 
 if __name__ == "__main__":
