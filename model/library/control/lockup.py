@@ -114,6 +114,10 @@ class Lockup:
         is_worth_it = S.One if m.given("lockupMap") else pulls_as_hard | (self._saves_fuel & is_light)
         wanted = select(shifts, closes.before, is_worth_it & (closes.before | self._may_close))
         closes.update = m.let("closes", wanted & self._may_hold)
+        # A car that starts at speed has been driving for a while, so a clutch that would close is closed.
+        would_close = (asked < self._coupling_torque) | (self._saves_fuel & (power_unit.throttle(m) < HEAVY_PEDAL))
+        would_close = S.One if m.given("lockupMap") else would_close
+        closes.initial = share.initial = would_close & self._may_close & self._may_hold
 
         own, inertia = self._units.own_inertia, self._units.inertia
         gap, span = abs(clutch.slip_after), memo(m, "lockupSpan")
