@@ -74,7 +74,7 @@ class ShiftController:
         self._left.initial = self.gear
         self.left_ratio = m.let("leftRatio", self.ratio_of(self.left))
         self.road = self._selection.road
-        self._target = m.let("target", self.ratio * self.road.untwisted)
+        self._target = m.let("target", self.ratio * m.speed("output"))
         self._way, self._span = memo(m, "way", 1), memo(m, "span")
         inertias = hardware.inertias(self.left, self.gear)
         self.observer = observer.Observer(m, units, self.road, self.ratio, *inertias)
@@ -83,7 +83,7 @@ class ShiftController:
 
         law, slip = (
             TorqueLaw(m, self.observer, phases, self._way.before, self._span.before),
-            m.speed("input") - self._target,
+            m.speed("input") - self.ratio * self.road.untwisted,
         )
         commands = self._commands(law, *law.slip_rates(maximum(self._way.before * slip, 0), units.lag))
         units.ask(m.publish("torqueChange", commands.change, "input"))
