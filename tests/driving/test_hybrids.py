@@ -8,6 +8,7 @@ import halfshaft
 from halfshaft.model.derivation.derive import derive
 from tests.components.benches import RPM, Bench
 from tests.driving.test_moving_off import TRUCK_TIRES, typed_in
+from tests.shifting.cars import drive, gears_of
 from tests.support import Rig, fmu_of
 
 GEARS = [3.9, 2.3, 1.53, 1.15, 0.86, 0.69]
@@ -177,3 +178,9 @@ def test_a_series_hybrids_motor_regenerates_only_what_its_generator_leaves():
     car = bench.connect("pack.terminal", "generator.terminal", "motor.terminal").rig()
     car.run(0.05, {"crank.speed": 200, "road.speed": 200, "generator.torqueRequest": -120})
     assert (car["generator.torque"], car["motor.torque"]) == approx((-120, -30))
+
+
+def test_a_truck_that_shifts_up_to_save_its_engine_does_not_go_straight_back():
+    inputs = {"Throttle": 1, "Grade": 0.02, "Selector": 3, "GearRequest": 1}
+    fmu = fmu_of(CARS["automated"], vehicle=True)
+    assert gears_of(drive(fmu, 25, inputs, TRUCK | {"InitialSpeed": 3}, step=0.004)) == [1, 2]

@@ -73,3 +73,8 @@ def test_a_cvt_does_not_brake_the_car_to_speed_its_engine_up():
     run = drive(fmu_of(CARS["scooter"], vehicle=True), 6, FLOORED, light)
     acceleration = run["body.acceleration"][run["time"] > 0.99]
     assert acceleration.min() > acceleration[0] - 0.2 and acceleration[-1] > 0.3
+
+
+def test_a_run_that_starts_at_speed_has_its_converter_locked():
+    run = drive(own("towing"), 0.5, {"Throttle": 0.4}, {"InitialSpeed": 22}, ["converter.slip"])
+    assert np.abs(run["converter.slip"]).max() < 1e-6

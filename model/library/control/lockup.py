@@ -115,7 +115,9 @@ class Lockup:
         wanted = select(shifts, closes.before, is_worth_it & (closes.before | self._may_close))
         closes.update = m.let("closes", wanted & self._may_hold)
         # A car that starts at speed has been driving for a while, so a clutch that would close is closed.
-        would_close = (asked < self._coupling_torque) | (self._saves_fuel & (power_unit.throttle(m) < HEAVY_PEDAL))
+        would_close = (asked < self._coupling_torque) | (
+            self._saves_fuel & (power_unit.throttle(m) < HEAVY_PEDAL)
+        )
         would_close = S.One if m.given("lockupMap") else would_close
         closes.initial = share.initial = would_close & self._may_close & self._may_hold
 

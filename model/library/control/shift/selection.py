@@ -20,6 +20,7 @@ _LONG_AGO = 1e6  # s
 _OVERRUN = (
     1.025  # of the top speed; past the limiter, so the road drives the engine, and it shifts up to save it
 )
+_RETURN = 0.8  # of the top speed; it goes back below this, since a truck slows by a tenth in that upshift
 _SHIFT_GAP = 0.03  # s in gear between two shifts under load, in which the last one's torques settle
 
 SIGNALS = (
@@ -129,12 +130,14 @@ class Selection:
         m, held = self._m, self.held
         is_safe = ~road.slides & ((asked > 0) | (road.wheel < REVERSING_WHEEL_SPEED))
         if top is not None:
-            is_safe &= abs(self.ratio_of(asked) * road.output) < top
+            was_saved = m.state("wasSaved", kind="mode")
+            is_safe &= abs(self.ratio_of(asked) * road.output) < top * select(was_saved.before, _RETURN, 1)
         waits = (asked != 0) & (asked != held) & ~is_safe & ((held < 1) | (asked < held))
         kept = select(waits, held, asked)
         if top is None:
             return m.let("askedGear", kept)
         overruns = (held > 0) & (asked > 0) & (self.ratio_of(held) * road.output > _OVERRUN * top)
+        was_saved.update = (asked < self._state.after) & (overruns | was_saved.before)
         return m.let(
             "askedGear", select(overruns, maximum(kept, minimum(held + 1, len(self._gears.forward))), kept)
         )
