@@ -31,7 +31,6 @@ def test_four_axles_turn_as_their_single_track_model_does():
     places = {"nose": 0, "ML": 0.3, "MR": 0.3, "RL": 0.8, "RR": 0.8, "RL2": 1, "RR2": 1}
     sides = np.array([0, 1, -1, 1, -1, 0.5, -0.5])
     narrow = {
-        "nose": {"lateralPosition": 0},
         "RL2": {"lateralPosition": 0.5},
         "RR2": {"lateralPosition": -0.5},
     }
@@ -62,6 +61,14 @@ def test_each_estimate_is_named_once_and_only_for_cornering(caplog):
     assert "tireFR.corneringStiffness is not given" in stiffness and stiffness.endswith(
         "tireFR, tireRL, tireRR"
     )
+
+
+def test_a_lone_wheel_is_in_the_middle_unless_it_is_given_a_side(caplog):
+    car = rolling({"FL": 0, "FR": 0, "tail": 1})
+    derive(car, vehicle=True, cornering=True)
+    assert "body.road has only tiretail on its axle, so that is taken to be in the middle" in caplog.text
+    with pytest.raises(InputError, match="do not pair left with right"):
+        halfshaft.start(car, cornering=True, overrides={"tail.side": "left"})
 
 
 def test_every_preset_states_what_cornering_needs():

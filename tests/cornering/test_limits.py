@@ -6,11 +6,21 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from tests.cornering.cars import GRAVITY, MASS, SLIP_STIFFNESS, WHEELS, car, description, on_tires
+from tests.cornering.cars import (
+    FRONT_STIFFNESS,
+    GRAVITY,
+    MASS,
+    SLIP_STIFFNESS,
+    WHEELS,
+    car,
+    description,
+    on_tires,
+)
 from tests.support import Rig, fmu_of
 
 TALL = {"body.cgHeight": 0.5} | on_tires(loadSensitivity=0.1, lateralFrictionRatio=0.9)
 MOTIONS = ("Speed", "body.lateralSpeed", "YawRate", *(f"WheelSpeed_{wheel}" for wheel in WHEELS))
+PEAK_SLIP = 1 + math.sqrt(3) / 2  # over the slip at which a linear tire would reach its grip
 #: The speed at the start, and then seconds and inputs.
 DRIVES = {
     "spin": (25, [(0.5, {"Steer": 0.15}), (2, {"Handbrake": 1}), (1, {"Handbrake": 0, "Steer": -0.5}), (3, {"Brake": 1})]),
@@ -51,11 +61,11 @@ def test_a_car_that_spins_on_ice_keeps_its_course_and_its_speed():
 
 @pytest.mark.parametrize(("ratio", "falloff"), [(1, -1), (0.8, 0.6)])
 def test_a_tire_that_slides_opposes_its_sliding(ratio, falloff):
-    """Its wheel is locked, and turned by about 45 degrees. It is as stiff across as along."""
+    """Its wheel is locked, and turned by about 45 degrees. At its peak it is as stiff across as along."""
     laws = on_tires(
         lateralFrictionRatio=ratio, falloffLat=falloff, peakSlipAngleDeg=math.degrees(math.atan(0.12))
     )
-    laws |= on_tires(corneringStiffness=SLIP_STIFFNESS)
+    laws |= on_tires(corneringStiffness=SLIP_STIFFNESS * PEAK_SLIP)
     rig = car(30, laws | {"FL.brakeTorque": 5000, "FR.brakeTorque": 5000}).run(
         0.3, {"Brake": 1, "Steer": 0.7}
     )
@@ -64,6 +74,16 @@ def test_a_tire_that_slides_opposes_its_sliding(ratio, falloff):
     assert math.hypot(along, across / ratio) == approx(friction * rig["tireFL.load"], rel=1e-3)
     if ratio == 1:
         assert math.atan(across / along) == approx(angle, rel=0.01)
+
+
+@pytest.mark.parametrize(("steer", "brake"), [(0.03, 0), (0.08, 0), (0.13, 0), (0.04, 0.3)])
+def test_the_side_force_bends_from_half_the_grip_on_and_braking_softens_it(steer, brake):
+    rig = car(25, on_tires(("RL", "RR"), peakFriction=3)).run(1.5, {"Steer": steer, "Brake": brake})
+    across = -FRONT_STIFFNESS * math.tan(rig["tireFR.slipAngle"])
+    combined = math.hypot(across, SLIP_STIFFNESS * rig["tireFR.slipRatio"])
+    assert (combined > 0.6) == (steer > 0.03)
+    bent = across / (1 + max(combined**2 - 0.25, 0) / (2 * PEAK_SLIP))
+    assert rig["tireFR.lateralForce"] == approx(bent * rig["tireFR.load"], rel=2e-3)
 
 
 @pytest.mark.parametrize("peak", [8, 20])

@@ -20,17 +20,15 @@ from halfshaft.model.language.functions import (
 from halfshaft.model.language.interface import STEER
 from halfshaft.model.language.parameters import Number
 from halfshaft.model.library.vehicle import road_load
-from halfshaft.model.library.vehicle.planar_tire import corners, is_steered, lateral_position
+from halfshaft.model.library.vehicle.planar_tire import corners, is_lone, is_steered, lateral_position
 
-_MOST_STEER = (
-    1.2  # rad; beyond any road vehicle's lock, and short of where Ackermann's angles have no solution
-)
+# rad; beyond any road vehicle's lock, and short of where Ackermann's angles have no solution.
+_MOST_STEER = 1.2
 _USUAL_TRACK = Rational("0.57")  # of the wheelbase, as in most cars,
 _WIDEST_TRACK = Rational("2.05")  # m; up to that of a truck of the legal width
 _LEAST_GYRATION = Rational("0.1")  # of the wheelbase squared, for a centre of mass that lies over an axle
-_FRONT_ROLL_BIAS = Rational(
-    "0.1"
-)  # anti-roll bars give the front axle about this much more than its weight's share
+# Anti-roll bars give the front axle about this much more than its weight's share.
+_FRONT_ROLL_BIAS = Rational("0.1")
 _NEAR = 1 / 16  # rad; this far from a known direction, five terms of the series are within 1e-10
 _BALANCED = 1e-6  # of half the track
 
@@ -60,6 +58,8 @@ def corner(m: Equations, loads: list[Expr]) -> None:
         ("yawInertia", "the mass times its distances to the first and the last axle"),
     ):
         m.advise(S(m.given(key)), key, f"is not given, so it is estimated as {estimate}")
+    for tire in filter(is_lone, tires):
+        m.advise(S.Zero, "road", f"has only {tire.name} on its axle, so that is taken to be in the middle")
     track = m.following("trackWidth", minimum(_USUAL_TRACK * m["wheelbase"], _WIDEST_TRACK))
     for tire in tires:
         m.drive(tire.name, "ahead", m["cgToFrontAxle"] - tire["position"] * m["wheelbase"])
@@ -175,7 +175,8 @@ def _shift_load(m: Equations, tires: list[Equations], loads: list[Expr], moment:
         outwards = select(side < 0, 1, select(side > 0, -1, 0))
         m.drive(tire.name, "loadShift", select(lifts, own + outwards * passed_on * (load - abs(own)), own))
     meaning = "The roll moment over that which lifts all inner wheels; beyond ±1 a real vehicle tips over"
-    m.output("loadTransferRatio", moment / maximum(tipping, TINY), "", meaning)
+    is_wide = Add(*map(abs, sides)) > 0  # with all its wheels in line, it leans as a bicycle does
+    m.output("loadTransferRatio", select(is_wide, moment / maximum(tipping, TINY), 0), "", meaning)
 
 
 def _trace_path(m: Equations) -> None:

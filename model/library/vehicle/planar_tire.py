@@ -20,9 +20,14 @@ _WHEEL_MASS = 0.03  # of the mass that a tire carries: about what its wheel's in
 # m/s, under the solver's tolerance. With this much give, a parked car's side forces do not fight each other.
 _STANDING = 2e-10
 _LEAST_SHARE = 1e-10  # of the grip squared, for each row, so that neither's bounds ever meet
-_FASTEST_GROWTH = (
-    10  # of the side force in one substep, so that a car which goes straight keeps its whole grip
-)
+# Of the side force in one substep, so that a car which goes straight keeps its whole grip.
+_FASTEST_GROWTH = 10
+# In slips at which a linear tire would reach its grip. The side force bends from the first on, as a road tire's does.
+# The second, and the curvature, are those with which it meets the grip with no slope.
+_LINEAR_SLIP = 0.5
+_PEAK_SLIP = 1 + (1 - _LINEAR_SLIP**2) ** 0.5
+_CURVATURE = 1 / (2 * _PEAK_SLIP)
+_SAME_AXLE = 0.05  # of the wheelbase; no two axles are this close
 
 PARAMETERS = (
     Number("corneringStiffness", FOLLOW, "Cornering: side force per rad of slip angle, over the load; follows 11 at the front, and else 16",
@@ -30,7 +35,7 @@ PARAMETERS = (
     Number("lateralFrictionRatio", 1, "Cornering: the friction across the wheel over that along it", "", POSITIVE, tunable=True),
     Number("peakSlipAngleDeg", 8, "Cornering: where the grip starts to fall", "deg", Range(0, 90, open_low=True, open_high=True)),
     Number("falloffLat", FOLLOW, "Cornering: sliding over peak friction, sideways; follows falloffLong", "", Range(0, 1, may_follow=True)),
-    Number("lateralPosition", ABSENT, "Cornering: in half tracks to the left; without it, 1 or -1 by its wheel's side", "", ANY),
+    Number("lateralPosition", ABSENT, "Cornering: in half tracks to the left; else 1 or -1 by its wheel's side, or 0 if it is alone", "", ANY),
     Flag("steered", ABSENT, "Cornering: without it, true at position 0 and on a front wheel"),
 )  # fmt: skip
 SIGNALS = (
@@ -64,7 +69,18 @@ def lateral_position(tire: Equations) -> Expr:
     """In half tracks, to the left."""
     if tire.given("lateralPosition"):
         return tire["lateralPosition"]
+    if is_lone(tire):
+        return S.Zero
     return S.One if _place(tire).side == "left" else -S.One
+
+
+def is_lone(tire: Equations) -> bool:
+    """Whether it is its axle's only one, and no key says where it is."""
+    if tire.given("lateralPosition") or wheel_of(tire).given("side"):
+        return False
+    others = (other.component for other, _ in tire.neighbours("road") if other.component.role == "tire")
+    position = tire.component.values["position"]
+    return all(abs(other.values["position"] - position) > _SAME_AXLE for other in others)
 
 
 def _place(tire: Equations) -> WheelPlace:
@@ -97,7 +113,8 @@ def share_grip(m: Equations, patch: Patch) -> Row:
     m.publish("rollingSpeed", travel / m["radius"], "hub")
     # The slips, in m/s, at which each force would equal the load.
     creep = m.let("creep", abs(travel) / m["longitudinalStiffness"])
-    side_creep = m.let("sideCreep", (abs(travel) + _STANDING) / _stiffness(m))
+    whole = m.let("gripSquared", grip**2 + TINY**2)  # the root of 0 would have no slope
+    side_creep = m.let("sideCreep", _side_creep(m, patch, whole))
     side_give = m.let("sideGive", side_creep / maximum(load, TINY))
     along, across = m.state("lastForce", unit="N"), m.state("lastSideForce", unit="N")
 
@@ -106,7 +123,6 @@ def share_grip(m: Equations, patch: Patch) -> Row:
     firmness = m.let("firmness", 1 / (maximum(creep, side_creep) + m.step * GRAVITY / _WHEEL_MASS))
     pull = along.before - firmness * (load * slip + creep * along.before)
     push = across.before - firmness * (load * drift + side_creep * across.before)
-    whole = m.let("gripSquared", grip**2 + TINY**2)  # the root of 0 would have no slope
     side_part = _side_part(m, pull, push / m["lateralFrictionRatio"], whole)
     most = m.let("most", sqrt(whole - side_part))
     side_most = m.let("sideMost", m["lateralFrictionRatio"] * sqrt(side_part))
@@ -120,6 +136,16 @@ def share_grip(m: Equations, patch: Patch) -> Row:
     used = sqrt(row.torque**2 + (side_row.torque / m["lateralFrictionRatio"]) ** 2) / maximum(grip, TINY)
     m.output("usedGrip", used, "", "Both forces together; 1 on the friction ellipse")
     return row
+
+
+def _side_creep(m: Equations, patch: Patch, whole: Expr) -> Expr:
+    """By the secant of the side force's curve, at the combined slip. So driving and braking soften the tire too."""
+    stiffness, rolling = _stiffness(m), m.let("rolling", abs(patch.travel) + _STANDING)
+    across = m.let("sideWeight", stiffness / m["lateralFrictionRatio"]) * patch.drift
+    asked = m.let("asked", patch.load**2 * ((m["longitudinalStiffness"] * patch.slip) ** 2 + across**2))
+    available = m.let("available", rolling**2 * whole)
+    bent = minimum(1 + _CURVATURE * (asked / available - _LINEAR_SLIP**2), _PEAK_SLIP)
+    return rolling / stiffness * m.let("softening", select(asked > _LINEAR_SLIP**2 * available, bent, 1))
 
 
 def _stiffness(m: Equations) -> Expr:

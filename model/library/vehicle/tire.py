@@ -11,7 +11,7 @@ class Tire(Component):
     """A tire: linear in slip up to its grip, which falls from the peak to sliding friction.
 
     At rest it is rigid, so a parked car does not creep. It is built in only with `--vehicle`. With `--cornering`
-    it is linear in its slip angle too, and the two forces share one friction ellipse.
+    it has a side force too, which bends from half the grip on, and the two share one friction ellipse.
     """
 
     type = "tire"
