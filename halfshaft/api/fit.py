@@ -10,6 +10,7 @@ from halfshaft.model.base.errors import InputError, Place
 from halfshaft.model.base.files import read_text, sparing_inputs
 from halfshaft.model.description.description import Description
 from halfshaft.model.description.presets import preset_names, preset_text
+from halfshaft.model.options import build_options
 from halfshaft.validation.cycles.driving import with_driver
 from halfshaft.validation.fit.columns import excerpts_of
 from halfshaft.validation.fit.fitting import run_fit
@@ -43,6 +44,7 @@ def fit(
     jobs: int | None = None,
     scheduler: str | None = None,
     overrides: Mapping[str, Any] | None = None,
+    cornering: bool = False,
     progress: Callable[[int, int], None] | None = None,
 ) -> Fit:
     """Fits the parameters in `free`, within their bounds, to measured logs. With none it only compares.
@@ -54,16 +56,17 @@ def fit(
     without them, columns are taken by their names, which `columns` may give them as for `simulate`. `jobs` is
     the number of processes, and `scheduler` a Dask cluster's address. The folder `output` gets fitted.toml and
     a report, and lets an interrupted fit resume. `progress` is called with the number of trials done and the
-    number in all.
+    number in all. `cornering` is as in `build`.
     """
     check_workers(jobs, scheduler)
-    given: dict[str, Any] = {"trials": trials, "seed": seed}
+    given: dict[str, Any] = {"trials": trials, "seed": seed, "cornering": bool(cornering) or None}
     given["logs"] = _entries(logs, {}) + _entries(checks, {"check": True})
     tables = {"free": free, "drive": drive, "compare": compare, "columns": columns, "set": overrides}
     given |= {key: dict(table) for key, table in tables.items() if table}
     source, plan = _job(source, job, given, None if log_folder is None else Path(log_folder))
     excerpts = excerpts_of(plan)
     description, left = _described(source, plan)
+    options = build_options(True, cornering=plan.content.cornering)
     folder = None if output is None else _folder(Path(output))
     with scratch_folder() as scratch:
         with ExitStack() as stack:
@@ -71,7 +74,7 @@ def fit(
             packed = []
             for followed in dict.fromkeys(excerpt.is_followed for excerpt in excerpts):
                 built = with_driver(description) if followed and description else description
-                path = fmu_for(source, built, scratch / f"model{len(models)}")
+                path = fmu_for(source, built, scratch / f"model{len(models)}", options)
                 fmu = stack.enter_context(opened(path))
                 models[followed] = Model(fmu, settings_of(left, fmu, built))
                 packed.append(path.read_bytes())

@@ -6,6 +6,7 @@ import typer
 from halfshaft.cli.options import (
     Columns,
     Configuration,
+    Cornering,
     Plugins,
     Settings,
     described,
@@ -60,6 +61,7 @@ def fit(
         int | None, _option("--jobs", "N", "Processes to run in. Default: one for each core.", "-j")
     ] = None,
     scheduler: Annotated[str | None, _option("--scheduler", "ADDRESS", "Run on this Dask cluster.")] = None,
+    cornering: Cornering = False,
     settings: Settings = None,
     configuration: Configuration = None,
     plugins: Plugins = None,
@@ -92,6 +94,7 @@ def fit(
             jobs=jobs,
             scheduler=scheduler,
             overrides=parsed_settings(settings),
+            cornering=cornering,
             progress=progress,
         )
     typer.echo(result)

@@ -68,6 +68,7 @@ class LogEntry(_Table):
 
 class Content(_Table):
     description: str | None = None
+    cornering: bool = False
     seed: Annotated[int, Field(ge=0)] = 0
     trials: Annotated[int, Field(ge=1)] | None = None
     set: dict[str, Any] = {}
