@@ -9,6 +9,7 @@ from halfshaft.validation.analysis.alarms.alarm import Alarm
 from halfshaft.validation.analysis.energy import EnergyAccount
 from halfshaft.validation.analysis.events import TORQUE_TOLERANCE, Transition, frictions
 from halfshaft.validation.analysis.findings import Check
+from halfshaft.validation.analysis.handling import sticks
 from halfshaft.validation.analysis.observed import Observed
 from halfshaft.validation.analysis.shift_checks import shift_checks, tie_up_check
 from halfshaft.validation.running.runs.results import Results
@@ -19,7 +20,6 @@ _GAIN_TOLERANCE = 1e-4  # of the work put in; in a substep where its slip turns,
 _SOLVER_TOLERANCE = 1e-6  # rad/s
 _CHATTER_CYCLES = 5  # sticks of one element within
 _CHATTER_STEPS = 20
-_HOLDING = 0.99  # of its capacity, under which a lock cannot be slipping
 
 
 def general_checks(seen: Observed) -> Iterator[Check]:
@@ -27,7 +27,7 @@ def general_checks(seen: Observed) -> Iterator[Check]:
     yield _solved(results)
     if manifest.frictions:
         yield _within_capacity(results, manifest)
-        yield _no_chatter(results, [each for each in seen.transitions if not _only_twists(each, seen)])
+        yield _no_chatter(results, _after_sliding(seen))
     if used := [results[wheel.used_grip].max() for wheel in manifest.wheels.values() if wheel.used_grip]:
         claim, most = "No tire passes its friction ellipse", float(max(used))
         yield Check(claim, most <= 1 + TORQUE_TOLERANCE, f"at most {most * 100:.1f} % of the grip is used")
@@ -68,13 +68,14 @@ def _within_capacity(results: Results, manifest: Manifest) -> Check:
     return Check("No clutch, lock or brake exceeds its capacity", passed, measured)
 
 
-def _only_twists(event: Transition, seen: Observed) -> bool:
-    """An elastic lock that rings down passes through no slip many times, and has not let go."""
-    differential = seen.manifest.differentials.get(event.element)
-    if differential is None or "locked" not in differential.types:
-        return False
-    element, row = seen.manifest.frictions[event.element], seen.row(event.time) - 1
-    return bool(abs(seen.results[element.torque][row]) < _HOLDING * seen.results[element.capacity][row])
+def _after_sliding(seen: Observed) -> list[Transition]:
+    """The transitions, but for those of an elastic lock that rings through no slip and has not let go."""
+    held = {name: sticks(seen.results, seen.manifest, name) for name in seen.manifest.differentials}
+    return [
+        each
+        for each in seen.transitions
+        if each.element not in held or not held[each.element][seen.row(each.time) - each.sticks]
+    ]
 
 
 def _no_chatter(results: Results, transitions: list[Transition]) -> Check:

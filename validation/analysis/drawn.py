@@ -22,7 +22,10 @@ def drawn(manifest: Manifest) -> list[str]:
     for box in manifest.drive_gearboxes.values():
         names += [box.gear, box.ratio, box.asked_speed, box.gearing]
     if manifest.cornering:
-        names += [*MOTIONS, *(manifest.frictions[name].slip for name in manifest.differentials)]
+        names += MOTIONS
+        for name, differential in manifest.differentials.items():
+            lock = manifest.frictions[name]
+            names += [differential.mode, lock.slip, lock.torque, lock.capacity]
         names += [name for wheel in manifest.wheels.values() for name in (wheel.torque, wheel.used_grip)]
     if not manifest.wheels:
         names += [*(f"{name}.torque" for name in manifest.components), *manifest.account.lost.values()]

@@ -1,6 +1,6 @@
 """A run that was read after every substep, with all that is found from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from halfshaft.model.manifest import Manifest
 from halfshaft.validation.analysis.energy import EnergyAccount, energy_account
@@ -30,9 +30,12 @@ class Observed:
 
     @property
     def shifts_under_load(self) -> list[Shift]:
-        """But for those in a hard turn, where the tires' scrub hides what the shift does to the pull."""
+        """Those in a hard turn come without their pull, which the tires' scrub hides."""
         overlapping = (shift for shift in self.shifts if self.manifest.gearboxes[shift.gearbox].overlaps)
-        return [shift for shift in overlapping if not turns_hard(self.results, self.row(shift.time))]
+        return [
+            replace(shift, pull=None) if turns_hard(self.results, self.row(shift.time)) else shift
+            for shift in overlapping
+        ]
 
     def sticks(self, kind: str) -> list[Transition]:
         return [event for event in self.transitions if event.kind == kind and event.sticks]

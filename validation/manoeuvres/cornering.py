@@ -30,6 +30,7 @@ _EACH_LEVEL = 7.0  # s, in which the speed becomes steady
 _STEP_SPEED, _STEP_RISE, _STEP_SECONDS = 60 * KMH, 0.1, 5.0  # m/s, s and s
 _STEP_SIZE = 0.5 * GRAVITY  # what the steering would give with no understeer; a usual car makes 0.4 g of it
 _CREEPING, _EACH_HALF = 2.0, 6.0  # m/s and s of the tight turn
+_PULLING = 0.7  # of the redline: a gear that stays below it pulls well, and has revs to spare
 _MOST_SPANS = 4  # of a differential's slip that are listed
 
 
@@ -38,13 +39,14 @@ def _differentials(seen: Observed) -> Iterator[str]:
     results, elements = seen.results, frictions(seen.results, seen.manifest)
     for name, differential in seen.manifest.differentials.items():
         element, kind = elements[name], active_type(differential, results)
-        if kind in ("open", "viscous", "locked") or not element.capacity.any():
+        if kind in ("open", "viscous") or not element.capacity.any():
             continue
-        slips = handling.spells(results, ~element.stuck)
+        stuck = handling.sticks(results, seen.manifest, name)
+        slips = handling.spells(results, ~stuck)
         listed = [f"from {start:.2f} to {end:.2f} s" for start, end in slips[:_MOST_SPANS]]
         more = f" and {len(slips) - _MOST_SPANS} more times" * (len(slips) > _MOST_SPANS)
         when = f"slips {', '.join(listed)}{more}, and otherwise sticks" if slips else "sticks throughout"
-        yield f"{name} ({kind}) {when if handling.spells(results, element.stuck) else 'slips throughout'}"
+        yield f"{name} ({kind}) {when if handling.spells(results, stuck) else 'slips throughout'}"
 
 
 def _at_the_end(seen: Observed) -> Iterator[Finding]:
@@ -69,6 +71,15 @@ def _holds_the_circle(seen: Observed) -> Check:
     return Check(claim, off < _ON_THE_LINE * wheelbase, f"within {off:.2f} m")
 
 
+def _in_a_pulling_gear(driver: Driver, steps: Steps, speed: float) -> Steps:
+    """A manual stays in the first gear that suits that speed. A shift would upset the turn, and a high gear has no pull."""
+    for seconds in steps:
+        is_under_way = driver.in_gear and driver.speed > _CREEPING
+        if is_under_way and driver.input_speed * speed / driver.speed < _PULLING * driver.redline:
+            driver.shifts = False
+        yield seconds
+
+
 def _skidpad(seen: Observed) -> Iterator[Finding]:
     yield moves_off(seen, "It drives off")
     yield _holds_the_circle(seen)
@@ -90,7 +101,9 @@ def _skidpad(seen: Observed) -> Iterator[Finding]:
 @scenario(_skidpad, *CAR, CORNERS, shows=("understeer",))
 def skidpad(driver: Driver) -> Steps:
     """A circle at three steady speeds, and then faster and faster up to the car's limit"""
-    yield from Circle(driver).drive([level * GRAVITY for level in _LEVELS], _EACH_LEVEL, _NEARLY_TIPPING)
+    circle = Circle(driver)
+    steps = circle.drive([level * GRAVITY for level in _LEVELS], _EACH_LEVEL, _NEARLY_TIPPING)
+    yield from _in_a_pulling_gear(driver, steps, math.sqrt(GRAVITY * circle.radius))
 
 
 def _step_steer(seen: Observed) -> Iterator[Finding]:
@@ -119,7 +132,8 @@ def step_steer(driver: Driver) -> Steps:
 
 def _on_the_circle(driver: Driver, lateral: float, throttle: float) -> Steps:
     circle = Circle(driver)
-    yield from circle.drive([lateral], _SETTLING / 2, _SAFELY_UPRIGHT)
+    steps = circle.drive([lateral], _SETTLING / 2, _SAFELY_UPRIGHT)
+    yield from _in_a_pulling_gear(driver, steps, math.sqrt(lateral * circle.radius))
     yield from circle.stay(_SETTLING)
     driver.shifts = False  # a gear change would hide what the pedal does
     yield from driver.drive(_RELEASED, throttle)

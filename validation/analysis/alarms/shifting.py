@@ -50,11 +50,11 @@ def slides(results: Results, fmu: Instance) -> Iterator[Alarm]:
         if np.abs(slip).max() < _SLIDING:
             continue
         sliding = (slip * np.sign(speed) < -_SLIDING) & (np.abs(speed) > _LEAST_SPEED)
-        sliding &= (results[wheel.torque] * speed < 0) & (np.abs(results.get("SideSlip", 0.0)) < _SIDEWAYS)
+        sliding &= results[wheel.torque] * speed < 0
         if name in manifest.frictions:
             sliding &= results[manifest.frictions[name].capacity] <= 0
         for start, end in spans(time, sliding):
-            if end - start > _LEAST_SLIDE:
+            if end - start > _LEAST_SLIDE and not _is_sideways(results, row_at(time, start)):
                 row = row_at(time, start + _LEAST_SLIDE)
                 box = next(iter(manifest.drive_gearboxes), name)
                 cause = (
@@ -67,6 +67,11 @@ def slides(results: Results, fmu: Instance) -> Iterator[Alarm]:
                     Alarm("slide", start, box, finding, not _is_too_low(results, fmu, wheel.slip_ratio, row))
                 )
     return iter({each.forced: each for each in sorted(found, key=lambda each: -each.time)}.values())
+
+
+def _is_sideways(results: Results, row: int) -> bool:
+    """A slide that begins so is the spin's doing. One that begins before may be its cause."""
+    return "SideSlip" in results and bool(abs(results["SideSlip"][row]) > _SIDEWAYS)
 
 
 def _is_too_low(results: Results, fmu: Instance, slip: str, row: int) -> bool:

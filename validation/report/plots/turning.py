@@ -10,7 +10,6 @@ from halfshaft.model.base.constants import GRAVITY
 from halfshaft.model.manifest import Manifest
 from halfshaft.validation.analysis import handling
 from halfshaft.validation.analysis.drawn import PEDALS
-from halfshaft.validation.analysis.rows import STUCK
 from halfshaft.validation.report.plots.overview import lines, merged, road_speed, thinned
 from halfshaft.validation.report.plots.style import (
     BLUE,
@@ -32,7 +31,9 @@ from halfshaft.validation.running.runs.results import Column, Results
 
 _DEGREES = 180 / np.pi
 _SHADES = (PALE_BLUE, PALE_YELLOW, PALE_GREY)
-_FROM_STEERING = "From above, and from where it is first steered. A dot marks the end"
+_FROM_STEERING = (
+    "From above, and from where it is first steered or is let go from a circle. A dot marks the end"
+)
 
 
 def drawings(title: str, note: str, results: Results, manifest: Manifest) -> dict[str, Drawing]:
@@ -40,9 +41,11 @@ def drawings(title: str, note: str, results: Results, manifest: Manifest) -> dic
     if not handling.turns(results):
         return {}
     results = thinned(results)
+    line, circle = handling.path(results), handling.circle_left(results)
+    places = {"": line} if circle is None else {"the car": line, "its circle": circle}
     return {
         "cornering": partial(over_time, title, note, results.time, *_motions(results, manifest)),
-        "path": partial(paths, f"{title}, the path", {"": handling.path(results)}),
+        "path": partial(paths, f"{title}, the path", places),
     }
 
 
@@ -54,8 +57,8 @@ def _motions(results: Results, manifest: Manifest) -> tuple[list[Panel], list[Ph
         manifest.wheels,
         {name: manifest.frictions[name] for name in manifest.differentials},
     )
-    stuck = {name: np.abs(results[each.slip]) < STUCK for name, each in differentials.items()}
-    turning = results["YawRate"] != 0  # on a straight, an open differential does not slip either
+    stuck = {name: handling.sticks(results, manifest, name) for name in differentials}
+    turning = results["YawRate"] != 0  # on a straight, there is nothing to slip for
     shaded = {
         name: found for name, rows in stuck.items() if (found := handling.spells(results, rows & turning))
     }
