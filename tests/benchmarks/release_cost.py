@@ -17,7 +17,7 @@ from tests.benchmarks.speed.release import built_by
 
 STEP = 0.001
 MOST = 1.05
-TURNS, REPEATS = 5, 6
+TURNS, REPEATS = 16, 4
 
 
 def compared(ours, theirs, folder):
