@@ -80,10 +80,9 @@ def race(preset, vehicle):
         end="; ",
     )
     print(f"{whole / theirs:.2f} times with all that the plots need")
-    return theirs
 
 
-def by_substep(preset, theirs):
+def by_substep(preset, vehicle):
     """What a longer substep saves, and what it does to the fuel."""
     with driven(preset) as fmu:
 
@@ -92,8 +91,9 @@ def by_substep(preset, theirs):
 
         fine = fuel(0.001)
         for substep in (CYCLE_SUBSTEP, 0.1 / 3, 0.05):
-            ours = min(seconds(partial(fuel, substep)) for _ in range(REPEATS))
-            error = 100 * (fuel(substep) / fine - 1)
+            run = partial(fuel, substep)
+            rounds = [(seconds(their_drive(vehicle, "udds").run), seconds(run)) for _ in range(REPEATS)]
+            (theirs, ours), error = map(min, zip(*rounds, strict=True)), 100 * (run() / fine - 1)
             print(
                 f"  at {1e3 * substep:.0f} ms: {ours / theirs:.2f} times, and {error:+.2f} % of fuel from 1 ms"
             )
@@ -102,5 +102,6 @@ def by_substep(preset, theirs):
 if __name__ == "__main__":
     compare(peers.fusion(), FUSION)
     compare(peers.bolt(), BOLT)
-    by_substep("automatic", race("automatic", FUSION))
+    race("automatic", FUSION)
+    by_substep("automatic", FUSION)
     race("hybrid", PRIUS)
