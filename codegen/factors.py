@@ -18,9 +18,6 @@ from halfshaft.codegen.scalars import fmax, fmin, if_else, times
 from halfshaft.codegen.staging import pairwise_sum
 from halfshaft.codegen.summing import Sums
 
-# Added to the diagonal, relative to its rigid part, so that dependent rows share their load. It acts on a round's
-# correction rather than on the torque, so the speed that it lets through is gone in the next round.
-_REGULARISATION = 1e-10
 # Keeps the pivot of a row that moves nothing, as in neutral, from being 0.
 _LEAST_PIVOT = 1e-200
 # While some free rows are dependent, each starts a little below its last torque. That lets a torque that is
@@ -136,7 +133,7 @@ class Factors:
     def _take_row(self, index: int, live: Sequence[int]) -> None:
         row, keep = self._problem.rows[index], self._keep
         pushes, own, scale = self._response(row.terms, live)
-        margin = _REGULARISATION * scale + _LEAST_PIVOT
+        margin = self._problem.regularisation * scale + _LEAST_PIVOT
         is_free = 1 - row.side * row.side if row.has_lower or row.has_upper else 1
         # Rounding can take a dependent row's own gain below 0, where it never truly is.
         inverse = is_free / (fmax(own, 0) + (row.compliance + margin))

@@ -10,7 +10,15 @@ from halfshaft.codegen.ordering import cheapest_order
 from halfshaft.codegen.staging import Slots, Stage, Stages, Translation
 from halfshaft.model import system as symbols
 from halfshaft.model.base.linear import weighted_sum
+from halfshaft.model.language.functions import clamp
 from halfshaft.model.system import System
+
+# Added to the diagonal, relative to its rigid part, so that dependent rows share their load. It acts on a round's
+# correction rather than on the torque, so the speed that it lets through is gone in the next round.
+_REGULARISATION = 1e-10
+# s. In a longer substep it keeps its size, or that speed would pass the tolerance and cost a second round,
+_USUAL_STEP = 0.001
+_LEAST_SHARE = 0.05  # until it is this share of the above, which is still far above the diagonal's rounding
 
 
 def pose(
@@ -56,6 +64,7 @@ def pose(
         rows=rows,
         visits=visits,
         late=late,
+        regularisation=start(_REGULARISATION * clamp(_USUAL_STEP / symbols.STEP, _LEAST_SHARE)),
     )
 
 

@@ -50,6 +50,7 @@ class Problem:
     rows: Sequence[BoundedTorque]
     visits: Sequence[Visit]
     late: Collection[int]  # the last rows, which are factored apart
+    regularisation: SX  # the share of its rigid part that is added to each row's diagonal
 
 
 def dot(terms: Terms, values: Mapping[int, SX]) -> SX:

@@ -5,6 +5,7 @@ import pytest
 import halfshaft
 from halfshaft.model.derivation.derive import derive
 from halfshaft.validation.cycles.driving import with_driver
+from tests.cycles.runs import driven, follow
 
 
 @pytest.mark.parametrize(
@@ -23,3 +24,11 @@ def test_a_cycle_s_substep_is_the_stated_one_or_one_that_the_springs_follow(
     del driven.parts["driver"]
     assert derive(driven).description.max_substep == substep
     assert "vibrates" not in caplog.text
+
+
+@pytest.mark.parametrize("substep", [0.02, 0.05])
+def test_a_car_that_stands_in_gear_takes_one_round_in_a_substep(substep):
+    """Its brakes, tires and gears' friction are dependent rows, and a fifth of a city cycle is spent so."""
+    with driven("automatic") as fmu:
+        results = follow(fmu, "udds", {"MaxSubstep": substep}, ["SolverRounds"], plots=False).results
+    assert (results["SolverRounds"][results["Speed"] == 0] == 1).mean() > 0.9
