@@ -83,7 +83,7 @@ def add_engine(draft: Draft, sheet: Sheet, constants: Calibration) -> Unit:
         **_stop_start(draft, sheet, idle, swept),
     )
     stall = max(breed.stall * rated, 2.5 * idle)
-    stall_torque = float(np.interp(stall, *zip(*curve, strict=True)))
+    stall_torque = float(np.interp(stall, [at for at, _ in curve], [torque for _, torque in curve]))
     # A tighter converter would creep through a light brake.
     stall = max(stall, idle * math.sqrt(stall_torque / (_MOST_IDLE_LOAD * sheet.mass)))
     return Unit("engine.shaft", peak, rated, _REDLINE * rated, (stall, stall_torque))

@@ -13,7 +13,7 @@ from halfshaft.model.description.spec_sheet import quantities as q
 
 LITRE, MPH, POUND = 1e-3, 0.44704, 0.45359237  # m³, m/s, kg
 _MOST_GEARS, _MOST_CYLINDERS = 18, 16
-_POWER_PER_MASS = 2, 1500  # W/kg: under a road train's, and over a racing car's
+_POWER_PER_MASS = 2.0, 1500.0  # W/kg: under a road train's, and over a racing car's
 _POWER_PER_LITRE = 8e3, 300e3  # W: under an old diesel's, and over any road engine's
 _CYLINDER = 0.03 * LITRE, 4 * LITRE
 _RATED_RPM = 800, 16_000  # of power over torque, which is a little under the speed of peak power
@@ -94,9 +94,9 @@ def read_sheet(typed: Mapping[str, object]) -> Sheet:
         _refuse_both(values, key, "epa_road_load", "the road load")
     for key in ("drag_coefficient", "frontal_area"):
         _refuse_both(values, key, "wltp_road_load", "the road load")
-    if "battery" in values and (key := next((key for key in _OF_AN_ENGINE if key in values), None)):
+    if "battery" in values and (engines := [key for key in _OF_AN_ENGINE if key in values]):
         cause = "belongs to an engine, but a battery makes the car electric; for a hybrid, convert the preset hybrid or p2"
-        raise refusal(key, cause)
+        raise refusal(engines[0], cause)
     values |= _gears(values.pop("gears")) if "gears" in values else {}
     sheet = Sheet(**values)
     _check_sizes(sheet)
@@ -135,7 +135,9 @@ def _check_sizes(sheet: Sheet) -> None:
     power = f"{sheet.power / 1000:.4g} kW"
     least, most = _POWER_PER_MASS
     if not least <= sheet.power / sheet.mass <= most:
-        cause = f"is {power} for {sheet.mass:.0f} kg; a road vehicle has {least} to {most} kW for each tonne"
+        cause = (
+            f"is {power} for {sheet.mass:.0f} kg; a road vehicle has {least:g} to {most:g} kW for each tonne"
+        )
         raise refusal("power", cause)
     if sheet.displacement:
         litres, (least, most) = f"{sheet.displacement / LITRE:.4g} L", _POWER_PER_LITRE

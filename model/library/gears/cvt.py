@@ -148,7 +148,7 @@ def _targets(m: Equations, units: PowerUnits, slowest: Expr) -> tuple[Expr, Expr
     stated = light, light + pedal * (full - light)
     peak_power = PowerCurve(m, units, units.latest_speed(speeds.top), 1).crossing(1) / GRID**0.5
     light = _ABOVE_LUGGING * speeds.lowest(0)
-    pedal = m.lag("heededPedal", pedal, _PEDAL_LAG).update
+    pedal = m.let("heededPedal", m.lag("heededPedal", pedal, _PEDAL_LAG).update)
     wanted = maximum(light + pedal**3 * (peak_power - light), _ABOVE_LUGGING * speeds.lowest(pedal))
     # The engine speeds itself up. Any faster, and the wheels would have to do it.
     aim = m.state("aim", wanted, "rad/s", "continuous")
