@@ -122,9 +122,11 @@ class AuthoringNames(Listing):
 
 
 def tidy_signature(app, what, name, member, options, signature, annotation):
+    if signature is None:  # a dict's subclass has none, and Sphinx cannot replace what is not there
+        return None
     if app.env.docname == "reference/results" and what == "class":
         return "", None  # users are handed these, and never make one
-    return signature and signature.replace("<factory>", "..."), annotation
+    return signature.replace("<factory>", "..."), annotation
 
 
 def describe_constant(app, what, name, member, options, lines):
