@@ -8,8 +8,9 @@ import pytest
 
 import halfshaft
 from tests.support import example
-from tests.torsion.models import six_cylinder
+from tests.torsion.models import open_torsion, six_cylinder
 from tests.torsion.test_engine import pulsing
+from tests.torsion.test_orders import SHAFTS, crankshaft
 
 
 def test_a_run_up_in_the_fmu_agrees_at_five_speeds_and_in_a_resonance():
@@ -42,3 +43,10 @@ def test_a_steady_start_and_a_linear_model_are_those_of_the_mean():
         ]
         assert gains[1] == pytest.approx(gains[0], rel=0.01)
         assert rough["PulseScale"] == 1
+
+
+def test_the_six_cylinder_answers_as_in_open_torsion():
+    found = crankshaft()
+    for name, peer in zip(SHAFTS, np.swapaxes(open_torsion(found.rpm), 0, 1), strict=True):
+        notable = peer > 0.05 * peer.max(axis=1, keepdims=True)
+        assert found.amplitudes(name)[notable] == pytest.approx(peer[notable], rel=0.005)

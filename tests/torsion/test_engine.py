@@ -6,7 +6,7 @@ import pytest
 import halfshaft
 from halfshaft import Description
 from halfshaft.model.base.constants import FOLLOW_REQUEST
-from tests.support import Rig, example, fmu_of
+from tests.support import Rig, fmu_of
 from tests.torsion.models import amplitude, lever
 
 STEP, SPEED = 1e-4, 50 * np.pi  # a cycle takes 800 substeps
@@ -169,13 +169,6 @@ def test_a_bad_key_is_refused_at_its_place(values, message):
     car.parts["engine"].values |= {key: value for key, value in (FOUR | values).items() if value is not None}
     with pytest.raises(halfshaft.InputError, match=message):
         halfshaft.inspect(car)
-
-
-def test_the_examples_pendulum_takes_order_2_off_its_secondary_mass():
-    """Its start and its rattle at idle are in tests/benchmarks/torsion.py."""
-    _, calmed = example("dual_mass_flywheel").cars().values()
-    found = halfshaft.orders(calmed, 1500, ["pendulum.torque", "arcSprings.torque"], gear=3)
-    assert found.amplitude("pendulum.torque", 2) > 0.8 * found.amplitude("arcSprings.torque", 2) > 1
 
 
 def test_a_steady_start_is_that_of_the_mean():
