@@ -184,3 +184,10 @@ def test_a_truck_that_shifts_up_to_save_its_engine_does_not_go_straight_back():
     inputs = {"Throttle": 1, "Grade": 0.02, "Selector": 3, "GearRequest": 1}
     fmu = fmu_of(CARS["automated"], vehicle=True)
     assert gears_of(drive(fmu, 25, inputs, TRUCK | {"InitialSpeed": 3}, step=0.004)) == [1, 2]
+
+
+def test_a_start_through_k0_is_no_sign_that_the_engine_would_stall():
+    car = typed_p2("dualClutchGearbox")
+    del car.parts["engine"].values["stallRpm"]
+    started = Rig(fmu_of(car, vehicle=True)).run(2, {"Throttle": 1})
+    assert started["control.engineJoined"] and started["engine.draggedTime"] == 0

@@ -6,11 +6,24 @@ import pytest
 import halfshaft
 from tests.driving.test_everyday_faults import own
 from tests.driving.test_moving_off import CARS
-from tests.shifting.cars import drive, gears_of
+from tests.shifting.cars import drive, gears_of, nine_speed
 from tests.shifting.quality import shifts
 from tests.support import fmu_of
 
 FLOORED = {"Throttle": {0: 0.2, 1: 1}}
+
+
+@pytest.fixture(scope="module")
+def sprung():
+    """The nine-speed with its dogs, and half-shafts that twist."""
+    car = nine_speed()
+    car.connections[:] = [ends for ends in car.connections if not ends[0].startswith("rear.output")]
+    for side, wheel in enumerate(("RL", "RR"), 1):
+        car.add(f"joint{wheel}", "inertia", inertia=0.02)
+        car.add(f"shaft{wheel}", "springDamper", stiffness=9000, damping=25)
+        car.connect(f"rear.output{side}", f"joint{wheel}.a", f"shaft{wheel}.a")
+        car.connect(f"shaft{wheel}.b", f"{wheel}.hub")
+    return fmu_of(car, vehicle=True)
 
 
 def test_a_light_output_ahead_of_elastic_half_shafts_does_not_ring_in_a_kickdown():
@@ -27,6 +40,18 @@ def test_a_light_output_ahead_of_elastic_half_shafts_does_not_ring_in_a_kickdown
 @pytest.mark.parametrize("scenario", ["hill-hold", "reverse"])
 def test_a_dual_clutch_ahead_of_them_moves_off_and_stops_without_chatter(scenario):
     assert not halfshaft.simulate(own("elastic"), scenario=scenario, step=0.001, record=["Speed"]).alarms
+
+
+@pytest.mark.parametrize("scenario", ["braking", "reverse"])
+def test_gear_sets_ahead_of_them_stop_and_change_direction_without_chatter_or_a_bang(sprung, scenario):
+    assert not halfshaft.simulate(sprung, scenario=scenario, step=0.001, record=["Speed"]).alarms
+
+
+def test_their_ringing_is_not_taken_for_friction_in_an_upshift(sprung):
+    run = drive(sprung, 9, {"Throttle": 0.5}, record=["tcu.phase", "tcu.oncomingCapacity"])
+    capacity = run["tcu.oncomingCapacity"][(run["tcu.phase"] == 3) & (run["Gear"] == 3)]
+    middle = capacity[len(capacity) // 3 : -len(capacity) // 3]
+    assert np.ptp(middle) < 0.08 * middle.mean()
 
 
 def test_the_search_for_a_steady_pedal_is_not_taken_for_a_tip_in():

@@ -136,3 +136,10 @@ def test_the_user_s_own_run_gets_a_row_and_a_close_up_for_each_shift(tmp_path, u
     ].keys()
     with pytest.raises(halfshaft.InputError, match="is one of this command's inputs"):
         halfshaft.validate("automatic", tmp_path, input=tmp_path / "input.csv")
+
+
+def test_elements_that_share_a_standing_cars_load_do_not_fight_as_its_shafts_wind_up():
+    share, winding = np.interp(TIME, [0.5, 1], [0, 1]), np.interp(TIME, [0.5, 1, 2], [0, 4, 0])
+    off = Friction("", "clutch", -winding, 200 * (1 - share), 200 * (1 - share), None)
+    on = Friction("", "clutch", -winding * (TIME < 0.7), 200 * share, 200 * share, None)
+    assert fight(TIME, off, on) == 0

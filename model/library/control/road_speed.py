@@ -37,7 +37,7 @@ class RoadSpeed:
             return
         self.wheel = turning = _mean(m, driven)
         if self.elastic_gearing is not None:
-            self.untwisted = self.elastic_gearing * turning
+            self.output = self.untwisted = output = self.elastic_gearing * turning
         if None not in (rolling := [wheel.rolling_speed for wheel in driven]):
             self.wheel = m.let("roadSpeed", Add(*rolling) / len(rolling))
         elif estimates:

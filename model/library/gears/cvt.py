@@ -22,6 +22,7 @@ from halfshaft.model.library.control.power_curve import GRID, PowerCurve
 from halfshaft.model.library.control.power_units import PowerUnits
 from halfshaft.model.library.control.road_speed import RoadSpeed
 from halfshaft.model.library.control.shift import box
+from halfshaft.model.library.control.shift.calibration import UNWINDING_TIME
 from halfshaft.model.library.control.shift.garage import GarageShift
 from halfshaft.model.library.friction.element import FACTOR, is_stuck, rubbing_row
 from halfshaft.model.library.friction.launch import report_launch
@@ -120,6 +121,9 @@ def _selection(m: Equations, road: RoadSpeed) -> tuple[Expr, Expr, Expr]:
         select(selector == 0, automatic, select(selector == FOLLOW_REQUEST, clamp(request, -1, 1), 0)),
     )
     is_closing = (held.update == held.before) & (held.update != 0)
+    if road.elastic_gearing is not None:  # the half-shafts must first come to rest
+        waited = m.timer("closingFor", is_closing, 2 * UNWINDING_TIME).before
+        is_closing &= waited > UNWINDING_TIME
     closed = m.ramp("engagement", is_closing, 1 / maximum(m["clutchEngageTime"], TINY), 1 / TINY, initial=1)
     box.hold_in_park(m, selector == 2)
     m.publish("direction", 1, "input")  # a motor ahead keeps turning forwards

@@ -17,6 +17,7 @@ AUTOMATIC_KEYS = (
 
 # Phases
 GARAGE_SPEED = 30  # rad/s at the input; below this or idle, a gear from neutral has nothing to synchronise
+UNWINDING_TIME = 0.3  # s; a few swings of the gearbox's output on elastic half-shafts
 SHIFT_TIMEOUT = 1  # s beyond twice the time limit; an element that still slips then gets its full capacity
 
 # Observer

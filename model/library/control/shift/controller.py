@@ -10,6 +10,7 @@ from sympy import Expr, S
 
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import TINY, UNBOUNDED, Value, maximum, minimum, select
+from halfshaft.model.library import power_unit
 from halfshaft.model.library.control.power_units import PowerUnits
 from halfshaft.model.library.control.sensing import memo
 from halfshaft.model.library.control.shift import box, calibration, observer, selection
@@ -156,18 +157,27 @@ class ShiftController:
         reverses = m.let(
             "reverses", chosen.starts & phases.is_reversible & (chosen.gear == self.left) & (self.left > 0)
         )
-        rises = select(holds, self.left_ratio < self.ratio, slip > 0)
+        # In a standing car, a slip is only the half-shafts' twisting, whose sign says nothing.
+        stands = (
+            S.Zero if self.road.elastic_gearing is None else is_stuck(self.road.untwisted) & (self.left > 0)
+        )
+        rises = select(holds | stands, self.left_ratio < self.ratio, slip > 0)
         way.update = select(phases["fill"], select(rises, -1, 1), select(reverses, -way.before, way.before))
         self._span.update = select(phases["fill"] | phases["torqueFirst"], abs(slip), self._span.before)
         idle, launches = m.signal("idleSpeed", 0), self._hardware.launches
         crawls = self._target < (idle if launches else maximum(idle, calibration.GARAGE_SPEED))
         load_helps = m.let("loadHelps", way.after * self.observer.load_after > 0)
+        is_garage_shift, is_ready = S.Zero if launches else crawls & (self.left == 0), phases.is_filled
+        if self.road.elastic_gearing is not None:
+            # Half-shafts that the last gear has let go of spring back, and would add to the new one's torque.
+            is_calm = (phases.lasted > calibration.UNWINDING_TIME) | (power_unit.throttle(m) > 0)
+            is_ready &= is_calm | ~is_garage_shift
         return Events(
             starts=chosen.starts,
             reverses=reverses,
             is_needless=(chosen.gear == 0) | (crawls & ~chosen.starts if launches else 0),
-            is_garage_shift=S.Zero if launches else crawls & (self.left == 0),
-            is_ready=phases.is_filled,
+            is_garage_shift=is_garage_shift,
+            is_ready=is_ready,
             hands_over_first=load_helps,
             has_handed_over=(phases.lasted > m["shiftTime"]) | ~load_helps,
             holds=holds,

@@ -46,7 +46,10 @@ class Observer:
         driver = m.signal(
             "driverTorque", self._estimate.before if self._estimate else units.driver_torque(gain)
         )
-        self._inner_load = coupled * acceleration
+        # The gear sets pass the output's own ringing on to the input, which must not be taken for friction.
+        output = m.speed("output")
+        felt = acceleration if road.elastic_gearing is None else m.rate(output, m.after(output))
+        self._inner_load = coupled * felt
 
         #: What the power units give the input if left alone.
         self.supplied = m.let("supplied", driver * gain)
