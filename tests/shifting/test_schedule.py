@@ -92,9 +92,11 @@ def test_a_key_that_is_set_in_the_fmu_states_the_schedule():
 
 
 @pytest.mark.parametrize(
-    ("box", "share"), [("open", 1), ("box", (0.86 + 0.07 * (12 / 6.5 - 1.5) / 1.5) * 1.21)]
+    ("box", "first", "share"), [("open", 12, 1), ("box", 12, 0.86 * 1.21), ("box", 19, 0.93 * 1.21)]
 )
-def test_at_full_throttle_it_shifts_where_the_pulls_cross_or_the_torque_phase_would_leave_a_hole(box, share):
+def test_at_full_throttle_it_shifts_where_the_pulls_cross_or_the_torque_phase_would_leave_a_hole(
+    box, first, share
+):
     """The torque falls in a line from 3000 rpm to 40 N·m at the redline."""
     rpm = np.linspace(3100, 5900, 2801)
 
@@ -102,7 +104,7 @@ def test_at_full_throttle_it_shifts_where_the_pulls_cross_or_the_torque_phase_wo
         return at * np.interp(at, [3000, 6000], [200, 40])
 
     crossing = rpm[np.argmax(power(rpm) < share * power(rpm / 1.21))]
-    start = {f"{box}Engine.torqueCurve[3,2]": 40}
+    start = {f"{box}Engine.torqueCurve[3,2]": 40, f"{box}.gears[1]": first}
     found = [
         rolling(box, 3, crossing * side / RATIOS[2], 1, start).run()[f"{box}.gear"] for side in (0.97, 1.03)
     ]

@@ -24,7 +24,7 @@ _WIDEST = 1.5  # a wider step than so many times theirs is left at the same spee
 # The torque phase leaves the wheels the present torque in the higher gear. So that is kept to a share of what
 # follows: at the two steps in a low gear, and in a high one, where the air takes most of the pull.
 _LEAST_TORQUE, _LEAST_TORQUE_AT_SPEED = (0.86, 0.74), (0.93, 0.93)
-_LOW_GEAR, _HIGH_GEAR = 1.5, 3  # times as tall as first
+_LOW_GEAR, _HIGH_GEAR = 2, 2.8  # times as tall as first
 
 
 class DerivedSchedule:
