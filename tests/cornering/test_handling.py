@@ -8,6 +8,8 @@ from pytest import approx
 from scipy.integrate import solve_ivp
 
 import halfshaft
+from halfshaft.validation.analysis.handling import wind_up
+from halfshaft.validation.running.instances.instance import opened
 from tests.cornering.cars import (
     AHEAD,
     BEHIND,
@@ -146,6 +148,9 @@ def test_a_locked_centre_winds_up_by_the_axles_different_paths():
     force = SLIP_STIFFNESS * (further - 1) / (further / FRONT_WEIGHT + 1 / REAR_WEIGHT)
     assert rig["CenterLockTorque"] == approx(-force * RADIUS, rel=0.015)
     assert rig["DriveTorque_RL"] + rig["DriveTorque_RR"] == approx(force * RADIUS, rel=0.015)
+    torques = rig.record(0.01, [f"DriveTorque_{wheel}" for wheel in WHEELS])
+    with opened(plain_fmu()) as fmu:
+        assert wind_up(torques, fmu) == approx(force * RADIUS, rel=0.015)
 
 
 @pytest.mark.parametrize(("given", "share"), [(-1, BEHIND / WHEELBASE + 0.1), (0.3, 0.3)])

@@ -26,17 +26,27 @@ def rolling(places, **tires):
     return car
 
 
-def test_four_axles_turn_as_their_single_track_model_does():
-    """One wheel leads, a second axle steers too, and the last is narrower. All that is not stated is estimated."""
-    places = {"nose": 0, "ML": 0.3, "MR": 0.3, "RL": 0.8, "RR": 0.8, "RL2": 1, "RR2": 1}
+PLACES = {"nose": 0, "ML": 0.3, "MR": 0.3, "RL": 0.8, "RR": 0.8, "RL2": 1, "RR2": 1}
+
+
+@pytest.fixture(scope="module")
+def odd():
+    """One wheel leads, a second axle steers and is driven, and the last is narrower. All that is not stated is estimated."""
+    narrow = {"RL2": {"lateralPosition": 0.5}, "RR2": {"lateralPosition": -0.5}}
+    car = rolling(PLACES, ML={"steered": True}, MR={"steered": True}, **narrow)
+    car.add("drive", "directDrive", maxWheelTorque=3000, maxWheelSpeed=175)
+    car.add("axle", "differential")
+    for ends in (("drive.shaft", "axle.input"), ("axle.output1", "ML.hub"), ("axle.output2", "MR.hub")):
+        car.connect(*ends)
+    car.add("abs", "antiLockBrakes", minSpeed=0.5)
+    car.add("traction", "tractionControl")
+    return fmu_of(car, cornering=True)
+
+
+def test_four_axles_turn_as_their_single_track_model_does(odd):
     sides = np.array([0, 1, -1, 1, -1, 0.5, -0.5])
-    narrow = {
-        "RL2": {"lateralPosition": 0.5},
-        "RR2": {"lateralPosition": -0.5},
-    }
-    car = rolling(places, ML={"steered": True}, MR={"steered": True}, **narrow)
-    rig = Rig(fmu_of(car, cornering=True), {"InitialSpeed": 15}).run()
-    positions, loads = np.array([*places.values()]), [f"tire{wheel}.load" for wheel in places]
+    rig = Rig(odd, {"InitialSpeed": 15}).run()
+    positions, loads = np.array([*PLACES.values()]), [f"tire{wheel}.load" for wheel in PLACES]
     stiffness, arms = np.array([rig[name] for name in loads]) * [11, *[16] * 6], 2 - 4 * positions
     forces = stiffness * 0.02 * np.where(positions < 0.5, 1 - positions / 0.9, 0)  # about the tandem's middle
     assert rig.run(1e-3, {"Steer": 0.02})["YawRate"] / 1e-3 == approx(
@@ -132,25 +142,17 @@ def test_a_host_that_has_the_wheels_has_the_body_too():
         halfshaft.start("coupe", cornering=True, wheels="host")
 
 
-@pytest.fixture(scope="module")
-def assisted():
-    car = halfshaft.load("traffic")
-    car.add("abs", "antiLockBrakes", minSpeed=0.5)
-    car.add("traction", "tractionControl")
-    return fmu_of(car, cornering=True)
-
-
-def test_the_assists_take_a_tight_turns_wheel_speeds_for_no_slip(assisted):
-    rig = Rig(assisted, {"InitialSpeed": 4}).run(1, {"Steer": 0.6, "Throttle": 0.15})
-    assert rig["WheelSpeed_FR"] > 1.5 * rig["WheelSpeed_RL"]
+def test_the_assists_take_a_tight_turns_wheel_speeds_for_no_slip(odd):
+    rig = Rig(odd, {"InitialSpeed": 4}).run(1, {"Steer": 0.6, "Throttle": 0.15})
+    assert rig["WheelSpeed_MR"] > 1.4 * rig["WheelSpeed_RL"]
     assert rig["traction.share"] == 1
     assert rig.run(0.3, {"Throttle": 0, "Brake": 0.2})["abs.share_RL"] == 1
 
 
-def test_anti_lock_brakes_keep_the_car_steerable(assisted):
+def test_anti_lock_brakes_keep_the_car_steerable(odd):
     def turned(floor):
-        rig = Rig(assisted, {"InitialSpeed": 25, "abs.floor": floor}).run(0.3, {"Brake": 1})
+        rig = Rig(odd, {"InitialSpeed": 25, "abs.floor": floor}).run(0.3, {"Brake": 1})
         assert -rig["body.acceleration"] > 0.7 * GRAVITY
-        return rig.run(1.5, {"Steer": 0.08})["Heading"]
+        return rig.run(1.5, {"Steer": 0.12})["Heading"]
 
     assert turned(floor=0) > math.radians(10) > 5 * abs(turned(floor=1))

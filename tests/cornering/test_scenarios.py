@@ -97,7 +97,9 @@ def test_a_tight_turn_loads_a_locked_axle_to_its_inner_tires_grip(coupe):
     assert results["tireRL.usedGrip"][-1] == approx(1)
     assert "rear (locked) sticks throughout" in found.remarks
     weak, *_ = judged(coupe, "tight-turn", {"rear.mode": 3, "rear.lockTorque": 100})
-    assert any(remark.startswith("rear (locked) slips from") for remark in weak.remarks)
+    assert any(
+        remark.startswith("rear (locked) slips from") and "lockTorque" in remark for remark in weak.remarks
+    )
     across = (results["tireRL.force"][-1] - results["tireRR.force"][-1]) * RADIUS / 2
     assert number(found.figures["across rear"]) == approx(across, rel=0.02)
 

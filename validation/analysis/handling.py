@@ -1,10 +1,13 @@
 """What a run that corners shows: its path, and how much steering a turn takes."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from halfshaft.model.base.constants import GRAVITY
 from halfshaft.model.manifest import Manifest
 from halfshaft.validation.analysis.rows import STUCK, first, mean_rate, spans
+from halfshaft.validation.running.instances.instance import Instance
 from halfshaft.validation.running.runs.results import Column, Results
 
 #: What a model has if it corners.
@@ -73,6 +76,15 @@ def sticks(results: Results, manifest: Manifest, name: str) -> Column:
     holds = is_elastic & (np.abs(results[element.torque]) < _HOLDING * capacity)
     rows: Column = holds | ((np.abs(results[element.slip]) < STUCK) & (capacity > 0))
     return rows
+
+
+def wind_up(results: Results, fmu: Instance) -> float:
+    """The mean torque that some axles spend on pushing against the others, N·m. The tires' positions tell the axles."""
+    by_axle: dict[float, float] = defaultdict(float)
+    for wheel in (each for each in fmu.manifest.wheels.values() if each.torque):
+        tire = wheel.used_grip.rpartition(".")[0]
+        by_axle[fmu.get(f"{tire}.position")] += float(results[wheel.torque].mean())
+    return min(sum(max(sign * torque, 0) for torque in by_axle.values()) for sign in (1, -1))
 
 
 def spells(results: Results, holds: Column) -> list[tuple[float, float]]:

@@ -46,7 +46,8 @@ def _differentials(seen: Observed) -> Iterator[str]:
         listed = [f"from {start:.2f} to {end:.2f} s" for start, end in slips[:_MOST_SPANS]]
         more = f" and {len(slips) - _MOST_SPANS} more times" * (len(slips) > _MOST_SPANS)
         when = f"slips {', '.join(listed)}{more}, and otherwise sticks" if slips else "sticks throughout"
-        yield f"{name} ({kind}) {when if handling.spells(results, stuck) else 'slips throughout'}"
+        why = ". It slips at its lockTorque; a spool never does" * (kind == "locked" and bool(slips))
+        yield f"{name} ({kind}) {when if handling.spells(results, stuck) else 'slips throughout'}{why}"
 
 
 def _at_the_end(seen: Observed) -> Iterator[Finding]:
@@ -166,11 +167,8 @@ def _tight_turn(seen: Observed) -> Iterator[Finding]:
     end = seen.results.between(seen.results.time[-1] - 1, math.inf)
     if turning := float(end["YawRate"].mean()):
         yield Headline("turning radius", f"{end['Speed'].mean() / turning:.1f} m")
-    by_axle = {"front": 0.0, "rear": 0.0}
-    for wheel in (each for each in seen.manifest.wheels.values() if each.torque):
-        by_axle["front" if wheel.axle == "front" else "rear"] += float(end[wheel.torque].mean())
-    if by_axle["front"] * by_axle["rear"] < -1:
-        yield Headline("wind-up between the axles", f"{min(map(abs, by_axle.values())):,.0f} N·m")
+    if (wind_up := handling.wind_up(end, seen.fmu)) > 1:
+        yield Headline("wind-up between the axles", f"{wind_up:,.0f} N·m")
     for name in seen.manifest.differentials:
         if (cross := abs(end[f"{name}.crossTorque"].mean())) > 1:
             yield Headline(f"across {name}", f"{cross:,.0f} N·m")

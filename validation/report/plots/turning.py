@@ -15,8 +15,6 @@ from halfshaft.validation.report.plots.style import (
     BLUE,
     INK,
     PALE_BLUE,
-    PALE_GREY,
-    PALE_YELLOW,
     RED,
     Drawing,
     Line,
@@ -30,7 +28,6 @@ from halfshaft.validation.report.plots.style import (
 from halfshaft.validation.running.runs.results import Column, Results
 
 _DEGREES = 180 / np.pi
-_SHADES = (PALE_BLUE, PALE_YELLOW, PALE_GREY)
 _FROM_STEERING = (
     "From above, and from where it is first steered or is let go from a circle. A dot marks the end"
 )
@@ -59,9 +56,12 @@ def _motions(results: Results, manifest: Manifest) -> tuple[list[Panel], list[Ph
     )
     stuck = {name: handling.sticks(results, manifest, name) for name in differentials}
     turning = results["YawRate"] != 0  # on a straight, there is nothing to slip for
-    shaded = {
+    spells = {
         name: found for name, rows in stuck.items() if (found := handling.spells(results, rows & turning))
     }
+    # Several shades would hide each other.
+    shaded = spells if len(spells) == 1 else {}
+    states = [Line(name, 1.0 * stuck[name]) for name in spells if name not in shaded]
     return [
         road_speed(results),
         Panel("Angle (deg)", lines(results, {"steer": "Steer", "side slip": "SideSlip"}, _DEGREES), 1.15),
@@ -69,6 +69,7 @@ def _motions(results: Results, manifest: Manifest) -> tuple[list[Panel], list[Ph
         Panel("Lateral (g)", lines(results, {"lateral": "LateralAcceleration"}, 1 / GRAVITY), 1.0),
         Panel("Wheel torque (N·m)", used({name: wheel.torque for name, wheel in wheels.items()}), 1.6),
         Panel("Differential slip (rad/s)", used({name: each.slip for name, each in differentials.items()})),
+        Panel("Sticks", merged(states), 0.75, whole=True, extent=(-0.15, 1.15)),
         Panel(
             "Grip used (%)",
             used({name: wheel.used_grip for name, wheel in wheels.items()}, 100),
@@ -77,10 +78,7 @@ def _motions(results: Results, manifest: Manifest) -> tuple[list[Panel], list[Ph
         Panel(
             "Pedal (%)", used({label: name for name, label in PEDALS.items()}, 100), 0.75, extent=(-8, 108)
         ),
-    ], [
-        Phase(f"{name} sticks", shade, found)
-        for (name, found), shade in zip(shaded.items(), _SHADES, strict=False)
-    ]
+    ], [Phase(f"{name} sticks", PALE_BLUE, found) for name, found in shaded.items()]
 
 
 def paths(title: str, places: Mapping[str, Column]) -> Figure:
