@@ -71,7 +71,7 @@ def shift_variables(manifest: Manifest) -> list[str]:
     names += [name for each in elements for name in (each.slip, each.torque, each.capacity, each.loss)]
     for name, box in boxes.items():
         names += [box.gear, box.engagement, box.asked_speed, box.shaft_speed, box.ratio, box.gearing]
-        names += [box.phase, manifest.account.lost.get(name, "")]
+        names += [box.phase, box.loss_torque, manifest.account.lost.get(name, "")]
     return [name for name in dict.fromkeys(names) if name]
 
 
