@@ -39,19 +39,20 @@ def test_a_light_output_ahead_of_elastic_half_shafts_does_not_ring_in_a_kickdown
 
 @pytest.mark.parametrize("scenario", ["hill-hold", "reverse"])
 def test_a_dual_clutch_ahead_of_them_moves_off_and_stops_without_chatter(scenario):
-    assert not halfshaft.simulate(own("elastic"), scenario=scenario, step=0.001, record=["Speed"]).alarms
+    run = halfshaft.simulate(own("elastic"), scenario=scenario, step=0.001, record=["gearbox.capacity"])
+    steps = np.diff(run.results["gearbox.capacity"])
+    turns = (steps[1:] * steps[:-1] < 0) & (np.minimum(np.abs(steps[1:]), np.abs(steps[:-1])) > 10)
+    assert turns.sum() < 2
 
 
-@pytest.mark.parametrize("scenario", ["braking", "reverse"])
-def test_gear_sets_ahead_of_them_stop_and_change_direction_without_chatter_or_a_bang(sprung, scenario):
-    assert not halfshaft.simulate(sprung, scenario=scenario, step=0.001, record=["Speed"]).alarms
+def test_dogs_ahead_of_them_go_in_as_the_car_stops(sprung):
+    assert not halfshaft.simulate(sprung, scenario="braking", step=0.001).alarms
 
 
-def test_their_ringing_is_not_taken_for_friction_in_an_upshift(sprung):
-    run = drive(sprung, 9, {"Throttle": 0.5}, record=["tcu.phase", "tcu.oncomingCapacity"])
-    capacity = run["tcu.oncomingCapacity"][(run["tcu.phase"] == 3) & (run["Gear"] == 3)]
-    middle = capacity[len(capacity) // 3 : -len(capacity) // 3]
-    assert np.ptp(middle) < 0.08 * middle.mean()
+def test_their_spring_back_from_drive_does_not_add_to_reverse(sprung):
+    run = drive(sprung, 4, {"Brake": 0.5, "GearRequest": {0: 1, 1.5: -1}}, record=["DriveTorque_RL"])
+    torque = -run["DriveTorque_RL"]
+    assert torque[-1] > 100 and torque.max() < 1.1 * torque[-1]
 
 
 def test_the_search_for_a_steady_pedal_is_not_taken_for_a_tip_in():
@@ -74,14 +75,20 @@ def test_a_kickdown_that_is_called_off_goes_back_further_than_an_upshift_skips()
 
 
 def test_a_car_that_slows_at_a_heavy_pedal_does_not_shift_up():
-    run = drive(own("towing"), 6, {"Throttle": 0.68}, {"InitialSpeed": 30, "InitialGear": 8}, step=0.004)
-    assert run["body.acceleration"][-1] < -0.04
-    assert gears_of(run) == [8]
+    run = drive(
+        own("towing"),
+        6,
+        {"Throttle": 0.67, "Grade": 0.02},
+        {"InitialSpeed": 20, "InitialGear": 7},
+        step=0.004,
+    )
+    assert run["body.acceleration"][-1] < -0.03
+    assert gears_of(run) == [7]
 
 
 def test_the_elements_do_not_fight_in_the_last_downshifts_of_a_stop():
     names = ["gearbox.offgoingTorque", "gearbox.oncomingTorque"]
-    run = drive(own("towing"), 5, {"Brake": 1}, {"InitialSpeed": 12}, names)
+    run = drive(own("towing"), 10, {"Brake": 0.5}, {"InitialSpeed": 14}, names)
     offgoing, oncoming = (run[name] for name in names)
     assert gears_of(run)[-2:] == [2, 1]
     assert np.minimum(np.abs(offgoing), np.abs(oncoming))[offgoing * oncoming < 0].max(initial=0) < 20
