@@ -20,8 +20,9 @@ _FUEL = (
 
 
 def manual_4x4():
-    """The `4x4` preset with a manual gearbox, and no fuel or gear losses, which Chrono's car lacks too."""
-    car = halfshaft.load("4x4", overrides={"gearbox.mode": "manual", "gearbox.inputShaft": "carried"})
+    """The `4x4` preset with a manual gearbox and the laws of Chrono's car: a stated bite, and no crawl, fuel or gear losses."""
+    laws = {"clutch.clutchBiteRpm": 1100, "engine.crawlTorque": 0}
+    car = halfshaft.load("4x4", overrides={"gearbox.mode": "manual", "gearbox.inputShaft": "carried", **laws})
     for key in (*_AUTOMATIC_ONLY, "efficiency"):
         car.parts["gearbox"].values.pop(key, None)
     for key in _FUEL:
