@@ -1,11 +1,11 @@
-"""Which power units reach a flange, and through what."""
+"""Which power units reach a flange, and through what; and how it reaches the wheels."""
 
 from dataclasses import dataclass
 
 from sympy import Expr
 
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.gearing import gearing
+from halfshaft.model.language.gearing import gearing, straight_gearing
 from halfshaft.model.language.parts import Converter, Friction, PowerUnit
 
 
@@ -54,3 +54,16 @@ def drives_of(m: Equations, flange: str) -> list[Drive]:
         unit = PowerUnit(m.other(end.component))
         drives.append(Drive(unit, gearings[-1], couplings, dict(zip(shafts, gearings, strict=True))))
     return sorted(drives, key=lambda drive: drive.unit.kind != "engine")
+
+
+def elastic_gearing(m: Equations, flange: str) -> Expr | None:
+    """The flange's speed over a driven wheel's, if a spring or a backlash lies between them. The component must supervise."""
+    graph = m.graph
+    routes = [
+        way for end, way in graph.routes(m.port(flange)) if graph.components[end.component].plays("wheel")
+    ]
+    crossed = [graph.components[into.component] for route in routes for into, _ in route]
+    # A second gearbox may not have stated its ratio yet.
+    if not any(each.plays("spring") for each in crossed) or any(each.plays("gearbox") for each in crossed):
+        return None
+    return straight_gearing(graph, {name: m.other(name).statement for name in graph.components}, routes[0])

@@ -3,9 +3,9 @@
 from sympy import Add, Expr, S
 
 from halfshaft.model.language import interface
+from halfshaft.model.language.drives import elastic_gearing
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import clamp, select
-from halfshaft.model.language.gearing import straight_gearing
 from halfshaft.model.language.parts import Body, Wheel
 from halfshaft.model.library.control.sensing import memo
 
@@ -30,7 +30,7 @@ class RoadSpeed:
         #: Whether the driven wheels are locked, or nearly; or the car is in a spin.
         self.slides = S.Zero
         #: The flange's speed over a wheel's, if springs or play lie between them.
-        self.elastic_gearing = _elastic_gearing(m, flange)
+        self.elastic_gearing = elastic_gearing(m, flange)
         #: The flange's speed without their twisting. A light shaft ahead of a spring jumps at each change of torque.
         self.untwisted = output
         if not driven:
@@ -53,18 +53,6 @@ class RoadSpeed:
         self.slides = m.let(
             "slides", locked | _spins(m) if any("side" in body.shafts for body in Body.all(m)) else locked
         )
-
-
-def _elastic_gearing(m: Equations, flange: str) -> Expr | None:
-    graph = m.graph
-    routes = [
-        way for end, way in graph.routes(m.port(flange)) if graph.components[end.component].plays("wheel")
-    ]
-    crossed = [graph.components[into.component] for route in routes for into, _ in route]
-    # A second gearbox may not have stated its ratio yet.
-    if not any(each.plays("spring") for each in crossed) or any(each.plays("gearbox") for each in crossed):
-        return None
-    return straight_gearing(graph, {name: m.other(name).statement for name in graph.components}, routes[0])
 
 
 def _spins(m: Equations) -> Expr:
