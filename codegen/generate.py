@@ -37,7 +37,7 @@ _EACH_SUBSTEP = ("assemble", "advance")  # and hold the components' equations
 
 class _Listing(NamedTuple):
     kernel: Kernel
-    count: int  # of CasADi's instructions
+    instructions: int  # CasADi's
     values: list[Value]
     stores: dict[int, list[str]]
 
@@ -114,7 +114,7 @@ def _idle(listings: Sequence[_Listing], kernels: Kernels) -> dict[str, set[int]]
             if kernel.name == "settle":
                 known = resting[kernel.name].known
                 places |= {place: known[n] for n in stores if n in known for place in stores[n]}
-    unread = set(map(carried, range(len(kernels.arrays["carried"]))))
+    unread = {carried(index) for index in range(len(kernels.arrays["carried"]))}
     unread -= {carried(source.index) for source in kernels.outputs if source.array == "carried"}
     idle = {}
     for kernel, _, values, stores in reversed(listings):
@@ -129,7 +129,7 @@ def _idle(listings: Sequence[_Listing], kernels: Kernels) -> dict[str, set[int]]
 def _text(listing: _Listing, idle: set[int]) -> str:
     return _KERNEL.format(
         kernel=listing.kernel,
-        count=listing.count,
+        count=listing.instructions,
         kind="SLOW_KERNEL" if listing.kernel.name in _SELDOM_RUN else "KERNEL",
         body=statements(listing.values, listing.stores, idle) or "  (void)d;\n",
     )

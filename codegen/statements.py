@@ -125,7 +125,7 @@ class _Printer:
         elif number in self._branches.repeated:
             text = self._operation(number, scope)
         else:
-            text = self._unnamed.pop(number, None) or f"v{number}"
+            text = self._unnamed.pop(number, f"v{number}")
         if as_condition == (form in _CONDITIONS):
             return text
         return f"({text} != 0)" if as_condition else f"(double){text}"

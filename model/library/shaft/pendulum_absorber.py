@@ -1,4 +1,4 @@
-from sympy import pi, sqrt
+from sympy import Expr, pi, sqrt
 
 from halfshaft.model.base.variables import POSITIVE, Range
 from halfshaft.model.language import springs
@@ -42,11 +42,14 @@ class PendulumAbsorber(Component):
         # Taken at the substep's start, with the lead moving at the end's slip, it has no numerical damping.
         m.torque("masses", -stiffness * lead.before, supplies=True)
         pull = m.torque("carrier", stiffness * lead.before, supplies=True)
-        # Where the substep cannot follow the swing, that would make energy, so the end's lead takes over.
-        steadying = stiffness * m.step * clamp(pace * m.step / _FOLLOWED - 1)
-        damper = m.row("damper", slip, compliance=1 / maximum(damping + steadying, TINY))
+        damper = m.row("damper", slip, compliance=1 / maximum(damping + _steadying(m, stiffness, pace), TINY))
         springs.must_follow(m, damper, stiffness, damping)
         drive, coast = spring.rigid_flanks(m, slip, lead, share * m["maxSwingDeg"] * pi / 180)
         m.output("swing", lead.after / share, "rad", "Of the pendulums; positive when they lead")
         torque = pull - damper.torque - drive.torque + coast.torque
         m.output("torque", torque, "N.m", "What it applies to the carrier")
+
+
+def _steadying(m: Equations, stiffness: Expr, pace: Expr) -> Expr:
+    """The damping by which the end's lead takes over where the substep cannot follow the swing, and would make energy."""
+    return stiffness * m.step * clamp(pace * m.step / _FOLLOWED - 1)
