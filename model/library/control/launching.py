@@ -12,7 +12,7 @@ from halfshaft.model.language.parts import Converter, Wheel
 from halfshaft.model.library import power_unit
 from halfshaft.model.library.control.power_units import PowerUnits
 from halfshaft.model.library.control.road_speed import BRAKING
-from halfshaft.model.library.control.sensing import Sensed, sensed_speed
+from halfshaft.model.library.control.sensing import Sensed, memo, sensed_speed
 from halfshaft.model.library.friction.element import is_stuck
 
 _RUN_DOWN = 1  # rad/s: an engine that is switched off is left to run down to this, so as not to jolt the car
@@ -28,6 +28,7 @@ _TOUCHED = 0.02  # of the pedal
 _ROLLING = 0.3  # of idle; a clutch that does not creep from rest still pulls a car that rolls this fast
 _CLOSING = 0.15  # of idle: this far above it the clutch is fully closed,
 _WIDEST_CLOSING = 200 * RPM  # but no further than this, so that it holds wherever a schedule runs the engine
+_RECLOSING = 0.25  # s for the whole band
 EARLY_OPENING = 0.5  # of idle: it opens this much higher at full brake, to be open before the wheels lock
 
 BITE = Number("clutchBiteRpm", FOLLOW, "Closes it in step with the speed, fully at this far above idle; 0 for pedal only; else derived",
@@ -124,4 +125,10 @@ def _closing(m: Equations, slip: Expr, driven: Expr, in_gear: Expr) -> Expr:
     launches.update = in_gear & (launches.before | (driven < idle)) & (slip > 0) & ~is_stuck(slip)
     opens_at = idle * (1 + EARLY_OPENING * interface.pedal(m, interface.BRAKE))
     band = minimum(_CLOSING * idle, _WIDEST_CLOSING * m.signal("gearing", 1))
-    return select(launches.before, 0, clamp((driven - opens_at) / maximum(band, TINY)))
+    wanted = m.let(
+        "closingWanted", select(launches.before, 0, clamp((driven - opens_at) / maximum(band, TINY)))
+    )
+    # So steep a law would chatter against light wheels, so within the band it opens at once but closes slowly.
+    last = memo(m, "closingShare", wanted)
+    last.update = m.let("closing", select(wanted < 1, minimum(wanted, last.before + m.step / _RECLOSING), 1))
+    return last.update

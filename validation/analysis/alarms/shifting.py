@@ -37,7 +37,7 @@ _STANDING = 1.0  # rad/s of the wheels
 _ENGAGING, _SETTLING = 2.5, 0.4  # s in which the peak comes, and from there to the steady torque
 _MOST_OVERSHOOT = 1.3
 _UNFELT = 0.03  # of the rated torque in that gear; a clutch that waits for the brake has no steady torque
-_REVVING = 1.3  # of idle
+_REVVING, _MOTOR_REVVING = 1.3, 0.1  # of idle, and of a motor's top speed
 
 
 def slides(results: Results, fmu: Instance) -> Iterator[Alarm]:
@@ -162,9 +162,8 @@ def _bang(results: Results, fmu: Instance, name: str, box: Gearbox, row: int) ->
     unfelt = _UNFELT * rated_torque(fmu, unit) * abs(around[box.ratio][0] if box.ratio else 1)
     if torque[peak] <= max(_MOST_OVERSHOOT * steady, steady + unfelt):
         return None
-    revs = (
-        bool(unit.idle_rpm and unit.speed) and results[unit.speed][row] > _REVVING * fmu[unit.idle_rpm] * RPM
-    )
+    idling = _REVVING * fmu.get(unit.idle_rpm) or _MOTOR_REVVING * redline_rpm(fmu, unit)
+    revs = bool(unit.speed) and abs(results[unit.speed][row]) > idling * RPM > 0
     finding = f"{name} engages {'drive' if way > 0 else 'reverse'} with a bang: {torque[peak]:,.0f} N·m, against {steady:,.0f} when steady"
     is_pressed = "Throttle" in around and around["Throttle"][0] > 0
     return Alarm("garage bang", float(time[peak]), name, finding, bool(revs or is_pressed))

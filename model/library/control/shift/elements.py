@@ -30,9 +30,9 @@ def work(m: Equations, control: ShiftController, table: ClutchTable) -> tuple[Ex
         **table.dogs,
         **table.freewheels,
     }
-    # All but one of first gear's tie nothing to the output, and so bring the idle shafts to rest with the input.
+    # All but one of first gear's tie nothing to the output, and so keep the idle shafts in step with the input.
     settling = [name for name in table.gears[1].torque_factors if name in table.frictions][1:]
-    is_slow = maximum(abs(m.speed("input")), abs(table.ratios[1] * m.speed("output"))) < GARAGE_SPEED
+    is_slow = abs(table.ratios[1] * m.speed("output")) < GARAGE_SPEED
     rests = m.let("rests", (control.gear == 0) & is_slow)
     settling_torque = _SETTLING_RATE * control.units.own_inertia
     for name, element in elements.items():

@@ -148,16 +148,16 @@ class Selection:
         if layout.sequential:
             reach = self._waited > layout.shift_time
             return clamp(wanted, held - reach, held + reach)
-        if layout.skips is None:
+        if layout.skips is None and m.option("mode") != "automatic":
             return wanted
-        wanted = m.let("wantedGear", wanted)
-        step = _next_stop(held, wanted, len(self._gears.forward), layout.skips)
-        is_free = ~layout.busy & (self._waited > _SHIFT_GAP)
-        if (
-            top is not None
-        ):  # the road's speed may suit a gear in which spinning wheels would over-rev the input
-            step = m.let("nextStop", step)
-            is_free &= (step >= held) | (self.ratio_of(step) * m.speed("output") < top)
+        step = wanted = m.let("wantedGear", wanted)
+        is_free = S.One
+        if layout.skips is not None:
+            step = m.let("nextStop", _next_stop(held, wanted, len(self._gears.forward), layout.skips))
+            is_free = ~layout.busy & (self._waited > _SHIFT_GAP)
+        # The road's speed may suit a gear in which spinning wheels would over-rev the input.
+        if top is not None:
+            is_free = select(is_free, (step >= held) | (self.ratio_of(step) * m.speed("output") < top), 0)
         return select((held > 0) & (wanted > 0), select(is_free, step, held), layout.entry(wanted))
 
 
