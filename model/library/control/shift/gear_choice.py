@@ -44,7 +44,9 @@ _STOPPING = (
 )
 _AT_REST = 0.01  # rad/s at a wheel
 _LOSING = 0.1  # rad/s² at a wheel; a car that slows faster at a heavy pedal has no pull to spare
-_BUSY_TIME = 10  # s after a downshift under power; an upshift back within this would be hunting
+_BUSY_TIME = 10  # s after a downshift under power; an upshift back within this would be hunting,
+_EASED = 0.25  # unless the pedal is back below this,
+_PULLING_AWAY = 2  # or the car gains this many rad/s² at a wheel, about 0.65 m/s²
 
 
 def leaving(gear: Expr) -> tuple[Change, Change]:
@@ -88,6 +90,10 @@ class GearChoice:
         tips_in = S.Zero
         if schedule.derived:
             usual = smoothed(m, "usualPedal", throttle, _USUAL_PEDAL_LAG, throttle).before
+            # A pedal that only makes up for an upshift asks for nothing new.
+            ratio = maximum(pick(held, ratios, 1), TINY)
+            pull = smoothed(m, "usualPull", throttle * ratio, _USUAL_PEDAL_LAG, 0).before
+            usual = maximum(usual, pull / ratio)
             tips_in = m.let("tipsIn", throttle > maximum(usual + _NEW_WISH, _TIP_IN_PEDAL))
         goes_down = m.let("goesDown", (held > 1) & (speed < schedule.down(self._down, pedal, tips_in)))
         goes_up, higher = self._upshift()
@@ -159,9 +165,8 @@ class GearChoice:
             )
             asked = speed > derived.up(self._up, select(cruises & (busy.before == 0), 0, pedal))
             keeps = select(labours | (busy.before > 0), derived.has_reserve(self._up, pedal, speed), 1)
-            keeps &= (pedal < _TIP_IN_PEDAL) | (
-                self._acceleration > select(busy.before > 0, _GAINING, -_LOSING)
-            )
+            keeps &= (pedal < _TIP_IN_PEDAL) | (self._acceleration > -_LOSING)
+            keeps &= (busy.before == 0) | (pedal < _EASED) | (self._acceleration > _PULLING_AWAY)
             holds = self._up(self._ratios[1:]) > self._hill.needed_share * self._up(self._ratios[:-1])
             due = select(schedule.is_derived, select(asked, keeps & holds, 0), due)
             reach = pick(held, self._ratios, 1) / _WIDEST_SKIP
