@@ -1,5 +1,7 @@
 """The driver, from a kart to a truck. tests/benchmarks/cycles.py takes every preset through every cycle."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -7,7 +9,7 @@ from pytest import approx
 import halfshaft
 from halfshaft.model.base.errors import InputError
 from halfshaft.validation.cycles import reading
-from halfshaft.validation.cycles.cycle import KMH, Cycle
+from halfshaft.validation.cycles.cycle import KMH, MPH, Cycle
 from halfshaft.validation.cycles.driving import drive_of, with_driver
 from halfshaft.validation.running.runs.runner import run
 from tests.cycles.runs import driven, follow
@@ -43,6 +45,21 @@ def test_it_and_an_automatic_do_not_hunt_between_two_gears(preset):
                 seen = (first <= results.time) & (results.time <= last + 0.6)  # the driver looks so far ahead
                 is_steady = last - first < 3 and np.ptp(asked[seen]) < 1
                 assert not (is_steady and ways[0] != ways[1] != ways[2]), (cycle, first)
+
+
+def test_on_epas_cycles_it_shifts_a_manual_up_at_the_set_speeds():
+    def upshifts(cycle):
+        results = follow(fmu, cycle, {}, ["GearRequest", "TargetSpeed"], plots=False).results
+        rows = np.flatnonzero(np.diff(results["GearRequest"]) > 0) + 1
+        gear, mph = results["GearRequest"][rows], results["TargetSpeed"][rows] / MPH
+        return [np.median(mph[gear == each]) for each in (2, 3, 4)]
+
+    udds = reading.read_cycle("udds")
+    with driven("coupe") as fmu:
+        first, *others = upshifts(udds)
+        assert first >= 15  # and later where the engine would labour in second
+        assert others == approx([25, 40], abs=1)
+        assert upshifts(replace(udds, is_epas=False))[-1] < 35
 
 
 def test_the_truck_keeps_up_with_a_cycle_that_is_within_its_power():

@@ -11,7 +11,7 @@ from halfshaft.model.base.errors import InputError, Place, located, notices
 from halfshaft.model.description.description import Description, unused_name
 from halfshaft.validation.cycles import by_place
 from halfshaft.validation.cycles.cold import started_cold
-from halfshaft.validation.cycles.cycle import GLANCE, Cycle
+from halfshaft.validation.cycles.cycle import GLANCE, MPH, Cycle
 from halfshaft.validation.cycles.route import Route, Trip
 from halfshaft.validation.running.instances.instance import Instance
 from halfshaft.validation.running.runs.channels import Odometer
@@ -25,6 +25,8 @@ _PREVIEW = 0.6  # s
 _USUAL_DECELERATION = 1.0  # m/s², for a driver of the user's that states none
 _RUN_UP = 12.0  # s in which the driver settles on a speed
 _HELD = 0.3  # m/s from it
+_EPA_UPSHIFTS = np.array([15, 25, 40, 45, 50]) * MPH  # a manual's, unless its maker states others
+_CAR_GEARS = range(4, 8)  # the gearboxes that they are meant for
 
 
 def with_driver(description: Description) -> Description:
@@ -188,6 +190,10 @@ def _drive_in_time(cycle: Cycle, fmu: Instance, driver: str) -> _Glances:
     box = fmu.manifest.gearbox
     if box and cycle.gear is not None and cycle.gear[0] > 0:
         starts["InitialGear"] = float(cycle.gear[0])
+    if cycle.is_epas and box and not fmu.manifest.automatic and len(box.ratios) in _CAR_GEARS:
+        passed = np.searchsorted(_EPA_UPSHIFTS, speed, "right")
+        highest = np.where(passed < len(_EPA_UPSHIFTS), passed + 1.0, 0)
+        channels.append(Channel(f"{driver}.highestGear", times, highest, held=True))
     played = [channel for channel in channels if channel.name in inputs]
     if cycle.soak and "SoakTime" in fmu:
         start, seconds = cycle.soak

@@ -41,6 +41,7 @@ class Driver(Component):
         Signal("acceleration", "The target's slope, by which it moves on within a communication step", "m/s2"),
         Signal("accelerationAhead", "The preview: the target's mean slope over the next half second or so", "m/s2"),
         Signal("gear", "The gear to ask for; 0 is neutral, and -1 leaves it to the driver", type="Integer", start=-1, range=Range(-1)),
+        Signal("highestGear", "It shifts a manual up no further unless the engine races; 0 sets no limit", type="Integer", range=NON_NEGATIVE),
         *looking_ahead.SIGNALS,
         Signal("engagedGear", "0 while the gearbox shifts", anywhere=True, start=1),
     )  # fmt: skip

@@ -31,7 +31,7 @@ def work_lever(m: Equations, demand: Expr, in_gear: Expr) -> tuple[Expr, Expr]:
     own = select(first > 0, first, habits.cruising_gear(speeds))
     gear = m.state("heldGear", select(given < 0, own, given), kind="mode")
     since = m.state("sinceShift", PATIENCE, "s", "timer")
-    chosen = habits.next_gear(gear.before, speeds, demand, since.before)
+    chosen = habits.next_gear(gear.before, speeds, demand, since.before, m.signal("highestGear"))
     gear.update = m.let("chosenGear", select(given < 0, chosen, given))
     since.update = select(gear.update == gear.before, since.before + m.step, 0)
     finds_speed = box.shifts_under_load or m.parts("supervisor")

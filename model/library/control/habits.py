@@ -35,6 +35,7 @@ _FLOORED = 0.97  # throttle above which a lower gear is wanted
 _EAGERNESS = 0.25  # of the range from idle to redline: how much higher an upshift lands at full throttle
 _HYSTERESIS = 0.7  # of upshiftLanding: the engine is not let below this
 _TOP, _HIGHEST_LANDING = 0.95, 0.85  # of redline: the latest upshift, and where a downshift may land
+_RACING = 0.6  # of redline: beyond this it no longer waits for the mark of an upshift
 _MATCHING = 0.1  # of redline: the speed error over which the throttle closes in a shift
 _LAUNCH_BAND = 0.15  # of the range from idle to redline, over which the clutch is let in
 _MARGIN = 0.2  # of idle: the clutch is fully in once the gear asks this much more
@@ -68,12 +69,15 @@ class Habits:
     def cruising_gear(self, speeds: Sequence[Value]) -> Value:
         return 1 + sum(speed > self._above_idle(self.landing) for speed in speeds[1:])
 
-    def next_gear(self, held: Value, speeds: Sequence[Value], demand: Value, since_shift: Value) -> Value:
-        """The highest that keeps the engine pulling with some throttle to spare."""
+    def next_gear(
+        self, held: Value, speeds: Sequence[Value], demand: Value, since_shift: Value, marked: Value = 0
+    ) -> Value:
+        """The highest that keeps the engine pulling with some throttle to spare, up to a `marked` one."""
         f = self.f
         higher, present, lower = (f.pick(held, speeds, first) for first in range(3))
         lands = higher > self._above_idle(self.landing + _EAGERNESS * demand)
         eases = lands & (demand * present < _SPARE * higher)
+        eases &= (marked < 1) | (held < marked) | (present > _RACING * self.redline)
         up = (held < len(speeds)) & (demand > 0) & (eases | (present > _TOP * self.redline))
         labours = (present < self._above_idle(_HYSTERESIS * self.landing)) & (demand > 0)
         kicks = (demand > _FLOORED) & (lower < _HIGHEST_LANDING * self.redline) & (since_shift >= PATIENCE)
