@@ -107,6 +107,14 @@ def test_the_torque_curve_is_near_the_makers(sheet, newton_metres, rpm):
         ({"gears": "[3.5, 2.1, 1.4]"}, {"gears": (3.5, 2.1, 1.4)}),
         ({"gears": np.float64(6), "cylinders": math.nan}, {"gears": "6"}),
         ({"transmission": "Dual clutch", "drive": "AWD"}, {"transmission": "dual-clutch", "drive": "all"}),
+        ({"gears": "6.0", "drive": "Rear-wheel drive"}, {"gears": 6, "drive": "rear"}),
+        ({"gears": "6-speed", "cylinders": "V6"}, {"gears": 6, "cylinders": 6}),
+        (
+            {"displacement": "2.0-liter", "torque": "150 lb.-ft."},
+            {"displacement": 2e-3, "torque": "150 lb-ft"},
+        ),
+        ({"tire": "195/75R16C"}, {"tire": "195/75R16"}),
+        ({"fuel": "electric", "battery": "60 kWh"}, {"battery": "60 kWh"}),
         ({"transmission": "cvt", "gears": 7}, {"transmission": "cvt"}),
         ({"transmission": "automatic", "gears": 1}, {"transmission": "cvt"}),
     ],
@@ -142,6 +150,7 @@ def test_values_are_read_as_people_type_them(typed, plain):
         ({"epa_road_load": [0.02, 0.2, 30]}, "check its units and order"),
         ({"epa_road_load": [30, 0.2, 0.02], "frontal_area": 2}, "give only one of them"),
         ({"tire": "225/45"}, 'a size such as "225/45R17"'),
+        ({"fuel": "electric"}, "battery is missing"),
         ({"turbo": "no"}, "it must be True, False or None"),
     ],
 )  # fmt: skip
@@ -149,6 +158,15 @@ def test_what_cannot_be_is_refused(sheet, message):
     with pytest.raises(halfshaft.InputError) as refusal:
         halfshaft.new(**LEAST | sheet)
     assert message in str(refusal.value)
+
+
+def test_a_high_torque_tells_of_a_turbo_and_of_the_engines_size():
+    sheet = {"power": "110 kW", "torque": "250 Nm", "mass": 1400}  # Volkswagen's 1.4 and 1.5 TSI
+    assert "a turbo" in " ".join(halfshaft.new(**sheet).notes[1].split())
+    assert values("engine", **sheet)["displacement"] == approx(1.45e-3, rel=0.05)
+    assert values("engine", **sheet, turbo=False)["displacement"] == approx(
+        2.5e-3, rel=0.1
+    )  # 100 N·m a litre
 
 
 def test_a_huge_engines_converter_creeps_no_harder_than_a_light_brake_holds():
@@ -232,6 +250,21 @@ def test_a_cvt_car_drives_smoothly_on_about_its_certified_fuel(sheet, ftp, highw
         run = halfshaft.simulate(car, cycle=cycle, record=["Speed"])
         assert (run.alarms, run.metrics["timeOutsideBand"]) == ([], 0)
         assert run.metrics["milesPerGallon"] == approx(certified, rel=0.1)  # twice the list's mean error
+
+
+def test_a_tall_geared_automatic_keeps_the_gear_that_it_shifted_down_to():
+    """It cruises close to where its engine lugs, so each small rise of the trace calls for a lower gear."""
+    car = halfshaft.new(
+        **SALOON
+        | {
+            "power": "191 hp",
+            "rpm_per_mph": 27.0,
+            "epa_road_load": [24.194, 0.30292, 0.01544],
+            "epa_test_weight": 3375,
+        }
+    )
+    for cycle in ("udds", "hwfet"):
+        assert halfshaft.simulate(car, cycle=cycle, record=["Speed"]).alarms == []
 
 
 def test_an_electric_car_has_its_energy_and_top_speed_and_a_believable_efficiency():

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Calibration:
     #: At no load, of an engine with 75 kW for each litre.
-    indicated_efficiency: float = 0.474
+    indicated_efficiency: float = 0.481
     #: The efficiency falls with this power of the kW for each litre, as knock forces a lower compression.
     knock_exponent: float = 0.225
     #: Pa, the drag's mean effective pressure at rest.

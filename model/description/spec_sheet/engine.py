@@ -18,6 +18,10 @@ _USUAL_STROKE = 0.086  # m
 _MOST_NATURAL_POWER = 70e3  # W for each litre; few petrol engines give more with no boost
 _MOST_NATURAL_PRESSURE = 14.5e5  # Pa, the same for the mean effective pressure at peak torque
 _NATURAL_PRESSURE = 11.3e5  # Pa at peak power, with no boost
+_PEAK_PRESSURE = {
+    False: 13e5,
+    True: 23e5,
+}  # Pa at peak torque, with no boost and with it, for an engine's size
 _IDLE_PRESSURE = 8e5  # Pa at full throttle and idle speed, where there is no boost yet
 _NATURAL_PISTON_SPEED, _BOOSTED_PISTON_SPEED = (16, 23), 16  # m/s at peak power
 _DIESEL_RPM = 4000  # at peak power, with the usual stroke; a larger cylinder needs longer to burn
@@ -31,7 +35,7 @@ _KNOCK_REFERENCE, _KNOCK_RANGE = (
     75e3,
     (48e3, 160e3),
 )  # W for each litre; the range is that of the certified cars
-_FULL_LOAD_PENALTY = 0.25  # it puts a petrol engine's best consumption near two thirds of the load
+_FULL_LOAD_PENALTY = 0.33  # between those of two measured engines: the Cruze's 0.32 and a Mazda's 0.34
 #: A diesel's efficiency, penalty, friction pressure, idle power and cold fuel, as `Calibration` has a petrol engine's.
 _DIESEL_LINE = 0.46, 0.1, 115e3, 150e3, 0.1
 _WALL_EXPONENT = 0.15  # of the bore, in a diesel's efficiency; a larger cylinder loses less heat
@@ -58,7 +62,8 @@ def add_engine(draft: Draft, sheet: Sheet, constants: Calibration) -> Unit:
     breed = _DIESEL if is_diesel and is_boosted else _BOOSTED if is_boosted else _NATURAL
     usual = _TRUCK_POWER_PER_LITRE if is_truck else breed.power_per_litre
     usual /= 2 if is_diesel and not is_boosted else 1
-    litres = sheet.displacement / LITRE if sheet.displacement else rounded(sheet.power / usual, 2)
+    needed = max(sheet.power / usual, 4 * math.pi * (sheet.torque or 0) / _PEAK_PRESSURE[is_boosted] / LITRE)
+    litres = sheet.displacement / LITRE if sheet.displacement else rounded(needed, 2)
     swept = draft.assume(sheet.displacement, litres * LITRE, f"{litres:g} L")
     cylinders = draft.assume(sheet.cylinders, _cylinders(swept, is_truck), "{} cylinders")
     stroke = (4 / math.pi * swept / cylinders) ** (1 / 3)  # equal to the bore
@@ -90,12 +95,13 @@ def add_engine(draft: Draft, sheet: Sheet, constants: Calibration) -> Unit:
 
 
 def _boost(sheet: Sheet, is_diesel: bool) -> tuple[bool, str]:
-    if is_diesel or not sheet.displacement:
-        is_boosted = is_diesel
+    swept = sheet.displacement or sheet.power / _NATURAL.power_per_litre * LITRE
+    if is_diesel:
+        is_boosted = True
     elif sheet.torque:
-        is_boosted = 4 * math.pi * sheet.torque / sheet.displacement > _MOST_NATURAL_PRESSURE
+        is_boosted = 4 * math.pi * sheet.torque / swept > _MOST_NATURAL_PRESSURE
     else:
-        is_boosted = sheet.power * LITRE / sheet.displacement > _MOST_NATURAL_POWER
+        is_boosted = sheet.power * LITRE / swept > _MOST_NATURAL_POWER
     return is_boosted, "a turbo" if is_boosted else "no turbo"
 
 

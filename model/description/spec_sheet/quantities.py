@@ -13,10 +13,22 @@ from halfshaft.model.base.tables import cells
 from halfshaft.model.base.tables.units import UnitError, converted
 
 _LONGEST = 200  # characters of a value
-_QUANTITY = re.compile(r"(?P<number>[+-]?[\d.,][\d.,'’\s]*(?:[eE][+-]?\d+)?)\s*(?P<unit>.*)")
+_QUANTITY = re.compile(r"(?P<number>[+-]?[\d.,][\d.,'’\s]*(?:[eE][+-]?\d+)?)[\s-]*(?P<unit>.*)")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
-_TIRE_SIZE = re.compile(r"(?:P|LT)?\s*(\d{3})\s*/\s*(\d{2})\s*Z?R\s*(\d{2}(?:\.5)?)(?:\s.*)?", re.IGNORECASE)
-_SPELLINGS = {"ci": "in3", "cui": "in3", "cuin": "in3", "cu in": "in3", "ccm": "cc", "sq ft": "ft2"}
+_TIRE_SIZE = re.compile(
+    r"(?:P|LT)?\s*(\d{3})\s*/\s*(\d{2})\s*(?:Z?RF?|-)\s*(\d{2}(?:\.5)?)(?:C|LT)?(?:\s.*)?", re.IGNORECASE
+)
+#: A count as spec sheets word it, such as V6 or 8-speed.
+_COUNT = re.compile(r"(?:[VILWH]-?)?(\d+)(?:[\s-]*(?:speed|cylinders?))?", re.IGNORECASE)
+_SPELLINGS = {
+    "ci": "in3",
+    "cui": "in3",
+    "cuin": "in3",
+    "cu in": "in3",
+    "ccm": "cc",
+    "sq ft": "ft2",
+    "lb.-ft.": "lb-ft",
+}
 _INCH = 0.0254  # m
 _ROLLING = 0.97  # of the unloaded radius; the tread shortens in the contact patch
 
@@ -65,8 +77,14 @@ def is_absent(value: object) -> bool:
     return value is None or (isinstance(value, Real) and math.isnan(value))
 
 
+def counted(value: object) -> str | None:
+    """The digits of text that words a count."""
+    found = _COUNT.fullmatch(value.strip()[:_LONGEST]) if isinstance(value, str) else None
+    return found[1] if found else None
+
+
 def whole(key: str, value: object, most: int) -> int:
-    number, unit = _split(key, value)
+    number, unit = _split(key, counted(value) or value)
     if unit or not (number.is_integer() and 1 <= number <= most):
         raise InputError(Place(key=key), f"is {value}; it must be a whole number from 1 to {most}")
     return int(number)

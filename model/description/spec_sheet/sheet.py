@@ -19,9 +19,19 @@ _CYLINDER = 0.03 * LITRE, 4 * LITRE
 _RATED_RPM = 800, 16_000  # of power over torque, which is a little under the speed of peak power
 _ROAD_LOAD = 0.003, 0.3  # of the weight, at 50 mph
 
-_TRANSMISSIONS = {"automatic": (), "dual-clutch": ("dct",), "manual": (), "cvt": (), "single": ()}
-_DRIVES = {"front": ("fwd",), "rear": ("rwd",), "all": ("awd", "4wd", "4x4")}
-_FUELS = {"petrol": ("gasoline",), "diesel": ()}
+_TRANSMISSIONS = {
+    "automatic": ("auto",),
+    "dual-clutch": ("dct", "dsg"),
+    "manual": (),
+    "cvt": (),
+    "single": (),
+}
+_DRIVES = {
+    "front": ("fwd", "front-wheel-drive"),
+    "rear": ("rwd", "rear-wheel-drive"),
+    "all": ("awd", "4wd", "4x4", "all-wheel-drive", "four-wheel-drive"),
+}
+_FUELS = {"petrol": ("gasoline",), "diesel": (), "electric": ()}
 _READERS: dict[str, Callable[[str, Any], Any]] = {
     "power": q.POWER.read,
     "torque": q.TORQUE.read,
@@ -94,10 +104,17 @@ def read_sheet(typed: Mapping[str, object]) -> Sheet:
         _refuse_both(values, key, "epa_road_load", "the road load")
     for key in ("drag_coefficient", "frontal_area"):
         _refuse_both(values, key, "wltp_road_load", "the road load")
+    if values.get("fuel") == "electric":
+        if "battery" not in values:
+            raise refusal(
+                "battery", f"is missing, and an electric car needs it; it must be {q.BATTERY.accepted}"
+            )
+        del values["fuel"]
     if "battery" in values and (engines := [key for key in _OF_AN_ENGINE if key in values]):
         cause = "belongs to an engine, but a battery makes the car electric; for a hybrid, convert the preset hybrid or p2"
         raise refusal(engines[0], cause)
-    values |= _gears(values.pop("gears")) if "gears" in values else {}
+    is_single = "battery" in values or values.get("transmission") == "single"
+    values |= _gears(values.pop("gears"), is_single) if "gears" in values else {}
     sheet = Sheet(**values)
     _check_sizes(sheet)
     _check_road_load("epa_road_load", sheet.epa_road_load, 50, sheet.mass / POUND)
@@ -118,10 +135,12 @@ def _refuse_both(values: Mapping[str, object], key: str, other: str, what: str) 
         raise refusal(key, f"states {what} as {other} does; give only one of them")
 
 
-def _gears(typed: object) -> dict[str, Any]:
-    """A count, or the ratios. In text, a lone number is a ratio only if it has a point or brackets."""
+def _gears(typed: object, is_single: bool) -> dict[str, Any]:
+    """A count, or the ratios. A table may write a count as "8.0", so that is a ratio only where one is usual."""
     entries = q.listed("gears", typed)
-    if isinstance(typed, Real) or (isinstance(typed, str) and typed.strip().isdigit()):
+    if isinstance(typed, str) and not is_single and q.counted(digits := typed.strip().removesuffix(".0")):
+        typed = digits
+    if isinstance(typed, Real) or q.counted(typed):
         return {"gears": q.whole("gears", typed, _MOST_GEARS)}
     ratios = q.RATIO.read_all("gears", entries)
     if not 1 <= len(ratios) <= _MOST_GEARS:
