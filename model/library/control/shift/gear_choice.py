@@ -46,6 +46,7 @@ _AT_REST = 0.01  # rad/s at a wheel
 _LOSING = 0.1  # rad/s² at a wheel; a car that slows faster at a heavy pedal has no pull to spare
 _BUSY_TIME = 10  # s after a downshift under power; an upshift back within this would be hunting,
 _EASED = 0.25  # unless the pedal is back below this,
+_LIFTED = 0.5  # or asks for less than this share of the pull that it asked for then,
 _PULLING_AWAY = 2  # or the car gains this many rad/s² at a wheel, about 0.65 m/s²
 
 
@@ -166,7 +167,10 @@ class GearChoice:
             asked = speed > derived.up(self._up, select(cruises & (busy.before == 0), 0, pedal))
             keeps = select(labours | (busy.before > 0), derived.has_reserve(self._up, pedal, speed), 1)
             keeps &= (pedal < _TIP_IN_PEDAL) | (self._acceleration > -_LOSING)
-            keeps &= (busy.before == 0) | (pedal < _EASED) | (self._acceleration > _PULLING_AWAY)
+            pull, pull_then = throttle * pick(held, self._ratios, 1), memo(m, "pullAtDownshift")
+            pull_then.update = select(gear.after < held, pull, pull_then.before)
+            eases = (pedal < _EASED) | (pull < _LIFTED * pull_then.before)
+            keeps &= (busy.before == 0) | eases | (self._acceleration > _PULLING_AWAY)
             holds = self._up(self._ratios[1:]) > self._hill.needed_share * self._up(self._ratios[:-1])
             due = select(schedule.is_derived, select(asked, keeps & holds, 0), due)
             reach = pick(held, self._ratios, 1) / _WIDEST_SKIP
