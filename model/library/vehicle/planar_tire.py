@@ -150,7 +150,9 @@ def _side_creep(m: Equations, patch: Patch, whole: Expr) -> Expr:
 
 def _stiffness(m: Equations) -> Expr:
     """One notice names all the tires that have none."""
-    tires = (each for each in m.components() if each.plays("tire") and "corneringStiffness" in each.values)
+    tires = (
+        each for each in m.components() if each.plays("tire") and each.parameters == m.component.parameters
+    )
     lacking = [each.name for each in tires if "corneringStiffness" not in each.given]
     if lacking[:1] == [m.name]:
         estimate = f"{_FRONT_STIFFNESS} per rad at the front and {_REAR_STIFFNESS} behind"
