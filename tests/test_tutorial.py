@@ -4,9 +4,12 @@ import re
 import shlex
 import shutil
 
+import pytest
 from pytest import approx
 
 from tests.support.builds import ROOT, run_cli
+
+pytestmark = pytest.mark.long
 
 PAGE = ROOT / "docs" / "tutorial.md"
 PICTURES = {"tutorial-drive.png": "roadster-simulation/*.png", "tutorial-sweep.png": "roadster-sweep/*.png"}

@@ -10,6 +10,8 @@ import halfshaft
 from tests.benchmarks.legocar import faults
 from tests.support import Rig, fmu_of, run_cli, shared
 
+pytestmark = pytest.mark.long
+
 WHEELS = ("FL", "FR", "RL", "RR")
 
 

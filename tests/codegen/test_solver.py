@@ -24,6 +24,8 @@ from tests.codegen.problems import (
     speeds_by_least_squares,
 )
 
+pytestmark = pytest.mark.long
+
 TOLERANCE = 1e-7  # rad/s
 WARNING = 1  # fmi2Warning
 

@@ -11,6 +11,8 @@ from tests.components.benches import RPM, Bench
 from tests.components.trains import FINAL, RATIOS, REVERSE, STEPPED, add_stepped
 from tests.support import Rig, fmu_of
 
+pytestmark = pytest.mark.long
+
 EFFICIENCIES, BACK = [0.9, 0.93, 0.96, 0.85], [0.8, 0.83, 0.86]
 MAPS = [[[0, 0, 1000], [0, lost, lost]] for lost in (1, 2, 3)]
 BENCH = Bench("by_gear")

@@ -11,6 +11,8 @@ from halfshaft import Description, InputError
 from tests.components.benches import Bench, absorbed
 from tests.support import Rig, fmu_of
 
+pytestmark = pytest.mark.long
+
 RATIO, ROTOR, BLOCK, SHAFT, MOUNT = 8, 0.05, 1.2, 9000, 20000
 
 

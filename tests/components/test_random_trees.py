@@ -10,6 +10,8 @@ from tests.components.benches import STEPS
 from tests.components.trees import TYPES, random_tree, torsional_kinds
 from tests.support import Rig, fmu_of
 
+pytestmark = pytest.mark.long
+
 SEEDS = range(4)
 SLACK = 1e-6
 GIVEN_BACK = 1e-4  # of the energy, as in `validate`: a slip that turns round in a substep books a little gain

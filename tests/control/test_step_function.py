@@ -17,6 +17,8 @@ from tests.inspection.models import described
 from tests.support import fmu_of
 from tests.support.builds import ROOT
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture(scope="module")
 def automatic():

@@ -16,6 +16,8 @@ from tests.cycles import peers
 from tests.cycles.runs import driven, follow
 from tests.support import fmu_of
 
+pytestmark = pytest.mark.long
+
 GRAVITY = 9.80665
 
 

@@ -14,6 +14,8 @@ from halfshaft.validation.cycles.driving import drive_of, with_driver
 from halfshaft.validation.running.runs.runner import run
 from tests.cycles.runs import driven, follow
 
+pytestmark = pytest.mark.long
+
 CYCLES = [name for name in reading.CYCLES if name != "ftp75"]  # which repeats udds
 
 

@@ -11,6 +11,8 @@ from tests.driving.test_moving_off import TRUCK_TIRES, typed_in
 from tests.shifting.cars import drive, gears_of
 from tests.support import Rig, fmu_of
 
+pytestmark = pytest.mark.long
+
 GEARS = [3.9, 2.3, 1.53, 1.15, 0.86, 0.69]
 NEVER = 1e8  # W
 

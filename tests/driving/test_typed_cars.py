@@ -10,6 +10,8 @@ from tests.shifting.cars import drive, gears_of, nine_speed
 from tests.shifting.quality import shifts
 from tests.support import fmu_of
 
+pytestmark = pytest.mark.long
+
 FLOORED = {"Throttle": {0: 0.2, 1: 1}}
 
 

@@ -7,6 +7,8 @@ from tests.benchmarks import cruze
 from tests.support import shared
 from tests.support.builds import ROOT
 
+pytestmark = pytest.mark.long
+
 
 def test_the_cruze_predicts_a_cycle_that_it_was_not_fitted_to():
     fuel = {"column": "Fuel_Flow_Bench_Modal", "delay": 0.84, "lag": 1.1, "total": 1}

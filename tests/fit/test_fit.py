@@ -13,6 +13,8 @@ from tests.fit import car
 from tests.fit.rig import RIG, TIMES, log, speed
 from tests.support import fmu_of, run_cli
 
+pytestmark = pytest.mark.long
+
 FREE = {"wheel.inertia": (0.5, 3), "fan.dynamicFriction": (0.5, 3)}
 JOB = """\
 description = "rig.toml"

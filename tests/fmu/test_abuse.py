@@ -4,6 +4,8 @@ import pytest
 
 from tests.fmu.programs import build_driver, need_sanitizers, run
 
+pytestmark = pytest.mark.long
+
 SANITIZERS = ["-Og", "-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
 
 

@@ -24,6 +24,8 @@ from tests.fmu.programs import binary, source_files
 from tests.fmu.test_package import members
 from tests.support import Rig, run_cli
 
+pytestmark = pytest.mark.long
+
 
 def geared(**changes):
     """Two inertias and a gear, and beyond a spring a third."""

@@ -9,6 +9,8 @@ from tests.fmu.programs import linked_driver, need_linux_gcc, run
 from tests.fmu.unpacked import Unpacked
 from tests.support import fmu_of
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture(scope="module")
 def endurance(car, tmp_path_factory):

@@ -25,6 +25,8 @@ from tests.fmu.programs import (
 )
 from tests.fmu.unpacked import Unpacked
 
+pytestmark = pytest.mark.long
+
 
 def launch(library):
     return Unit(library).start().set({"Throttle": 1, "GearRequest": 1}).step(0.01, 500).bits()

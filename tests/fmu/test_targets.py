@@ -20,6 +20,8 @@ from tests.fmu.unpacked import Unpacked
 from tests.support import fmu_of
 from tests.support.builds import ROOT
 
+pytestmark = pytest.mark.long
+
 EXAMPLES = ROOT / "examples" / "targets"
 
 

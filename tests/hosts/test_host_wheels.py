@@ -18,6 +18,8 @@ from tests.hosts.slip_curve_car import SlipCurveCar
 from tests.language import own_parts  # noqa: F401, it defines ownWheel
 from tests.support import Rig, example, fmu_of, run_cli
 
+pytestmark = pytest.mark.long
+
 FRAME = 1 / 60
 INERTIA = 2
 

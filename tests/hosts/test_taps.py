@@ -8,6 +8,8 @@ import halfshaft
 from halfshaft.model.base.errors import InputError
 from tests.support import Rig, example, fmu_of, run_cli
 
+pytestmark = pytest.mark.long
+
 
 def bench():
     """A flywheel of 2 kg·m² at 50 rad/s, whose brake of 10 N·m a ramp holds at 0.3."""

@@ -17,6 +17,8 @@ from tests.components.trees import random_tree
 from tests.inspection.models import all_wheel_drive, planetary_set
 from tests.support import run_cli, shared
 
+pytestmark = pytest.mark.long
+
 CHECKS = ("speeds", "ratios", "power", "hessian", "definite", "jacobian", "slips", "torques")
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -10,6 +11,8 @@ from halfshaft.model.derivation.derive import derive
 from halfshaft.model.description.presets import preset_text
 from halfshaft.model.description.readers.toml import parse_toml
 from halfshaft.model.library.catalogue import component_types
+
+pytestmark = pytest.mark.long
 
 KART = preset_text("kart")
 ODD_TEXT = st.sampled_from(

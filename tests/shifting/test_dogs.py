@@ -13,6 +13,8 @@ from tests.shifting.cars import car, drive, four_speed, gears_of, nine_speed
 from tests.shifting.quality import pulling_away, shifts
 from tests.support import Rig, fmu_of
 
+pytestmark = pytest.mark.long
+
 FAULTS = Path(__file__).parent / "faults"
 RPM = np.pi / 30
 #: As ZF publishes them.

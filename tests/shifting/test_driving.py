@@ -9,6 +9,8 @@ from pytest import approx
 from tests.shifting.cars import car, drive, gears_of
 from tests.support import Rig, fmu_of
 
+pytestmark = pytest.mark.long
+
 MANUAL = ["coupe", "offroader"]
 STEPPED = ["automatic", "eight-speed", "hatchback", "4x4", "truck", "dual"]
 UNGEARED = ["electric", "hybrid", "traffic"]

@@ -6,6 +6,8 @@ import pytest
 from tests.shifting.cars import box_of, car, drive, gears_of
 from tests.shifting.quality import kickdown, pulling_away, shifts
 
+pytestmark = pytest.mark.long
+
 LAYOUTS = ["automatic", "eight-speed", "simpson", "lepelletier", "dual"]
 HEAVY = {"body.mass": 3300}
 CONDITIONS = [(0.25, 0.004, {}), (0.4, 0.001, {}), (0.6, 0.00025, {}), (0.8, 0.001, HEAVY), (1, 0.004, {})]

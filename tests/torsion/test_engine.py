@@ -9,6 +9,8 @@ from halfshaft.model.base.constants import FOLLOW_REQUEST
 from tests.support import Rig, fmu_of
 from tests.torsion.models import amplitude, lever
 
+pytestmark = pytest.mark.long
+
 STEP, SPEED = 1e-4, 50 * np.pi  # a cycle takes 800 substeps
 SWEPT = 0.0005
 STROKE = (4 / np.pi * SWEPT) ** (1 / 3)

@@ -17,6 +17,8 @@ from halfshaft.validation.running.files.folder import ReportFolder, check_writab
 from tests.support import fmu_of, run_cli
 from tests.support.builds import ROOT
 
+pytestmark = pytest.mark.long
+
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 
 

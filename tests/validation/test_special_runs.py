@@ -18,6 +18,8 @@ from tests.validation.models import FAULTS, every_substep, table
 from tests.validation.test_checks import changed, scaled
 from tests.validation.test_plots import assert_readable
 
+pytestmark = pytest.mark.long
+
 
 def step_response(frequency, damping):
     """Of a mass on a spring, after 30 ms in the lash. The throttle steps at 0.5 s."""

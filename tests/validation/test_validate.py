@@ -10,6 +10,8 @@ from halfshaft.validation.running.files.folder import ReportFolder
 from tests.support import run_cli
 from tests.validation.models import TwoInertias, table
 
+pytestmark = pytest.mark.long
+
 
 def test_a_preset_passes_with_a_self_contained_report(tmp_path):
     ran = run_cli("validate", "kart", "-o", tmp_path)
