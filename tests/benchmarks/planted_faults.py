@@ -217,7 +217,9 @@ def main():
         os.environ.update(HALFSHAFT_TEST_BUILDS=str(folder), HALFSHAFT_CACHE=str(folder / "cache"))
         build_with_the_switch()
         planter = Planter(faults, folder)
-        pytest.main([*folders, "-n", "0", "-q", "--capture=no", "-p", "no:cacheprovider"], [planter])
+        pytest.main(
+            [*folders, "-m", "", "-n", "0", "-q", "--capture=no", "-p", "no:cacheprovider"], [planter]
+        )
     return int(planter.noticed < len(faults))
 
 
