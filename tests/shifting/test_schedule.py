@@ -92,10 +92,16 @@ def test_a_key_that_is_set_in_the_fmu_states_the_schedule():
 
 
 @pytest.mark.parametrize(
-    ("box", "first", "share"), [("open", 12, 1), ("box", 12, 0.86 * 1.21), ("box", 19, 0.93 * 1.21)]
+    ("box", "first", "gear", "share"),
+    [
+        ("open", 12, 3, 1),
+        ("box", 12, 2, 0.86 * 1.21),
+        ("box", 23, 2, 0.93 * 1.21),
+        ("box", 12, 3, 0.93 * 1.21),
+    ],
 )
 def test_at_full_throttle_it_shifts_where_the_pulls_cross_or_the_torque_phase_would_leave_a_hole(
-    box, first, share
+    box, first, gear, share
 ):
     """The torque falls in a line from 3000 rpm to 40 N·m at the redline."""
     rpm = np.linspace(3100, 5900, 2801)
@@ -106,9 +112,10 @@ def test_at_full_throttle_it_shifts_where_the_pulls_cross_or_the_torque_phase_wo
     crossing = rpm[np.argmax(power(rpm) < share * power(rpm / 1.21))]
     start = {f"{box}Engine.torqueCurve[3,2]": 40, f"{box}.gears[1]": first}
     found = [
-        rolling(box, 3, crossing * side / RATIOS[2], 1, start).run()[f"{box}.gear"] for side in (0.97, 1.03)
+        rolling(box, gear, crossing * side / RATIOS[gear - 1], 1, start).run()[f"{box}.gear"]
+        for side in (0.97, 1.03)
     ]
-    assert found == [3, 4]
+    assert found == [gear, gear + 1]
 
 
 def test_an_upshift_at_full_throttle_starts_early_enough_to_end_at_the_redline():

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from sympy import Expr
+from sympy import Expr, S
 
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import TINY, Value, clamp, maximum, minimum, select
@@ -47,6 +47,8 @@ class DerivedSchedule:
         for i, (low, high) in enumerate(pairwise(ratios), 1):
             width = (low / high - GRID**_NARROW) / (GRID**_WIDE - GRID**_NARROW)
             tall = clamp((ratios[0] / low - _LOW_GEAR) / (_HIGH_GEAR - _LOW_GEAR))
+            if 1 < i == len(ratios) - 1:  # however few the gears, the top one is for speed
+                tall = S.One
             narrow, wide = (a + tall * (b - a) for a, b in zip(crossings[0], crossings[-1], strict=True))
             crossing = minimum(narrow + (wide - narrow) * minimum(width, _WIDEST), latest)
             # A gear that is no taller than the last is never taken.
