@@ -92,16 +92,16 @@ def test_a_key_that_is_set_in_the_fmu_states_the_schedule():
 
 
 @pytest.mark.parametrize(
-    ("box", "first", "gear", "share"),
+    ("box", "top", "gear", "share"),
     [
-        ("open", 12, 3, 1),
-        ("box", 12, 2, 0.86 * 1.21),
-        ("box", 23, 2, 0.93 * 1.21),
-        ("box", 12, 3, 0.93 * 1.21),
+        ("open", 5.4, 3, 1),
+        ("box", 3.7, 2, 0.86 * 1.21),
+        ("box", 5.4, 2, 0.93 * 1.21),
+        ("box", 5.4, 3, 0.93 * 1.21),
     ],
 )
 def test_at_full_throttle_it_shifts_where_the_pulls_cross_or_the_torque_phase_would_leave_a_hole(
-    box, first, gear, share
+    box, top, gear, share
 ):
     """The torque falls in a line from 3000 rpm to 40 N·m at the redline."""
     rpm = np.linspace(3100, 5900, 2801)
@@ -110,7 +110,7 @@ def test_at_full_throttle_it_shifts_where_the_pulls_cross_or_the_torque_phase_wo
         return at * np.interp(at, [3000, 6000], [200, 40])
 
     crossing = rpm[np.argmax(power(rpm) < share * power(rpm / 1.21))]
-    start = {f"{box}Engine.torqueCurve[3,2]": 40, f"{box}.gears[1]": first}
+    start = {f"{box}Engine.torqueCurve[3,2]": 40, f"{box}.gears[4]": top}
     found = [
         rolling(box, gear, crossing * side / RATIOS[gear - 1], 1, start).run()[f"{box}.gear"]
         for side in (0.97, 1.03)

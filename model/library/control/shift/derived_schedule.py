@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from sympy import Expr, S
+from sympy import Expr
 
 from halfshaft.model.language.equations import Equations
 from halfshaft.model.language.functions import TINY, Value, clamp, maximum, minimum, select
@@ -24,7 +24,7 @@ _WIDEST = 1.5  # a wider step than so many times theirs is left at the same spee
 # The torque phase leaves the wheels the present torque in the higher gear. So that is kept to a share of what
 # follows: at the two steps in a low gear, and in a high one, where the air takes most of the pull.
 _LEAST_TORQUE, _LEAST_TORQUE_AT_SPEED = (0.86, 0.74), (0.93, 0.93)
-_LOW_GEAR, _HIGH_GEAR = 2, 2.8  # times as tall as first
+_LOW_GEAR, _HIGH_GEAR = 2.1, 1.6  # times the top gear's ratio; the one ends at about 100 km/h or later
 
 
 class DerivedSchedule:
@@ -46,9 +46,7 @@ class DerivedSchedule:
         self._full, self._light = [], []
         for i, (low, high) in enumerate(pairwise(ratios), 1):
             width = (low / high - GRID**_NARROW) / (GRID**_WIDE - GRID**_NARROW)
-            tall = clamp((ratios[0] / low - _LOW_GEAR) / (_HIGH_GEAR - _LOW_GEAR))
-            if 1 < i == len(ratios) - 1:  # however few the gears, the top one is for speed
-                tall = S.One
+            tall = clamp((_LOW_GEAR - low / ratios[-1]) / (_LOW_GEAR - _HIGH_GEAR)) if i > 1 else 0
             narrow, wide = (a + tall * (b - a) for a, b in zip(crossings[0], crossings[-1], strict=True))
             crossing = minimum(narrow + (wide - narrow) * minimum(width, _WIDEST), latest)
             # A gear that is no taller than the last is never taken.
