@@ -6,7 +6,7 @@ from itertools import pairwise
 from sympy import Expr
 
 from halfshaft.model.language.equations import Equations
-from halfshaft.model.language.functions import TINY, Value, clamp, maximum, minimum, select
+from halfshaft.model.language.functions import RPM, TINY, Value, clamp, maximum, minimum, select
 from halfshaft.model.library.control.power_curve import GRID, PowerCurve
 from halfshaft.model.library.control.power_units import PowerUnits
 from halfshaft.model.library.control.shift.layout import Change
@@ -25,6 +25,7 @@ _WIDEST = 1.5  # a wider step than so many times theirs is left at the same spee
 # follows: at the two steps in a low gear, and in a high one, where the air takes most of the pull.
 _LEAST_TORQUE, _LEAST_TORQUE_AT_SPEED = (0.86, 0.74), (0.93, 0.93)
 _LOW_GEAR, _HIGH_GEAR = 2.1, 1.6  # times the top gear's ratio; the one ends at about 100 km/h or later
+_TRUCK_REDLINE = 3200 * RPM  # a slower engine is a truck's, which needs even its top gears to gain speed
 
 
 class DerivedSchedule:
@@ -47,6 +48,7 @@ class DerivedSchedule:
         for i, (low, high) in enumerate(pairwise(ratios), 1):
             width = (low / high - GRID**_NARROW) / (GRID**_WIDE - GRID**_NARROW)
             tall = clamp((_LOW_GEAR - low / ratios[-1]) / (_LOW_GEAR - _HIGH_GEAR)) if i > 1 else 0
+            tall = select(speeds.top > _TRUCK_REDLINE * speeds.gearing, tall, 0)
             narrow, wide = (a + tall * (b - a) for a, b in zip(crossings[0], crossings[-1], strict=True))
             crossing = minimum(narrow + (wide - narrow) * minimum(width, _WIDEST), latest)
             # A gear that is no taller than the last is never taken.
